@@ -1,0 +1,19 @@
+"""SEC EDGAR as one local, queryable dataset."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from edgar_assets.filings import read_filing
+    from edgar_assets.store import connect
+
+__all__ = ["connect", "read_filing"]
+
+# Imported on first use, so that reading a filing loads no database and a query loads no model.
+_HOMES = {"connect": "store", "read_filing": "filings"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
