@@ -1,0 +1,44 @@
+"""The `edgar-assets` command. Each subcommand is the function of its name in the module of its name."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, cast
+
+import click
+
+from edgar_assets.errors import EdgarAssetsError
+
+SECTIONS = {
+    "Build": ["demo", "run", "ingest", "plan", "reprocess", "live"],
+    "Read": ["sql", "search", "show", "projects", "claims", "convert", "status", "coverage"],
+    "Browse": ["serve", "site", "ui"],
+    "Export": ["snapshot", "backup", "restore", "kaggle"],
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names if find_spec(f"{__name__}.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return cast(click.Command, getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(f"{n:9}", c.get_short_help_str(100)) for n, c in commands.items() if c])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EdgarAssetsError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="edgar-assets")
+def main() -> None:
+    """SEC EDGAR as one local, queryable dataset. To see it work, try `edgar-assets demo`."""

@@ -1,0 +1,101 @@
+"""How commands print rows: as a table for people, or as CSV or JSON for programs."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from edgar_assets.spreadsheet import as_text
+
+format_option = click.option(
+    "--format", "output_format", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
+)
+as_of_option = click.option(
+    "--as-of", metavar="TIME", help="Show only what was known then. A bare date is the end of that Eastern day."
+)
+
+_CELL_WIDTH = 80
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output_format: str = "table") -> None:
+    {"table": _print_table, "csv": _print_csv, "json": _print_json}[output_format](columns, rows)
+
+
+def printable(text: str) -> str:
+    """Text from a filing on one line, with nothing in it that a terminal would obey."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+
+
+def to_json(value: Any) -> str:
+    """Unlike `json.dumps`, this writes a Decimal as a number with all its digits."""
+    match value:
+        case float() | Decimal() if not math.isfinite(value):
+            return "null"
+        case Decimal():
+            return _digits(value)
+        case dict():
+            return "{" + ", ".join(f"{json.dumps(str(key))}: {to_json(item)}" for key, item in value.items()) + "}"
+        case list() | tuple():
+            return "[" + ", ".join(map(to_json, value)) + "]"
+        case None | bool() | int() | float():
+            return json.dumps(value)
+    return json.dumps(_text(value), ensure_ascii=False)
+
+
+def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    # A join can repeat a name, and an object would silently keep only the last of its values.
+    names = [f"{name}_{n}" if (n := columns[:at].count(name)) else name for at, name in enumerate(columns)]
+    opening = "["
+    for row in rows:
+        sys.stdout.write(opening + to_json(dict(zip(names, row, strict=True))))
+        opening = ",\n "
+    print("[]" if opening == "[" else "]")
+
+
+def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([as_text(value) if isinstance(value, str) else _text(value) for value in row] for row in rows)
+
+
+def _print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    values = list(rows)
+    lines = [list(columns), *([_cell(value) for value in row] for row in values)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    numeric = [any(isinstance(row[at], int | float | Decimal) for row in values) for at in range(len(columns))]
+    lines.insert(1, ["─" * width for width in widths])
+    for line in lines:
+        cells = zip(line, widths, numeric, strict=True)
+        print("  ".join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells).rstrip())
+
+
+def _cell(value: Any) -> str:
+    whole = _text(value)
+    text = printable(whole[: 4 * _CELL_WIDTH])
+    return text if len(text) <= _CELL_WIDTH and len(whole) <= 4 * _CELL_WIDTH else text[: _CELL_WIDTH - 1] + "…"
+
+
+def _text(value: Any) -> str:
+    match value:
+        case None:
+            return ""
+        case Decimal():
+            return _digits(value)
+        case date() | time():
+            return value.isoformat()
+        case bool() | dict() | list() | tuple():
+            return to_json(value)
+        case bytes():
+            return value.hex()
+    return str(value)
+
+
+def _digits(value: Decimal) -> str:
+    text = f"{value:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text

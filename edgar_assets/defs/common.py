@@ -1,0 +1,42 @@
+"""What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
+
+from typing import Any
+
+import dagster as dg
+
+from edgar_assets.settings import load_settings
+from edgar_assets.store import Shards, Store
+from edgar_assets.store.schema import Stage
+from edgar_assets.store.tables import tables_of
+
+_settings = load_settings()
+
+SHARDS = dg.StaticPartitionsDefinition([str(shard) for shard in range(_settings.shards)])
+
+# Arguments for `dg.asset`. On a cluster each shard is a run that any node can take. One machine is faster with a
+# single run, whose worker pools already use every core.
+BY_SHARD: dict[str, Any] = {
+    "partitions_def": SHARDS,
+    "backfill_policy": dg.BackfillPolicy.multi_run() if _settings.catalog_url else dg.BackfillPolicy.single_run(),
+}
+
+FETCHES = {"fetches": ""}  # asks an outside service, so `ingest` and `reprocess` leave it out
+ON_REQUEST = {"on_request": ""}  # is no part of a whole-graph run
+EMBEDDINGS = {"skip": "embeddings"}  # is left out by `--skip embeddings`
+PROJECTS = {"skip": "projects"}  # is left out by `--skip projects`
+
+StoreParam = dg.ResourceParam[Store]
+
+
+def shards(context: dg.AssetExecutionContext) -> Shards:
+    return Shards(frozenset(map(int, context.partition_keys)), _settings.shards)
+
+
+def report(store: Store, *stages: Stage, **counts: float | str) -> dg.MaterializeResult[None]:
+    """Publish what the asset committed, and return its counts with the row totals of the stages' tables."""
+    store.publish()
+    totals = store.count(*(table for stage in stages for table in tables_of(stage)))
+    metadata: dict[str, Any] = counts | {f"rows/{name}": rows for name, rows in totals.items()}
+    if totals:
+        metadata["dagster/row_count"] = next(iter(totals.values()))
+    return dg.MaterializeResult(metadata=metadata)

@@ -1,0 +1,1 @@
+"""The stages as plain functions. Each asks the store what is missing or stale, and does only that."""

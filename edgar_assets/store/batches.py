@@ -1,0 +1,91 @@
+"""Batches: one immutable Parquet file for each table that a stage fills."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import sqlalchemy as sa
+
+from edgar_assets.clock import now
+from edgar_assets.store.catalog import batches, files
+from edgar_assets.store.ledger import Unit
+from edgar_assets.store.schema import Stage, Table
+from edgar_assets.store.snapshot import file_name
+from edgar_assets.store.storage import Storage
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Rows: TypeAlias = "Mapping[Table, pa.Table | pl.DataFrame]"
+
+
+@dataclass(frozen=True)
+class Batch:
+    id: str
+    stage: Stage
+    files: list[dict[str, Any]]
+    units: list[dict[str, Any]]
+
+    def register(self, db: sa.Connection, state: str) -> None:
+        staged_units = self.units if state == "staged" else None
+        row = {"id": self.id, "stage": self.stage.name, "state": state, "staged_units": staged_units}
+        db.execute(batches.insert().values(**row, changed_at=now()))
+        if self.files:
+            db.execute(files.insert(), self.files)
+
+
+def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Rows) -> Batch:
+    """Write the files. No reader sees them until the merge takes the batch."""
+    batch_id, written, keys_with_rows = uuid4().hex, [], set()
+    for table, frame in rows.items():
+        if table.stage is not stage:
+            raise ValueError(f"{table.name} is not a table of {stage.name}")
+        if not len(frame):
+            continue
+        data = frame if isinstance(frame, pa.Table) else frame.to_arrow()
+        data = data.select(table.column_names).cast(table.arrow_schema)
+        if stage.unit:
+            keys_with_rows.update(map(str, pc.unique(data[stage.unit]).to_pylist()))
+            data = data.sort_by(stage.unit)  # lets a reader skip row groups
+        written.append(write_file(storage, batch_id, table, [data]))
+    keys = {unit.key for unit in units}
+    if len(keys) < len(units) or not keys_with_rows <= keys:
+        raise ValueError(f"a batch of {stage.name} must name each of its units once")
+    return Batch(batch_id, stage, written, [asdict(unit) | {"has_rows": unit.key in keys_with_rows} for unit in units])
+
+
+def write_file(storage: Storage, batch_id: str, table: Table, parts: Iterable[pa.Table]) -> dict[str, Any]:
+    """Returns the file's row for the catalog."""
+    rows = 0
+    with storage.create(file_name(table.name, batch_id)) as file:
+        sink = _HashingSink(file)
+        with pq.ParquetWriter(sink, table.arrow_schema, compression="zstd") as writer:
+            for part in parts:
+                writer.write_table(part, row_group_size=table.rows_per_group)
+                rows += len(part)
+    return {
+        "batch_id": batch_id,
+        "table_name": table.name,
+        "columns": ",".join(table.column_names),
+        "rows": rows,
+        "bytes": sink.size,
+        "sha256": sink.hash.hexdigest(),
+    }
+
+
+class _HashingSink:
+    """Hashes a file as it is written, which saves reading it back from S3."""
+
+    closed = False
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.hash, self.size = file, hashlib.sha256(), 0
+
+    def write(self, data: bytes) -> None:
+        self.hash.update(data)
+        self.size += self.file.write(data)

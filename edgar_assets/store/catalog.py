@@ -1,0 +1,216 @@
+"""The SQL catalog: which files and units exist. SQLite on a laptop and PostgreSQL on a cluster, through one code path."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from edgar_assets.errors import ConfigurationError, StoreError
+
+FORMAT_VERSION = 1  # the number of the newest migration
+KEYS_PER_STATEMENT = 2000  # both databases limit a statement's parameters
+
+T = TypeVar("T")
+
+
+class Instant(sa.TypeDecorator[datetime]):
+    """A UTC time, which SQLite would hand back with no zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = sa.MetaData()
+
+# One row. Each commit starts by advancing it, which puts commits in one order on either database.
+head = sa.Table(
+    "head",
+    metadata,
+    sa.Column("store_id", sa.Text, primary_key=True),
+    sa.Column("seq", sa.BigInteger, nullable=False),
+)
+
+batches = sa.Table(
+    "batches",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("stage", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False, index=True),  # staged, live, retired
+    sa.Column("staged_units", sa.JSON(none_as_null=True)),
+    sa.Column("changed_at", Instant, nullable=False),
+)
+
+files = sa.Table(
+    "files",
+    metadata,
+    sa.Column("batch_id", sa.Text, primary_key=True),
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("columns", sa.Text, nullable=False),  # so that a file written before a column was declared still reads
+    sa.Column("rows", sa.BigInteger, nullable=False),
+    sa.Column("bytes", sa.BigInteger, nullable=False),
+    sa.Column("sha256", sa.Text, nullable=False),
+)
+
+units = sa.Table(
+    "units",
+    metadata,
+    sa.Column("stage", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("company", sa.Text),
+    sa.Column("state", sa.Text, nullable=False),  # done, failed, withdrawn, retired
+    sa.Column("reason", sa.Text),
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("revision", sa.Text, nullable=False),
+    sa.Column("digest", sa.Text),
+    sa.Column("basis", sa.BigInteger, nullable=False),  # the commit up to which its inputs were read
+    sa.Column("seq", sa.BigInteger, nullable=False),  # the commit that last changed it
+    sa.Column("retracted_seq", sa.BigInteger, nullable=False),  # the commit that last voided what was built on it
+    sa.Column("batch_id", sa.Text, index=True),  # NULL when it has no rows
+    sa.Index("ix_units_company", "stage", "company"),
+    sa.Index("ix_units_seq", "stage", "seq"),
+)
+
+# Units whose rows are still in a live batch's files, and which every reader leaves out.
+superseded = sa.Table(
+    "superseded",
+    metadata,
+    sa.Column("batch_id", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+)
+
+extracts = sa.Table(
+    "extracts",
+    metadata,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("sha256", sa.Text, primary_key=True, index=True),
+    sa.Column("bytes", sa.BigInteger, nullable=False),
+    sa.Column("content_type", sa.Text),
+    sa.Column("url", sa.Text),
+    sa.Column("etag", sa.Text),
+    sa.Column("last_modified", sa.Text),
+    sa.Column("source_updated_at", Instant),
+    sa.Column("parent_sha256", sa.Text),
+    sa.Column("details", sa.JSON, nullable=False),
+    sa.Column("fetched_at", Instant, nullable=False),
+    sa.Column("stored_at", Instant, nullable=False),
+)
+
+cache = sa.Table(
+    "cache",
+    metadata,
+    sa.Column("namespace", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+state = sa.Table(
+    "state",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+
+def in_slices(values: Sequence[T], size: int = KEYS_PER_STATEMENT) -> Iterator[Sequence[T]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def upsert(
+    db: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]], *, unchanged: Collection[str] = ()
+) -> None:
+    """Insert rows. Where the key exists, overwrite the given columns other than those named in `unchanged`."""
+    if not rows:
+        return
+    insert = import_module(f"sqlalchemy.dialects.{db.dialect.name}").insert(table)
+    key = table.primary_key.columns.keys()
+    values = {name: insert.excluded[name] for name in rows[0] if name not in key and name not in unchanged}
+    if values:
+        db.execute(insert.on_conflict_do_update(index_elements=key, set_=values), rows)
+    else:
+        db.execute(insert.on_conflict_do_nothing(), rows)
+
+
+class Catalog:
+    def __init__(self, url: str | sa.URL) -> None:
+        try:
+            address = sa.make_url(url)
+            if address.drivername in ("postgres", "postgresql"):
+                address = address.set(drivername="postgresql+psycopg2")
+            self.is_sqlite = address.get_backend_name() == "sqlite"
+            self.engine = sa.create_engine(address, pool_pre_ping=not self.is_sqlite, max_overflow=-1)
+        except (sa.exc.ArgumentError, ValueError):
+            raise ConfigurationError("EDGAR_ASSETS_CATALOG_URL is not a SQLite or PostgreSQL address.") from None
+        except ModuleNotFoundError:
+            raise ConfigurationError("A PostgreSQL catalog needs the `cluster` extra of edgar-assets.") from None
+        if self.is_sqlite:
+            sa.event.listen(self.engine, "connect", _tune_sqlite)
+            sa.event.listen(self.engine, "begin", _begin_sqlite)
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A transaction in which every query sees the same commit."""
+        options: dict[str, Any] = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        with self._transaction(**options) as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        with self._transaction(writes=True) as db:
+            yield db
+
+    @contextmanager
+    def committing(self) -> Iterator[tuple[sa.Connection, int]]:
+        """A transaction that changes what readers see, with its number. One runs at a time."""
+        with self.writing() as db:
+            yield db, db.execute(head.update().values(seq=head.c.seq + 1).returning(head.c.seq)).scalar_one()
+
+    def format_version(self) -> int:
+        """0 for a database with no catalog in it."""
+        with self.reading() as db:
+            if not sa.inspect(db).has_table("format_version"):
+                return 0
+            return int(db.execute(sa.text("select version_num from format_version")).scalar_one())
+
+    def migrate(self) -> None:
+        from alembic import command, config
+
+        settings = config.Config()
+        settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        with self.writing() as db:
+            if not self.is_sqlite:
+                db.execute(sa.text("select pg_advisory_xact_lock(hashtext('edgar-assets migration'))"))
+            settings.attributes["connection"] = db
+            command.upgrade(settings, "head")
+
+    @contextmanager
+    def _transaction(self, **options: Any) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect().execution_options(**options) as db, db.begin():
+                yield db
+        except sa.exc.DBAPIError as error:
+            if not isinstance(error, sa.exc.OperationalError) and type(error) is not sa.exc.DatabaseError:
+                raise
+            raise StoreError(f"The catalog cannot be used: {' '.join(str(error.orig).split())}") from error
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # _begin_sqlite opens transactions instead
+    connection.executescript("pragma busy_timeout = 120000; pragma journal_mode = wal; pragma synchronous = normal")
+
+
+def _begin_sqlite(db: sa.Connection) -> None:
+    # A writer takes its lock first: upgrading from a read would fail at once instead of waiting its turn.
+    db.exec_driver_sql("begin immediate" if db.get_execution_options().get("writes") else "begin")

@@ -1,0 +1,73 @@
+"""The extract catalog: what each raw object is, where it came from, and when its source was last asked."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from edgar_assets.clock import now
+from edgar_assets.store.catalog import Catalog, extracts, in_slices, upsert
+from edgar_assets.store.raw import RawObjects
+
+
+@dataclass(frozen=True, slots=True)
+class Extract:
+    source: str  # edgar, fred, kaggle, ...
+    kind: str  # filing, submissions, companyfacts, ...
+    key: str  # an accession, a CIK, a series id, ...
+    sha256: str
+    bytes: int
+    content_type: str | None = None
+    url: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    source_updated_at: datetime | None = None
+    parent_sha256: str | None = None  # of the archive that it came out of
+    details: Mapping[str, Any] = field(default_factory=dict)
+    fetched_at: datetime = field(default_factory=now)  # when the source last gave or confirmed these bytes
+    stored_at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Extracts:
+    catalog: Catalog
+    raw: RawObjects
+
+    def put(self, source: str, kind: str, key: str, body: bytes | Path, **fields: Any) -> Extract:
+        """Store a body as the current version of an object. Bytes that are already held are not written again."""
+        size = len(body) if isinstance(body, bytes) else body.stat().st_size
+        extract = Extract(source, kind, key, self.raw.put(body), size, **fields)
+        self.record([extract])
+        return extract
+
+    def record(self, records: Sequence[Extract]) -> None:
+        """Note objects that are in the raw store. For one already noted, all but `stored_at` is updated."""
+        rows = list({(r.source, r.kind, r.key, r.sha256): asdict(r) for r in records}.values())
+        with self.catalog.writing() as db:
+            upsert(db, extracts, rows, unchanged=("stored_at",))
+
+    def current(self, source: str, kind: str, key: str) -> Extract | None:
+        versions = self.versions(source, kind, [key]).get(key)
+        return versions[-1] if versions else None
+
+    def versions(self, source: str, kind: str, keys: Sequence[str] | None = None) -> dict[str, list[Extract]]:
+        """Every stored version of the given objects, or of all of a kind; the current one is last."""
+        query = _of_kind(source, kind).order_by(extracts.c.fetched_at)
+        queries = [query] if keys is None else [query.where(extracts.c.key.in_(some)) for some in in_slices(keys)]
+        found = defaultdict(list)
+        with self.catalog.reading() as db:
+            for row in (row for each in queries for row in db.execute(each).mappings()):
+                found[row["key"]].append(Extract(**row))
+        return dict(found)
+
+    def keys(self, source: str, kind: str) -> set[str]:
+        with self.catalog.reading() as db:
+            return set(db.scalars(_of_kind(source, kind).with_only_columns(extracts.c.key)))
+
+
+def _of_kind(source: str, kind: str) -> sa.Select[Any]:
+    return sa.select(extracts).where(extracts.c.source == source, extracts.c.kind == kind)

@@ -1,0 +1,87 @@
+"""The vocabulary of declarations. Arrow schemas, views, checks and the data dictionary are all derived from these."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Column(NamedTuple):
+    name: str
+    type: str  # as DuckDB spells it
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A step whose output is written, and replaced, one unit at a time: a filing, a company, a series."""
+
+    name: str
+    unit: str | None  # the column that names the unit in each of its tables; None if it only ever appends
+    inputs: tuple["Stage", ...] = ()
+
+    @property
+    def per_filing(self) -> bool:
+        return self.unit == "accession"
+
+    @property
+    def per_company(self) -> bool:
+        return self.unit in ("company_id", "cik")
+
+    @property
+    def cascades(self) -> bool:
+        """Whether replacing a unit also takes down what was built on it. Stages that only fetch do not."""
+        return self.per_filing and bool(self.inputs)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Relation:
+    name: str
+    description: str  # begins with the grain: "One row per ..."
+    key: tuple[str, ...]
+    columns: tuple[Column, ...]
+    # Columns whose values, unless NULL, are found in the same columns of another relation.
+    references: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def arrow_schema(self) -> "pa.Schema":
+        import duckdb
+
+        nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in self.columns)
+        with duckdb.connect(config={"threads": 1}) as db:
+            return db.sql(f"set TimeZone = 'UTC'; select {nulls}").to_arrow_table().schema
+
+    def from_tuples(self, rows: Iterable[Sequence[Any]]) -> "pa.Table":
+        """Rows given in the order of `columns`."""
+        import pyarrow as pa
+
+        values = list(zip(*rows, strict=True)) or [()] * len(self.columns)
+        arrays = [pa.array(column, kind) for column, kind in zip(values, self.arrow_schema.types, strict=True)]
+        return pa.Table.from_arrays(arrays, schema=self.arrow_schema)
+
+    def from_dicts(self, rows: Iterable[Mapping[str, Any]]) -> "pa.Table":
+        """Rows given by column name; a column that is left out is NULL."""
+        return self.from_tuples([row.get(name) for name in self.column_names] for row in rows)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table(Relation):
+    """Rows kept in Parquet batches."""
+
+    stage: Stage
+    known_at: str | None  # the column that says when a row became known; None if the table has no history
+    rows_per_group: int = 122_880  # fewer for long text, so that reading one filing decodes little else
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class View(Relation):
+    """A query over relations declared before it. Under `as_of` it runs on their rows as known then."""
+
+    sql: str

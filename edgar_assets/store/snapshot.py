@@ -1,0 +1,138 @@
+"""A snapshot: the files that make up each table at one commit, and the SQL that reads them."""
+
+import glob
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from edgar_assets.store.catalog import batches, files, head, in_slices, superseded, units
+from edgar_assets.store.schema import Relation, Stage, Table, View
+from edgar_assets.store.storage import Storage
+from edgar_assets.store.tables import read_by
+
+FOLDER = "tables"
+
+
+def file_name(table: str, batch_id: str) -> str:
+    return f"{FOLDER}/{table}/{batch_id}.parquet"
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+class File(NamedTuple):
+    batch_id: str
+    columns: str
+
+
+@dataclass
+class Snapshot:
+    seq: int
+    storage: Storage
+    files: dict[str, list[File]]  # by table
+    superseded: dict[str, list[str]]  # unit keys, by batch
+    only: dict[Stage, list[str]] = field(default_factory=dict)  # unit keys, where the reader wants just some
+
+    @classmethod
+    def take(cls, db: sa.Connection, storage: Storage, relations: Iterable[Relation]) -> "Snapshot":
+        tables = [relation for relation in relations if isinstance(relation, Table)]
+        live = sa.select(files.c.table_name, files.c.batch_id, files.c.columns).join_from(
+            files, batches, (batches.c.id == files.c.batch_id) & (batches.c.state == "live")
+        )
+        snapshot = cls(db.execute(sa.select(head.c.seq)).scalar_one(), storage, defaultdict(list), defaultdict(list))
+        for name, *file in db.execute(live.where(files.c.table_name.in_([table.name for table in tables]))):
+            snapshot.files[name].append(File(*file))
+        dead = sa.select(superseded).join_from(superseded, batches, batches.c.id == superseded.c.batch_id)
+        for batch_id, key in db.execute(dead.where(batches.c.stage.in_({table.stage.name for table in tables}))):
+            snapshot.superseded[batch_id].append(key)
+        return snapshot
+
+    def narrow(self, db: sa.Connection, tables: Sequence[Table], by: sa.Column[str], values: Sequence[str]) -> None:
+        """Keep only the units with these keys or companies, and so open only the files that hold them."""
+        for stage in {table.stage for table in tables}:
+            query = sa.select(units.c.key, units.c.batch_id).where(units.c.stage == stage.name)
+            found = [row for some in in_slices(values) for row in db.execute(query.where(by.in_(some))) if row.batch_id]
+            self.only[stage] = [row.key for row in found]
+            self.keep_batches([table for table in tables if table.stage is stage], {row.batch_id for row in found})
+
+    def keep_batches(self, tables: Iterable[Table], batch_ids: Collection[str]) -> None:
+        for table in tables:
+            self.files[table.name] = [file for file in self.files[table.name] if file.batch_id in batch_ids]
+
+    def select(self, table: Table) -> str:
+        """The query for a table's current rows."""
+        groups = defaultdict(list)
+        for file in sorted(self.files[table.name]):
+            dead = tuple(sorted(self.superseded.get(file.batch_id, ())))
+            groups[file.columns, dead].append(glob.escape(self.storage.address(file_name(table.name, file.batch_id))))
+        scans = []
+        for (stored, dead), paths in groups.items():
+            conditions = [f"{table.stage.unit} not in ({_literals(dead)})"] if dead else []
+            if table.stage in self.only:
+                conditions.append(f"{table.stage.unit} in ({_literals(self.only[table.stage])})")
+            scans.append(
+                f"select {_typed(table, stored.split(','))} "
+                f"from read_parquet([{_literals(paths)}], hive_partitioning = false) "
+                f"where {' and '.join(conditions) or 'true'}"
+            )
+        return "\nunion all ".join(scans) or f"select {_typed(table, ())} where false"
+
+    def views(
+        self, relations: Iterable[Relation], as_of: datetime | None = None, *, temporary: bool = False
+    ) -> Iterator[str]:
+        for relation in relations:
+            if isinstance(relation, View):
+                query = _conformed(relation, relation.sql)
+            else:
+                assert isinstance(relation, Table)
+                query = self.select(relation)
+                if as_of:
+                    query = _known_by(relation, f"({query})", f"timestamptz {literal(as_of.isoformat())}")
+            yield f"create {'temporary ' * temporary}view {relation.name} as {query}"
+
+
+# A bare date means the end of that Eastern day, and a time with no zone is Eastern: see clock.instant.
+INSTANT_MACRO = r"""create macro as_of_instant(moment) as case
+    when length(trim(moment::varchar)) <= 10
+        then timezone('America/New_York', moment::date + time '23:59:59.999999')
+    when regexp_matches(moment::varchar, ':\d\d(\.\d+)? ?([zZ]|[+-]\d\d|[A-Za-z])') then moment::timestamptz
+    else timezone('America/New_York', moment::timestamp) end"""
+
+
+def as_of_macro(relation: Relation) -> str:
+    """`NAME_as_of(moment)`, for clients that open edgar.duckdb without this package."""
+    if isinstance(relation, View):
+        inputs = [f"{each.name} as not materialized (from {each.name}_as_of(moment))" for each in read_by(relation)]
+        query = f"with {', '.join(inputs)} {_conformed(relation, relation.sql)}"
+    else:
+        assert isinstance(relation, Table)
+        query = _known_by(relation, f"main.{relation.name}", "as_of_instant(moment)")
+    return f"create macro {relation.name}_as_of(moment) as table {query}"
+
+
+def comments(relation: Relation) -> Iterator[str]:
+    yield f"comment on view {relation.name} is {literal(relation.description)}"
+    for column in relation.columns:
+        yield f'comment on column {relation.name}."{column.name}" is {literal(column.description)}'
+
+
+def _known_by(table: Table, source: str, moment: str) -> str:
+    return f"from {source}" + (f" where {table.known_at} <= {moment}" if table.known_at else "")
+
+
+def _conformed(view: View, sql: str) -> str:
+    return f"select {_typed(view, view.column_names)} from ({sql}\n)"
+
+
+def _typed(relation: Relation, present: Collection[str]) -> str:
+    values = (f'"{column.name}"' if column.name in present else "null" for column in relation.columns)
+    return ", ".join(f'{value}::{c.type} as "{c.name}"' for value, c in zip(values, relation.columns, strict=True))
+
+
+def _literals(values: Iterable[str]) -> str:
+    return ", ".join(map(literal, values))

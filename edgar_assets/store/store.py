@@ -1,0 +1,220 @@
+"""The store's front door: what stages write through and readers read through."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from uuid import uuid4
+
+import duckdb
+import sqlalchemy as sa
+
+from edgar_assets.clock import Moment, instant, now
+from edgar_assets.errors import StoreError
+from edgar_assets.settings import Settings, load_settings
+from edgar_assets.store import publish
+from edgar_assets.store.catalog import FORMAT_VERSION, Catalog, batches, head, units
+from edgar_assets.store.extracts import Extracts
+from edgar_assets.store.ledger import Ledger, Unit
+from edgar_assets.store.raw import RawObjects
+from edgar_assets.store.schema import Relation, Stage, Table
+from edgar_assets.store.shared import Cache, Leases, State
+from edgar_assets.store.snapshot import Snapshot
+from edgar_assets.store.storage import Storage
+from edgar_assets.store.tables import RELATIONS, STAGES, needed_by
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from edgar_assets.store.batches import Rows
+
+CATALOG_FILE = "catalog.sqlite"
+
+
+class Scope(TypedDict, total=False):
+    as_of: Moment | None
+    accessions: Sequence[str] | None  # narrows the tables that are kept by filing
+    companies: Sequence[str] | None  # company_ids; narrows the tables that are kept by filing or by company
+
+
+class Store:
+    """Safe to share between threads, and to open from many processes and machines at once."""
+
+    def __init__(self, settings: Settings | None = None, *, create: bool = False) -> None:
+        self.settings = settings or load_settings()
+        self.home = self.settings.home
+        self.catalog = self._open_catalog(create)
+        self.storage = Storage(self.settings.storage_url or self.home)
+        self.raw = RawObjects((Storage(self.home), self.storage) if self.settings.storage_url else (self.storage,))
+        self.extracts = Extracts(self.catalog, self.raw)
+        self.ledger = Ledger(self.catalog)
+        self.state = State(self.catalog)
+        self.cache = Cache(self.catalog)
+        self.leases = Leases(self.state)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.catalog.engine.dispose()
+
+    @cached_property
+    def id(self) -> str:
+        with self.catalog.reading() as db:
+            return str(db.execute(sa.select(head.c.store_id)).scalar_one())
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(self.state.get("demo"))
+
+    def write(self, stage: Stage, done: Sequence[Unit], rows: "Rows") -> str:
+        """Stage a batch for the next `merge`. `rows` are all the rows of the units in `done`. Returns its id."""
+        from edgar_assets.store.batches import write_batch
+
+        batch = write_batch(self.storage, stage, done, rows)
+        with self.catalog.writing() as db:
+            batch.register(db, "staged")
+        return batch.id
+
+    def merge(self, batch_ids: Sequence[str] | None = None) -> int:
+        """Make the given staged batches visible in one commit, or all in a commit each. Returns the units taken."""
+        from edgar_assets.store.merge import Merge
+
+        staged = sa.select(batches).where(batches.c.state == "staged").order_by(batches.c.changed_at)
+        if batch_ids is None:
+            with self.catalog.reading() as db:
+                waiting = db.scalars(staged.with_only_columns(batches.c.id)).all()
+            return sum(self.merge([batch_id]) for batch_id in waiting)
+        with self.catalog.committing() as (db, seq):
+            merge, taken = Merge(db, seq, self.storage), 0
+            for batch in db.execute(staged.where(batches.c.id.in_(batch_ids))).all():
+                live = {"state": "live", "staged_units": None, "changed_at": now()}
+                db.execute(batches.update().where(batches.c.id == batch.id).values(live))
+                taken += merge.take(STAGES[batch.stage], batch.id, batch.staged_units)
+            merge.finish()
+        return taken
+
+    def commit(self, stage: Stage, done: Sequence[Unit], rows: "Rows") -> int:
+        """`write`, then `merge` that batch."""
+        return self.merge([self.write(stage, done, rows)])
+
+    def retire(self, stage: Stage, keys: Sequence[str]) -> None:
+        """Take units down, with everything built on them, until their stage builds them again."""
+        from edgar_assets.store.merge import Merge
+
+        with self.catalog.committing() as (db, seq):
+            Merge(db, seq, self.storage).retire(stage, keys)
+
+    def snapshot(
+        self,
+        relations: Sequence[Relation],
+        *,
+        accessions: Sequence[str] | None = None,
+        companies: Sequence[str] | None = None,
+    ) -> Snapshot:
+        tables = [relation for relation in relations if isinstance(relation, Table)]
+        by_filing = [table for table in tables if table.stage.per_filing]
+        by_company = [table for table in tables if table.stage.per_company]
+        with self.catalog.reading() as db:
+            snapshot = Snapshot.take(db, self.storage, tables)
+            if companies is not None:
+                snapshot.narrow(db, by_company + (by_filing if accessions is None else []), units.c.company, companies)
+            if accessions is not None:
+                snapshot.narrow(db, by_filing, units.c.key, accessions)
+        return snapshot
+
+    def attach(
+        self,
+        db: duckdb.DuckDBPyConnection,
+        names: str,
+        *,
+        as_of: Moment | None = None,
+        accessions: Sequence[str] | None = None,
+        companies: Sequence[str] | None = None,
+        temporary: bool = True,
+    ) -> None:
+        """Give a connection a view, at one commit, of each relation that `names` (or a query) mentions."""
+        relations = needed_by(names)
+        snapshot = self.snapshot(relations, accessions=accessions, companies=companies)
+        publish.allow_reading(db, self.storage)
+        for statement in snapshot.views(relations, None if as_of is None else instant(as_of), temporary=temporary):
+            db.execute(statement)
+
+    @contextmanager
+    def reading(self, names: str, **scope: Unpack[Scope]) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A private connection with those views attached."""
+        with self._scratch.cursor() as db:
+            self.attach(db, names, **scope)
+            yield db
+
+    def query(
+        self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None, **scope: Unpack[Scope]
+    ) -> "pl.DataFrame":
+        with self.reading(sql, **scope) as db:
+            return db.sql(sql, params=parameters).pl()
+
+    def count(self, *relations: Relation) -> dict[str, int]:
+        with self.reading(" ".join(relation.name for relation in relations)) as db:
+            return {each.name: db.execute(f"select count(*) from {each.name}").fetchall()[0][0] for each in relations}
+
+    def publish(self) -> Path:
+        """Point edgar.duckdb at the latest commit."""
+        from filelock import FileLock
+
+        # The snapshot is taken under the lock, so that a slow publisher cannot put back an older one.
+        with FileLock(self.home / ".publish.lock"):
+            return publish.publish(self.home, self.storage, publish.script(self.snapshot(list(RELATIONS.values()))))
+
+    def connect(self, as_of: Moment | None = None) -> duckdb.DuckDBPyConnection:
+        """A read-only connection to every table at the latest commit. Connect again to see later ones."""
+        sql = publish.script(self.snapshot(list(RELATIONS.values())), None if as_of is None else instant(as_of))
+        if as_of is not None or not os.access(self.home, os.W_OK):
+            return publish.open_private(self.storage, sql)
+        path = publish.generation(self.home, sql)
+        is_current = path.exists() and (self.home / publish.DATABASE).resolve() == path
+        return publish.open_duckdb(self.storage, path if is_current else self.publish(), read_only=True)
+
+    @cached_property
+    def _scratch(self) -> duckdb.DuckDBPyConnection:
+        """One in-memory database for all of `reading`'s connections, since starting one takes longer than a query."""
+        db = publish.open_duckdb(self.storage)
+        spill = Path(tempfile.gettempdir(), f"edgar-assets-{uuid4().hex}")  # the default is the working folder
+        db.execute("set global parquet_metadata_cache = true; set global temp_directory = ?", [str(spill)])
+        return db
+
+    def _open_catalog(self, create: bool) -> Catalog:
+        url, path = self.settings.catalog_url, self.home / CATALOG_FILE
+        missing = StoreError(
+            f"There is no dataset {'in the catalog' if url else f'in {self.home}'} yet. "
+            "Build one with `edgar-assets run` or `ingest`, try `edgar-assets demo`, or set EDGAR_ASSETS_HOME."
+        )
+        if create:
+            try:
+                self.home.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise StoreError(f"Cannot create the data folder {self.home}: {error.strerror}.") from None
+        elif not url and not path.exists():
+            raise missing
+        catalog = Catalog(url.get_secret_value() if url else sa.URL.create("sqlite", database=str(path)))
+        version = catalog.format_version()
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"This dataset is in format {version}, and this edgar-assets reads up to {FORMAT_VERSION}. Upgrade it."
+            )
+        if not version and not create:
+            raise missing
+        if version < FORMAT_VERSION:
+            catalog.migrate()
+        return catalog
+
+
+def connect(as_of: Moment | None = None) -> duckdb.DuckDBPyConnection:
+    """A read-only DuckDB connection to the dataset in EDGAR_ASSETS_HOME.
+
+    With `as_of`, every table shows what could have been known then. A bare date is the end of that Eastern day.
+    """
+    with Store() as store:
+        return store.connect(as_of)

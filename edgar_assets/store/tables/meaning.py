@@ -1,0 +1,5 @@
+"""Passage vectors and the scores built on them."""
+
+from edgar_assets.store.schema import Relation
+
+RELATIONS: tuple[Relation, ...] = ()

@@ -1,0 +1,55 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from edgar_assets.settings import PREFIX, Settings
+from edgar_assets.store import Store
+
+CORPUS = Path(os.environ.get("EDGAR_CORPUS", Path(__file__).parents[2] / "shared" / "corpus"))
+NOWHERE = "http://127.0.0.1:9"
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=50, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Whatever the developer has set, no test sees a real store or key, and every service is on loopback."""
+    for name in list(os.environ):
+        if name.startswith((PREFIX, "OPENAI_", "FRED_", "KAGGLE_", "DAGSTER_")):
+            del os.environ[name]
+    for service in ("SEC", "SEC_DATA", "ISHARES", "FRED", "KAGGLE"):
+        os.environ[f"{PREFIX}{service}_URL"] = NOWHERE
+    os.environ |= {"OPENAI_BASE_URL": NOWHERE, "AWS_ENDPOINT_URL": NOWHERE, "AWS_EC2_METADATA_DISABLED": "true"}
+    Settings.model_config["toml_file"] = None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("EDGAR_REQUIRE_ALL"):
+        report.outcome = "failed"
+        report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (CORPUS / "MANIFEST.csv").exists():
+        pytest.skip("needs the corpus of real filings; set EDGAR_CORPUS to its folder")
+    return CORPUS
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(home=tmp_path / "data", user_agent="edgar-assets tests tests@example.com")
+
+
+@pytest.fixture
+def store(settings):
+    with Store(settings, create=True) as store:
+        yield store
