@@ -1,5 +1,0 @@
-"""Claims and series from outside datasets."""
-
-from edgar_assets.store.schema import Relation
-
-RELATIONS: tuple[Relation, ...] = ()
