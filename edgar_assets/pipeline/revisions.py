@@ -1,0 +1,68 @@
+"""Which of a filing's stored versions is read, and how the SEC's corrections lie over it. Arrival order plays no part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from edgar_assets.filings import read_header
+from edgar_assets.filings.records import Header
+from edgar_assets.filings.sgml.fields import first_text
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+_DIALECTS = ["document", "nc", "txt"]  # worst first
+_CORRECTED_FIELDS = ("form", "filing_date", "period_end", "parties", "items", "document_types")
+
+
+@dataclass(frozen=True)
+class Version:
+    sha256: str
+    raw: bytes
+    header: Header
+
+    @classmethod
+    def of(cls, sha256: str, raw: bytes) -> "Version":
+        return cls(sha256, raw, read_header(raw))
+
+    @property
+    def corrected_at(self) -> datetime:
+        return self.header.corrected_at or _NEVER
+
+    @property
+    def is_only_a_correction(self) -> bool:
+        return self.header.is_deletion or (self.header.is_correction and b"<TEXT>" not in self.raw)
+
+    @property
+    def rank(self) -> tuple[datetime, int, str, bool, str]:
+        # The SEC rewrites a file in its archive with a new "date as of change".
+        changed = first_text(self.header.fields, "date_of_filing_date_change") or ""
+        is_html = b"<html" in self.raw[:4096].lower()  # among lone documents, the report rather than its data
+        return self.corrected_at, _DIALECTS.index(self.header.dialect), changed, is_html, self.sha256
+
+
+@dataclass(frozen=True)
+class Revision:
+    body: Version | None  # None when only corrections are held
+    header: Header
+    unread: int  # other lone documents that were given the same accession
+
+    @classmethod
+    def of(cls, versions: Sequence[Version]) -> "Revision":
+        ranked = sorted(versions, key=lambda version: version.rank)
+        bodies = [version for version in ranked if not version.is_only_a_correction]
+        body = bodies[-1] if bodies else None
+        header = (body or ranked[0]).header
+        for later in ranked:
+            if later.is_only_a_correction and later.corrected_at >= (header.corrected_at or _NEVER):
+                restated = {name: value for name in _CORRECTED_FIELDS if (value := getattr(later.header, name))}
+                header = replace(
+                    header, **restated, corrected_at=later.header.corrected_at, is_deletion=later.header.is_deletion
+                )
+        # Only a `.txt` has the acceptance time, and a corrected `.nc` can outrank it.
+        accepted = (version.header.accepted_at for version in reversed(ranked) if version.header.accepted_at)
+        header = replace(header, accepted_at=header.accepted_at or next(accepted, None))
+        return cls(body, header, len(bodies) - 1 if header.dialect == "document" else 0)
+
+    def order(self, processor_version: int) -> str:
+        """Sorts as the merge must choose. Between equals, the merge takes the one that saw more versions."""
+        corrected = (self.header.corrected_at or _NEVER).isoformat()
+        return f"{corrected}|{_DIALECTS.index(self.header.dialect)}|{processor_version:05}"

@@ -1,0 +1,70 @@
+"""A pool of processes in which one job that hangs, crashes or eats memory harms no other."""
+
+import multiprocessing
+import resource
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Generic, Self, TypeVar
+
+from pebble import ProcessExpired, ProcessPool
+
+from edgar_assets.errors import EdgarAssetsError, FilingError
+from edgar_assets.settings import Settings
+
+JOBS_PER_WORKER = 150  # restarting a process is cheaper than finding what native parsers leak
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Workers(Generic[Job, Result]):
+    def __init__(self, function: Callable[[Job], Result], settings: Settings) -> None:
+        self.function, self.settings = function, settings
+        # New workers are forked from a process that has done the imports once, and that has none of our threads.
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([function.__module__])
+        self.pool = ProcessPool(settings.workers, JOBS_PER_WORKER, _confine, [settings.filing_memory_mb], context)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.stop()
+        self.pool.join()
+
+    def map(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Result | FilingError]]:
+        """Results in order, with a few jobs queued ahead. What a job itself caused comes back as a FilingError."""
+        running: deque[tuple[Job, Future[Result]]] = deque()
+        for job in jobs:
+            running.append((job, self.pool.schedule(self.function, [job], timeout=self.settings.filing_timeout_seconds)))
+            if len(running) > 8 * self.settings.workers:
+                yield self._outcome(*running.popleft())
+        while running:
+            yield self._outcome(*running.popleft())
+
+    def _outcome(self, job: Job, future: "Future[Result]") -> tuple[Job, Result | FilingError]:
+        match future.exception():
+            case None:
+                return job, future.result()
+            case FilingError() as error:
+                return job, error
+            case EdgarAssetsError() as error:  # the store or a setting is at fault, and every job would fail
+                raise error
+            case TimeoutError():
+                reason = f"took more than {self.settings.filing_timeout_seconds:g} s (FILING_TIMEOUT_SECONDS)"
+            case MemoryError():
+                reason = f"needed more than {self.settings.filing_memory_mb} MB of memory (FILING_MEMORY_MB)"
+            case ProcessExpired() as error:
+                reason = f"crashed its worker (exit code {error.exitcode})"
+            case error:
+                reason = f"met a bug in edgar-assets ({type(error).__name__}: {error})"
+        return job, FilingError(f"Reading it {reason}.")
+
+
+def _confine(memory_mb: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    with suppress(ValueError):  # macOS refuses, and a lower hard limit may be in force already
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
