@@ -1,0 +1,1 @@
+"""Embeddings, factors, search and the document API."""
