@@ -1,0 +1,100 @@
+"""Running headers, footers and page numbers: what repeats at the edges of neighbouring pages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from edgar_assets.filings.drafts import Draft
+
+Page = list[Draft]
+
+_EDGE = 5  # blocks at the top or bottom of a page that may be furniture
+_LONGEST = 200
+_FEWEST_PAGES = 4
+_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}"
+_ALONE = re.compile(rf"(?:page )?[-–—\[( ]*({_NUMBER}|[ivx]{{1,6}})[-–—\]). ]*(?:of \d+(?: pages)?)?", re.I).fullmatch
+_LEADING = re.compile(rf"({_NUMBER})(?= )").match
+_TRAILING = re.compile(rf"[ |]({_NUMBER})(?: of \d+)?$").search
+_NUMBERED_TITLE = re.compile(
+    r"\b(?:note|item|section|article|exhibit|schedule|table|figure|level|part|no\.)\s*$", re.I
+).search
+_ITEM_LABEL = re.compile(r"items? \d{1,2}[a-c]?(?:, ?\d{1,2}[a-c]?)*", re.I).fullmatch
+_DISPOSABLE = re.compile(r"(?:(?:back|return) to )?(?:table of )?(?:contents|index)|part [iv]+|item", re.I).fullmatch
+# A scale or an amount belongs to the table under it, however often it is printed.
+_CONTENT = re.compile(r"\d,\d{3}|thousands|millions|billions|\$", re.I).search
+_RULES = re.compile(r"\|(?:---\|)+|[|\s]+")
+
+
+def remove_furniture(pages: list[Page]) -> list[str | None]:
+    """Strip the pages in place, and give the label printed on each."""
+    labels: list[str | None] = [None] * len(pages)
+    for edge in (-1, 0):
+        sightings = [list(_edge_sightings(page, edge)) for page in pages]
+        seen: dict[str, dict[int, str | None]] = defaultdict(dict)
+        for number, page_sightings in enumerate(sightings):
+            for key, label in page_sightings:
+                seen[key].setdefault(number, label)
+        for number, page in enumerate(pages):
+            kept, peeled = [], set()
+            for key, label in sightings[number]:
+                verdict = "content" if key in peeled else _judge(key, label, number, seen[key], len(pages))
+                if verdict == "content" or (not key and labels[number]):
+                    break
+                peeled.add(key)
+                draft = page.pop(edge)
+                if verdict == "numbered":
+                    labels[number] = labels[number] or label
+                elif verdict == "first" and edge == 0:
+                    kept.append(draft)
+            page[:0] = kept
+    return labels
+
+
+def _edge_sightings(page: Page, edge: int) -> Iterator[tuple[str, str | None]]:
+    """From the edge inward, each short block as its words and the number at either end of them."""
+    for draft in page[:_EDGE] if edge == 0 else page[: -_EDGE - 1 : -1]:
+        text = draft.text
+        if len(text) > (_LONGEST if draft.kind != "table" else 2 * _LONGEST) or _CONTENT(text):
+            return
+        if draft.kind in ("table", "preformatted"):
+            text = _RULES.sub(" ", text).strip(" `")
+        if alone := _ALONE(text):
+            yield "", _label(alone[1])
+        elif _ITEM_LABEL(text):
+            yield "item", None
+        elif (number := _TRAILING(text, max(len(text) - 16, 0))) and not _NUMBERED_TITLE(text[: number.start()][-10:]):
+            yield text[: number.start()].strip(" |").lower(), _label(number[1])
+        elif number := _LEADING(text):
+            yield text[number.end() :].strip(" |").lower(), _label(number[1])
+        else:
+            yield text.lower(), None
+
+
+def _label(printed: str) -> str:
+    return printed.replace(" ", "").replace("–", "-")
+
+
+def _judge(key: str, label: str | None, number: int, seen: dict[int, str | None], page_count: int) -> str:
+    """One of "content", "numbered" (it carries the page number), "first" (of a run of repeats) and "repeat"."""
+    near = [other for other in (number - 2, number - 1, number + 1, number + 2) if other in seen]
+    if label and any(_in_step(label, seen[other], other - number) for other in near) and (not key or len(seen) > 2):
+        return "numbered"
+    if not key:
+        is_plausible = label and (not label.isdecimal() or int(label) <= number + 3) and (near or page_count > 1)
+        return "numbered" if is_plausible else "content"
+    if len(seen) < _FEWEST_PAGES:
+        return "content"
+    same = [other for other in near if seen[other] == label]
+    if _DISPOSABLE(key) and (same or "contents" in key):
+        return "repeat"
+    if not same:
+        return "content"
+    return "repeat" if same[0] < number else "first"
+
+
+def _in_step(label: str, other: str | None, distance: int) -> bool:
+    series, _, count = label.rpartition("-")
+    other_series, _, other_count = (other or "").rpartition("-")
+    if series != other_series or not (count.isdecimal() and other_count.isdecimal()):
+        return False
+    return 0 < (int(other_count) - int(count)) / distance <= 2

@@ -1,0 +1,1 @@
+"""HTML, with any inline XBRL, in one pass."""

@@ -1,0 +1,69 @@
+"""What an inline CSS declaration means for the text under it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HIDDEN, ITALIC, SIZE_SHIFT, UNDERLINE
+
+_DECLARATION = re.compile(
+    r"(?:^|;)\s*(font(?:-weight|-style|-size)?|text-decoration(?:-line)?|text-align|display|vertical-align|top"
+    r"|position|(?:page-)?break-(?:before|after)|(?:padding|margin)-(?:left|right))\s*:\s*([^;]*)"
+)
+_LENGTH = re.compile(r"(?<![\d.])(-?\d{0,4}\.?\d{1,12})\s?(pt|px|in|em|cm|mm)")
+_POINTS = {"pt": 1.0, "px": 0.75, "in": 72.0, "em": 10.0, "cm": 28.35, "mm": 2.835}
+_BOLD = re.compile(r"bold|\b[6-9]00\b")
+_PAGE_BREAKS = ("always", "page", "left", "right")
+_WORD_GAP = 2.5  # points
+
+
+class Look(NamedTuple):
+    keep: int = -1  # the bits of the outer style that stay
+    add: int = 0
+    display: str = ""
+    raised: bool = False
+    spaced: bool = False  # set off from its neighbours by a margin
+    page_before: bool = False
+    page_after: bool = False
+
+
+@lru_cache(maxsize=8192)
+def read_style(css: str) -> Look:
+    values = dict(_DECLARATION.findall(css.lower()))
+    if not values:
+        return Look()
+    font = values.get("font", "")
+    flags = {
+        BOLD: (value := values.get("font-weight", font)) and bool(_BOLD.search(value)),
+        ITALIC: (value := values.get("font-style", font)) and "italic" in value,
+        UNDERLINE: "underline" in values.get("text-decoration", values.get("text-decoration-line", "")) or "",
+        CENTRED: (value := values.get("text-align", "")) and "center" in value,
+        HIDDEN: values.get("display", "").startswith("none") or "",
+    }
+    keep, add = -1, 0
+    for flag, is_set in flags.items():
+        if is_set:
+            add |= flag
+        elif is_set is False:
+            keep &= ~flag
+    if (size := _points(values.get("font-size", font))) > 0:
+        keep, add = keep & FLAGS, add | size_bits(size)
+    lifted = values.get("position", "").startswith("relative") and _points(values.get("top", "")) < -1
+    return Look(
+        keep,
+        add,
+        display="block" if values.get("position", "").startswith("absolute") else values.get("display", "").strip(),
+        raised=lifted or values.get("vertical-align", "").startswith(("super", "top", "text-top")),
+        spaced=_points(values.get("padding-left", "") + values.get("margin-left", "")) >= _WORD_GAP,
+        page_before=values.get("page-break-before", values.get("break-before", "")).startswith(_PAGE_BREAKS),
+        page_after=values.get("page-break-after", values.get("break-after", "")).startswith(_PAGE_BREAKS),
+    )
+
+
+def size_bits(points: float) -> int:
+    return round(2 * points) << SIZE_SHIFT
+
+
+def _points(value: str) -> float:
+    length = _LENGTH.search(value) if value else None
+    return float(length[1]) * _POINTS[length[2]] if length else 0.0

@@ -1,0 +1,148 @@
+"""What a tag asks of the walk, worked out once for each distinct spelling."""
+
+import re
+import sys
+from dataclasses import dataclass
+from functools import lru_cache
+from html import unescape
+
+from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HEADING, ITALIC, LIST_ITEM, SUPERSCRIPT, UNDERLINE
+from edgar_assets.filings.html.styles import Look, read_style, size_bits
+from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
+from edgar_assets.filings.strings import RAISED
+
+# Actions. Those from CELL on end the paragraph in progress.
+TEXT, OPEN, CLOSE, FACT, FACT_END, SKIP = range(6)
+CELL, BLOCK, BLOCK_END, ROW, LINE_BREAK, RULE, TABLE, TABLE_END, PRE = range(6, 15)
+
+_NAME = re.compile(r"/?[^\s/]*")
+_ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+(?:=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_BLOCKS = _HEADINGS | {
+    *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "center", "blockquote", "address", "caption", "body", "dir"),
+    *("section", "article", "header", "footer", "main", "nav", "aside", "figure", "figcaption", "form"),
+}
+_IGNORED = frozenset(
+    {
+        "html",
+        "head",
+        "meta",
+        "link",
+        "img",
+        "col",
+        "colgroup",
+        "tbody",
+        "thead",
+        "tfoot",
+        "input",
+        "wbr",
+        "area",
+        "base",
+    }
+)
+_SKIPPED = frozenset({"script", "style", "title"})
+_FACTS = frozenset({"nonfraction", "nonnumeric", "continuation", "exclude"})
+_STRUCTURE = {"td": CELL, "th": CELL, "tr": ROW, "table": TABLE, "br": LINE_BREAK, "hr": RULE, "page": RULE, "pre": PRE}
+_STYLE_OF_NAME = {
+    **dict.fromkeys(_HEADINGS, BOLD | HEADING),
+    **dict.fromkeys(("b", "strong", "th"), BOLD),
+    **dict.fromkeys(("i", "em"), ITALIC),
+    "u": UNDERLINE,
+    "center": CENTRED,
+    "li": LIST_ITEM,
+}
+_FONT_POINTS = {"1": 7.5, "2": 10.0, "3": 12.0, "4": 13.5, "5": 18.0, "6": 24.0, "7": 36.0}
+
+
+@dataclass(slots=True)
+class Tag:
+    action: int
+    name: str = ""  # interned, so that names compare by identity
+    keep: int = -1
+    add: int = 0
+    colspan: int = 1
+    rowspan: int = 1
+    prefix: str = ""  # put before the text that follows
+    anchor: str = ""
+    link: str = ""
+    start: int = 0  # of an ordered list, its first number
+    page_before: bool = False
+    page_after: bool = False
+    is_empty: bool = False  # written <like/>
+    is_special: bool = False  # has one of the rarer properties above, so the walk must look closer
+
+
+def read_attributes(source: str) -> dict[str, str]:
+    return {name.lower(): a or b or c for name, a, b, c in _ATTRIBUTE.findall(source)}
+
+
+@lru_cache(maxsize=16_384)
+def read_tag(source: str) -> Tag:
+    """Read what stands between "<" and ">"."""
+    name = _NAME.match(source)[0].lower()  # type: ignore[index]
+    if name.startswith("/"):
+        return _end_tag(sys.intern(name[1:]))
+    is_empty = source.endswith("/")
+    attributes = read_attributes(source[len(name) : -1 if is_empty else None])
+    css = attributes.get("style", "")
+    look = read_style(unescape(css) if "&" in css else css) if css else Look()
+    tag = Tag(_action(name, look), sys.intern(name), is_empty=is_empty)
+    if tag.action == SKIP and is_empty:
+        return Tag(TEXT)
+
+    tag.add = _STYLE_OF_NAME.get(name, 0)
+    if align := attributes.get("align"):
+        tag.keep, tag.add = ~CENTRED, tag.add | (CENTRED if align.lower() == "center" and name != "table" else 0)
+    if name == "font" and (points := _FONT_POINTS.get(attributes.get("size", ""))):
+        tag.keep, tag.add = tag.keep & FLAGS, tag.add | size_bits(points)
+    tag.keep, tag.add = tag.keep & look.keep, tag.add & look.keep | look.add
+
+    if tag.action == CELL:
+        tag.colspan = _count(attributes.get("colspan", ""), MAX_COLSPAN)
+        tag.rowspan = _count(attributes.get("rowspan", ""), MAX_ROWSPAN)
+    elif tag.action == OPEN and (look.spaced or (name in _BLOCKS and look.display == "inline-block")):
+        tag.prefix = " "
+    elif tag.action == OPEN and (name == "sup" or look.raised):
+        tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
+    elif name == "ol":
+        tag.start = _count(attributes.get("start", ""), 999_999)
+    tag.anchor = attributes.get("id") or (attributes.get("name", "") if name == "a" else "")
+    if (href := attributes.get("href", "")).startswith("#"):
+        tag.link = href[1:]
+    tag.page_before = look.page_before or name == "page"
+    tag.page_after = look.page_after
+    if tag.action in (TEXT, OPEN) and (tag.page_before or tag.page_after):
+        tag.action = RULE
+    is_list = name in ("li", "ol", "ul")
+    tag.is_special = bool(tag.anchor or tag.link or tag.page_before or tag.page_after or tag.rowspan > 1 or is_list)
+    return tag
+
+
+def _action(name: str, look: Look) -> int:
+    if name in _STRUCTURE:
+        return _STRUCTURE[name]
+    if name in _BLOCKS:
+        return OPEN if look.display.startswith("inline") else BLOCK
+    if name in _SKIPPED:
+        return SKIP
+    if name in _IGNORED:
+        return TEXT
+    return BLOCK if look.display == "block" else OPEN
+
+
+def _end_tag(name: str) -> Tag:
+    if name in _BLOCKS:
+        return Tag(BLOCK_END, name)
+    if name == "table":
+        return Tag(TABLE_END, name)
+    if ":" in name and (local := name.rpartition(":")[2]) in _FACTS:
+        return Tag(FACT_END, local)
+    # A cell or row ends where the next one starts.
+    return Tag(TEXT if name in _IGNORED or name in _STRUCTURE else CLOSE, name)
+
+
+def _count(value: str, most: int) -> int:
+    digits = value.strip().lstrip("0")
+    if not digits.isdecimal():
+        return 1
+    return most if len(digits) > 6 else max(1, min(int(digits), most))

@@ -1,0 +1,110 @@
+"""HTML as a stream of tokens, each a tag with the text that follows it.
+
+A filing repeats a few hundred tags tens of thousands of times. Splitting on "<" and looking each piece up costs a
+third of what walking a parsed tree does, builds no tree, and reads XHTML's <empty/> elements as their authors meant.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from html import unescape
+from itertools import chain
+
+from edgar_assets.filings.html.tags import FACT, PRE, RULE, SKIP, TEXT, Tag, read_tag
+
+Token = tuple[int, Tag, str]  # action, tag, text
+
+_WINDOW = 1 << 20
+_MAX_KNOWN = 50_000
+_ENTITY = re.compile(r"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,30});?)")
+_QUOTED_TAG = re.compile(r"""((?:[^>"=]++|=\s*+"[^"]*+"|[="])*+)>""")
+_FACT = re.compile(r"[\w-]+:(nonfraction|nonnumeric|continuation|exclude)\b", re.I)
+_NOTHING = Tag(TEXT)
+
+
+@lru_cache(maxsize=4096)
+def _character(entity: str) -> str:
+    character = unescape(entity)
+    return " " if character.isspace() else character
+
+
+def plain_text(source: str) -> str:
+    """Resolve entities. Several times as fast as `html.unescape`, which works each one out anew."""
+    if "&" not in source:
+        return source
+    runs = _ENTITY.split(source)
+    runs[1::2] = map(_character, runs[1::2])
+    return "".join(runs)
+
+
+class Tokens(dict[str, Token | None]):
+    """The tokens of a document; as a dictionary, those of the pieces seen so far."""
+
+    def __init__(self, html: str) -> None:
+        self._pieces = chain.from_iterable(_windows(html))
+
+    def stream(self) -> Iterator[Token]:
+        """The last token is a rule, which ends any paragraph left open."""
+        return chain(filter(None, map(self.__getitem__, self._pieces)), [(RULE, Tag(RULE), "")])
+
+    def source_until(self, name: str) -> tuple[str, str]:
+        """Take the source up to the end tag of this name, and the text after that tag."""
+        taken = [""]
+        for piece in self._pieces:
+            if piece[: len(name) + 1].lower() == "/" + name:
+                return "<".join(taken), _text(piece.partition(">")[2])
+            taken.append(piece)
+        return "<".join(taken), ""
+
+    def __missing__(self, piece: str) -> Token | None:
+        source, closed, text = piece.partition(">")
+        opener = source[:1]
+        if opener == "/" or (opener.isalpha() and opener.isascii()):
+            if not closed or (source.count('"') & 1):
+                source, text, is_whole = self._awkward_tag(piece)
+                if not is_whole:
+                    return TEXT, _NOTHING, text
+            if fact := _FACT.match(source):
+                return FACT, Tag(FACT, fact[1].lower(), prefix=source), _text(text)
+            tag = read_tag(source)
+            if tag.action in (SKIP, PRE):
+                return tag.action, tag, text
+            text = tag.prefix + _text(text) if text else tag.prefix
+        elif source.startswith("!--"):
+            return self._comment(piece)
+        elif opener in ("!", "?"):
+            tag, text = _NOTHING, _text(text)
+        else:
+            tag, text = _NOTHING, _text("<" + piece)
+        token = (tag.action, tag, text) if text or tag.action or tag.is_special else None
+        if len(self) < _MAX_KNOWN:
+            self[piece] = token
+        return token
+
+    def _awkward_tag(self, piece: str) -> tuple[str, str, bool]:
+        """A tag with ">" or "<" inside a value, or a "<" that opens no tag."""
+        if whole := _QUOTED_TAG.match(piece):
+            return whole[1], piece[whole.end() :], True
+        if '="' not in piece or not piece.count('"') & 1:
+            return "", _text("<" + piece), False
+        rest = next((later for later in self._pieces if ">" in later), "")
+        return "", _text(rest.partition(">")[2]), False
+
+    def _comment(self, piece: str) -> Token:
+        ending = piece if "-->" in piece else next((later for later in self._pieces if "-->" in later), "")
+        return TEXT, _NOTHING, _text(ending.partition("-->")[2])
+
+
+def _text(source: str) -> str:
+    text = plain_text(source)
+    return " " if text.isspace() else text
+
+
+def _windows(html: str) -> Iterator[list[str]]:
+    """The pieces between one "<" and the next, a megabyte at a time so that memory stays flat."""
+    start = html.find("<")
+    yield ["!>" + (html if start < 0 else html[:start])]
+    while start >= 0:
+        end = html.find("<", start + _WINDOW)
+        yield html[start + 1 : end if end >= 0 else None].split("<")
+        start = end

@@ -1,0 +1,151 @@
+"""From a converter's drafts to markdown: pages, headings, lists, and the offset of every marked place."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+
+from edgar_assets.filings.blocks import Block, BlockKind, Layout, Link
+from edgar_assets.filings.drafts import BOLD, CENTRED, HEADING, ITALIC, LIST_ITEM, SIZE_SHIFT, Draft, Manuscript
+from edgar_assets.filings.furniture import Page, remove_furniture
+from edgar_assets.filings.strings import escape
+
+_LONGEST_HEADING = 200
+_LONGEST_SENTENCE_HEADING = 60
+_LARGER = 3  # half points above the body text
+_PART_OR_ITEM = re.compile(r"(part [iv]{1,3}\b)|items? ?\d", re.I).match
+_BULLETS = "•●·▪■◦○‣∙⋅♦◆➢►§Ÿ\uf0b7\uf0a7\uf0d8"
+_BULLET = re.compile(rf"[{_BULLETS.replace('§', '')}] ?|[-–§] (?=[A-Za-z])").match
+_RULE_LINE = re.compile(r"[-_=–— ]+").fullmatch
+_WORDS = re.compile(r"[^\W\d_]{2}").search
+_OPENS_MARKUP = re.compile(r"[#|>]|[*+-](?: |$)|~~~").match
+_MARKUP_STARTS = frozenset("#|>*+-~")
+_MARKER_STARTS = frozenset(_BULLETS + "-–—_=")
+
+
+@dataclass(slots=True)
+class Places:
+    """Where each block and table row went."""
+
+    places: list[int]
+    offsets: list[int]
+
+    def offset(self, place: int) -> int:
+        return self.offsets[min(bisect_right(self.places, place), len(self.offsets) - 1)] if self.offsets else 0
+
+
+def write_markdown(manuscript: Manuscript) -> tuple[Layout, Places]:
+    pages = _paginate(manuscript.drafts)
+    labels = remove_furniture(pages)
+    body_size = _body_size(manuscript.drafts)
+    entries = _classify(pages, body_size)
+    levels = _levels({rank for _, _, rank, _ in entries if rank})
+
+    texts: list[str] = []
+    blocks: list[Block] = []
+    places, offsets, offset = [], [], 0
+    for kind, draft, rank, page in entries:
+        text = draft.text
+        block = Block(kind, offset, 0, page)
+        if kind == "paragraph":
+            text = escape(text)
+            if text[0] in _MARKUP_STARTS and _OPENS_MARKUP(text):
+                text = "\\" + text
+            block.lead = draft.lead if draft.lead < len(draft.text) else len(text)
+        elif kind == "heading":
+            block.level = levels[rank]
+            text = f"{'#' * block.level} {escape(text)}"
+        elif kind == "list":
+            text = "- " + escape(text)
+        else:
+            block.body_start = offset + draft.body_start
+        if draft.rows:
+            places += [place for place, _ in draft.rows]
+            offsets += [offset + start for _, start in draft.rows]
+        else:
+            places.append(draft.place)
+            offsets.append(offset)
+        block.end = offset + len(text)
+        offset = block.end + 2
+        texts.append(text)
+        blocks.append(block)
+
+    places.sort()  # a header that is blank or inherited has no place of its own
+    found = Places(places, offsets)
+    anchors = {name: found.offset(place) for name, place in manuscript.anchors.items()}
+    links = [Link(found.offset(place), target) for place, target in manuscript.links]
+    return Layout("\n\n".join(texts), blocks, labels, anchors, links), found
+
+
+def _paginate(drafts: list[Draft]) -> list[Page]:
+    pages: list[Page] = [[]]
+    for draft in drafts:
+        if draft.kind != "page":
+            pages[-1].append(draft)
+        elif pages[-1] or draft.place:  # two breaks in a row are one, except in a PDF, whose pages are real
+            pages.append([])
+    return pages if pages[-1] else pages[:-1]
+
+
+def _body_size(drafts: list[Draft]) -> int:
+    sizes = Counter(
+        draft.style >> SIZE_SHIFT for draft in drafts if len(draft.text) > _LONGEST_HEADING and not draft.rows
+    )
+    return max(sizes, key=sizes.__getitem__, default=0) or 24
+
+
+def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft, int, int]]:
+    """Each block as its kind, draft, heading rank and page. Text that a line or page break cut is joined again."""
+    entries: list[tuple[BlockKind, Draft, int, int]] = []
+    last, last_rank = None, 0
+    for page, drafts in enumerate(pages, 1):
+        at_top = True
+        for draft in drafts:
+            text, was_at_top, at_top = draft.text, at_top, False
+            if draft.kind == "table" or draft.kind == "preformatted":
+                entries.append((draft.kind, draft, 0, page))
+                last = None
+                continue
+            kind: BlockKind = "list" if draft.style & LIST_ITEM and not text[0].isdigit() else "paragraph"
+            if text[0] in _MARKER_STARTS:
+                if _RULE_LINE(text) and len(text) > 2:
+                    continue
+                if (bullet := _BULLET(text)) and len(text) > bullet.end():
+                    kind, draft.text = "list", text[bullet.end() :]
+            rank = _rank(draft, body_size) if len(text) <= _LONGEST_HEADING and kind == "paragraph" else 0
+            if last and kind == "paragraph" and len(last.text) < 20_000:
+                is_next_line = draft.kind == "line" and rank == last_rank and not _PART_OR_ITEM(text)
+                is_cut = was_at_top and text[0].islower() and not last_rank and last.text[-1] not in ".:;"
+                if (is_next_line and (not rank or len(last.text) < _LONGEST_HEADING)) or (
+                    is_cut and len(last.text) > 60
+                ):
+                    last.text, last.place = f"{last.text} {text}", draft.place
+                    continue
+            entries.append(("heading" if rank else kind, draft, rank, page))
+            last, last_rank = draft, rank
+    return entries
+
+
+def _rank(draft: Draft, body_size: int) -> int:
+    """How prominent a heading is, from 1 for the most; 0 if the text is not one."""
+    text, style = draft.text, draft.style
+    is_larger = (style >> SIZE_SHIFT) >= body_size + _LARGER
+    if not (draft.lead == len(text) or is_larger or style & HEADING or (style & CENTRED and text.isupper())):
+        return 0
+    if label := _PART_OR_ITEM(text):
+        return 1 if label[1] else 2
+    is_sentence = text[-1] in ".,;" and len(text) > _LONGEST_SENTENCE_HEADING and not text.isupper()
+    is_aside = (text[0] == "(" and text[-1] == ")" and ")" not in text[:5]) or text.startswith("/s/")
+    if (is_sentence or is_aside or not _WORDS(text) or text[0].islower()) and not style & HEADING:
+        return 0
+    if is_larger:
+        return 3
+    if style & ITALIC:
+        return 6 if style & BOLD else 8
+    if text.isupper() or style & CENTRED:
+        return 4
+    return 5 if style & BOLD else 7
+
+
+def _levels(ranks: set[int]) -> dict[int, int]:
+    return {rank: min(level, 6) for level, rank in enumerate(sorted(ranks), 1)}

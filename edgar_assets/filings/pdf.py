@@ -1,0 +1,113 @@
+"""The text layer of a PDF, in reading order. The only module that touches PyMuPDF, which is under the AGPL."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pymupdf
+
+from edgar_assets.errors import FilingError, LimitError, TruncatedFilingError
+from edgar_assets.filings.drafts import BOLD, ITALIC, SIZE_SHIFT, Draft
+from edgar_assets.filings.limits import MAX_PDF_PAGES
+from edgar_assets.filings.strings import tidy
+
+_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # no images; ligatures become their letters
+_PROSE = 120  # characters in a block that show it to be part of a text column
+
+
+class _Box(NamedTuple):
+    top: float
+    bottom: float
+    left: float
+    right: float
+    draft: Draft
+
+
+def pdf_drafts(data: bytes) -> list[Draft]:
+    if b"%%EOF" not in data[-4096:]:
+        raise TruncatedFilingError("The PDF is cut off before its end.")
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    drafts: list[Draft] = []
+    try:
+        with pymupdf.open(stream=data, filetype="pdf") as document:
+            if document.needs_pass:
+                raise FilingError("The PDF is locked with a password.")
+            if document.page_count > MAX_PDF_PAGES:
+                raise LimitError(f"The PDF has more than {MAX_PDF_PAGES:,} pages, which is the limit.")
+            for page in document.pages():
+                boxes = [box for block in page.get_text("dict", flags=_FLAGS)["blocks"] for box in _boxes(block)]
+                drafts += _in_reading_order(boxes, page.rect.width / 2)
+                drafts.append(Draft("page", place=1))
+    except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
+        raise FilingError(f"The PDF is damaged: {error}") from error
+    return drafts
+
+
+def _boxes(block: dict[str, Any]) -> Iterator[_Box]:
+    """A block is cut at an empty line, at a change of style and after a line that ends well short of the margin."""
+    group: list[tuple[str, int, Any]] = []
+    margin = block["bbox"][2] - (block["bbox"][2] - block["bbox"][0]) / 4
+    for line in block.get("lines", ()):
+        text = tidy("".join(span["text"] for span in line["spans"]))
+        styles = [_style(span) for span in line["spans"] if span["text"].strip()]
+        style = styles[0] if len(set(styles)) == 1 else min(styles, default=0) & ~(BOLD | ITALIC)
+        if group:
+            _, last_style, last = group[-1]
+            is_below = line["bbox"][1] > (last[1] + last[3]) / 2
+            if is_below and (
+                not text or (style ^ last_style) & BOLD or last[2] < margin or (len(group) > 1 and _is_row(group))
+            ):
+                yield _box(group)
+                group = []
+        if text:
+            group.append((text, style, line["bbox"]))
+    if group:
+        yield _box(group)
+
+
+def _is_row(group: list[tuple[str, int, Any]]) -> bool:
+    """Whether the last line stands far to the right of the one before, as the cells of a table row do."""
+    return bool(group[-1][2][0] > group[-2][2][2] + 30)
+
+
+def _style(span: dict[str, Any]) -> int:
+    emphasis = BOLD * bool(span["flags"] & pymupdf.TEXT_FONT_BOLD) | ITALIC * bool(
+        span["flags"] & pymupdf.TEXT_FONT_ITALIC
+    )
+    return emphasis | round(2 * float(span["size"])) << SIZE_SHIFT
+
+
+def _box(group: list[tuple[str, int, Any]]) -> _Box:
+    text = " ".join(text for text, _, _ in group)
+    is_emphasised = all(style & (BOLD | ITALIC) for _, style, _ in group)
+    lefts, tops, rights, bottoms = zip(*(bounds for _, _, bounds in group), strict=True)
+    draft = Draft("text", text, group[0][1], len(text) if is_emphasised else 0)
+    return _Box(min(tops), max(bottoms), min(lefts), max(rights), draft)
+
+
+def _in_reading_order(boxes: list[_Box], middle: float) -> Iterator[Draft]:
+    """Top to bottom, except that between two full-width blocks a left column of prose comes before the right one."""
+    band: list[_Box] = []
+    for box in sorted(boxes, key=lambda box: box.top):
+        if box.left < middle - 10 and box.right > middle + 10 and len(box.draft.text) > _PROSE / 4:
+            yield from _band(band, middle, box)
+            band = []
+        else:
+            band.append(box)
+    yield from _band(band, middle)
+
+
+def _band(boxes: list[_Box], middle: float, *below: _Box) -> Iterator[Draft]:
+    sides = [[box for box in boxes if (box.left >= middle - 10) == is_right] for is_right in (False, True)]
+    if all(any(len(box.draft.text) > _PROSE for box in side) for side in sides):
+        yield from (box.draft for box in (*sides[0], *sides[1], *below))
+        return
+    rows: list[list[_Box]] = []
+    for box in (*boxes, *below):
+        if rows and box.top < rows[-1][0].top + 4:
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    for row in rows:
+        drafts = [box.draft for box in sorted(row, key=lambda box: box.left)]
+        text = " ".join(draft.text for draft in drafts)
+        yield Draft("text", text, drafts[0].style, len(text) if all(draft.lead for draft in drafts) else 0)

@@ -1,0 +1,1 @@
+"""The SGML wrapper of a submission: its header, its documents and their UU-encoded payloads."""

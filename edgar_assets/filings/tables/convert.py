@@ -1,0 +1,116 @@
+"""Whether a table holds data or only lays out prose, and the drafts that come of it."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+from edgar_assets.errors import LimitError
+from edgar_assets.filings.drafts import Draft
+from edgar_assets.filings.limits import MAX_TABLE_CELLS
+from edgar_assets.filings.strings import escape
+from edgar_assets.filings.tables.grid import lay_out
+from edgar_assets.filings.tables.headers import split_panels
+from edgar_assets.filings.tables.rows import Paragraph, Row, gather_rows
+
+_MARKER = re.compile(r"\W{1,3}|[olnqv§Ÿ]|\(?(?:\d{1,2}|[A-Za-z]{1,2}|[ivx]{1,5})[.)]|\[\w{1,2}\]|(?:\(\w{1,3}\)){2,3}")
+_ITEM = re.compile(r"(?:items? ?\d{1,2}|part [iv]{1,3}\b)", re.I)
+_PAGE_REFERENCE = re.compile(r"(?:pages? )?(?:[A-Z]{1,2}-)?\d{1,3}\b|n/?a$|none|not applicable", re.I)
+_SHORT_CELL = 120
+
+
+def table_drafts(paragraphs: list[Paragraph], inner: list[tuple[int, Draft]]) -> Iterator[Draft]:
+    """`inner` holds the tables and page breaks inside this one, each with the number of paragraphs before it."""
+    if len(paragraphs) > MAX_TABLE_CELLS:
+        raise LimitError(f"A table has more than {MAX_TABLE_CELLS:,} cells, which is the limit.")
+    start = 0
+    for end, draft in inner:
+        yield from _convert(paragraphs[start:end])
+        yield draft
+        start = end
+    yield from _convert(paragraphs[start:] if start else paragraphs)
+
+
+def pipe_table(lines: list[list[str]], places: list[int]) -> Draft:
+    """The first line is the header; `places` has one entry for each line."""
+    rules = len(lines[0]) + 1
+    written, rows, offset = [], [], 0
+    for line, place in zip(lines, places, strict=True):
+        text = escape(f"| {' | '.join(line)} |")
+        if text.count("|") != rules:
+            text = "| " + " | ".join(escape(cell).replace("|", "\\|") for cell in line) + " |"
+        if not written:
+            text += "\n|" + "---|" * len(line)
+        written.append(text)
+        rows.append((place, offset))
+        offset += len(text) + 1
+    return Draft("table", "\n".join(written), place=places[-1], rows=rows, body_start=len(written[0]) + 1)
+
+
+def _convert(paragraphs: list[Paragraph]) -> Iterator[Draft]:
+    if not paragraphs:
+        return
+    rows = gather_rows(paragraphs)
+    if (
+        rows is not None
+        and len(rows) == 1
+        and sum(len(cell.text) for cell in rows[0]) <= 2 * _SHORT_CELL
+        and len(rows[0]) > 1
+    ):
+        yield _joined(rows[0])
+        return
+    if rows is None or len(rows) == 1 or all(map(_is_prose, rows)):
+        yield from _prose(paragraphs)
+        return
+    if _is_item_heading(rows[0]) and not any(_ITEM.match(row[0].text) for row in rows[1:]):
+        yield _joined(rows.pop(0))
+    for panel in split_panels(rows):
+        yield from map(_joined, panel.captions)
+        lines = lay_out(panel) if panel.body else None
+        if lines is None or len(lines[0]) == 1 or (len(lines) == 2 and not panel.header):
+            yield from map(_joined, panel.header + panel.body)
+        else:
+            header_place = max((row[-1].place for row in panel.header), default=0)
+            yield pipe_table(lines, [header_place, *(row[-1].place for row in panel.body)])
+
+
+def _is_prose(row: Row) -> bool:
+    if len(row) == 1:
+        return True
+    marker, last = row[0], row[-1]
+    if len(row) == 2 and len(marker.text) < 12 and any(map(str.isalpha, last.text)):
+        if _MARKER.fullmatch(marker.text) or (len(marker.text) < 3 and marker.text.isdigit() and len(last.text) > 60):
+            return True
+    return _is_item_heading(row)
+
+
+def _is_item_heading(row: Row) -> bool:
+    """As opposed to a line of the contents, which ends in a page number."""
+    return len(row) <= 2 and bool(_ITEM.match(row[0].text)) and not _PAGE_REFERENCE.match(row[-1].text)
+
+
+def _joined(row: Row) -> Draft:
+    lead = 0
+    for cell in row:
+        lead += cell.lead + bool(lead and cell.lead)
+        if cell.lead < len(cell.text):
+            break
+    return Draft("text", " ".join(cell.text for cell in row), row[0].style, lead, row[-1].place)
+
+
+def _prose(paragraphs: list[Paragraph]) -> Iterator[Draft]:
+    """Every paragraph stays one, except that a marker or short label joins the text in the cell beside it."""
+    for _, row in groupby(paragraphs, itemgetter(0)):
+        draft, draft_left = None, -1
+        for _, left, _, text, style, lead, place in row:
+            if draft and left != draft_left and (len(draft.text) < 16 or (len(text) < 4 and len(draft.text) < 500)):
+                if lead and draft.lead == len(draft.text):
+                    draft.lead += 1 + lead
+                draft.text, draft.place = f"{draft.text} {text}", place
+            else:
+                if draft:
+                    yield draft
+                draft = Draft("text", text, style, lead, place)
+            draft_left = left
+        if draft:
+            yield draft

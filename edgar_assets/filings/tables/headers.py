@@ -1,0 +1,149 @@
+"""Which rows of a table are its header. A table that prints a new header half way down is two tables."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from edgar_assets.filings.drafts import CENTRED, EMPHASIS
+from edgar_assets.filings.tables.rows import Cell, Row
+
+_MOST_HEADER_ROWS = 10
+_LONGEST_HEADING = 250
+_FIGURE = re.compile(
+    r"(?!(?:19|20)\d\d(?![\d,.%]))(?:[A-Z.]{0,4}[$€£¥])?[-–—−+( $]*"
+    r"(?:\.?\d[\d,.]*+[ )%x¢]*+(?:\(\w{1,2}\)|\*+|pts|bps)?|[-–—]{1,3} ?%?)"
+).fullmatch
+_AMOUNT = re.compile(r"[$€£¥]|\d,\d{3}|\d\.\d|^[-–—]+$").search
+_YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%]|[,.]\d)").search
+_PERIOD = re.compile(
+    r"(?:(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+|fiscal|fy|years?|quarters?|months?|weeks?|q[1-4]"
+    r"|ended|ending|as|of|at|the|for|first|second|third|fourth|three|six|nine|twelve|and|to|vs|thereafter|after|total"
+    r"|change|increase|decrease|percent|amount|\d{1,4}+|\(\w\))(?![a-z])|[-–—/,.%$()' ])++",
+    re.I,
+).fullmatch
+_SCALE = re.compile(r"\b(?:thousands|millions|billions|000s)\b", re.I).search
+
+
+class Panel(NamedTuple):
+    captions: list[Row]
+    header: list[Row]
+    body: list[Row]
+    stub_end: int  # the column after the row labels
+
+
+def split_panels(rows: list[Row]) -> Iterator[Panel]:
+    edge = min(row[0].left for row in rows)
+    figures_at = next((at for at, row in enumerate(rows[: 3 * _MOST_HEADER_ROWS]) if _has_figures(row, edge + 1)), None)
+    stub_end = _stub_end(rows[figures_at or 0 :], edge)
+    count = _header_length(rows, stub_end, figures_at)
+    first = 0
+    while first < count and len(rows[first]) == 1 and rows[first][0].left < stub_end < rows[first][0].right:
+        first += 1
+    captions, header = rows[:first], rows[first:count]
+    start = at = count
+    while figures_at is not None and (at := at + 1) < len(rows):
+        opener = rows[at][0]
+        if (
+            opener.left >= stub_end or opener.lead or opener.text[0] == "(" or not rows[at][-1].text.strip("0123456789")
+        ) and (end := _repeated_header_end(rows, at, stub_end)):
+            yield Panel(captions, header, rows[start:at], stub_end)
+            captions, header = [], _inherit(header, rows[at:end], stub_end)
+            start = at = end
+    yield Panel(captions, header, rows[start:], stub_end)
+
+
+def _stub_end(rows: list[Row], edge: int) -> int:
+    labelled = (row for row in rows[:_MOST_HEADER_ROWS] if len(row) > 1 and row[0].left <= edge + 2)
+    label = next((row[0] for row in labelled if row[0].left == edge or not _FIGURE(row[0].text)), None)
+    return label.right if label else edge + 1
+
+
+def _values(row: Row, stub_end: int) -> Row:
+    return row[1:] if row[0].left < stub_end else row
+
+
+def _has_figures(row: Row, stub_end: int) -> bool:
+    values = _values(row, stub_end)
+    if not any(_FIGURE(cell.text) for cell in values):
+        return False
+    # Small emphasised numbers with no label head their columns: Level 1, 2 and 3, or +10% and -10%.
+    return len(values) < len(row) or any(not cell.lead or _AMOUNT(cell.text) for cell in values)
+
+
+def _stand_out(cells: list[Cell]) -> bool:
+    return all(cell.style & (EMPHASIS | CENTRED) for cell in cells)
+
+
+def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> int:
+    count = first_count = 0
+    labelled_width = 0  # how many headings the widest header row with a label has
+    for at, row in enumerate(rows[: _MOST_HEADER_ROWS if figures_at is None else figures_at]):
+        values = _values(row, stub_end)
+        if not values:
+            continue
+        if any(len(cell.text) > _LONGEST_HEADING for cell in values):
+            return count
+        if len(values) == len(row):
+            is_header = figures_at is not None or _stand_out(values) or not count
+        elif all(cell.lead for cell in values):
+            is_header = len(values) > labelled_width or bool(row[0].lead)
+        elif len(values) <= labelled_width:
+            is_header = bool(_SCALE(row[0].text))
+        else:
+            is_header = _reads_as_header(row, is_above_figures=figures_at is not None and figures_at - at <= 3, at=at)
+        if not is_header:
+            return count
+        count, first_count = at + 1, first_count or at + 1
+        if len(values) < len(row):
+            labelled_width = max(labelled_width, len(values))
+    # With no end in sight, the whole table is emphasised.
+    return count if figures_at is not None or count < min(len(rows), _MOST_HEADER_ROWS) else first_count % len(rows)
+
+
+def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
+    """For a row with a label and no emphasis."""
+    label, *values = row
+    if _SCALE(label.text):
+        return True
+    if all(len(cell.text) < 60 and _PERIOD(cell.text) for cell in values):
+        return is_above_figures and (len(values) > 1 or len(values[0].text) == 4 or at > 0)
+    if any(character.isdigit() for character in label.text[:1]) or any(len(cell.text) > 80 for cell in values):
+        return False
+    if _stand_out(row):
+        return True
+    return (
+        is_above_figures
+        and len(values) > 1
+        and not any(cell.text[0].isdigit() and not _YEAR(cell.text) for cell in values)
+    )
+
+
+def _repeated_header_end(rows: list[Row], start: int, stub_end: int) -> int:
+    """Where the header that starts at this row ends, or 0 if the row is data. It must name a period."""
+    end, names_period = 0, False
+    for at in range(start, min(start + _MOST_HEADER_ROWS, len(rows))):
+        row = rows[at]
+        values = _values(row, stub_end)
+        if not values:
+            if at == start:
+                return 0
+            continue
+        if _has_figures(row, stub_end):
+            return end if names_period else 0
+        is_header = (
+            len(values) == len(row)
+            or _SCALE(row[0].text)
+            or (row[0].lead and all(cell.lead for cell in values))
+            or (len(values) > 1 and all(cell.lead and len(cell.text) == 4 for cell in values))
+        )
+        if not is_header or any(len(cell.text) > 120 for cell in values):
+            return 0
+        end, names_period = at + 1, names_period or any(_YEAR(cell.text) for cell in row)
+    return 0
+
+
+def _inherit(old: list[Row], new: list[Row], stub_end: int) -> list[Row]:
+    """A new header that only names another period leaves the column names above it in force."""
+    width = max(len(_values(row, stub_end)) for row in new)
+    names = [row for row in old if len(_values(row, stub_end)) > width and not any(_YEAR(cell.text) for cell in row)]
+    return new + names[:_MOST_HEADER_ROWS]

@@ -1,0 +1,79 @@
+"""Rows of cells, with currency signs, closing parentheses and note marks joined to their figures."""
+
+import re
+from dataclasses import dataclass
+
+from edgar_assets.filings.drafts import SUPERSCRIPT
+
+# One paragraph of a cell: row, first column, the column after its last, text, style, lead and place.
+Paragraph = tuple[int, int, int, str, int, int, int]
+
+_LONGEST_CELL = 2500  # a cell with more text than this, in several paragraphs, is a page column
+_OPENERS = frozenset(
+    {"$", "(", "$(", "($", "$ (", "€", "£", "¥", "₩", "₹", "US$", "U.S.$", "C$", "A$", "R$", "HK$", "NT$", "S$", "Ps."}
+)
+_CLOSERS = frozenset({")", "%", ")%", "%)", ") %", "% )", "¢", "x", "pts", "pt", "bps", "bp", "pp", ")pts", ")bps"})
+_JOINS_LEFT = re.compile(r"(?:\) ?%?|% ?\)?) ?(?:\(\w{1,2}\)|\*+|pts?\.?|bps?|[a-z]$|,)")
+_NOTE_MARK = re.compile(r"(?:\(\w{1,2}\),? ?){1,4}")
+_FIGURE_STARTS = frozenset("0123456789(.-—–−+*[<")
+_FIGURE_ENDS = frozenset("0123456789)-—–−*]")
+_NO_VALUE = frozenset({"n/a", "na", "nm", "n/m", "n.m.", "nil"})
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+@dataclass(slots=True)
+class Cell:
+    left: int
+    right: int
+    text: str
+    style: int
+    lead: int
+    place: int
+
+
+Row = list[Cell]
+
+
+def gather_rows(paragraphs: list[Paragraph]) -> list[Row] | None:
+    """The rows that hold text, or None if a cell holds pages of it."""
+    rows: list[Row] = []
+    cells: Row = []
+    last = Cell(0, 0, "", 0, 0, 0)
+    last_row = last_left = -1
+    for row, left, right, text, style, lead, place in paragraphs:
+        if row != last_row:
+            last_row = row
+            rows.append(cells := [])
+        elif left == last_left:
+            if len(last.text) > _LONGEST_CELL:
+                return None
+            if last.lead == len(last.text) and lead:
+                last.lead += 1 + lead
+            last.text += " " + text
+            last.place = place
+            continue
+        elif last.text in _OPENERS:
+            if text[0] in _FIGURE_STARTS or text.lower() in _NO_VALUE:
+                last.text += text
+                last.right, last.place, last_left = right, place, left
+                continue
+        elif (text in _CLOSERS or text[0] in ")%" or style & SUPERSCRIPT) and (tail := _tail(last, left, text, style)):
+            last.text += tail
+            last.place, last_left = place, left
+            continue
+        last_left = left
+        cells.append(last := Cell(left, right if right > left else left + 1, text, style, lead, place))
+    return rows
+
+
+def _tail(last: Cell, left: int, text: str, style: int) -> str:
+    """What this cell adds to the figure before it; nothing if it stands alone, like the heading of a % column."""
+    if text[0] == ")":
+        return text if len(text) < 16 else ""
+    follows_figure = (last.text[-1] in _FIGURE_ENDS and len(last.text) < 24) or last.text.lower() in _NO_VALUE
+    if text in _CLOSERS or _JOINS_LEFT.match(text):
+        if not follows_figure or _YEAR.search(last.text) or left - last.right > (text[0] == "%"):
+            return ""
+        return text if len(text) < 2 or text[0] == "%" else " " + text
+    is_note = style & SUPERSCRIPT and _NOTE_MARK.fullmatch(text) and left - last.right <= 1
+    return " " + text if is_note and (follows_figure or last.text[-1] == "%") else ""

@@ -1,0 +1,144 @@
+"""Plain-text filings: paragraphs are unwrapped, and fixed-width tables keep their columns."""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+
+from edgar_assets.filings.drafts import BOLD, CENTRED, UNDERLINE, Draft
+from edgar_assets.filings.strings import tidy
+
+_PAGE = re.compile(r"<PAGE>[ \t]*(?:\d{1,4}[ \t]*$)?|</PAGE>|\f", re.I | re.M)
+_TABLE = re.compile(r"(</?TABLE>)", re.I)
+_COLUMNS = re.compile(r"^ *<[SC]>.*", re.I | re.M)
+_MARKER = re.compile(r"</?(?:S|C|CAPTION|FN|R|LEGEND)>", re.I)
+_NOTE_MARK = re.compile(r"<(F\d{1,2})>")
+_SCHEDULE_TAG = re.compile(r"^( *)<([A-Z][A-Z&-]{1,40})>", re.M)  # the labels of an EX-27 financial data schedule
+_STUFFED = re.compile(r"^- (?=-)", re.M)  # the privacy-enhanced wrapper doubles a leading dash
+_GAP = re.compile(r"\n{2,}")
+_RULE = re.compile(r"[-=_* ]{3,}").fullmatch
+_COLUMN_GAP = re.compile(r"\S {5,}+\S|\.{4} *+[$(\d-]|\S {2,}+[$(]* *+\d[\d,.]*+[)%]*+(?:  |$)").search
+_LABEL = re.compile(r" *(?:\(?\w{1,5}[.)]|[-*o]|(?:item|note|section) +[\w.]+)\s+", re.I).match
+_ITEM = re.compile(
+    r" *(?:(?:ITEMS?|Items?) +\d{1,2}(?:\.\d\d|\(?[A-Da-d]\)?)?(?:[.:]|  | *-| +[A-Z]{3}|$)|PART +[IV]{1,3}\b)"
+).match
+_FIGURES = re.compile(r"\d,\d{3}|\d\.\d|\$ *\d|\.{4}").search
+_FENCE = "```"
+
+
+def text_drafts(text: str) -> Iterator[Draft]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    in_table = False
+    for number, page in enumerate(_PAGE.split(_STUFFED.sub("", text))):
+        if number:
+            yield Draft("page")
+        page = "\n".join(line.rstrip() for line in _NOTE_MARK.sub(r"(\1)", page).expandtabs().split("\n"))
+        for at, stretch in enumerate(_TABLE.split(page)):
+            if at % 2:
+                in_table = stretch[1] != "/"
+            else:
+                yield from _stretch(stretch, in_table)
+
+
+def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
+    """The text between two markers. Neighbouring groups of lines with columns make one table."""
+    if in_table:
+        text = _SCHEDULE_TAG.sub(lambda tag: tag[0] if _MARKER.match(tag[0].lstrip()) else f"{tag[1]}{tag[2]}  ", text)
+    groups = [group.strip("\n").split("\n") for group in _GAP.split(text) if group.strip()]
+    tabular = [_has_columns(lines) for lines in groups]
+    last_tabular = max((at for at, has_columns in enumerate(tabular) if has_columns), default=-1)
+    table: list[str] = []
+    for at, lines in enumerate(groups):
+        is_row_label = at < last_tabular and (in_table or (tabular[at + 1] and len(lines) == 1 and len(lines[0]) < 45))
+        if tabular[at] or (table and is_row_label and not _ITEM(lines[0]) and len(lines) < 4):
+            table += [*lines, ""]
+            continue
+        yield from _preformatted(table)
+        table = []
+        yield from _paragraphs([_MARKER.sub("", line) if "<" in line else line for line in lines])
+    yield from _preformatted(table)
+
+
+def _has_columns(lines: list[str]) -> bool:
+    worded = columned = 0
+    for line in lines:
+        if "<" in line and _COLUMNS.match(line):
+            return True
+        if not _RULE(line):
+            worded += 1
+            label = _LABEL(line) if "  " in line else None
+            columned += _is_columned(line, label)
+    return columned > 0 and 3 * columned >= worded
+
+
+def _is_columned(line: str, label: re.Match[str] | None) -> bool:
+    rest = line[label.end() :] if label else line.lstrip()
+    return ("  " in rest or "...." in rest) and bool(_COLUMN_GAP(rest))
+
+
+def _preformatted(lines: list[str]) -> Iterator[Draft]:
+    kept: list[str] = []
+    header_length = None
+    for line in lines:
+        if "<" in line:
+            if header_length is None and _COLUMNS.match(line):
+                header_length = len(kept)
+            line = _MARKER.sub(lambda marker: " " * len(marker[0]), line).rstrip()
+            if not line:
+                continue
+        if line or (kept and kept[-1]):
+            kept.append(line.replace(_FENCE, "'''"))
+    kept = dedent("\n".join(kept)).rstrip().split("\n")
+    if len(kept) == 1 and not _FIGURES(kept[0]):
+        yield from _paragraphs(kept)
+    elif any(kept):
+        if header_length is None:
+            header_length = next((at for at, line in enumerate(kept[:12]) if _FIGURES(line)), 0)
+        header = kept[: header_length if header_length < len(kept) else 0]
+        body_start = len(_FENCE) + 1 + sum(len(line) + 1 for line in header)
+        yield Draft("preformatted", "\n".join([_FENCE, *kept, _FENCE]), body_start=body_start)
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Draft]:
+    paragraph: list[str] = []
+    for line in lines:
+        if _RULE(line):
+            yield from _paragraph(paragraph, is_underlined=True)
+            paragraph = []
+            continue
+        if paragraph and _starts_anew(paragraph, line):
+            yield from _paragraph(paragraph)
+            paragraph = []
+        if line.strip():
+            paragraph.append(line)
+    yield from _paragraph(paragraph)
+
+
+def _starts_anew(paragraph: list[str], line: str) -> bool:
+    """Whether a line starts a paragraph although no blank line comes before it."""
+    before = paragraph[-1]
+    has_ended = before[-1] in ".:" or len(before.lstrip()) < 45 or before.isupper()
+    if not has_ended:
+        return False
+    if _ITEM(line):
+        return True
+    if len(paragraph) <= 2 and _ITEM(paragraph[0]):
+        return not line.isupper() and (before.isupper() or len(before) < 55)
+    return (
+        before[-1] in ".:"
+        and len(line) - len(line.lstrip()) > len(before) - len(before.lstrip()) + 2
+        and len(paragraph) > 1
+    )
+
+
+def _paragraph(lines: list[str], is_underlined: bool = False) -> Iterator[Draft]:
+    if not (text := tidy(" ".join(lines))):
+        return
+    style = 0
+    if len(lines) <= 3 and len(text) <= 200:
+        words = [word for word in text.split() if len(word) > 4]
+        is_title = text[-1] not in ".,;:" and (len(text) < 45 or all(word[0].isupper() for word in words))
+        if text.isupper() or (is_title and (len(lines) == 1 or _ITEM(text))):
+            style = BOLD | (CENTRED if lines[0].startswith(" " * 15) else 0)
+        elif is_underlined:
+            style = UNDERLINE
+    yield Draft("text", text, style, len(text) if style else 0)

@@ -1,0 +1,1 @@
+"""XBRL facts, from inline tags and from instance documents."""

@@ -1,0 +1,140 @@
+"""Inline XBRL facts, gathered while the HTML is walked."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import itemgetter
+
+from lxml import etree
+
+from edgar_assets.errors import LimitError
+from edgar_assets.filings.html.tags import read_attributes
+from edgar_assets.filings.limits import MAX_FACT_DEPTH
+from edgar_assets.filings.records import Fact
+from edgar_assets.filings.strings import tidy
+from edgar_assets.filings.xbrl.resources import Context, Resources
+from edgar_assets.filings.xbrl.values import UnreadableError, format_name, inline_number, inline_text, precision
+
+_WANTED = ("name", "contextref", "unitref", "format", "scale", "sign", "decimals", "xsi:nil", "id", "continuedat")
+_RESOURCES = re.compile(r"<([\w-]+:resources)[\s>]")
+_NO_CONTEXT = Context(None, None, {})
+
+
+@dataclass(slots=True)
+class _Tagged:
+    """An inline element and the runs of text inside it."""
+
+    kind: str
+    attributes: tuple[str, ...]  # in the order of _WANTED
+    runs: list[str]
+    start: int
+    is_shown: bool
+    end: int = 0
+    excluded: list[tuple[int, int]] | None = None
+
+    def text(self) -> str:
+        start, kept = self.start, []
+        for excluded_start, excluded_end in self.excluded or ():
+            kept += self.runs[start:excluded_start]
+            start = max(start, excluded_end)
+        return tidy("".join(kept + self.runs[start : self.end]))
+
+
+class InlineFacts:
+    def __init__(self) -> None:
+        self.resources = Resources()
+        self._open: list[_Tagged] = []
+        self._facts: list[_Tagged] = []
+        self._continuations: dict[str, _Tagged] = {}
+
+    def take_resources(self, html: str) -> str:
+        """Read the contexts and units, which are XML, and give the document without them."""
+        kept, position = [], 0
+        while (at := html.find(":resources", position)) >= 0:
+            opening = _RESOURCES.search(html, max(at - 20, position), at + 11)
+            if not opening or (end := html.find(f"</{opening[1]}>", at)) < 0:
+                break
+            kept.append(html[position : opening.start()])
+            position = end + len(opening[1]) + 3
+            # The prefixes are declared outside this fragment, so only a forgiving parser takes it.
+            parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
+            root = etree.fromstring(html[opening.start() : position].encode(errors="replace"), parser)
+            for element in () if root is None else root:
+                self.resources.add(element)
+        return "".join([*kept, html[position:]])
+
+    def open(self, kind: str, source: str, runs: list[str], is_shown: bool) -> None:
+        tagged = _Tagged(kind, _attributes(source), runs, len(runs), is_shown)
+        if kind == "continuation":
+            self._continuations[tagged.attributes[-2]] = tagged
+        elif kind != "exclude":
+            self._facts.append(tagged)
+        if source[-1] != "/":
+            self._open.append(tagged)
+            if len(self._open) > MAX_FACT_DEPTH:
+                raise LimitError(f"Inline facts are nested more than {MAX_FACT_DEPTH} deep, which is the limit.")
+
+    def close(self, kind: str) -> None:
+        if not self._open or self._open[-1].kind != kind:
+            return
+        tagged = self._open.pop()
+        tagged.end = len(tagged.runs)
+        if kind == "exclude":
+            for outer in self._open:
+                if outer.runs is tagged.runs:
+                    outer.excluded = outer.excluded or []
+                    outer.excluded.append((tagged.start, tagged.end))
+
+    def facts(self, contexts: Mapping[str, Context], units: Mapping[str, str]) -> Iterator[tuple[Fact, int, str]]:
+        """Each fact with the place and the text that show it. The place of a hidden fact is -1."""
+        for tagged in self._facts:
+            name, context_id, unit_id, format_, scale, sign, decimals, nil, _, continued_at = tagged.attributes
+            context = contexts.get(context_id, _NO_CONTEXT)
+            fact = Fact(name, context.start, context.end, None, None, context.dimensions)
+            if tagged.end == tagged.start + 1 and not tagged.excluded:
+                shown = tidy(tagged.runs[tagged.start])
+            else:
+                shown = tagged.text()
+            if tagged.kind == "nonfraction":
+                fact.unit, fact.decimals = units.get(unit_id), precision(decimals)
+            if context is _NO_CONTEXT:
+                fact.problem = f"the context {context_id!r} is missing or has an invalid date"
+            elif nil in ("true", "1"):
+                pass
+            elif tagged.kind == "nonnumeric":
+                fact.text = inline_text(self._continued(shown, continued_at), format_name(format_))
+            elif fact.unit is None:
+                fact.problem = f"the unit {unit_id!r} is missing"
+            else:
+                try:
+                    fact.value = inline_number(shown, format_name(format_), scale, sign)
+                except UnreadableError as error:
+                    fact.problem = str(error)
+            yield fact, tagged.start if tagged.is_shown else -1, shown
+
+    def _continued(self, text: str, continued_at: str) -> str:
+        texts = [text]
+        while continued_at and (continuation := self._continuations.pop(continued_at, None)):
+            texts.append(continuation.text())
+            continued_at = continuation.attributes[-1]
+        return " ".join(filter(None, texts))
+
+
+def _attributes(source: str) -> tuple[str, ...]:
+    """A filing spells its thousands of facts in a few ways, so each spelling is parsed once."""
+    pieces = source.split('"')
+    if pick := _picker(tuple(pieces[::2])):
+        pieces.append("")
+        return pick(pieces)
+    attributes = read_attributes(source.removesuffix("/"))
+    return tuple(attributes.get(name, "") for name in _WANTED)
+
+
+@lru_cache(maxsize=1024)
+def _picker(between_values: tuple[str, ...]) -> Callable[[list[str]], tuple[str, ...]] | None:
+    *before_values, last = between_values
+    if "=" in last or any(text.count("=") != 1 or not text.strip("= \t\r\n") for text in before_values):
+        return None
+    at = {text.replace("=", " ").split()[-1].lower(): 2 * index + 1 for index, text in enumerate(before_values)}
+    return itemgetter(*(at.get(name, -1) for name in _WANTED))

@@ -1,0 +1,1 @@
+"""XML forms as readable text."""
