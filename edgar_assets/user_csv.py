@@ -164,7 +164,7 @@ def parse_date(text: str, *, day_first: bool = False) -> date:
     year_last = _YEAR_LAST.match(text)
     try:
         days = {
-            date_parser.parse(text, default, dayfirst=day_first and bool(year_last), ignoretz=True).date()
+            date_parser.parse(text, default=default, dayfirst=day_first and bool(year_last), ignoretz=True).date()
             for default in _UNSET
         }
     except OverflowError:
