@@ -15,14 +15,17 @@ _PART = r"part[ |]{0,3}(?P<part>iv|i{1,3}|[1-4]|l{1,3})\b"
 _OPENING = re.compile(
     rf"\n{_MARKS}(?=[ips])(?:(?:{_PART}(?:{_GAP}{{0,9}}(?:financial|other) information)?{_GAP}{{0,9}})?"
     rf"(?P<item>i ?t ?e ?m(?:s|\(s\))?(?: no)?[ |.:#\-–—]{{0,9}}+)(?=[\dil])|(?P<lone>part[ |]{{0,3}}(?:iv|i{{1,3}}|[1-4]))\b"
-    r"|(?P<signatures>s ?i ?g ?n ?a ?t ?u ?r ?e ?(?:s|\(s\))?(?: page| and .{5,30})?[ |.:]*(?=\n|pursuant)))",
+    r"|(?P<signatures>s ?i ?g ?n ?a ?t ?u ?r ?e ?(?:s|\(s\))?(?: page| and .{5,30})?[ |.:]*(?=\n|pursuant)"
+    r"|pursuant to the requirements of (?:section 1\d|the securities)(?=.{0,200}duly caused)))",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
     r"(?i)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?: ?\. ?(?P<decimals>0\d)(?!\d))?"
     r"(?P<letter>[a-k](?![a-z])|[a-k](?=t\b)|[ .\-]{1,2}[a-k](?![a-z'’&])|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
 )
-_JOINER = re.compile(r"(?i)\.?(?: ?,? (?:and|&) | ?[,&/] ?|(?P<through> (?:through|thru|to) | ?[-–] ?))(?:items? )?(?=\d)")
+_JOINER = re.compile(
+    r"(?i)\.?(?: ?,? (?:and|&) | ?[,&/] ?|(?P<through> (?:through|thru|to) | ?[-–] ?))(?:items? )?(?=\d)"
+)
 _SECOND_ITEM = re.compile(r"(?i)(?:\band|[;&/]) item (?=\d)")
 _SEPARATOR = re.compile(r"[ |.:\-–—)\\*_]*")
 _PROSE_AFTER_TITLE = re.compile(
@@ -97,7 +100,10 @@ def _read_heading(
     rest = markdown[title_start : min(line_end, title_start + 300)]
     title_end = line_end
     if not rest:  # the title has a line of its own
-        title_start = _skip(markdown, line_end + len(markdown[line_end : line_end + 9]) - len(markdown[line_end : line_end + 9].lstrip("\n#")))
+        title_start = _skip(
+            markdown,
+            line_end + len(markdown[line_end : line_end + 9]) - len(markdown[line_end : line_end + 9].lstrip("\n#")),
+        )
         title_end = outline.line_end(title_start)
     words = plain(markdown[title_start : min(title_end, title_start + 160)])
     if second := _SECOND_ITEM.search(rest, 0, 160):
@@ -120,7 +126,7 @@ def _read_heading(
         elif stop:
             title_end = title_start + stop.end()
     weight = 1 + 3 * titled + (styled or len(rest) < 120) + (block.kind == "heading") - (not rest and not titled)
-    if _CONTINUED.search(rest, 0, 160):
+    if _CONTINUED.search(rest, 0, 160) or block.kind == "list":
         weight = min(weight, 2)
     return Heading(start, title_end, items, words, weight, block.kind in ("table", "preformatted"))
 
@@ -134,7 +140,7 @@ def _is_reference(separator: str, rest: str, titled: bool, styled: bool) -> bool
     """Whether the line is a sentence about an Item: "Item 7 of this report", "Item 1A, “Risk Factors,” lists"."""
     if not rest:
         return False
-    if rest[0] in ",;“\"" or rest[0].islower():
+    if rest[0] in ',;“"' or rest[0].islower():
         return not (titled and styled and len(rest) < 120 and not _PROSE_AFTER_TITLE.search(rest.replace("’s", "")))
     first_sentence = re.split(r"[.:](?: |$)| [-–—|]+ ", rest, maxsplit=1)[0].replace("’s", "").replace("’S", "")
     if titled:

@@ -1,30 +1,78 @@
 """Put a filing's sections together, so that every character of every document has one home."""
 
+import re
 from collections.abc import Sequence
+from datetime import timedelta
 
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.items.catalog import form_named
-from edgar_assets.filings.items.headings import find_marks
+from edgar_assets.filings.items.drafts import Draft, Place
 from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.pointers import resolve_pointers
+from edgar_assets.filings.items.primary import divide
 from edgar_assets.filings.records import Document, Header, Section, Span
+
+TIME_TO_FILE = timedelta(days=60)
+
+_TITLES = {"cover": "Cover", "signatures": "Signatures", "other": "Other pages"}
 
 
 def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) -> list[Section]:
-    """The sections of the documents that have text, given with the primary one first."""
-    sections: list[Section] = []
+    """The sections of the documents that have text, which are given with the primary one first."""
+    outlines = [(d, Outline(d.number, layout)) for d, layout in documents if d.number is not None]
+    if not outlines:
+        return []
+    (document, primary), *others = outlines
+    exhibits: dict[str, list[Outline]] = {}
+    for other, outline in others:
+        exhibits.setdefault(re.sub(r"\.0+(?=\d)", ".", other.type.upper()), []).append(outline)
+
+    drafts: list[Draft] = []
     form = form_named(header.form)
-    for position, (document, layout) in enumerate(documents):
-        assert document.number is not None
-        last = {}
-        if position == 0 and form:
-            marks = find_marks(Outline(document.number, layout), form, header.filing_date)
-            last = {h.items[0]: h.start for h in marks.headings if h.items and h.weight >= 4}
-        cuts = sorted([(start, item) for item, start in last.items()], key=lambda cut: cut[0])
-        if not cuts or cuts[0][0]:
-            cuts.insert(0, (0, None))
-        for (start, item), end in zip(cuts, [cut[0] for cut in cuts[1:]] + [len(layout.markdown)], strict=True):
-            kind = "item" if item else "exhibit" if position else "cover" if last else "full_document"
-            names = (item.part, item.number, item.title, item.topic) if item else (None, None, document.type, None)
-            spans = [Span(document.number, start, end)]
-            sections.append(Section(len(sections), kind, *names, "heading", layout.markdown[start:end], spans))
+    if form is not None and not _is_exhibit(document):
+        day = header.filing_date or (header.period_end and header.period_end + TIME_TO_FILE * (form.name != "8-K"))
+        drafts = divide(primary, form, day, amended=(header.form or "").upper().endswith("A"))
+        resolve_pointers(form, primary, drafts, exhibits)
+
+    sections: list[Section] = []
+    for draft in drafts:
+        sections += _sections_of(draft, primary, len(sections))
+    for whole, outline in others if drafts else outlines:
+        kind = "exhibit" if _is_exhibit(whole) else "full_document"
+        method = "document" if kind == "exhibit" or whole is not document else "unsegmented" if form else "no_item_list"
+        spans = [Span(outline.number, *outline.whole)]
+        title = whole.description or whole.type
+        sections.append(Section(len(sections), kind, None, None, title, None, method, outline.markdown, spans))
     return sections
+
+
+def _is_exhibit(document: Document) -> bool:
+    return document.type.upper().startswith("EX-")
+
+
+def _sections_of(draft: Draft, primary: Outline, index: int) -> list[Section]:
+    """One section, or one for each Item of a combined heading; the first of those is home to the chunks."""
+    own = [Place(primary, extent) for extent in draft.extents]
+    pieces = (outline.markdown[start:end].strip("\n") for outline, (start, end) in own + draft.targets)
+    text = "\n\n".join(pieces)
+    spans, targets = ([Span(outline.number, *extent) for outline, extent in places] for places in (own, draft.targets))
+    if not draft.items:
+        return [Section(index, draft.kind, None, None, _TITLES[draft.kind], None, draft.method, text, spans)]
+    method = "combined_heading" if len(draft.items) > 1 and draft.method == "heading" else draft.method
+    return [
+        Section(
+            index=index + position,
+            kind="item",
+            part=item.part,
+            item=item.number,
+            title=item.title,
+            topic=item.topic,
+            method=method,
+            text=text,
+            spans=list(spans),
+            targets=list(targets),
+            is_pointer=draft.is_pointer,
+            combined_with=index if position else None,
+        )
+        for position, item in enumerate(draft.items)
+    ]

@@ -1,0 +1,66 @@
+import pytest
+
+from tests.filings.items.layouts import by_item, markers, prose, read, statements, table
+
+REPORT = [
+    "Annual report", "[page 1]",
+    "# About us", prose("ABOUT"), "[page 2]",
+    "# Management's Discussion and Analysis", prose("RESULTS"), "[page 3]",
+    prose("CASH"), "## Market Risk", prose("RATES"), "[page 4]",
+    prose("ESTIMATES"), "# Risk Factors", prose("RISKS"), "[page 5]",
+    prose("THREATS"), "# Properties", prose("PLANTS"), "[page 6]",
+    "# Our people", prose("PEOPLE"), "[page 7]",
+    *statements()[:6], "[page 8]", *statements()[6:], "[page 9]",
+]  # fmt: skip
+ROWS = [
+    "1. | Business | 2, 7",
+    "1A. | Risk Factors | 5-6",
+    "1B. | Unresolved Staff Comments | Not applicable",
+    "2. | Properties | 6",
+    "7. | Management's Discussion and Analysis | 3–5",
+    "7A. | Quantitative and Qualitative Disclosures About Market Risk | 4",
+    "8. | Financial Statements and Supplementary Data | Pages 8-9",
+]
+LABELLED = [f"Item {row}" for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        [table(" |  | Page", *LABELLED)],
+        [table(" |  | Page", *LABELLED[:4]), "Part II", table(" |  | Page", *LABELLED[4:])],
+        [table("Item |  | Page", *ROWS)],
+        [table(" |  | Page", "Item 1. | Business: | ", " | General | Page 2", " | People | Page 7", *LABELLED[1:])],
+    ],
+    ids=["one table", "two tables", "bare numbers", "sub-entries"],
+)
+def test_an_index_maps_items_to_pages_and_titles_trim_them(index):
+    items = by_item(read("10-K", *REPORT, "# Cross-reference index", *index))
+    assert {item: markers(items[item]) for item in ("1", "1A", "2", "7", "7A")} == {
+        "1": ["ABOUT", "PEOPLE"],
+        "1A": ["RISKS", "THREATS"],
+        "2": ["PLANTS"],
+        "7": ["RESULTS", "CASH", "RATES", "ESTIMATES"],
+        "7A": ["RATES"],
+    }
+    assert len(items["1"].spans) == 2
+    assert (items["7A"].spans, items["7A"].method) == ([], "cross_reference")
+    assert "Not applicable" in items["1B"].text
+
+
+def test_an_index_with_no_printed_pages_falls_back_on_titles():
+    report = [part for part in REPORT if not part.startswith("[page")]
+    items = by_item(read("10-K", "# Business", *report, "# Controls and Procedures", table(" |  | ", *LABELLED)))
+    assert (markers(items["1A"]), items["1A"].method) == (["RISKS", "THREATS"], "title")
+
+
+def test_an_index_that_leads_nowhere_leaves_the_report_whole():
+    (section,) = read("10-K", prose("TEXT"), table(" |  | Page", *LABELLED))
+    assert section.method == "unsegmented"
+
+
+def test_a_contents_page_finds_items_whose_headings_have_no_number():
+    contents = table(" | Page", "Item 1. Business | 2", "Item 1A. Risk Factors | 3", "Item 2. Properties | 3")
+    body = "## Item 1. Business", prose("ABOUT"), "[page 2]", "## Risk Factors", prose("RISKS"), "## Item 2. Properties"
+    items = by_item(read("10-K", contents, "[page 1]", *body, prose("PLANTS"), "[page 3]"))
+    assert (markers(items["1"]), markers(items["1A"]), items["1A"].method) == (["ABOUT"], ["RISKS"], "contents")

@@ -1,0 +1,143 @@
+import pytest
+
+from tests.filings.items.layouts import SIGNATURES, by_item, markers, prose, read, statements, table
+
+MDA = [
+    "### Overview", prose("OVERVIEW"),
+    "### Liquidity and Capital Resources", prose("LIQUIDITY"),
+    "#### Market Risk Management", prose("RATES"),
+    "##### Currencies", prose("CURRENCIES"),
+    "### Critical Estimates", prose("ESTIMATES"),
+]  # fmt: skip
+MDA_TITLE = "## Management's Discussion and Analysis of Financial Condition and Results of Operations"
+ALL_MDA = ["OVERVIEW", "LIQUIDITY", "RATES", "CURRENCIES", "ESTIMATES"]
+ALL_STATEMENTS = ["AUDIT", "POLICIES", "DEBT", "LEASES", "LAWSUITS", "SEGMENTS"]
+
+
+def annual(legal=("None.",), mda=MDA, risk=("None.",), figures=None, after=SIGNATURES, exhibits=None):
+    parts = [
+        "# Item 1. Business", prose("BUSINESS"),
+        "# Item 3. Legal Proceedings", *legal,
+        "# Item 7. Management's Discussion and Analysis", *mda,
+        "# Item 7A. Quantitative and Qualitative Disclosures About Market Risk", *risk,
+        "# Item 8. Financial Statements", *(figures or statements()),
+        "# Item 15. Exhibits", prose("EXHIBITS"),
+        *after,
+    ]  # fmt: skip
+    return read("10-K", *parts, exhibits=exhibits)
+
+
+@pytest.mark.parametrize(
+    ("pointer", "expected"),
+    [
+        ("See Note 3 to the Consolidated Financial Statements.", ["LEASES", "LAWSUITS"]),
+        ("See Item 8, “Note 3 — Commitments and Contingencies — Litigation.”", ["LAWSUITS"]),
+        ("The text under the heading Litigation in Note 3 is incorporated herein by reference.", ["LAWSUITS"]),
+        ("Refer to Notes 2 and 4 in Item 8.", ["DEBT", "SEGMENTS"]),
+        ("See the Commitments and Contingencies note to the financial statements.", ["LEASES", "LAWSUITS"]),
+        ("The information required by this Item is included in the notes in Item 8.", ["LAWSUITS"]),
+        ("See Note 19 to the financial statements of our parent, filed with its Form 8-K.", []),
+    ],
+)
+def test_a_pointer_to_a_note_gives_that_note_alone(pointer, expected):
+    items = by_item(annual(legal=[pointer]))
+    assert items["3"].is_pointer
+    assert pointer in items["3"].text
+    assert markers(items["3"]) == expected
+    assert markers(items["8"]) == ALL_STATEMENTS
+
+
+def test_an_item_that_speaks_for_itself_is_no_pointer():
+    legal = by_item(annual(legal=[prose("SUITS", 4), "For more information, see Note 3."]))["3"]
+    assert (legal.is_pointer, legal.targets) == (False, [])
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        "See “Market Risk Management” in Item 7.",
+        "Refer to the Market Risk Management section of Management's discussion and analysis.",
+        "See Management's Discussion and Analysis — Liquidity and Capital Resources — Market Risk Management.",
+        "Reference is made to the section entitled “Market Risks” in Item 7. Forward-looking statements may not hold.",
+        "The information required by this item is included in Item 7.",
+    ],
+)
+def test_a_pointer_into_the_mda_gives_that_part_alone(pointer):
+    assert markers(by_item(annual(risk=[pointer]))["7A"]) == ["RATES", "CURRENCIES"]
+
+
+def test_pointers_to_the_annual_report_resolve_to_their_parts_of_the_exhibit():
+    where = "of the Annual Report to Shareholders is incorporated herein by reference."
+    sections = annual(
+        legal=[f"Note 3 {where}"],
+        mda=[f"The discussion on pages 20 to 30 {where}"],
+        risk=[f"“Market Risk Management” on page 25 {where}"],
+        figures=[f"The report on pages 31 to 50 {where}"],
+        exhibits={"EX-13": ["## To our owners", prose("LETTER"), MDA_TITLE, *MDA, *statements()]},
+    )
+    items = by_item(sections)
+    assert [markers(items[n]) for n in ("3", "7", "7A", "8")] == [
+        ["LEASES", "LAWSUITS"],
+        ALL_MDA,
+        ["RATES", "CURRENCIES"],
+        ALL_STATEMENTS,
+    ]
+    assert {span.document for n in ("3", "7", "7A", "8") for span in items[n].targets} == {1}
+    assert (sections[-1].kind, len(sections[-1].spans)) == ("exhibit", 1)
+
+
+def test_the_pages_of_a_report_that_is_not_here_are_not_taken_from_the_form():
+    pointer = "Refer to pages 1 through 2 of the Annual Report to Stockholders, incorporated herein by reference."
+    mda = by_item(annual(mda=[pointer], after=["[page 1]", prose("SCHEDULE", 60), "[page 2]", *SIGNATURES]))["7"]
+    assert (mda.is_pointer, mda.targets, markers(mda)) == (True, [], [])
+
+
+@pytest.mark.parametrize(
+    "figures",
+    [
+        ["The financial statements begin on page F-1."],
+        ["See Item 15."],
+        [table("Index | Page", *(f"Statement {n} of the company and its subsidiaries | F-{n}" for n in range(40)))],
+    ],
+    ids=["page", "item", "long index"],
+)
+@pytest.mark.parametrize("after", [SIGNATURES + statements(), statements() + SIGNATURES], ids=["after", "before"])
+def test_financial_pages_at_the_back_belong_to_item_8(figures, after):
+    sections = annual(legal=["See Note 2."], figures=figures, after=after)
+    items = by_item(sections)
+    assert (items["8"].is_pointer, markers(items["8"]), len(items["8"].spans)) == (True, ALL_STATEMENTS, 2)
+    assert markers(items["15"]) == ["EXHIBITS"]
+    assert markers(items["3"]) == ["DEBT"]
+    assert [markers(section) for section in sections if section.kind == "signatures"] == [[]]
+
+
+def test_a_bank_gives_page_ranges_of_the_report_bound_in_after_its_items():
+    pages = ["[page 39]", "## Five-year summary", prose("SUMMARY"), "[page 40]", MDA_TITLE, *MDA[:4], "[page 41]"]
+    pages += [*MDA[4:], "[page 42]", *statements(), "[page 43]", "## Glossary", prose("GLOSSARY"), "[page 44]"]
+    sections = annual(
+        mda=["It appears on pages 41–42. It should be read in conjunction with the statements, on page 43."],
+        figures=["The Consolidated Financial Statements appear on page 43."],
+        after=[*pages, *SIGNATURES],
+    )
+    assert markers(by_item(sections)["7"]) == ALL_MDA
+    assert markers(by_item(sections)["8"]) == ALL_STATEMENTS
+
+
+def test_a_quarterly_pointer_to_the_last_annual_report_is_not_followed():
+    sections = read(
+        "10-Q",
+        *("# Item 1. Financial Statements", *statements(), "# Item 2. Management's Discussion", *MDA),
+        *("# Item 3. Quantitative Disclosures", "See “Market Risk Management” in our Annual Report on Form 10-K."),
+        *("# Item 1. Legal Proceedings", "See Note 2 in Part I, Item 1."),
+    )
+    assert [markers(section) for section in sections[2:]] == [[], ["DEBT"]]
+
+
+def test_an_earnings_item_is_linked_to_its_press_release():
+    item, exhibit = read(
+        "8-K",
+        "## Item 2.02 Results of Operations and Financial Condition",
+        "On May 1 the company announced its results. A copy of the press release is furnished as Exhibit 99.1.",
+        exhibits={"EX-99.1": [prose("RELEASE")]},
+    )
+    assert (item.targets, markers(item)) == (exhibit.spans, ["RELEASE"])
