@@ -30,6 +30,9 @@ PERIOD_KIND = Column("period_kind", "VARCHAR", "annual or quarterly; NULL for am
 PASSAGES = Column("passages", "INTEGER", "The number of prose passages scored.")
 ON_THEME = Column("on_theme", "INTEGER", "How many of those passages reach the anchor's threshold.")
 EXPOSURE = Column("exposure", "DOUBLE", "on_theme / passages: the share of the report's prose that is on the theme.")
+BOTH_FILED_AT = FILED_AT._replace(
+    description="When the report became public; NULL if it or the earlier one is undated."
+)
 EVIDENCE = Column(
     "evidence",
     "STRUCT(document_id VARCHAR, chunk_idx INTEGER, passage_idx INTEGER, score FLOAT, text VARCHAR)[]",
@@ -193,7 +196,7 @@ ITEM_CHANGES = Table(
         Column("paragraphs_removed", "INTEGER", "Paragraphs of the year before with no counterpart now."),
         Column("paragraphs_reworded", "INTEGER", "Paragraphs whose counterpart has mostly the same words."),
         Column("paragraphs_kept", "INTEGER", "Paragraphs with the same words, wherever they now stand."),
-        FILED_AT,
+        BOTH_FILED_AT,
     ),
 )
 
@@ -215,7 +218,7 @@ PARAGRAPH_CHANGES = Table(
         Column("change", "VARCHAR", "added, removed or reworded."),
         Column("text", "VARCHAR", "The paragraph now; NULL if it was removed."),
         Column("prior_text", "VARCHAR", "The paragraph a year before; NULL if it was added."),
-        FILED_AT,
+        BOTH_FILED_AT,
     ),
 )
 

@@ -1,0 +1,90 @@
+"""`edgar-assets search`."""
+
+import re
+import shutil
+import textwrap
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edgar_assets.cli.output import as_of_option, format_option, print_rows, printable
+from edgar_assets.clock import EASTERN
+
+if TYPE_CHECKING:
+    from edgar_assets.semantic.hits import Hit
+
+REPEATS_NAMED = 3
+
+
+def _listed(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [each for value in values for each in value.split(",")]
+
+
+def _filter(*names: str, metavar: str, help: str) -> Any:
+    return click.option(*names, multiple=True, callback=_listed, metavar=metavar, help=help)
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@click.option("--mode", type=click.Choice(["hybrid", "keyword", "vector"], case_sensitive=False), default="hybrid")
+@click.option("-n", "--limit", default=10, show_default=True, help="The most hits to show.")
+@_filter("--company", "--tickers", "companies", metavar="A,B", help="CIKs, tickers or names.")
+@_filter("--form", "--forms", "forms", metavar="10-K,8-K", help="Forms. An amendment is a form of its own.")
+@_filter("--item", "items", metavar="1A,2.02", help="Items, such as 1A or II-1A, or topics, such as risk_factors.")
+@_filter("--exhibit", "exhibits", metavar="EX-99", help="Exhibit types. EX-99 includes EX-99.1.")
+@click.option("--from", "--since", "from_date", metavar="DATE", help="The first Eastern day of acceptance.")
+@click.option("--to", "to_date", metavar="DATE", help="The last Eastern day of acceptance.")
+@as_of_option
+@click.option("--group/--no-group", default=True, help="Whether a repeated paragraph gives one hit.")
+@click.option("--rebuild", is_flag=True, help="First build the index again from the tables.")
+@format_option
+def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: Any) -> None:
+    """Find passages by keyword and meaning.
+
+    Words in double quotes must match as they are: edgar-assets search '"going concern" doubt'
+    """
+    if not text and not rebuild:
+        raise click.UsageError("Give some words to search for.")
+    from edgar_assets.semantic.hits import Hit
+    from edgar_assets.semantic.index import rebuild_index
+    from edgar_assets.semantic.search import search as find
+    from edgar_assets.store import Store
+
+    with Store() as store:
+        if rebuild:
+            click.echo(f"Indexed {rebuild_index(store):,} filings.", err=True)
+        if not text:
+            return
+        hits = find(" ".join(text), store=store, **options)
+    if output_format != "table":
+        print_rows([each.name for each in fields(Hit)], [list(asdict(hit).values()) for hit in hits], output_format)
+    elif hits:
+        click.echo("\n\n".join(_describe(rank, hit) for rank, hit in enumerate(hits, 1)))
+        click.echo(f"\nTo read a document: edgar-assets show '{printable(hits[0].document_id)}'", err=True)
+    else:
+        click.echo("Nothing matches.", err=True)
+
+
+def _describe(rank: int, hit: "Hit") -> str:
+    exhibit = hit.document_type if hit.document_type != hit.form else None
+    day = hit.filed_at and str(hit.filed_at.astimezone(EASTERN).date())
+    title = [hit.company_name or hit.company_id, hit.form, exhibit, day, f"page {hit.page}" if hit.page else None]
+    lines = [click.style(printable(" · ".join(filter(None, title))), bold=True)]
+    if hit.heading_path:
+        lines.append(click.style(printable(" › ".join(hit.heading_path)), dim=True))
+    lines += _snippet_lines(hit)
+    notes = ["  ".join(filter(None, [hit.document_id, hit.source_document_url or hit.source_filing_url]))]
+    if others := list(dict.fromkeys(repeat.document_id for repeat in hit.repeats)):
+        more = f" and {len(others) - REPEATS_NAMED} more" if len(others) > REPEATS_NAMED else ""
+        notes.append(f"Also in {', '.join(others[:REPEATS_NAMED])}{more}")
+    lines += [click.style(printable(note), dim=True) for note in notes]
+    return f"{rank:2}. " + "\n    ".join(lines)
+
+
+def _snippet_lines(hit: "Hit") -> list[str]:
+    width = max(min(shutil.get_terminal_size().columns, 110) - 4, 20)
+    lines = textwrap.wrap(printable(hit.snippet), width)
+    words = sorted({word for start, end in hit.highlights for word in re.findall(r"\w+", hit.snippet[start:end])})
+    matched = re.compile(rf"\b(?:{'|'.join(words)})\b")
+    return [matched.sub(lambda word: click.style(word[0], fg="yellow"), line) for line in lines] if words else lines

@@ -1,0 +1,111 @@
+"""The embedding stage: each filing's chunks, cut into passages, with a vector for each."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+import pyarrow as pa
+
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.semantic.embedder import Embedder, load_embedder
+from edgar_assets.semantic.passages import Cutter
+from edgar_assets.semantic.runtimes import Vectors
+from edgar_assets.semantic.vectors import MODEL_STATE, VectorCache, require_model, stored_model, to_column, to_matrix
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.meaning import EMBEDDED, EMBEDDINGS
+
+VERSION = 1  # of how passages are cut
+CHUNKS_PER_BATCH = 4000
+
+_CHUNKS = "select accession, document_id, chunk_idx, cik, filed_at, text from filing_chunks order by all"
+_PASSAGE = {"passage_idx": pl.Int32, "kind": pl.String, "text_start": pl.Int32, "text_end": pl.Int32, "text": pl.String}
+
+
+@dataclass
+class EmbedCounts:
+    filings: int = 0
+    passages: int = 0
+    embedded: int = 0  # went through the model; the rest came from the cache
+
+
+def embed_filings(store: Store, shards: Shards = ALL_SHARDS) -> EmbedCounts:
+    settings, embedder = store.settings, load_embedder(store.settings)
+    version = f"{digest_of(VERSION, settings.passage_tokens, settings.passage_overlap)} {embedder.model}"
+    if not (pending := store.ledger.pending(EMBEDDED, version, shards)):
+        return EmbedCounts()
+    cutter = Cutter(embedder.tokenizer, min(settings.passage_tokens, embedder.window), settings.passage_overlap)
+    if stored_model(store) != embedder.model:
+        _adopt_model(store, embedder)
+        pending = store.ledger.pending(EMBEDDED, version, shards)
+    cache, counts = VectorCache(store.home, embedder), EmbedCounts(filings=len(pending))
+    sizes = _chunk_counts(store, pending)
+    with progress("Embedding chunks", sum(sizes.values())) as advance:
+        for units in _batches(pending, sizes):
+            chunks = store.query(_CHUNKS, accessions=[unit.key for unit in units])
+            passages = _cut(chunks, cutter).with_columns(model=pl.lit(embedder.model))
+            on_step = _stepper(advance, len(chunks))
+            vectors = cache.embed(passages["text"].to_list(), partial(_held, store, units, embedder.model), on_step)
+            on_step(1)
+            require_model(stored_model(store), embedder)  # another run may have changed it meanwhile
+            store.commit(EMBEDDED, units, {EMBEDDINGS: passages.to_arrow().append_column("vector", to_column(vectors))})
+            counts.passages += len(passages)
+    counts.embedded = cache.computed
+    return counts
+
+
+def _adopt_model(store: Store, embedder: Embedder) -> None:
+    """Take down every other model's vectors and scores, in all shards, once this one is known to run."""
+    embedder.embed(["test"])
+    units = store.ledger.units(EMBEDDED).values()
+    if others := [unit.key for unit in units if unit.version.partition(" ")[2] != embedder.model]:
+        store.retire(EMBEDDED, others)
+    with store.state.edit(MODEL_STATE) as state:
+        state["model"] = embedder.model
+
+
+def _chunk_counts(store: Store, units: Sequence[Unit]) -> dict[str, int]:
+    query = "select accession, coalesce(sum(chunks), 0)::integer from documents group by all"
+    return dict(row for some in in_slices(units) for row in store.query(query, accessions=[u.key for u in some]).rows())
+
+
+def _batches(units: Sequence[Unit], sizes: Mapping[str, int]) -> Iterator[list[Unit]]:
+    batch, size = [], 0
+    for unit in units:
+        batch.append(unit)
+        size += max(sizes.get(unit.key, 0), 1)
+        if size >= CHUNKS_PER_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _cut(chunks: pl.DataFrame, cutter: Cutter) -> pl.DataFrame:
+    cuts = [cut for texts in in_slices(chunks["text"].to_list(), 500) for cut in cutter.cut(texts)]
+    rows = [(at, *passage) for cut in cuts for at, passage in enumerate(cut)]
+    parents = pl.Series([row for row, cut in enumerate(cuts) for _ in cut], dtype=pl.UInt32)
+    return chunks.drop("text")[parents].hstack(pl.DataFrame(rows, schema=_PASSAGE, orient="row"))
+
+
+def _held(store: Store, units: Sequence[Unit], model: str, texts: list[str]) -> dict[str, Vectors]:
+    """Vectors of the same companies' other filings, which a new node or a restored folder has not cached."""
+    companies = sorted({unit.company for unit in units if unit.company})
+    query = "select distinct on (text) text, vector from embeddings semi join wanted using (text) where model = ?"
+    with store.reading(query, companies=companies) as db:
+        db.register("wanted", pa.table({"text": texts}))
+        rows = db.sql(query, params=[model]).to_arrow_table()
+    return dict(zip(rows["text"].to_pylist(), to_matrix(rows["vector"]), strict=True))
+
+
+def _stepper(advance: Callable[[int], None], total: int) -> Callable[[float], None]:
+    """Turns shares of `total` into the steps that a progress bar takes."""
+    shown = 0
+
+    def step(share: float) -> None:
+        nonlocal shown
+        advance(round(share * total) - shown)
+        shown = round(share * total)
+
+    return step

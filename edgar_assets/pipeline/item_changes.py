@@ -1,0 +1,99 @@
+"""The year-on-year stage: each Item of a periodic report against the same Item a year before."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.semantic.redline import compare
+from edgar_assets.semantic.reports import PERIOD_KINDS
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
+
+VERSION = "1"
+COMPANIES_PER_BATCH = 20
+YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
+
+Row = dict[str, Any]
+
+_REPORTS = """
+    select accession, cik, company_id, form, period_end, filed_at from filings
+    where list_contains(?, form) and period_end is not null
+    order by period_end, filed_at nulls last, accession
+"""
+_ITEMS = """
+    select accession, section_idx, part, item, topic, text from filing_sections
+    where item is not null and not (is_pointer and coalesce(len(targets), 0) = 0)
+    order by accession, section_idx
+"""
+
+
+def compare_items(store: Store, shards: Shards = ALL_SHARDS) -> int:
+    """Returns the number of Items compared."""
+    pending, compared = store.ledger.pending(COMPARED, VERSION, shards), 0
+    with progress("Comparing Items", len(pending)) as advance:
+        for units in in_slices(pending, COMPANIES_PER_BATCH):
+            compared += _compare_companies(store, units)
+            advance(len(units))
+    return compared
+
+
+def _compare_companies(store: Store, units: Sequence[Unit]) -> int:
+    companies = [unit.key for unit in units]
+    reports = store.query(_REPORTS, [list(PERIOD_KINDS)], companies=companies).to_dicts()
+    held = {key: (unit.digest, unit.version) for key, unit in store.ledger.units(COMPARED, companies).items()}
+    done, items, paragraphs = [], [], []
+    for unit in units:
+        pairs = list(_year_pairs([report for report in reports if report["company_id"] == unit.key]))
+        digest = digest_of([(report["accession"], prior["accession"]) for report, prior in pairs])
+        done.append(replace(unit, digest=digest))
+        if not pairs or held.get(unit.key) == (digest, VERSION):
+            continue  # the new filing was no periodic report, and the merge keeps the rows that it has
+        sections = _items_by_filing(store, sorted({report["accession"] for pair in pairs for report in pair}))
+        for report, prior in pairs:
+            for item, changes in _compare(report, sections[report["accession"]], sections[prior["accession"]]):
+                items.append(item)
+                paragraphs += changes
+    rows = {ITEM_CHANGES: ITEM_CHANGES.from_dicts(items), PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs)}
+    store.commit(COMPARED, done, rows)
+    return len(items)
+
+
+def _year_pairs(reports: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
+    """Each report with the first of its kind for a year before, unless that was filed after it."""
+    for report in reports:
+        for prior in reports:
+            is_later = report["filed_at"] and prior["filed_at"] and prior["filed_at"] > report["filed_at"]
+            is_alike = PERIOD_KINDS[prior["form"]] == PERIOD_KINDS[report["form"]]
+            if is_alike and not is_later and (report["period_end"] - prior["period_end"]).days in YEAR:
+                # `as_of` leaves out an undated report, and so it must leave out what is drawn from one.
+                yield report | {"filed_at": prior["filed_at"] and report["filed_at"]}, prior
+                break
+
+
+def _items_by_filing(store: Store, accessions: Sequence[str]) -> dict[str, dict[object, Row]]:
+    """Items are known by topic, because the SEC has renumbered them over the years."""
+    found: dict[str, dict[object, Row]] = {accession: {} for accession in accessions}
+    for row in store.query(_ITEMS, accessions=accessions).iter_rows(named=True):
+        items, key = found[row["accession"]], row["topic"] or (row["part"], row["item"])
+        items.setdefault((row["part"], row["item"]) if key in items else key, row)
+    return found
+
+
+def _compare(report: Row, items: Mapping[object, Row], before: Mapping[object, Row]) -> Iterator[tuple[Row, list[Row]]]:
+    for key, item in items.items():
+        if prior := before.get(key):
+            redline = compare(item["text"], prior["text"])
+            counts = Counter(change.change for change in redline.changes)
+            row = report | item | {f"paragraphs_{kind}": counts[kind] for kind in ("added", "removed", "reworded")}
+            row |= {
+                "prior_accession": prior["accession"],
+                "prior_section_idx": prior["section_idx"],
+                "change": redline.change,
+                "words": redline.words,
+                "prior_words": redline.prior_words,
+                "paragraphs_kept": redline.kept,
+            }
+            yield row, [row | change._asdict() | {"change_idx": at} for at, change in enumerate(redline.changes)]

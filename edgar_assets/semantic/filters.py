@@ -1,0 +1,157 @@
+"""What narrows a search. A chunk carries labels, and a filter becomes a condition on them."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import TypeAlias
+
+from edgar_assets.clock import EASTERN, Moment, instant
+from edgar_assets.errors import InputError, NotFoundError
+from edgar_assets.store import Store
+from edgar_assets.store.snapshot import literal
+
+Values: TypeAlias = str | int | Iterable[str | int] | None
+
+MOST_VALUES = 10_000
+EPOCH = instant("1970-01-01T00:00Z")
+
+# The SQL that labels each chunk. An Item also labels the chunks that it shares a heading with or points to.
+LABELLED_CHUNKS = r"""
+    with parties as (
+        select accession, list('company:' || cik) as party_labels from filing_parties where cik is not null group by all
+    ),
+    places as (
+        select accession, part, item, topic, unnest(coalesce(spans, []) || coalesce(targets, []), recursive := true)
+        from filing_sections where item is not null
+    ),
+    items as (
+        select c.document_id, c.chunk_idx,
+            flatten(list(['item:' || upper(p.item), 'item:' || p.part || '-' || upper(p.item), 'item:' || p.topic]))
+                as item_labels
+        from filing_chunks c join places p on c.document_id = p.document_id
+            and (c.char_start + c.char_end) // 2 between p.char_start and p.char_end
+        group by all
+    )
+    select c.*, c.document_id || '|' || c.chunk_idx as id, f.company_id, f.company_name, d.type as document_type,
+        d.source_url as source_document_url, f.source_url as source_filing_url,
+        list_distinct(coalesce(party_labels, []) || coalesce(item_labels, []) || [
+            'company:' || f.company_id,
+            'item:' || upper(c.item),
+            'form:' || regexp_replace(upper(f.form), '[ -]', '', 'g'),
+            'type:' || regexp_replace(upper(d.type), '[ -]', '', 'g'),
+            'type:' || regexp_extract(regexp_replace(upper(d.type), '[ -]', '', 'g'), '^EX\d+')
+        ]) as labels
+    from filing_chunks c
+    join filings f using (accession)
+    join documents d on d.document_id = c.document_id
+    left join parties on parties.accession = c.accession
+    left join items on (items.document_id, items.chunk_idx) = (c.document_id, c.chunk_idx)
+"""
+
+_ITEM = re.compile(
+    r"(?:(?:PART\s*)?(IV|I{1,3})(?![A-Z])[\s,./-]*)?(?:ITEM\s*)?(\d{1,2}(?:\.\d\d)?)\s*\(?([A-Z]?)\)?\.?"
+)
+
+
+@dataclass(frozen=True)
+class Filters:
+    companies: Values = None
+    forms: Values = None
+    items: Values = None
+    exhibits: Values = None
+    from_date: Moment | None = None
+    to_date: Moment | None = None
+    as_of: Moment | None = None
+
+    def condition(self, store: Store) -> str | None:
+        """For the index. A chunk must meet every filter, and any one of a filter's values."""
+        choices = {
+            "company": _company_ids(store, _each(self.companies)),
+            "form": [_squeezed(form) for form in _each(self.forms)],
+            "item": [_item(item) for item in _each(self.items)],
+            "type": [re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type)) for type in _each(self.exhibits)],
+        }
+        terms = [
+            f"array_has_any(labels, [{', '.join(literal(f'{kind}:{value}') for value in values)}])"
+            for kind, values in choices.items()
+            if values
+        ]
+        first, last = _day(self.from_date), _day(self.to_date)
+        if first and last and first > last:
+            raise InputError(f"The first date, {first}, is after the last, {last}.")
+        if first:
+            terms.append(f"filed_us >= {_micros(datetime.combine(first, time.min, EASTERN))}")
+        if ends := [instant(end) for end in (last, self.as_of) if end]:
+            terms.append(f"filed_us <= {_micros(min(ends))}")
+        return " and ".join(terms) or None
+
+
+def _each(values: Values) -> list[str]:
+    given = [values] if isinstance(values, str | int) else values or []
+    texts = [text for value in given if (text := str(value).strip())]
+    if len(texts) > MOST_VALUES:
+        raise InputError(f"A filter takes up to {MOST_VALUES:,} values.")
+    if odd := [text for text in texts if not text.isprintable() or len(text) > 200]:
+        raise InputError(f"{odd[0][:100]!r} is not a company, form, Item or exhibit type.")
+    return texts
+
+
+def _squeezed(name: str) -> str:
+    return re.sub("[ -]", "", name.upper())
+
+
+def _item(text: str) -> str:
+    if found := _ITEM.fullmatch(text.upper()):
+        part, number, letter = found.groups()
+        return f"{part}-{number}{letter}" if part else number + letter
+    if re.fullmatch(r"[A-Za-z][A-Za-z _-]+", text):
+        return re.sub("[ -]", "_", text.lower())
+    raise InputError(f"{text!r} is not an Item. Write 1A, 2.02, II-1A for one Part's, or a topic such as risk_factors.")
+
+
+def _day(moment: Moment | None) -> date | None:
+    return instant(moment).astimezone(EASTERN).date() if moment else None
+
+
+def _micros(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(microseconds=1)
+
+
+def _company_ids(store: Store, companies: Sequence[str]) -> list[str]:
+    """From CIKs, tickers, names and company_ids."""
+    ciks = {text: re.fullmatch(r"(?i)(?:cik)?\s*(\d{1,10})", text, re.ASCII) for text in companies}
+    found = [str(int(cik[1])) for cik in ciks.values() if cik]
+    if not (others := [text for text, cik in ciks.items() if not cik]):
+        return found
+    tickers: dict[str, list[str]] = {}
+    for ticker, cik in store.query("select ticker, cik::varchar from tickers where cik is not null").rows():
+        tickers.setdefault(_symbol(ticker), []).append(cik)
+    found += [cik for text in others for cik in tickers.get(_symbol(text), [])]
+    if others := [text for text in others if _symbol(text) not in tickers]:
+        names = store.query("select distinct company_id, coalesce(company_name, '') from filings order by all").rows()
+        found += [_by_name(text, names, tickers) for text in others]
+    return found
+
+
+def _by_name(text: str, names: Sequence[tuple[str, str]], tickers: Iterable[str]) -> str:
+    words = _words(text)
+    exact = {id: name for id, name in names if text == id or (words and _words(name) == words)}
+    matches = exact or {id: name for id, name in names if words and _words(name)[: len(words)] == words}
+    if len(matches) == 1:
+        return next(iter(matches))
+    if matches:
+        some = "; ".join(f"{name} ({id})" for id, name in list(matches.items())[:5])
+        raise InputError(f"{text!r} could be several companies: {some}. Give a CIK.")
+    near = difflib.get_close_matches(text.upper(), {*tickers, *(name.upper() for _, name in names)})
+    hint = f"Did you mean {' or '.join(near)}?" if near else "Give a CIK, a ticker or the start of a name."
+    raise NotFoundError(f"The dataset has no company {text!r}. {hint}")
+
+
+def _symbol(ticker: str) -> str:
+    return re.sub(r"[./ ]", "-", ticker.upper())
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", name.casefold().removeprefix("the "))
