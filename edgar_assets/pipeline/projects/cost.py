@@ -1,0 +1,59 @@
+"""What extraction by a model would send and cost, without asking the server anything."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from edgar_assets.pipeline.projects.boundary import as_our_errors
+from edgar_assets.pipeline.projects.mentions import gated_filings, pending_filings, questions_of
+from edgar_assets.settings import Settings
+from edgar_assets.store import Store
+from edgar_assets.store.catalog import in_slices
+from spid.llm.money import REPLY_TOKENS_PER_TOKEN, Budget, estimate, prices_of
+from spid.llm.prompt import Prompt
+from spid.llm.replies import ANSWERS
+from spid.taxonomy import load_taxonomy
+
+# Mean tokens sent for a filing, by the start of its form, as benchmarks/projects.py measures them.
+TOKENS_PER_FILING = {"10-K": 6000, "10-Q": 2500, "8-K": 600}
+
+
+class ExtractionEstimate(NamedTuple):
+    model: str
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float
+    spent_usd: float  # by this dataset so far
+    cap_usd: float
+
+
+def estimate_extraction(
+    settings: Settings, new_forms: Mapping[str, int], store: Store | None = None
+) -> ExtractionEstimate:
+    """For filings yet to be fetched, counted by form, and for those in `store` whose answers are not all held.
+
+    It is what the `openai` backend would cost, whichever backend is chosen.
+    """
+    sent = sum(
+        count * tokens
+        for form, count in new_forms.items()
+        for start, tokens in TOKENS_PER_FILING.items()
+        if form.startswith(start)
+    )
+    received = round(sent * REPLY_TOKENS_PER_TOKEN)
+    with as_our_errors():
+        taxonomy = load_taxonomy(settings.taxonomy_file)
+        prices = prices_of(settings.openai_model, settings.openai_prices, batch=settings.openai_batch)
+    spent = 0.0
+    if store:
+        prompt, seen = Prompt(taxonomy, settings.openai_model), set[str]()
+        for units in in_slices(pending_filings(store, taxonomy)):
+            questions = {
+                prompt.key(each): each for each in questions_of(gated_filings(store, units, taxonomy)).values()
+            }
+            seen.update(store.cache.get(ANSWERS, list(questions)))
+            needed = estimate(prompt, {key: question for key, question in questions.items() if key not in seen})
+            seen.update(questions)
+            sent, received = sent + needed.input_tokens, received + needed.output_tokens
+        spent = Budget(store.state, settings.spending_cap_usd).used
+    cost = prices.cost(sent, received)
+    return ExtractionEstimate(settings.openai_model, sent, received, cost, spent, settings.spending_cap_usd)

@@ -1,0 +1,96 @@
+"""Finds projects: by filters, by an id that may have been merged away, or by likeness to another."""
+
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from edgar_assets.errors import InputError, NotFoundError
+from edgar_assets.pipeline.projects.boundary import as_our_errors
+from edgar_assets.store import Store
+from spid.places import Gazetteer
+from spid.taxonomy import STATUSES, load_taxonomy
+
+if TYPE_CHECKING:
+    import duckdb
+    import polars as pl
+
+_LIST = """
+    select project_id, company_name, title, project_type, status, amount, currency, completion_by, last_reported_on
+    from projects
+    where ($text is null or contains(lower(title), lower($text)))
+        and ($type is null or project_type = $type)
+        and ($status is null or status = $status)
+        and ($place is null or lower($place) in (lower(town), lower(region), lower(country)) or country = $country
+            or lower($place) = lower(location))
+        and ($company is null or cik in (select unnest($ciks::bigint[]))
+            or (len($ciks::bigint[]) = 0 and contains(lower(company_name), lower($company))))
+    order by last_reported_on desc nulls last, amount_usd desc nulls last, project_id
+    limit $limit
+"""
+
+_SIMILAR = """
+    select project_id, company_name, title, project_type, status, round(similarity::double, 3) as similarity
+    from (
+        select project_id, list_dot_product(vector, (select vector from project_embeddings where project_id = $id))
+            as similarity
+        from project_embeddings where project_id <> $id
+    )
+    join projects using (project_id)
+    where similarity is not null order by similarity desc, project_id limit $limit
+"""
+
+
+def find_projects(
+    store: Store,
+    limit: int,
+    as_of: str | None = None,
+    *,
+    text: str | None = None,
+    company: str | None = None,
+    project_type: str | None = None,
+    status: str | None = None,
+    place: str | None = None,
+) -> "pl.DataFrame":
+    with as_our_errors():
+        types = load_taxonomy(store.settings.taxonomy_file).types
+    company, place = company and company.strip(), place and place.strip()
+    area = Gazetteer().area(place) if place else None
+    parameters = {
+        "text": text,
+        "type": _one_of(types, project_type, "type"),
+        "status": _one_of(STATUSES, status, "status"),
+        "place": place,
+        "country": area.country if area and not area.region else None,
+        "company": company,
+        "ciks": _ciks(store, company) if company else [],
+        "limit": limit,
+    }
+    return store.query(_LIST, parameters, as_of=as_of)
+
+
+def _one_of(choices: Collection[str], typed: str | None, what: str) -> str | None:
+    value = typed and re.sub(r"[ -]+", "_", typed.strip().lower()).replace("canceled", "cancelled")
+    if value is not None and value not in choices:
+        raise InputError(f"{typed!r} is not a project {what}. Choose from {', '.join(choices)}.")
+    return value
+
+
+def _ciks(store: Store, company: str) -> list[int]:
+    if re.fullmatch(r"[0-9]{1,10}", company):
+        return [int(company)]
+    query = "select distinct cik from tickers where replace(ticker, '.', '-') = replace(upper(?), '.', '-')"
+    return store.query(query, [company])["cik"].to_list()
+
+
+def current_id(db: "duckdb.DuckDBPyConnection", project_id: str) -> str:
+    """The id itself or, if it was merged away, the id that it now stands for. Needs `project_versions`."""
+    query = "select coalesce(merged_into, project_id) from project_versions where project_id = ? order by step desc"
+    found = db.execute(query, [project_id.strip().lower()]).fetchone()
+    if found is None:
+        raise NotFoundError(f"No project has the id {project_id!r}. `edgar-assets projects list` shows the ids.")
+    return str(found[0])
+
+
+def similar_projects(db: "duckdb.DuckDBPyConnection", project_id: str, limit: int = 10) -> "duckdb.DuckDBPyRelation":
+    """The projects whose descriptions are nearest to this one's. Needs `project_embeddings`."""
+    return db.sql(_SIMILAR, params={"id": current_id(db, project_id), "limit": limit})

@@ -1,0 +1,151 @@
+"""One filing's windows to its rows: runs the rules or takes the model's answers, checks the claims, keeps the ledger."""
+
+import hashlib
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from edgar_assets.clock import EASTERN
+from edgar_assets.store import Unit
+from spid.checking import Checker
+from spid.llm.prompt import claims_of
+from spid.llm.replies import Answer
+from spid.places import Place, load_gazetteer
+from spid.records import Mention, Rejection, Window
+from spid.rules import RULES_VERSION, RulesBackend
+from spid.taxonomy import Taxonomy
+
+Row = dict[str, Any]
+
+_FROM_THE_FILING = ("accession", "cik", "company_id", "company_name", "sic", "form", "filed_at")
+
+
+@dataclass
+class GatedFiling:
+    unit: Unit
+    filing: Row
+    taxonomy: Taxonomy
+    cache_folder: Path
+    sections: list[Row] = field(default_factory=list)
+    windows: dict[str, tuple[Row, Window]] = field(default_factory=dict)  # by a name unique in the dataset
+    chunk_starts: dict[str, list[int]] = field(default_factory=dict)  # by document_id
+    answers: dict[str, Answer] | None = None  # the model's, by window; None for the rules
+    prompt_hash: str | None = None
+
+    @property
+    def backend(self) -> str:
+        return "rules" if self.answers is None else "openai"
+
+    @property
+    def reported_on(self) -> date | None:
+        filed_at = self.filing["filed_at"]
+        day: date | None = filed_at.astimezone(EASTERN).date() if filed_at else self.filing["period_end"]
+        return day
+
+
+@dataclass
+class FilingRows:
+    mentions: list[Row] = field(default_factory=list)
+    sections: list[Row] = field(default_factory=list)
+    rejections: list[Row] = field(default_factory=list)
+
+
+def extract(job: GatedFiling) -> FilingRows:
+    rows = FilingRows()
+    if job.windows:
+        _read_windows(job, rows)
+    rows.sections = _ledger(job, rows.mentions)
+    return rows
+
+
+def _read_windows(job: GatedFiling, rows: FilingRows) -> None:
+    gazetteer = load_gazetteer(job.cache_folder)
+    rules = RulesBackend(job.taxonomy, gazetteer)
+    # An undated filing's period end is too early a guess for the day that "next year" counts from.
+    checker = Checker(
+        job.taxonomy, gazetteer, job.reported_on if job.filing["filed_at"] else None, _year_end(job.filing)
+    )
+    identity = {key: job.filing[key] for key in _FROM_THE_FILING} | {"backend": job.backend}
+    at_offset = Counter[tuple[str, int]]()
+    for name, (candidate, window) in job.windows.items():
+        answer = None if job.answers is None else job.answers[name]
+        mentions, rejections = checker.check(window, claims_of(answer["mentions"]) if answer else rules.extract(window))
+        if answer and answer["outcome"] != "answered":
+            rejections.append(Rejection(None, "window", None, answer["outcome"]))
+        for rejection in rejections:
+            position = {"rejection_idx": len(rows.rejections), "window_idx": candidate["window_idx"]}
+            rows.rejections.append(identity | position | rejection._asdict())
+        for mention in mentions:
+            offset = mention.document_id, mention.start
+            digest = hashlib.sha256(repr((*offset, at_offset[offset])).encode()).hexdigest()
+            at_offset[offset] += 1
+            chunk_idx = max(bisect_right(job.chunk_starts[mention.document_id], mention.start) - 1, 0)
+            rows.mentions.append(
+                identity
+                | {"mention_id": f"m{digest[:16]}", "section_idx": candidate["section_idx"], "chunk_idx": chunk_idx}
+                | {"reported_on": job.reported_on}
+                | _particulars(mention, job.taxonomy)
+            )
+
+
+def _year_end(filing: Row) -> int:
+    """The month in which the fiscal year ends; a 52-week year that runs a few days over ends in the month before."""
+    month_day = filing["fiscal_year_end"] or ""
+    if not (len(month_day) == 4 and month_day.isdecimal()):
+        is_annual = filing["period_end"] and (filing["form"] or "").startswith("10-K")
+        month_day = f"{filing['period_end']:%m%d}" if is_annual else "1231"
+    return (int(month_day[:2]) - (int(month_day[2:]) <= 7) - 1) % 12 + 1
+
+
+def _particulars(mention: Mention, taxonomy: Taxonomy) -> Row:
+    claim, place = mention.claim, mention.place or Place()
+    amount, currency = mention.total_cost or (None, None)
+    spent, spent_currency = mention.spent_to_date or (None, None)
+    capacity, capacity_unit = mention.capacity or (None, None)
+    completion_from, completion_by = mention.completion or (None, None)
+    technologies = (taxonomy.technology_names.label(words) or words for words in claim.technologies)
+    return (
+        {key: getattr(claim, key) for key in ("project_type", "name", "subject", "status", "location", "quote")}
+        | {key: getattr(place, key) for key in ("town", "region", "country", "latitude", "longitude")}
+        | {"amount": amount, "currency": currency, "amount_usd": amount if currency == "USD" else None}
+        | {"spent": spent, "spent_currency": spent_currency, "capacity": capacity, "capacity_unit": capacity_unit}
+        | {"start_date": mention.started and mention.started.first}
+        | {"completion_from": completion_from, "completion_by": completion_by}
+        | {"partners": list(claim.partners), "technologies": list(dict.fromkeys(technologies))}
+        | {"document_id": mention.document_id, "char_start": mention.start, "char_end": mention.end}
+    )
+
+
+def _ledger(job: GatedFiling, mentions: list[Row]) -> list[Row]:
+    found = Counter(mention["section_idx"] for mention in mentions)
+    answers: dict[int, dict[str, Answer]] = defaultdict(dict)
+    for name, answer in (job.answers or {}).items():
+        answers[job.windows[name][0]["section_idx"]][name] = answer
+    rows = []
+    for section in job.sections:
+        given, count = answers[section["section_idx"]], found[section["section_idx"]]
+        bought = [answer for name, answer in given.items() if answer["bought_for"] == name]
+        outcome = section["outcome"]
+        if any(answer["outcome"] != "answered" for answer in given.values()):
+            outcome = "partial"
+        elif outcome == "passed":
+            outcome = "extracted" if count else "empty"
+        models = ", ".join(sorted({answer["model"] for answer in given.values() if answer["model"]}))
+        rows.append(
+            section
+            | {
+                "outcome": outcome,
+                "mentions": count,
+                "backend": job.backend,
+                "cached_windows": len(given) - len(bought),
+            }
+            | {"model": f"rules-{RULES_VERSION}" if job.answers is None else models or None}
+            | {"prompt_hash": job.prompt_hash, "taxonomy_hash": job.taxonomy.digest}
+            | {"input_tokens": round(sum(answer["input_tokens"] for answer in bought))}
+            | {"output_tokens": round(sum(answer["output_tokens"] for answer in bought))}
+            | {"cost_usd": sum(answer["cost"] for answer in bought)}
+        )
+    return rows

@@ -1,0 +1,160 @@
+"""The extraction stage: from each filing's focus windows to checked mentions, by the chosen backend."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from edgar_assets.errors import FilingError
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.projects.boundary import Outcome, as_our_errors, each_filing
+from edgar_assets.pipeline.projects.mention_rows import FilingRows, GatedFiling, extract
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.projects.extraction import (
+    EXTRACTED,
+    EXTRACTED_MENTIONS,
+    EXTRACTED_SECTIONS,
+    PROJECT_REJECTIONS,
+)
+from spid.checking import CHECKS_VERSION
+from spid.errors import CapReachedError, ModelServerError
+from spid.llm.money import prices_of
+from spid.llm.prompt import Prompt, Question
+from spid.places import load_gazetteer
+from spid.records import Window
+from spid.rules import RULES_VERSION
+from spid.taxonomy import Taxonomy, load_taxonomy
+
+if TYPE_CHECKING:
+    from spid.llm.backend import ModelBackend
+
+FILINGS_PER_COMMIT = 1000
+FILINGS_PER_PURCHASE = 200
+FILINGS_PER_BATCH = 5000  # a batch may take a day, so it should be large
+
+_FILINGS = """
+    select f.accession, f.cik, company_id, company_name, form, f.filed_at, period_end, sic, fiscal_year_end
+    from filings f left join filing_parties party on party.accession = f.accession and party.cik = f.cik
+    qualify row_number() over (partition by f.accession order by party_idx) = 1
+"""
+_CHUNK_STARTS = """
+    select accession, document_id, list(char_start order by chunk_idx) from filing_chunks
+    where document_id in (select document_id from project_candidates) group by all
+"""
+
+
+def extract_mentions(store: Store, shards: Shards = ALL_SHARDS) -> Outcome:
+    outcome = Outcome()
+    with as_our_errors():
+        taxonomy = load_taxonomy(store.settings.taxonomy_file)
+        pending = pending_filings(store, taxonomy, shards)
+        with progress("Extracting projects", len(pending)) as advance:
+            if store.settings.extraction_backend == "openai":
+                _ask_the_model(store, pending, taxonomy, outcome, advance)
+            else:
+                jobs = (job for units in in_slices(pending) for job in gated_filings(store, units, taxonomy))
+                _commit(store, jobs, len(pending), outcome, advance)
+    return outcome
+
+
+def pending_filings(store: Store, taxonomy: Taxonomy, shards: Shards = ALL_SHARDS) -> list[Unit]:
+    """The backend is part of the version, so another backend's rows replace a filing's rows and never add to them."""
+    settings = store.settings
+    is_model = settings.extraction_backend == "openai"
+    maker = (settings.openai_model, Prompt(taxonomy, settings.openai_model).digest) if is_model else RULES_VERSION
+    return store.ledger.pending(EXTRACTED, digest_of(maker, CHECKS_VERSION, taxonomy.digest), shards)
+
+
+def gated_filings(store: Store, units: Sequence[Unit], taxonomy: Taxonomy) -> list[GatedFiling]:
+    by_accession = {unit.key: unit for unit in units}
+    with store.reading(f"{_FILINGS} {_CHUNK_STARTS} gated_sections", accessions=list(by_accession)) as db:
+        jobs = {
+            row["accession"]: GatedFiling(by_accession[row["accession"]], row, taxonomy, store.home / "cache")
+            for row in db.sql(_FILINGS).pl().sort("accession").iter_rows(named=True)
+        }
+        for row in db.sql("from gated_sections order by section_idx").pl().iter_rows(named=True):
+            jobs[row["accession"]].sections.append(row)
+        for accession, document_id, starts in db.sql(_CHUNK_STARTS).fetchall():
+            jobs[accession].chunk_starts[document_id] = starts
+        for row in db.sql("from project_candidates order by window_idx").pl().iter_rows(named=True):
+            job, text = jobs[row["accession"]], row.pop("text")
+            filer = job.filing["company_name"] or ""
+            window = Window(row["document_id"], row["char_start"], text, row["heading"], filer, row["amount_scale"])
+            job.windows[f"{window.document_id}@{window.start}"] = row, window
+    if any(job.windows for job in jobs.values()):
+        load_gazetteer(store.home / "cache")  # here, so that workers find its extract made
+    return [jobs[accession] for accession in by_accession if accession in jobs]
+
+
+def questions_of(jobs: Iterable[GatedFiling]) -> dict[str, Question]:
+    return {name: Question.about(window) for job in jobs for name, (_, window) in job.windows.items()}
+
+
+def model_backend(store: Store, taxonomy: Taxonomy) -> "ModelBackend":
+    from spid.llm.backend import ModelBackend  # imports openai, which takes half a second
+
+    settings = store.settings
+    return ModelBackend(
+        prompt=Prompt(taxonomy, settings.openai_model),
+        prices=prices_of(settings.openai_model, settings.openai_prices, batch=settings.openai_batch),
+        cache=store.cache,
+        state=store.state,
+        turn=lambda: store.leases.hold("model_batches"),
+        cap=settings.spending_cap_usd,
+        concurrency=settings.openai_concurrency,
+        batch=settings.openai_batch,
+    )
+
+
+def _ask_the_model(
+    store: Store, pending: Sequence[Unit], taxonomy: Taxonomy, outcome: Outcome, advance: Callable[[int], None]
+) -> None:
+    """Once the cap or the server stops the buying, the filings whose answers are all held are still committed."""
+    backend, stop = model_backend(store, taxonomy), None
+    for units in in_slices(pending, FILINGS_PER_BATCH if backend.batch else FILINGS_PER_PURCHASE):
+        jobs = gated_filings(store, units, taxonomy)
+        questions = questions_of(jobs)
+        try:
+            if stop is None:
+                backend.buy(questions)
+        except (CapReachedError, ModelServerError) as error:
+            stop = error
+        answers = backend.answers(questions)
+        answered = [
+            replace(job, answers={name: answers[name] for name in job.windows}, prompt_hash=backend.prompt.digest)
+            for job in jobs
+            if job.windows.keys() <= answers.keys()
+        ]
+        _commit(store, iter(answered), len(answered), outcome, advance)
+        outcome.counts["waiting"] += len(jobs) - len(answered)
+    if stop:
+        outcome.notices.insert(0, f"{stop} {outcome.counts['waiting']:,} filings wait for the next run.")
+        outcome.counts["failed"] += outcome.counts["waiting"] if isinstance(stop, ModelServerError) else 0
+
+
+def _commit(
+    store: Store, jobs: Iterator[GatedFiling], count: int, outcome: Outcome, advance: Callable[[int], None]
+) -> None:
+    results = each_filing(extract, jobs, count, store.settings)
+    for _ in range(0, count, FILINGS_PER_COMMIT):
+        units, rows = [], FilingRows()
+        for job, result in islice(results, FILINGS_PER_COMMIT):
+            if isinstance(result, FilingError):
+                outcome.fail(job.unit.key, result)
+                units.append(replace(job.unit, state="failed", reason=str(result)))
+            else:
+                units.append(job.unit)
+                rows.mentions += result.mentions
+                rows.sections += result.sections
+                rows.rejections += result.rejections
+            advance(1)
+        tables = {
+            EXTRACTED_MENTIONS: rows.mentions,
+            EXTRACTED_SECTIONS: rows.sections,
+            PROJECT_REJECTIONS: rows.rejections,
+        }
+        outcome.counts["filings"] += store.commit(
+            EXTRACTED, units, {t: t.from_dicts(each) for t, each in tables.items()}
+        )
+        outcome.counts.update(mentions=len(rows.mentions), rejections=len(rows.rejections))

@@ -1,0 +1,126 @@
+"""Checks what a backend claims against the window that it read, and turns the words that hold into values."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import lru_cache
+
+from spid.dates import read_period
+from spid.places import Gazetteer
+from spid.quantities import MONEY, read_capacity, read_money
+from spid.records import Claim, Mention, Money, Rejection, Window
+from spid.taxonomy import STATUSES, Taxonomy
+from spid.text import plain
+
+CHECKS_VERSION = 1  # raise it when checks, or the reading of amounts, dates and places, change
+
+_NOT_FOUND = "not in the source"
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%]")
+_MIN_QUOTE_WORDS = 4
+_COPIED_FIELDS = ("name", "subject", "location", "capacity", "start", "completion")
+_AMOUNT_FIELDS = ("total_cost", "spent_to_date")
+_LIST_FIELDS = ("partners", "technologies")
+
+
+@lru_cache(maxsize=32)
+def _wording(text: str) -> str:
+    """The words and figures alone, so that spacing, case, markup and the shape of quotes make no difference."""
+    return f" {' '.join(_WORD.findall(plain(text).lower()))} "
+
+
+def locate(quote: str, source: str) -> tuple[int, int] | None:
+    """Where `source` has the words and figures of `quote`, in order and unbroken."""
+    wanted = _wording(quote)
+    if wanted.count(" ") <= _MIN_QUOTE_WORDS:
+        return None
+    start = source.find(quote)
+    if start >= 0 and quote.endswith(".") and not source[start + len(quote) :][:1].isdigit():
+        return start, start + len(quote)
+    words = list(_WORD.finditer(source.replace("<br>", "    ")))
+    joined = f" {' '.join(word[0].lower() for word in words)} "
+    if (position := joined.find(wanted)) < 0:
+        return None
+    first = joined.count(" ", 0, position)
+    end = words[first + wanted.count(" ") - 2].end()
+    while end < len(source) and source[end] in '.)”"' and source[end] in quote[-3:]:
+        end += 1
+    return words[first].start(), end
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Checks one filing's claims. It reads relative dates, so that a backend's reply need not depend on the filing."""
+
+    taxonomy: Taxonomy
+    gazetteer: Gazetteer
+    filed: date | None = None
+    fiscal_year_end: int = 12
+
+    def check(self, window: Window, claims: Iterable[Claim]) -> tuple[list[Mention], list[Rejection]]:
+        """A false quote sinks its claim. A false name, amount or date is dropped, and the rest is kept."""
+        mentions: dict[object, Mention] = {}
+        rejections: list[Rejection] = []
+        for claim in claims:
+            span = locate(claim.quote, window.text)
+            if span is None:
+                rejections.append(Rejection(claim.quote, "quote", claim.quote, _NOT_FOUND))
+            elif claim.project_type not in self.taxonomy.types:
+                rejections.append(Rejection(claim.quote, "project_type", claim.project_type, "not in the taxonomy"))
+            elif (kept := _borne_out(claim, window, rejections)).is_identified:
+                key = span, kept.project_type, kept.name, kept.location, kept.subject
+                mentions.setdefault(key, self._mention(window, kept, *span))
+            else:
+                rejections.append(
+                    Rejection(claim.quote, "quote", claim.quote, "no name, place, counterparty or amount")
+                )
+        return list(mentions.values()), rejections
+
+    def _mention(self, window: Window, claim: Claim, start: int, end: int) -> Mention:
+        return Mention(
+            claim=replace(claim, quote=window.text[start:end]),
+            document_id=window.document_id,
+            start=window.start + start,
+            end=window.start + end,
+            place=self.gazetteer.read(claim.location) if claim.location else None,
+            total_cost=read_money(claim.total_cost or "", window.scale),
+            spent_to_date=read_money(claim.spent_to_date or "", window.scale),
+            capacity=read_capacity(claim.capacity or ""),
+            started=read_period(claim.start or "", self.filed, self.fiscal_year_end),
+            completion=read_period(claim.completion or "", self.filed, self.fiscal_year_end),
+        )
+
+
+def _borne_out(claim: Claim, window: Window, rejections: list[Rejection]) -> Claim:
+    source = _wording(f"{window.heading or ''} {window.text}")
+
+    def holds(name: str, value: str | None) -> bool:
+        if not (value and value.strip()):
+            return False
+        fault = _fault_in_amount(value, window) if name in _AMOUNT_FIELDS else None
+        if fault := fault or (None if _wording(value) in source else _NOT_FOUND):
+            rejections.append(Rejection(claim.quote, name, value, fault))
+        return not fault
+
+    kept = replace(claim, status=claim.status if claim.status in STATUSES else "unknown")
+    for name in (*_COPIED_FIELDS, *_AMOUNT_FIELDS):
+        value = getattr(claim, name)
+        setattr(kept, name, plain(value) if holds(name, value) else None)
+    for name in _LIST_FIELDS:
+        setattr(kept, name, tuple(dict.fromkeys(plain(each) for each in getattr(claim, name) if holds(name, each))))
+    return kept
+
+
+def _fault_in_amount(value: str, window: Window) -> str | None:
+    """Amounts are compared as values, so that "$1.1" cut from "$1.1 billion", or "$" put for "C$", does not pass."""
+    claimed = read_money(plain(value), window.scale)
+    if claimed is None:
+        return "not an amount with a known currency and scale"
+    stated: set[Money | None] = set()
+    for match in MONEY.finditer(plain(window.text)):
+        stated.add(read_money(match[0], window.scale))
+        if match["high"]:
+            stated.add(
+                read_money(f"{match['high_sign'] or match['sign']}{match['high']} {match['scale']}", window.scale)
+            )
+    return None if claimed in stated else _NOT_FOUND

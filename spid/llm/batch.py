@@ -1,0 +1,161 @@
+"""Buys replies through the Batch API, at half price. A journal lets any later run collect what a killed one ordered."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import uuid4
+
+from openai.types import Batch
+
+from spid.errors import CapReachedError, ModelServerError
+from spid.llm.money import Budget, Prices, SharedState
+from spid.llm.prompt import Prompt, Question
+from spid.llm.replies import Order, Pack, Replies
+from spid.llm.server import Server
+
+JOURNAL = "model_batches"
+MANIFESTS = "model_batch_manifests"
+MAX_REQUESTS = 2000  # about 50 MB, well within the API's 50,000 requests and 200 MB
+MAX_FRUITLESS_ROUNDS = 3
+_ENDED = ("completed", "failed", "expired", "cancelled")
+
+
+@dataclass(frozen=True)
+class BatchBuyer:
+    server: Server
+    prompt: Prompt
+    replies: Replies
+    budget: Budget
+    state: SharedState
+    turn: Callable[[], AbstractContextManager[None]]  # lets one process at a time submit or collect
+
+    def buy(self, packs: Iterable[Pack]) -> None:
+        waiting, fruitless = list(packs), 0
+        while waiting:
+            with self.turn():
+                ordered = self._open_keys()
+                unordered = (self.replies.missing([o for o in pack if o.key not in ordered]) for pack in waiting)
+                is_capped = not self._submit([pack for pack in unordered if pack])
+            halves, problem = self.wait_for({order.key for pack in waiting for order in pack})
+            halved = {order.key for pack in halves for order in pack}
+            rest = (self.replies.missing([order for order in pack if order.key not in halved]) for pack in waiting)
+            before, waiting = sum(map(len, waiting)), halves + [pack for pack in rest if pack]
+            fruitless = 0 if halves or sum(map(len, waiting)) < before else fruitless + 1
+            if fruitless and is_capped:
+                raise CapReachedError(self.budget.cap)
+            if fruitless == MAX_FRUITLESS_ROUNDS:
+                raise ModelServerError(f"{fruitless} batches in a row brought no reply. {problem}")
+
+    def wait_for(self, keys: set[str]) -> tuple[list[Pack], str]:
+        """Collects batches until none holds any of `keys`. Returns the packs to ask again, and the last problem."""
+        again: list[Pack] = []
+        problem, pause = "", self.server.first_pause
+        while self.state.get(JOURNAL):
+            with self.turn():
+                for token, entry in self.state.get(JOURNAL).items():
+                    batch = self._find(token, entry)
+                    if batch is None or batch.status in _ENDED:
+                        again += [pack for pack in self._collect(token, batch) if pack[0].key in keys]
+                        problem = _problem(batch)
+                if keys.isdisjoint(self._open_keys()):
+                    break
+            time.sleep(pause)
+            pause = min(pause * 1.5, 60)
+        return again, problem
+
+    def _submit(self, packs: list[Pack]) -> bool:
+        """Orders as many packs as the cap allows, up to one batch. Returns False if that is none of them."""
+        room, ceiling = self.budget.cap - self.budget.used, 0.0
+        chosen = []
+        for pack in packs[:MAX_REQUESTS]:
+            cost = self.replies.prices.ceiling(self.prompt, [order.question for order in pack])
+            if cost and ceiling + cost > room:
+                break
+            chosen.append(pack)
+            ceiling += cost
+        if not chosen:
+            return not packs
+        token = uuid4().hex
+        self.replies.cache.put(MANIFESTS, {token: {"packs": chosen, "prices": self.replies.prices, "ceiling": ceiling}})
+        self._note(token, {"since": time.time()})
+        if not self.budget.reserve(token, ceiling):
+            return False
+        client, content = self.server.client, "".join(self._lines(chosen)).encode()
+        file = self.server.call(lambda: client.files.create(file=(f"{token}.jsonl", content), purpose="batch"))
+        # Tried once: after an unclear failure the batch may exist, and `_find` will look for it by its token.
+        batch = self.server.call(
+            lambda: client.batches.create(
+                input_file_id=file.id,
+                endpoint="/v1/chat/completions",
+                completion_window="24h",
+                metadata={"spid": token},
+            ),
+            attempts=1,
+        )
+        self._note(token, {"id": batch.id})
+        return True
+
+    def _lines(self, packs: list[Pack]) -> Iterator[str]:
+        for number, pack in enumerate(packs):
+            body = self.prompt.body([order.question for order in pack])
+            yield json.dumps({"custom_id": str(number), "method": "POST", "url": "/v1/chat/completions", "body": body})
+            yield "\n"
+
+    def _find(self, token: str, entry: dict[str, Any]) -> Batch | None:
+        batches = self.server.client.batches
+        if "id" in entry:
+            return self.server.call(lambda: batches.retrieve(entry["id"]))
+
+        def search() -> Batch | None:
+            for batch in batches.list(limit=100):  # the newest first
+                if (batch.metadata or {}).get("spid") == token:
+                    return batch
+                if batch.created_at < entry["since"] - 3600:
+                    break
+            return None
+
+        if batch := self.server.call(search):
+            self._note(token, {"id": batch.id})
+        return batch
+
+    def _collect(self, token: str, batch: Batch | None) -> list[Pack]:
+        """Keeps the replies of a batch that has ended. An expired one has those that were finished in time."""
+        again: list[Pack] = []
+        spent = 0.0
+        if batch and (file_id := batch.output_file_id):
+            manifest = self._manifest(token)
+            replies = replace(self.replies, prices=Prices(*manifest["prices"]))
+            for line in self.server.call(lambda: self.server.client.files.content(file_id)).content.splitlines():
+                result = json.loads(line) if line.strip() else {}
+                if (response := result.get("response") or {}).get("status_code") == 200:
+                    stored = manifest["packs"][int(result["custom_id"])]
+                    pack = [Order(key, Question(*question), *rest) for key, question, *rest in stored]
+                    cost, halves = replies.keep(pack, response["body"], manifest["ceiling"] / len(manifest["packs"]))
+                    spent += cost
+                    again += halves
+        self.budget.settle(token, spent)
+        with self.state.edit(JOURNAL) as journal:
+            journal.pop(token, None)
+        return again
+
+    def _open_keys(self) -> set[str]:
+        return {
+            order[0] for token in self.state.get(JOURNAL) for pack in self._manifest(token)["packs"] for order in pack
+        }
+
+    def _manifest(self, token: str) -> Any:
+        return self.replies.cache.get(MANIFESTS, [token])[token]
+
+    def _note(self, token: str, entry: dict[str, Any]) -> None:
+        with self.state.edit(JOURNAL) as journal:
+            journal[token] = entry
+
+
+def _problem(batch: Batch | None) -> str:
+    if batch is None:
+        return "The last one was never created."
+    messages = [error.message or "" for error in (batch.errors and batch.errors.data) or ()]
+    return f"The last one, {batch.id}, is {batch.status}. {' '.join(messages)[:300]}"

@@ -1,0 +1,99 @@
+"""Prices, and the cap on spending."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from spid.errors import DefinitionError
+from spid.llm.prompt import Prompt, Question, packs, reply_limit
+
+BATCH_DISCOUNT = 0.5
+# Used only to estimate: a reply mostly quotes the half of the windows that hold a project, and adds its fields.
+REPLY_TOKENS_PER_TOKEN = 0.8
+
+
+class SharedState(Protocol):
+    """Named JSON objects that all processes see, each edited by one at a time."""
+
+    def get(self, name: str) -> dict[str, Any]: ...
+    def edit(self, name: str) -> AbstractContextManager[dict[str, Any]]: ...
+
+
+class Prices(NamedTuple):
+    """US dollars for a million tokens."""
+
+    input: float
+    cached_input: float
+    output: float
+
+    def cost(self, input_tokens: float, output_tokens: float, cached_tokens: float = 0) -> float:
+        fresh = input_tokens - cached_tokens
+        return (fresh * self.input + cached_tokens * self.cached_input + output_tokens * self.output) / 1e6
+
+    def ceiling(self, prompt: Prompt, questions: Sequence[Question]) -> float:
+        """The most that a request can cost: text full of figures may take twice the estimated tokens."""
+        return self.cost(2 * (prompt.fixed_tokens + sum(each.tokens for each in questions)), reply_limit(questions))
+
+
+_LIST_PRICES = {
+    "gpt-6-luna": Prices(0.10, 0.01, 0.50),
+    "gpt-5.6-luna": Prices(0.20, 0.02, 1.20),
+    "gpt-5.4-mini": Prices(0.75, 0.075, 4.50),
+    "gpt-4o-mini": Prices(0.15, 0.075, 0.60),
+}
+
+
+def prices_of(model: str, given: Sequence[float] | None = None, *, batch: bool = False) -> Prices:
+    prices = Prices(*given) if given else _LIST_PRICES.get(model)
+    if prices is None or min(prices) < 0:
+        raise DefinitionError(
+            f"The price of {model!r} is not known, so the spending cap could not hold. Set EDGAR_ASSETS_OPENAI_PRICES "
+            "to [input, cached input, output] in dollars for a million tokens: [0, 0, 0] for a server of your own."
+        )
+    return Prices(*(price * BATCH_DISCOUNT for price in prices)) if batch else prices
+
+
+class Estimate(NamedTuple):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+def estimate(prompt: Prompt, questions: Mapping[str, Question]) -> Estimate:
+    requests = sum(1 for _ in packs(questions))
+    tokens = sum(question.tokens for question in questions.values())
+    return Estimate(requests, tokens + requests * prompt.fixed_tokens, round(tokens * REPLY_TOKENS_PER_TOKEN))
+
+
+@dataclass(frozen=True)
+class Budget:
+    """All that a dataset has spent, over every run and shard.
+
+    A request is charged its ceiling before it is sent, and its true cost afterwards. One that is lost in a kill keeps
+    its ceiling, since the server may have billed it.
+    """
+
+    state: SharedState
+    cap: float
+
+    @property
+    def used(self) -> float:
+        return _used(self.state.get("model_spending"))
+
+    def reserve(self, token: str, ceiling: float) -> bool:
+        with self.state.edit("model_spending") as spending:
+            if ceiling and _used(spending) + ceiling > self.cap:
+                return False
+            spending.setdefault("reserved", {})[token] = ceiling
+            return True
+
+    def settle(self, token: str, cost: float) -> None:
+        """Does nothing the second time."""
+        with self.state.edit("model_spending") as spending:
+            if spending.get("reserved", {}).pop(token, None) is not None:
+                spending["spent"] = spending.get("spent", 0) + cost
+
+
+def _used(spending: Mapping[str, Any]) -> float:
+    return float(spending.get("spent", 0) + sum(spending.get("reserved", {}).values()))

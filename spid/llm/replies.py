@@ -1,0 +1,100 @@
+"""Keeps what the model answers, one entry a window, from the moment that it arrives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypedDict
+
+from spid.llm.money import Prices
+from spid.llm.prompt import Question, read_reply
+
+ANSWERS = "model_answers"
+
+
+class Cache(Protocol):
+    """JSON values by namespace and key. The first value for a key stays."""
+
+    def get(self, namespace: str, keys: Sequence[str]) -> dict[str, Any]: ...
+    def put(self, namespace: str, values: Mapping[str, Any]) -> None: ...
+
+
+class Answer(TypedDict):
+    outcome: str  # "answered", or why not
+    mentions: list[dict[str, Any]]
+    model: str | None
+    bought_for: str  # the window that the tokens are charged to
+    input_tokens: float
+    output_tokens: float
+    cost: float
+
+
+class Order(NamedTuple):
+    """A question on its way to the model, with what failed attempts at it have cost."""
+
+    key: str
+    question: Question
+    bought_for: str
+    input_tokens: float = 0
+    output_tokens: float = 0
+    cost: float = 0
+
+
+Pack = list[Order]
+
+
+@dataclass(frozen=True)
+class Replies:
+    cache: Cache
+    prices: Prices
+
+    def missing(self, pack: Pack) -> Pack:
+        held = self.cache.get(ANSWERS, [order.key for order in pack])
+        return [order for order in pack if order.key not in held]
+
+    def keep(self, pack: Pack, completion: Mapping[str, Any], ceiling: float) -> tuple[float, list[Pack]]:
+        """Stores a chat completion. Returns its cost, and the packs to ask again."""
+        usage = completion.get("usage") or {}
+        sent, received = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        cost = self.prices.cost(sent, received, cached) if usage else ceiling
+        size = sum(order.question.tokens for order in pack)
+        charged = []
+        for order in pack:
+            share = order.question.tokens / size
+            totals = (
+                order.input_tokens + sent * share,
+                order.output_tokens + received * share,
+                order.cost + cost * share,
+            )
+            charged.append(Order(*order[:3], *totals))
+
+        choice = (completion.get("choices") or [{}])[0]
+        message, model = choice.get("message") or {}, completion.get("model")
+        if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+            return cost, self.give_up_or_halve(charged, "the model refused", model)
+        if choice.get("finish_reason") == "length":
+            return cost, self.give_up_or_halve(charged, "the reply was cut off", model)
+        found = read_reply(message.get("content") or "", [order.question for order in pack])
+        if found is None:
+            return cost, self.give_up_or_halve(charged, "the reply did not follow the schema", model)
+        answers = {o.key: _answer(o, "answered", mentions, model) for o, mentions in zip(charged, found, strict=True)}
+        self.cache.put(ANSWERS, answers)
+        return cost, []
+
+    def give_up_or_halve(self, pack: Pack, reason: str, model: str | None = None) -> list[Pack]:
+        """Halving finds the one window at fault, whose failure is then kept so that it is not paid for again."""
+        if len(pack) > 1:
+            return [pack[: len(pack) // 2], pack[len(pack) // 2 :]]
+        self.cache.put(ANSWERS, {pack[0].key: _answer(pack[0], reason, [], model)})
+        return []
+
+
+def _answer(order: Order, outcome: str, mentions: list[dict[str, Any]], model: str | None) -> Answer:
+    return Answer(
+        outcome=outcome,
+        mentions=mentions,
+        model=model,
+        bought_for=order.bought_for,
+        input_tokens=order.input_tokens,
+        output_tokens=order.output_tokens,
+        cost=order.cost,
+    )

@@ -1,0 +1,80 @@
+"""The connection to the model server: one pause for all threads when it is busy, and its errors as sentences."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import openai
+
+from spid.errors import ModelServerError
+
+T = TypeVar("T")
+
+ATTEMPTS = 8
+LONGEST_PAUSE = 120.0
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+
+
+class TooLongError(ModelServerError):
+    """The request does not fit the model's context."""
+
+
+@dataclass
+class Server:
+    client: openai.OpenAI  # made with max_retries=0: its own retries would also wait for an exhausted quota
+    first_pause: float = 1.0
+    _not_before: float = 0.0
+
+    def call(self, request: Callable[[], T], attempts: int = ATTEMPTS) -> T:
+        """Repeats a request that the server was too busy to take, or that never reached it."""
+        for attempt in range(attempts):
+            while (wait := self._not_before - time.monotonic()) > 0:
+                time.sleep(wait)
+            pause = self.first_pause * 2**attempt
+            try:
+                return request()
+            except openai.APITimeoutError:
+                raise ModelServerError("The model server did not answer in time.") from None
+            except openai.APIConnectionError:
+                problem = f"Cannot reach the model server at {self.client.base_url.host}. Check OPENAI_BASE_URL."
+                if attempt >= 2:
+                    break
+            except openai.APIStatusError as error:
+                problem = self._describe(error)
+                if error.status_code == 400 and re.search("context[ _](?:length|size|window)", problem):
+                    raise TooLongError(problem) from None
+                is_passing = error.status_code in (408, 409, 429) or error.status_code >= 500
+                if not is_passing or "insufficient_quota" in (error.code, error.type):
+                    break
+                pause = _asked_pause(error.response.headers) or pause
+            self._pause(pause)
+        raise ModelServerError(problem)
+
+    def note_limits(self, headers: Mapping[str, str], tokens: int) -> None:
+        """Pauses before the limit is hit, if another request of this size would hit it."""
+        for kind, needed in (("requests", 1), ("tokens", tokens)):
+            remaining = headers.get(f"x-ratelimit-remaining-{kind}", "")
+            if remaining.isdecimal() and int(remaining) < needed:
+                parts = re.findall(r"(\d+(?:\.\d+)?)(ms|s|m|h)", headers.get(f"x-ratelimit-reset-{kind}", ""))
+                self._pause(sum(float(number) * _SECONDS[unit] for number, unit in parts))
+
+    def _pause(self, seconds: float) -> None:
+        self._not_before = max(self._not_before, time.monotonic() + min(seconds, LONGEST_PAUSE))
+
+    def _describe(self, error: openai.APIStatusError) -> str:
+        detail = str(error.body.get("message", "") if isinstance(error.body, dict) else "")
+        if error.status_code == 401:  # its message repeats part of the key
+            detail = "Check OPENAI_API_KEY."
+        detail = detail.replace(self.client.api_key, "***") if len(self.client.api_key) > 8 else detail
+        return (
+            f"The model server answered {error.status_code} ({error.code or error.type or 'no code'}). {detail[:300]}"
+        )
+
+
+def _asked_pause(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
+    return None

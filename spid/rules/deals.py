@@ -1,0 +1,125 @@
+"""Rules for transactions: acquisitions, mergers, sales, spin-offs and joint ventures with a named target or party."""
+
+import re
+from collections.abc import Iterator
+
+from spid.names import LEGAL_FORMS, NAME, trim_name
+from spid.rules.sentence import Sentence, Sighting
+from spid.text import word_set, words_of
+
+CUES = word_set("""
+    acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
+    divestiture divestment spin spinoff spun separation separate venture sale sell sold purchase purchased buy bought
+    disposition disposal combination transaction
+""")
+_ASIDE = r"(?: \([^()]{1,80}\))?"
+_STAKE = (
+    r"(?:(?:all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and|additional|majority"
+    r"|minority|controlling|entire|approximately|common|capital|equity|ownership|membership|voting|net|operating"
+    r"|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity|business|operations"
+    r"|%|percent|\d+%) (?:of|in) "
+)
+_OWNER = r"(?:(?:the Company|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
+_UNIT = (
+    r"(?P<unit>(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){0,3}? (?:business(?:es)?|division|brands?"
+    r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line|assets)\b)?"
+)
+_TARGET = rf"(?:{_STAKE})?{_OWNER}(?P<name>{NAME}){_UNIT}"
+_TAKEOVER = re.compile(
+    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|[Aa]cquir(?:e|es|ed|ing)|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?"
+    rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of|sp[iu]n[ -]off|(?:[Mm]erger|business combination){_ASIDE}"
+    rf" with|merged? with(?: and into)?) {_TARGET}"
+)
+_TRADE = re.compile(
+    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought|separate)"
+    rf" {_TARGET}"
+)
+_NAMED_DEAL = re.compile(
+    rf"(?<![\w-])(?P<name>{NAME}) (?P<cue>acquisition|merger|divestiture|spin-?off|separation|transaction)\b"
+    r"(?! of\b| costs? (?:were|are)\b)"
+)
+_CAPITALIZED_DEAL = re.compile(
+    rf"\bthe (?P<name>(?:[A-Z][\w&-]+ ){{1,3}})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
+)
+_UNNAMED_TARGET = re.compile(
+    r"\b(?P<cue>acquired?|acquisition of|sale of|sell|sold|divested?|divestiture of|purchased?|purchase of) "
+    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,6}?(?:business(?:es)?|division|subsidiary|operations|assets|plant"
+    rf"|facility|mine|refinery|stake|interest)(?: in {NAME}(?:, {NAME})?,?)? (?:to|from) (?P<name>{NAME})"
+)
+_AGREEMENT = re.compile(
+    rf"(?:Plan of (?P<cue>Merger)|(?P<lower>[Mm]erger) [Aa]greement){_ASIDE},? (?:with|by and (?:among|between)"
+    rf"(?: the Company,| the Company and)?) (?P<name>{NAME})"
+)
+_VENTURE = re.compile(
+    r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
+    r"|new) (?:[\w/%-]+ ){0,4}?(?P<cue>joint venture)(?: agreement| project| company)?"
+    rf"{_ASIDE}(?:,? (?:with|called|named|known as) (?P<name>{NAME}))?"
+)
+_COUNTERPARTY = re.compile(rf"{_ASIDE},? (?:to|from) (?P<name>{NAME})")
+_NOT_A_TARGET = re.compile(
+    r"(?:\b(?:Notes?|Bonds|Debentures|Shares|Stock|Units|Securities|Treasury|Warrants|Certificates|Rights|Act|Plan|Sub"
+    r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Common|Class|Series|Level))\b"
+)
+_ROUTINE = re.compile(r" (?:common |preferred )?(?:stock|shares|products?|vehicles|licenses|tax|customers|miners)\b")
+
+
+def find_deals(sentence: Sentence) -> Iterator[Sighting]:
+    if CUES.isdisjoint(sentence.words):
+        return
+    text = sentence.text
+    for match in _TAKEOVER.finditer(text):
+        yield from _deal(sentence, match)
+        if match["cue"].startswith(("acquisitions", "Acquisitions", "divestitures")):
+            yield from _further_targets(sentence, match)
+    for match in _TRADE.finditer(text):
+        is_company = words_of(match["name"])[-1:] and words_of(match["name"])[-1] in LEGAL_FORMS
+        if match["unit"] or is_company or (match["stake"] and match["stake"] not in ("shares", "stock")):
+            yield from _deal(sentence, match)
+    for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT):
+        for match in pattern.finditer(text):
+            is_first_word = match.start() == 0 and " " not in match["name"]
+            if not is_first_word and (
+                match["cue"] != "transaction" or sentence.is_definite(match.start() - 4, match.start())
+            ):
+                yield from _deal(sentence, match)
+    for match in _UNNAMED_TARGET.finditer(text):
+        if _is_party(sentence, match["name"]) and not sentence.is_supposed(match.start()):
+            yield Sighting(*match.span(), "transaction", subject=match["cue"], partners=(match["name"],))
+    for match in _VENTURE.finditer(text) if "venture" in sentence.words else ():
+        place = next((place for place in sentence.places if 0 < place.start - match.end() < 60), None)
+        partners = (match["name"],) if match["name"] and _is_party(sentence, match["name"]) else ()
+        if (place or partners) and not sentence.is_supposed(match.start()):
+            location = text[place.start : place.end] if place else None
+            yield Sighting(*match.span(), "transaction", subject=match["cue"], location=location, partners=partners)
+
+
+def _is_party(sentence: Sentence, name: str) -> bool:
+    return sentence.identifies(name) and not _NOT_A_TARGET.search(name)
+
+
+def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
+    groups = match.groupdict()
+    name = trim_name(match["name"].strip())
+    is_regional_unit = groups.get("unit") and sentence.gazetteer.area(name)
+    if not (_is_party(sentence, name) or is_regional_unit):
+        return
+    if not groups.get("unit") and "unit" in groups and _ROUTINE.match(sentence.text, match.end()):
+        return
+    other = _COUNTERPARTY.match(sentence.text, match.end())
+    partners = [other["name"]] if other and _is_party(sentence, other["name"]) else []
+    cue = (match["cue"] or groups["lower"]).split(" (")[0].removesuffix(" of")
+    if not groups.get("unit") and cue.lower().startswith(("acqui", "merg", "business")):
+        partners.insert(0, name)
+    name += groups.get("unit") or ""
+    yield Sighting(*match.span(), "transaction", name=name, subject=cue, partners=tuple(partners))
+
+
+def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sighting]:
+    """The rest of "the acquisitions of A, B and C"."""
+    following = re.compile(rf"{_ASIDE}(?: in (?:\w+ )?\d{{4}})?(?:, and|,| and) (?P<name>{NAME})")
+    end = first.end()
+    while (match := following.match(sentence.text, end)) and _is_party(sentence, match["name"]):
+        name, end = match["name"], match.end()
+        yield Sighting(
+            match.start("name"), end, "transaction", name, first["cue"].removesuffix(" of"), partners=(name,)
+        )

@@ -1,0 +1,154 @@
+"""Rules for projects that are not sites or deals: IT systems, products, restructurings, clean-ups and named projects."""
+
+import re
+from collections.abc import Iterator
+
+from spid.names import NAME, trim_name
+from spid.quantities import MONEY
+from spid.rules.sentence import Sentence, Sighting
+from spid.taxonomy import Taxonomy
+from spid.text import word_set
+
+_SYSTEM_WORK = re.compile(
+    r"(?i)\b(?:implement(?:ed|ing|ation)?|upgrad(?:e|ed|ing)|roll(?:ed|ing)?[ -]?out|migrat(?:e|ed|ing|ion)|new"
+    r"|replac(?:e|ed|ing|ement)|transition(?:ing)?|conver(?:t|ted|ting|sion)|deploy(?:ing|ment)|install(?:ing|ation))\b"
+)
+_SYSTEM_NOUN = re.compile(r"(?: \([^)]{1,12}\))? (?:software )?(?:system|platform|solution)s?", re.IGNORECASE)
+_SOLD_TO_OTHERS = re.compile(r"\b(?:customers?|clients?)['’]? (?:\w+ ){0,3}$|\b(?:such as|e\.g\.,?) $")
+
+_DRUG = r"[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|zumab|cept|mod)\b"
+_PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?(?P<name>{NAME}|{_DRUG})"
+_TRIAL = r"Phase (?:[123]|I{1,3})[ab]?(?:/(?:[23]|I{2,3})[ab]?)?"
+_PRODUCT_WORK = (
+    re.compile(rf"{_TRIAL} (?:[\w-]+ ){{0,4}}?(?:trials?|stud(?:y|ies)|program) (?:of|for|evaluating|with) {_PRODUCT}"),
+    re.compile(rf"\b(?:s?NDA|s?BLA|New Drug Application|Biologics License Application)(?: \([^)]+\))? for {_PRODUCT}"),
+    re.compile(rf"\b(?:(?:are|is|currently|continue|began|begun) developing|(?<!and )development of) {_PRODUCT}"),
+    re.compile(
+        r"\b(?:(?:plans?|expects?|intends?|preparing|scheduled|on track) to (?:begin )?(?:launch(?:ing)?|introduce|develop)"
+        rf"|will (?:launch|introduce)|(?:planned|upcoming|anticipated|expected) (?:launch|introduction) of) {_PRODUCT}"
+    ),
+    re.compile(
+        rf"(?P<name>{NAME}|{_DRUG}),? (?:is |our )?(?:an |lead )?(?:investigational|(?:product|drug) candidate)"
+    ),
+    re.compile(
+        rf"(?P<name>{NAME}|{_DRUG}) (?:is|are) (?:currently )?(?:in|being (?:evaluated|studied) in) (?:a )?{_TRIAL}"
+    ),
+)
+_PRODUCT_CUES = word_set("""
+    phase nda bla snda sbla application developing development develop launch launching introduce introduction
+    investigational candidate
+""")
+_AS_MODIFIER = re.compile(
+    r"['’]s|[ -](?!(?:in|for|and|to|is|was|with|as|by|at|on|which|that|during|later|has|will)\b)[a-z]+s\b"
+)
+
+_PROGRAM_WORDS = (
+    r"restructuring|realignment|reorganization|transformation|productivity|optimization|rationalization|simplification"
+    r"|turnaround|cost[ -](?:reduction|savings?)|workforce reduction|efficiency"
+)
+_PROGRAM_CUES = word_set("""
+    restructuring realignment reorganization transformation productivity optimization rationalization simplification
+    turnaround reduction savings saving efficiency workforce severance
+""")
+_TITLED_PROGRAM = re.compile(
+    r"(?<![\w-])(?P<name>(?:(?:Fiscal |FY ?)?(?:19|20)\d\d |[A-Z][\w&-]* (?:(?:and|for|to) (?=[A-Z]))?){1,6}"
+    r"(?:Plan|Program|Initiative)\b)"
+)
+_DATED_PROGRAM = re.compile(
+    rf"(?i)\b(?P<name>(?:19|20)\d\d (?:[a-z-]+ )?(?:{_PROGRAM_WORDS}) (?:plan|program|initiative))\b"
+)
+_ADOPTED_PROGRAM = re.compile(
+    r"\b(?:announced|approved|initiated|committed to|launched|began|adopted|implemented|commenced) (?:[\w-]+ ){0,2}?an? "
+    rf"(?:[\w,-]+ ){{0,4}}?(?P<name>(?:{_PROGRAM_WORDS}) (?:plan|program|initiative)|restructuring(?= of|[.,])"
+    r"|reduction in (?:work)?force|workforce reduction|plan to (?:reduce|restructure) (?:\w+ ){1,2}?(?:workforce|operations))"
+)
+_PAY_PLAN = re.compile(r"(?i)incentive|stock|pension|retirement|savings plan|equity|repurchase|compensation|energy eff")
+_IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
+
+_CLEANUP = re.compile(
+    r"\b(?P<subject>[Rr]emediat(?:ion|e|ing)|clean-?up|dredging)(?: [a-z]+){0,3}? (?:of|at|for) (?:the|our|its) "
+    rf"(?:former )?(?P<name>{NAME}(?:, {NAME},?)?(?: [a-z]+)?? (?:[Ss]ite|facility|plant|mine|smelter|River)\b)"
+)
+_NAMED_PROJECT = re.compile(
+    rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
+    r"(?:project|expansion(?! of| in| into)|deployment|build-?out)\b|(?:[A-Z][\w-]+ ){1,5}(?:Project|Expansion)\b(?! [A-Z]))"
+)
+_TYPE_HINTS = (
+    (re.compile(r"(?i)\b(?:solar|wind|hydro\w*|power|generati\w+|MW|megawatts?|nuclear)\b"), "power_generation"),
+    (re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail)\b"), "network_infrastructure"),
+    (re.compile(r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|barrels|drilling)\b"), "resource_development"),
+    (re.compile(r"(?i)\b(?:apartment|residential|mixed-use|redevelopment|hotel)\b"), "real_estate_development"),
+    (re.compile(r"(?i)\b(?:remediation|emissions?|environmental|carbon)\b"), "environmental"),
+    (re.compile(r"(?i)\b(?:restructuring|savings|severance)\b"), "restructuring"),
+    (re.compile(r"(?i)\bexpansion\b"), "facility_expansion"),
+    (re.compile(r"(?i)\b(?:construction|plant|facility)\b"), "new_facility"),
+)
+
+
+def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
+    text = sentence.text
+    for start, end, label in taxonomy.assets.find(text):
+        if label != "technology_system" or _SOLD_TO_OTHERS.search(text, 0, start):
+            continue
+        work = _SYSTEM_WORK.search(text, max(start - 70, 0), end + 40)
+        if work and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start)):
+            noun = _SYSTEM_NOUN.match(text, end)
+            name = text[start : noun.end() if noun else end]
+            yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
+            return
+
+
+def find_products(sentence: Sentence) -> Iterator[Sighting]:
+    if _PRODUCT_CUES.isdisjoint(sentence.words):
+        return
+    for pattern in _PRODUCT_WORK:
+        for match in pattern.finditer(sentence.text):
+            name = trim_name(match["name"])
+            is_kind = name.isupper() and name.isalpha() and len(name) <= 4
+            if not is_kind and sentence.identifies(name) and not _AS_MODIFIER.match(sentence.text, match.end("name")):
+                is_studied = "Phase" in match[0] or "investigational" in match[0] or "candidate" in match[0]
+                status = "in_progress" if is_studied else "unknown"
+                yield Sighting(*match.span(), "product_development", name=name, status=status)
+
+
+def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
+    if _PROGRAM_CUES.isdisjoint(sentence.words):
+        return
+    text = sentence.text
+    for match in (*_TITLED_PROGRAM.finditer(text), *_DATED_PROGRAM.finditer(text)):
+        name = trim_name(match["name"])
+        is_specific = sentence.identifies(name) or re.search(r"\d{4}|Restructuring", name)
+        is_program = _IS_PROGRAM.search(name) or sentence.words & {"restructuring", "severance"}
+        if is_specific and is_program and not _PAY_PLAN.search(name):
+            yield Sighting(*match.span(), "restructuring", name=name)
+            return
+    if (adopted := _ADOPTED_PROGRAM.search(text)) and not sentence.is_supposed(adopted.start()):
+        if MONEY.search(text) or re.search(r"\d", text):
+            yield Sighting(*adopted.span(), "restructuring", name=adopted["name"])
+
+
+def find_cleanups(sentence: Sentence) -> Iterator[Sighting]:
+    for match in _CLEANUP.finditer(sentence.text):
+        if sentence.identifies(match["name"]):
+            place = next((place for place in sentence.places if 0 <= place.start - match.start("name") < 60), None)
+            location = sentence.text[place.start : place.end] if place else None
+            yield Sighting(*match.span(), "environmental", match["name"], match["subject"], location)
+
+
+def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
+    """ "The Willow project": the filer calls it a project, and the words around it say of what kind."""
+    if sentence.words.isdisjoint(("project", "expansion", "deployment", "buildout", "out")):
+        return
+    text = sentence.text
+    for match in _NAMED_PROJECT.finditer(text):
+        name = trim_name(match["name"])
+        start = match.end() - len(name)
+        is_introduced = name.startswith("Project ") or re.search(r"(?i)(?:\b(?:the|our|its)|['’]s) $", text[:start])
+        proper = " ".join(word for word in name.split() if not word.islower())
+        if not (is_introduced and sentence.identifies(proper)):
+            continue
+        hints = (kind for scope in (name, text) for hint, kind in _TYPE_HINTS if hint.search(scope))
+        if project_type := next(hints, None):
+            place = next((place for place in sentence.places if 0 < place.start - match.end() < 20), None)
+            location = text[place.start : place.end] if place else None
+            yield Sighting(start, place.end if place else match.end(), project_type, name=name, location=location)

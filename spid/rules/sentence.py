@@ -1,0 +1,56 @@
+"""What every rule is given, and what it returns."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from spid.names import distinctive_words
+from spid.places import FoundPlace, Gazetteer
+from spid.text import words_of
+
+_SUPPOSING = re.compile(
+    r"\b(?:may(?! \d)|might|could|would|if|unless|whether|unable|inability|ability|fail|failure|assurances?"
+    r"|any|potential|possible|evaluat\w+|considering|exploring)\b",
+)
+_DEFINITE = re.compile(r"\b(?:the|our|its|this)\b", re.IGNORECASE)
+
+
+@dataclass
+class Sentence:
+    text: str
+    filer: str
+    gazetteer: Gazetteer
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words_of(self.text))
+
+    @cached_property
+    def places(self) -> list[FoundPlace]:
+        return self.gazetteer.find(self.text)
+
+    def identifies(self, name: str) -> bool:
+        """Whether `name` is more than boilerplate, the filer or a country."""
+        return bool(distinctive_words(name, self.filer)) and not self.gazetteer.area(name)
+
+    def is_supposed(self, position: int) -> bool:
+        """Whether what stands at `position` is something that may happen, as in "we could build a plant"."""
+        before = self.text[max(position - 60, 0) : position]
+        return bool(_SUPPOSING.search(before[:1].lower() + before[1:]))
+
+    def is_definite(self, start: int, end: int) -> bool:
+        return bool(_DEFINITE.search(self.text, max(start, 0), end))
+
+
+@dataclass(slots=True)
+class Sighting:
+    """A project in a sentence, and the words that show it."""
+
+    start: int
+    end: int
+    project_type: str
+    name: str | None = None
+    subject: str | None = None
+    location: str | None = None
+    partners: tuple[str, ...] = ()
+    status: str = "unknown"  # what the rule's own wording implies, unless the sentence says more

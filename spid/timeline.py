@@ -1,0 +1,208 @@
+"""Follows each project through a company's filings: its state after each one, and the changes that make its timeline."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from spid.industries import industry_of
+from spid.records import Report
+from spid.resolution import Step, in_order
+
+Row = dict[str, Any]
+
+# Filings retell a project's past ("in 2021 we announced plans"), so a status never falls to a lower stage.
+_STAGES = {"unknown": 0, "planned": 1, "in_progress": 2, "delayed": 2, "completed": 3, "cancelled": 3}
+_PRECEDENCE = ("unknown", "planned", "in_progress", "delayed", "completed", "cancelled")  # within one filing
+_PLACE = ("location", "town", "region", "country", "latitude", "longitude")
+_QUANTITIES = {
+    "cost": ("amount", "currency"),
+    "spent": ("spent", "spent_currency"),
+    "capacity": ("capacity", "capacity_unit"),
+}
+_ROUNDING = 0.005
+
+
+@dataclass
+class History:
+    """Rows for one company, each with the step and the time at which it became known."""
+
+    assignments: list[Row] = field(default_factory=list)
+    versions: list[Row] = field(default_factory=list)
+    events: list[Row] = field(default_factory=list)
+
+
+def follow(steps: Iterable[Step], history: History | None = None) -> History:
+    history = history or History()
+    projects: dict[str, _Project] = {}
+    for step in steps:
+        stamp = {"step": step.number, "known_at": step.known_at}
+        absorbed: dict[str, list[_Project]] = {}
+        for old, new in step.merged.items():
+            absorbed.setdefault(new, []).append(projects.pop(old))
+        for project_id in {*step.added, *absorbed} if absorbed else step.added:
+            others = absorbed.get(project_id, [])
+            arrivals = [report for other in others for report in other.reports] + step.added.get(project_id, [])
+            project, unread = projects.get(project_id), arrivals
+            if project is None or others or step.known_at is None:
+                # Mentions that are not the latest change the whole timeline, so it is written anew.
+                earlier = project.reports if project else []
+                aliases = project.aliases if project else []
+                project = projects[project_id] = _Project(project_id, step.number, aliases=aliases)
+                unread = sorted(in_order(earlier + arrivals), key=lambda report: report.reported_on or date.max)
+            ids = {"project_id": project_id, "company_id": unread[0].company_id} | stamp
+            for _, filing in groupby(unread, key=lambda report: report.accession):
+                history.events += [event | ids for event in project.read(list(filing))]
+            history.assignments += [{"mention_id": report.mention_id} | ids for report in arrivals]
+            history.versions.append(project.version() | ids)
+            if others:
+                project.aliases += [alias for other in others for alias in (other.id, *other.aliases)]
+                history.versions += [ids | {"project_id": old, "merged_into": project_id} for old in project.aliases]
+    return history
+
+
+@dataclass(slots=True)
+class _Project:
+    id: str
+    history: int
+    aliases: list[str]
+    reports: list[Report] = field(default_factory=list)
+    state: Row = field(default_factory=lambda: {"status": "unknown", "was_delayed": False, "filings": 0})
+    types: Counter[str] = field(default_factory=Counter)
+    partners: dict[str, None] = field(default_factory=dict)
+    technologies: dict[str, None] = field(default_factory=dict)
+    events: int = 0
+
+    def read(self, filing: Sequence[Report]) -> list[Row]:
+        """Takes in one filing's mentions, and returns the changes that they bring."""
+        is_first = not self.reports
+        changes = self._read_status(filing, is_first) + self._read_quantities(filing) + self._read_dates(filing)
+        for report in filing:
+            self._read_identity(report)
+        self.reports += filing
+        self.state["filings"] += 1
+        after = {"history": self.history} | {
+            key: self.state.get(key) for key in ("status", "amount_usd", "completion_by")
+        }
+        events = [
+            after
+            | {"event_idx": self.events + number, "event": event, "old_value": old, "new_value": new}
+            | {"mention_id": report.mention_id, "accession": report.accession, "filed_at": report.filed_at}
+            | {"reported_on": report.reported_on, "is_dated": report.filed_at is not None}
+            for number, (event, old, new, report) in enumerate(changes)
+        ]
+        self.events += len(events)
+        return events
+
+    def version(self) -> Row:
+        first, last = self.reports[0], self.reports[-1]
+        project_type = max(self.types, key=self.types.__getitem__)
+        return self.state | {
+            "cik": last.cik,
+            "company_name": last.company_name,
+            "industry": industry_of(self.state.get("sic")),
+            "project_type": project_type,
+            "title": _title(self.state, project_type, list(self.partners)),
+            "partners": list(self.partners),
+            "technologies": list(self.technologies),
+            "mentions": len(self.reports),
+            "first_reported_on": first.reported_on,
+            "last_reported_on": last.reported_on,
+            "first_mention_id": first.mention_id,
+            "history": self.history,
+        }
+
+    def _read_identity(self, report: Report) -> None:
+        state = self.state
+        self.types[report.project_type] += 1
+        self.partners.update(dict.fromkeys(report.partners))
+        self.technologies.update(dict.fromkeys(report.technologies))
+        state["sic"] = report.sic or state.get("sic")
+        state["name"] = state.get("name") or report.name
+        state["subject"] = state.get("subject") or report.subject
+        if report.location and _detail(report._asdict()) > _detail(state):
+            state.update({key: getattr(report, key) for key in _PLACE})
+
+    def _read_status(self, filing: Sequence[Report], is_first: bool) -> list["_Change"]:
+        report = max(filing, key=lambda report: _PRECEDENCE.index(report.status))
+        old = self.state["status"]
+        if _STAGES[report.status] >= _STAGES[old]:
+            self.state["status"] = report.status
+        self.state["was_delayed"] |= report.status == "delayed"
+        if is_first:
+            return [("first_reported", None, report.status, report)]
+        return [("status", old, report.status, report)] if self.state["status"] != old else []
+
+    def _read_quantities(self, filing: Sequence[Report]) -> list["_Change"]:
+        changes: list[_Change] = []
+        for event, (value_key, unit_key) in _QUANTITIES.items():
+            if not (stated := [report for report in filing if getattr(report, value_key)]):
+                continue
+            old, old_unit = self.state.get(value_key), self.state.get(unit_key)
+            # A filing that gives a revised figure often repeats the one that it replaces.
+            report = next((report for report in stated if getattr(report, value_key) != old), stated[0])
+            new, unit = getattr(report, value_key), getattr(report, unit_key)
+            is_comparable = old is not None and unit == old_unit
+            if is_comparable and (abs(new - old) <= _ROUNDING * old or self._repeats(stated, value_key, new, old)):
+                continue
+            self.state[value_key], self.state[unit_key] = new, unit
+            if event == "cost":
+                self.state["amount_usd"] = new if unit == "USD" else None
+                self.state["first_amount"] = self.state["first_amount"] if is_comparable else new
+            changes.append((event, old and _quantity(old, old_unit), _quantity(new, unit), report))
+        return changes
+
+    def _repeats(self, stated: Sequence[Report], key: str, new: float, old: float) -> bool:
+        """Whether a filing gives the present figure, and beside it only one that earlier filings gave."""
+        has_present = any(getattr(report, key) == old for report in stated)
+        return has_present and any(getattr(report, key) == new for report in self.reports)
+
+    def _read_dates(self, filing: Sequence[Report]) -> list["_Change"]:
+        state = self.state
+        changes: list[_Change] = []
+        started = next((report for report in filing if report.start_date), None)
+        if started and started.start_date and started.start_date.year != getattr(state.get("start_date"), "year", None):
+            changes.append(
+                ("start", state.get("start_date") and str(state["start_date"]), str(started.start_date), started)
+            )
+            state["start_date"] = started.start_date
+        if not (dated := [report for report in filing if report.completion_by]):
+            return changes
+        report = max(dated, key=lambda report: (report.status == "completed", report.completion_from))
+        old_from, old_by = state.get("completion_from"), state.get("completion_by")
+        is_later = old_by is not None and report.completion_from > old_by
+        if old_by is None or is_later or report.completion_by < old_from:
+            changes.append(("completion", old_by and str(old_by), str(report.completion_by), report))
+        elif report.completion_from < old_from or report.completion_by > old_by:
+            return changes  # "in 2025" adds nothing to "in March 2025"
+        state["completion_from"], state["completion_by"] = report.completion_from, report.completion_by
+        state.setdefault("first_completion_by", report.completion_by)
+        state["was_delayed"] |= is_later and _was_a_forecast(self.reports, old_by)
+        return changes
+
+
+_Change = tuple[str, str | None, str, Report]
+
+
+def _was_a_forecast(earlier: Sequence[Report], day: date | None) -> bool:
+    return any(report.completion_by == day and report.status != "completed" for report in earlier)
+
+
+def _detail(place: Row) -> int:
+    return sum(place.get(key) is not None for key in _PLACE)
+
+
+def _quantity(value: float, unit: str | None) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".") + f" {unit}"
+
+
+def _title(state: Row, project_type: str, partners: Sequence[str]) -> str:
+    what = state.get("name") or state.get("subject") or project_type.replace("_", " ")
+    if project_type == "transaction" and not state.get("name"):
+        what = f"{what if what == 'joint venture' else 'deal'} with {partners[0]}" if partners else what
+    elif project_type in ("closure", "facility_expansion") and not any(w in what.lower() for w in ("clos", "expan")):
+        what += f" {project_type.removeprefix('facility_')}"
+    location = state.get("location")
+    return what[0].upper() + what[1:] + (f" in {location}" if location and location not in what else "")
