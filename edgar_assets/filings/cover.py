@@ -1,20 +1,23 @@
 """Who filed a lone document, on which form and for what period: from its tagged facts, its XML or its cover page."""
 
 import re
+from dataclasses import replace
 from datetime import date, datetime
 from html import unescape
 
+from edgar_assets.filings.encoding import decode_text
 from edgar_assets.filings.records import Fact, Header, Party
 
 _COVER_LENGTH = 8000
 _FORM = re.compile(
     r"\b(?:FORM|Form)\s+((?:10[-–‑ ]?[KQD](?:SB|405|T)?|10|8[-–‑]?K|6[-–‑]?K|[24]0[-–‑]?F|11[-–‑]K|[SFN][-–‑]\d{1,2})"
-    r"(?:\s?/\s?A)?)(?![\w-])|\b(SCHEDULE\s+(?:14A|13[DG]))\b"
+    r"(?:\s?/\s?A)?+)(?![\w-]| for )|\b(SCHEDULE\s+(?:14A|13[DG]))\b"
 )
 _REGISTRANT = re.compile(
     r"\(\s*(?:exact\s+)?name\s+of\s+(?:each\s+)?(?:the\s+)?(?:registrant|small\s+business\s+issuer|issuer)", re.I
 )
 _FILE_NUMBER = re.compile(r"^.*\bfile\s+(?:number|no\.?):?\s*[\d\s–‑-]*\d\b", re.I)
+_UNDER_FILE_NUMBER = re.compile(r"commission file n[^\n]{0,40}\d\n\n#+ ([^\n]{3,80})\n", re.I)
 _DATE = r"([A-Z][a-z]{2,8}\.?\s*\d{1,2}\s*,?\s*\d{4}|\d{1,2}\s+[A-Z][a-z]{2,8},?\s+\d{4}|\d{1,2}/\d{1,2}/\d{4})"
 _PERIOD = re.compile(
     rf"(?:(?:year|period|quarter|weeks)\s+end(?:ed|ing)|event\s+reported\s*\)?|date\s+of\s+report)[\s:|]*{_DATE}", re.I
@@ -38,29 +41,24 @@ _XML_FILER = (
 )
 
 
-def header_from_cover(markdown: str, facts: list[Fact]) -> Header:
-    tagged: dict[str, str] = {}
-    for fact in sorted(
-        (fact for fact in facts if fact.concept.startswith("dei:")), key=lambda fact: len(fact.dimensions)
-    ):
-        if fact.text:
-            tagged.setdefault(fact.concept[4:], fact.text)
+def header_from_cover(known: Header, markdown: str, facts: list[Fact]) -> Header:
+    """Fill in what is not known yet."""
+    cover_facts = [fact for fact in facts if fact.text and fact.concept.startswith("dei:")]
+    # Those with no dimensions, which describe the parent of a combined filing, come last and win.
+    tagged = {fact.concept[4:]: fact.text for fact in sorted(cover_facts, key=lambda fact: -len(fact.dimensions))}
     cover = markdown[:_COVER_LENGTH]
-    period = _EVENT_DATE.search(cover) if "DocumentPeriodEndDate" not in tagged else None
-    period = _PERIOD.search(cover) or period
-    header = Header(
-        "document",
-        form=tagged.get("DocumentType") or _form(cover),
-        period_end=_date(tagged.get("DocumentPeriodEndDate")) or _date(period[1] if period and _form(cover) else None),
-    )
+    form = known.form or tagged.get("DocumentType") or _form(cover)
+    period_end = known.period_end or _date(tagged.get("DocumentPeriodEndDate"))
+    if form and not form.startswith("EX-") and not period_end:
+        printed = _PERIOD.search(cover) or _EVENT_DATE.search(cover)
+        period_end = _date(printed[1]) if printed else None
     cik, name = _cik(tagged.get("EntityCentralIndexKey")), tagged.get("EntityRegistrantName") or _registrant(cover)
-    if cik or name:
-        header.parties.append(Party(cik, name or "", "filer"))
-    return header
+    parties = known.parties or ([Party(cik, name or "", "filer")] if cik or name else [])
+    return replace(known, form=form, period_end=period_end, parties=parties)
 
 
-def header_from_xml(text: str) -> Header:
-    """`text` is the opening of the document, where forms keep these fields."""
+def header_from_xml(data: bytes) -> Header:
+    text = decode_text(data[: data.rfind(b">", 0, 100_000) + 1])  # forms keep these fields near their start
     if re.search(r"<(?:\w+:)?informationTable\b", text[:2000]):
         return Header("document", form="INFORMATION TABLE")
     header = Header("document", form=_element(text, _XML_FORM), period_end=_date(_element(text, _XML_PERIOD)))
@@ -96,7 +94,8 @@ def _registrant(cover: str) -> str | None:
     """The line above "(Exact name of registrant as specified in its charter)"."""
     label = _REGISTRANT.search(cover)
     if not label:
-        return None
+        heading = _UNDER_FILE_NUMBER.search(cover)
+        return heading[1] if heading else None
     for line in reversed(cover[: label.start()].splitlines()[-6:]):
         line = _FILE_NUMBER.sub("", line).strip("#|`-_= ")
         if any(map(str.isalpha, line)):

@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from edgar_assets.filings.drafts import Draft
-
-Page = list[Draft]
+from edgar_assets.filings.pages import Page
 
 _EDGE = 5  # blocks at the top or bottom of a page that may be furniture
 _LONGEST = 200
 _FEWEST_PAGES = 4
 _NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}"
-_ALONE = re.compile(rf"(?:page )?[-–—\[( ]*({_NUMBER}|[ivx]{{1,6}})[-–—\]). ]*(?:of \d+(?: pages)?)?", re.I).fullmatch
+_ALONE = re.compile(
+    rf"(?:page )?[-–—\[( ]*({_NUMBER}|[ivx]{{1,6}})[-–—\]). ]*(?:of {_NUMBER}(?: pages)?)?", re.I
+).fullmatch
 _LEADING = re.compile(rf"({_NUMBER})(?= )").match
 _TRAILING = re.compile(rf"[ |]({_NUMBER})(?: of \d+)?$").search
 _NUMBERED_TITLE = re.compile(
@@ -20,8 +20,10 @@ _NUMBERED_TITLE = re.compile(
 ).search
 _ITEM_LABEL = re.compile(r"items? \d{1,2}[a-c]?(?:, ?\d{1,2}[a-c]?)*", re.I).fullmatch
 _DISPOSABLE = re.compile(r"(?:(?:back|return) to )?(?:table of )?(?:contents|index)|part [iv]+|item", re.I).fullmatch
-# A scale or an amount belongs to the table under it, however often it is printed.
-_CONTENT = re.compile(r"\d,\d{3}|thousands|millions|billions|\$", re.I).search
+# However often they are printed, a scale or an amount belongs to its table, a note to its mark, "None" to its Item.
+_CONTENT = re.compile(
+    r"^(?:[*•†]|\(\w\)|none|not applicable|n/a)|\d,\d{3}|thousands|millions|billions|dollars|\$"
+).search
 _RULES = re.compile(r"\|(?:---\|)+|[|\s]+")
 
 
@@ -54,7 +56,7 @@ def _edge_sightings(page: Page, edge: int) -> Iterator[tuple[str, str | None]]:
     """From the edge inward, each short block as its words and the number at either end of them."""
     for draft in page[:_EDGE] if edge == 0 else page[: -_EDGE - 1 : -1]:
         text = draft.text
-        if len(text) > (_LONGEST if draft.kind != "table" else 2 * _LONGEST) or _CONTENT(text):
+        if len(text) > (_LONGEST if draft.kind != "table" else 2 * _LONGEST) or _CONTENT(text.lower()):
             return
         if draft.kind in ("table", "preformatted"):
             text = _RULES.sub(" ", text).strip(" `")
@@ -87,9 +89,15 @@ def _judge(key: str, label: str | None, number: int, seen: dict[int, str | None]
     same = [other for other in near if seen[other] == label]
     if _DISPOSABLE(key) and (same or "contents" in key):
         return "repeat"
-    if not same:
+    # A line may skip every other page, as on facing pages, only if it does so at length.
+    step = 1 if number - 1 in same or number + 1 in same else 2
+    reach = _FEWEST_PAGES - 1 if step == 2 else 2
+    run = [
+        other for other in range(number - step * reach, number + step * reach + 1, step) if seen.get(other, "") == label
+    ]
+    if not same or len(run) <= reach:
         return "content"
-    return "repeat" if same[0] < number else "first"
+    return "repeat" if number - step in same else "first"
 
 
 def _in_step(label: str, other: str | None, distance: int) -> bool:

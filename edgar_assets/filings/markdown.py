@@ -7,20 +7,22 @@ from dataclasses import dataclass
 
 from edgar_assets.filings.blocks import Block, BlockKind, Layout, Link
 from edgar_assets.filings.drafts import BOLD, CENTRED, HEADING, ITALIC, LIST_ITEM, SIZE_SHIFT, Draft, Manuscript
-from edgar_assets.filings.furniture import Page, remove_furniture
+from edgar_assets.filings.furniture import remove_furniture
+from edgar_assets.filings.pages import Page, paginate
 from edgar_assets.filings.strings import escape
 
 _LONGEST_HEADING = 200
 _LONGEST_SENTENCE_HEADING = 60
 _LARGER = 3  # half points above the body text
 _PART_OR_ITEM = re.compile(r"(part [iv]{1,3}\b)|items? ?\d", re.I).match
-_BULLETS = "•●·▪■◦○‣∙⋅♦◆➢►§Ÿ\uf0b7\uf0a7\uf0d8"
-_BULLET = re.compile(rf"[{_BULLETS.replace('§', '')}] ?|[-–§] (?=[A-Za-z])").match
+_BULLETS = "•●·▪■◦○‣∙⋅♦◆➢►Ÿ\uf0b7\uf0a7\uf0d8"
+_BULLET = re.compile(rf"[{_BULLETS}] ?|[-–§] (?=[A-Za-z])").match
 _RULE_LINE = re.compile(r"[-_=–— ]+").fullmatch
+_ENUMERATED = re.compile(r"[a-z]{1,4}[.)]|[olnx] ").match
 _WORDS = re.compile(r"[^\W\d_]{2}").search
 _OPENS_MARKUP = re.compile(r"[#|>]|[*+-](?: |$)|~~~").match
 _MARKUP_STARTS = frozenset("#|>*+-~")
-_MARKER_STARTS = frozenset(_BULLETS + "-–—_=")
+_MARKER_STARTS = frozenset(_BULLETS + "§-–—_=")
 
 
 @dataclass(slots=True)
@@ -28,14 +30,14 @@ class Places:
     """Where each block and table row went."""
 
     places: list[int]
-    offsets: list[int]
+    offsets: list[int]  # with one more, for a mark after the last block
 
     def offset(self, place: int) -> int:
-        return self.offsets[min(bisect_right(self.places, place), len(self.offsets) - 1)] if self.offsets else 0
+        return self.offsets[bisect_right(self.places, place)]
 
 
 def write_markdown(manuscript: Manuscript) -> tuple[Layout, Places]:
-    pages = _paginate(manuscript.drafts)
+    pages = paginate(manuscript.drafts)
     labels = remove_furniture(pages)
     body_size = _body_size(manuscript.drafts)
     entries = _classify(pages, body_size)
@@ -71,20 +73,10 @@ def write_markdown(manuscript: Manuscript) -> tuple[Layout, Places]:
         blocks.append(block)
 
     places.sort()  # a header that is blank or inherited has no place of its own
-    found = Places(places, offsets)
+    found = Places(places, offsets + (offsets[-1:] or [0]))
     anchors = {name: found.offset(place) for name, place in manuscript.anchors.items()}
     links = [Link(found.offset(place), target) for place, target in manuscript.links]
     return Layout("\n\n".join(texts), blocks, labels, anchors, links), found
-
-
-def _paginate(drafts: list[Draft]) -> list[Page]:
-    pages: list[Page] = [[]]
-    for draft in drafts:
-        if draft.kind != "page":
-            pages[-1].append(draft)
-        elif pages[-1] or draft.place:  # two breaks in a row are one, except in a PDF, whose pages are real
-            pages.append([])
-    return pages if pages[-1] else pages[:-1]
 
 
 def _body_size(drafts: list[Draft]) -> int:
@@ -99,9 +91,8 @@ def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft,
     entries: list[tuple[BlockKind, Draft, int, int]] = []
     last, last_rank = None, 0
     for page, drafts in enumerate(pages, 1):
-        at_top = True
         for draft in drafts:
-            text, was_at_top, at_top = draft.text, at_top, False
+            text = draft.text
             if draft.kind == "table" or draft.kind == "preformatted":
                 entries.append((draft.kind, draft, 0, page))
                 last = None
@@ -115,15 +106,17 @@ def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft,
             rank = _rank(draft, body_size) if len(text) <= _LONGEST_HEADING and kind == "paragraph" else 0
             if last and kind == "paragraph" and len(last.text) < 20_000:
                 is_next_line = draft.kind == "line" and rank == last_rank and not _PART_OR_ITEM(text)
-                is_cut = was_at_top and text[0].islower() and not last_rank and last.text[-1] not in ".:;"
-                if (is_next_line and (not rank or len(last.text) < _LONGEST_HEADING)) or (
-                    is_cut and len(last.text) > 60
-                ):
+                is_cut = text[0].islower() and not last_rank and _is_unfinished(last.text) and not _ENUMERATED(text)
+                if is_cut or (is_next_line and (not rank or len(last.text) < _LONGEST_HEADING)):
                     last.text, last.place = f"{last.text} {text}", draft.place
                     continue
             entries.append(("heading" if rank else kind, draft, rank, page))
             last, last_rank = draft, rank
     return entries
+
+
+def _is_unfinished(text: str) -> bool:
+    return len(text) > 60 and text[-1] not in ".:;" and not text.endswith(("; and", "; or"))
 
 
 def _rank(draft: Draft, body_size: int) -> int:

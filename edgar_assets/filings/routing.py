@@ -3,10 +3,9 @@
 from pathlib import PurePosixPath
 
 from edgar_assets.filings.formats import part_format
-from edgar_assets.filings.records import Document
+from edgar_assets.filings.records import Document, Header
 from edgar_assets.filings.sgml.parts import Part
 
-READABLE = ("html", "text", "pdf", "xml")
 _NOTES = {
     "generated": "generated from the filing's XBRL, or part of its taxonomy",
     "xbrl": "an XBRL instance: it gives facts, not text",
@@ -15,17 +14,20 @@ _NOTES = {
 }
 
 
-def route(raw: bytes, parts: list[Part], form: str | None) -> list[Document]:
+def route(raw: bytes, parts: list[Part], header: Header) -> list[Document]:
     """The documents, the primary one first. One that will not be read has a note that says why."""
     documents = []
     for part in parts:
+        if not part.has_text:
+            continue
+        part = part._replace(type=header.document_types.get(part.sequence) or part.type)
         format_ = part_format(raw, part)
         document = Document(part.sequence, part.type, part.filename, part.description, format_, part.start, part.end)
         document.note = _NOTES.get(format_)
         documents.append(document)
     _mark_siblings(documents)
     if documents:
-        primary = min(documents, key=lambda document: (document.note is not None, document.type != form))
+        primary = min(documents, key=lambda document: (document.note is not None, document.type != header.form))
         documents.sort(key=lambda document: document is not primary)
     return documents
 

@@ -2,24 +2,47 @@
 
 import re
 
-RAISED = "\x02"  # stands before raised text until it is tidied
+RAISED = "\x02"  # stands before raised text until it is squeezed
 
-_INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 0x7F, 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF])
+_SPACES = [
+    *range(9, 14),
+    *range(28, 32),
+    0x85,
+    0xA0,
+    0x1680,
+    *range(0x2000, 0x200B),
+    0x2028,
+    0x2029,
+    0x202F,
+    0x205F,
+    0x3000,
+]
+_INVISIBLE = [*range(32), *range(0x7F, 0xA0), 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF]
+_UNPRINTED = dict.fromkeys(_INVISIBLE) | dict.fromkeys(_SPACES, " ")
 _MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\\(?=[^\w\s])|(?<=\])\(|`")
 
 
-def tidy(text: str) -> str:
-    """Collapse white space and drop the characters that take no room."""
-    if text.isprintable():
-        return " ".join(text.split()) if "  " in text else text.strip()
-    text = " ".join(text.split())
+def clean(text: str) -> str:
+    """Turn all white space into spaces, and drop the characters that take no room."""
     if text.isprintable():
         return text
+    text = text.replace("\n", " ")
+    return text if text.isprintable() else text.translate(_UNPRINTED)
+
+
+def squeeze(text: str) -> str:
+    """Collapse the spaces of clean text."""
     if RAISED in text:
         # A raised digit gets a space, or the note mark in 2024¹ would change the number.
         first, *raised = text.split(RAISED)
         text = first + "".join(" " + run if run[:1].isdigit() else run for run in raised)
-    return " ".join(text.translate(_INVISIBLE).split())
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.strip()
+
+
+def tidy(text: str) -> str:
+    return squeeze(clean(text))
 
 
 def escape(text: str) -> str:

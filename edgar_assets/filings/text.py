@@ -16,7 +16,9 @@ _SCHEDULE_TAG = re.compile(r"^( *)<([A-Z][A-Z&-]{1,40})>", re.M)  # the labels o
 _STUFFED = re.compile(r"^- (?=-)", re.M)  # the privacy-enhanced wrapper doubles a leading dash
 _GAP = re.compile(r"\n{2,}")
 _RULE = re.compile(r"[-=_* ]{3,}").fullmatch
-_COLUMN_GAP = re.compile(r"\S {5,}+\S|\.{4} *+[$(\d-]|\S {2,}+[$(]* *+\d[\d,.]*+[)%]*+(?:  |$)").search
+_COLUMN_GAP = re.compile(
+    r"\S {5,}+\S|\.{4} *+[$(\d-]|[\d)%] {2,}+[$(]*+ *+\d[\d,.]*+[)%]*+$|\S {3,}+[$(]*+ *+\d[\d,.]*+[)%]*+(?:   |$)"
+).search
 _LABEL = re.compile(r" *(?:\(?\w{1,5}[.)]|[-*o]|(?:item|note|section) +[\w.]+)\s+", re.I).match
 _ITEM = re.compile(
     r" *(?:(?:ITEMS?|Items?) +\d{1,2}(?:\.\d\d|\(?[A-Da-d]\)?)?(?:[.:]|  | *-| +[A-Z]{3}|$)|PART +[IV]{1,3}\b)"
@@ -44,6 +46,8 @@ def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
     if in_table:
         text = _SCHEDULE_TAG.sub(lambda tag: tag[0] if _MARKER.match(tag[0].lstrip()) else f"{tag[1]}{tag[2]}  ", text)
     groups = [group.strip("\n").split("\n") for group in _GAP.split(text) if group.strip()]
+    if not in_table:
+        groups = [part for lines in groups for part in _apart_from_prose(lines)]
     tabular = [_has_columns(lines) for lines in groups]
     last_tabular = max((at for at, has_columns in enumerate(tabular) if has_columns), default=-1)
     table: list[str] = []
@@ -58,6 +62,21 @@ def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
     yield from _preformatted(table)
 
 
+def _apart_from_prose(lines: list[str]) -> list[list[str]]:
+    """Cut off the full lines of prose that a table touches with no blank line between."""
+    if len(lines) < 5 or not any("     " in line.lstrip() for line in lines):
+        return [lines]
+    columned = [at for at, line in enumerate(lines) if _is_columned(line) or _RULE(line)]
+    if not columned:
+        return [lines]
+    start, end = columned[0], columned[-1] + 1
+    if sum(len(line.lstrip()) > 60 for line in lines[:start]) < 2:
+        start = 0
+    if sum(len(line.lstrip()) > 60 for line in lines[end:]) < 2:
+        end = len(lines)
+    return [part for part in (lines[:start], lines[start:end], lines[end:]) if part]
+
+
 def _has_columns(lines: list[str]) -> bool:
     worded = columned = 0
     for line in lines:
@@ -65,14 +84,16 @@ def _has_columns(lines: list[str]) -> bool:
             return True
         if not _RULE(line):
             worded += 1
-            label = _LABEL(line) if "  " in line else None
-            columned += _is_columned(line, label)
+            columned += _is_columned(line)
     return columned > 0 and 3 * columned >= worded
 
 
-def _is_columned(line: str, label: re.Match[str] | None) -> bool:
-    rest = line[label.end() :] if label else line.lstrip()
-    return ("  " in rest or "...." in rest) and bool(_COLUMN_GAP(rest))
+def _is_columned(line: str) -> bool:
+    rest = line.lstrip()
+    if "  " not in rest and "...." not in rest:
+        return False
+    label = _LABEL(rest)
+    return bool(_COLUMN_GAP(rest, label.end() if label else 0))
 
 
 def _preformatted(lines: list[str]) -> Iterator[Draft]:

@@ -12,8 +12,8 @@ from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
 from edgar_assets.filings.strings import RAISED
 
 # Actions. Those from CELL on end the paragraph in progress.
-TEXT, OPEN, CLOSE, FACT, FACT_END, SKIP = range(6)
-CELL, BLOCK, BLOCK_END, ROW, LINE_BREAK, RULE, TABLE, TABLE_END, PRE = range(6, 15)
+TEXT, OPEN, CLOSE, FACT, FACT_END, RESOURCES, SKIP = range(7)
+CELL, BLOCK, BLOCK_END, ROW, LINE_BREAK, RULE, TABLE, TABLE_END, PRE = range(7, 16)
 
 _NAME = re.compile(r"/?[^\s/]*")
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+(?:=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
@@ -63,6 +63,7 @@ class Tag:
     colspan: int = 1
     rowspan: int = 1
     prefix: str = ""  # put before the text that follows
+    is_symbols: bool = False  # its text is in a dingbat font
     anchor: str = ""
     link: str = ""
     start: int = 0  # of an ordered list, its first number
@@ -87,7 +88,7 @@ def read_tag(source: str) -> Tag:
     css = attributes.get("style", "")
     look = read_style(unescape(css) if "&" in css else css) if css else Look()
     tag = Tag(_action(name, look), sys.intern(name), is_empty=is_empty)
-    if tag.action == SKIP and is_empty:
+    if tag.action in (SKIP, RESOURCES, PRE) and is_empty:
         return Tag(TEXT)
 
     tag.add = _STYLE_OF_NAME.get(name, 0)
@@ -106,6 +107,7 @@ def read_tag(source: str) -> Tag:
         tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
     elif name == "ol":
         tag.start = _count(attributes.get("start", ""), 999_999)
+    tag.is_symbols = "wingdings" in source.lower()
     tag.anchor = attributes.get("id") or (attributes.get("name", "") if name == "a" else "")
     if (href := attributes.get("href", "")).startswith("#"):
         tag.link = href[1:]
@@ -127,6 +129,8 @@ def _action(name: str, look: Look) -> int:
         return SKIP
     if name in _IGNORED:
         return TEXT
+    if name.endswith(":resources"):
+        return RESOURCES
     return BLOCK if look.display == "block" else OPEN
 
 

@@ -10,7 +10,8 @@ from functools import lru_cache
 from html import unescape
 from itertools import chain
 
-from edgar_assets.filings.html.tags import FACT, PRE, RULE, SKIP, TEXT, Tag, read_tag
+from edgar_assets.filings.html.tags import FACT, PRE, RESOURCES, RULE, SKIP, TEXT, Tag, read_tag
+from edgar_assets.filings.strings import clean
 
 Token = tuple[int, Tag, str]  # action, tag, text
 
@@ -20,18 +21,23 @@ _ENTITY = re.compile(r"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9
 _QUOTED_TAG = re.compile(r"""((?:[^>"=]++|=\s*+"[^"]*+"|[="])*+)>""")
 _FACT = re.compile(r"[\w-]+:(nonfraction|nonnumeric|continuation|exclude)\b", re.I)
 _NOTHING = Tag(TEXT)
+# Cover pages tick their boxes, and lists draw their bullets, with letters in the Wingdings font.
+_WINGDINGS = {
+    **dict.fromkeys("o¨q", "☐"),
+    **dict.fromkeys("xý", "☒"),
+    "þ": "☑",
+    "ü": "✓",
+    **dict.fromkeys("ln§ŸØ", "•"),
+}
 
 
 @lru_cache(maxsize=4096)
 def _character(entity: str) -> str:
-    character = unescape(entity)
-    return " " if character.isspace() else character
+    return clean(unescape(entity))
 
 
 def plain_text(source: str) -> str:
     """Resolve entities. Several times as fast as `html.unescape`, which works each one out anew."""
-    if "&" not in source:
-        return source
     runs = _ENTITY.split(source)
     runs[1::2] = map(_character, runs[1::2])
     return "".join(runs)
@@ -42,6 +48,8 @@ class Tokens(dict[str, Token | None]):
 
     def __init__(self, html: str) -> None:
         self._pieces = chain.from_iterable(_windows(html))
+        self._fact_tags: dict[str, Tag] = {}  # by how their pieces begin
+        self.fact_source = ""  # of the inline XBRL tag just given; no two are alike, so none is kept
 
     def stream(self) -> Iterator[Token]:
         """The last token is a rule, which ends any paragraph left open."""
@@ -49,33 +57,40 @@ class Tokens(dict[str, Token | None]):
 
     def source_until(self, name: str) -> tuple[str, str]:
         """Take the source up to the end tag of this name, and the text after that tag."""
-        taken = [""]
+        taken, end_tags = [""], (f"/{name}", f"/{name.upper()}", f"/{name.title()}")
         for piece in self._pieces:
-            if piece[: len(name) + 1].lower() == "/" + name:
+            if piece.startswith(end_tags):
                 return "<".join(taken), _text(piece.partition(">")[2])
             taken.append(piece)
         return "<".join(taken), ""
 
     def __missing__(self, piece: str) -> Token | None:
         source, closed, text = piece.partition(">")
+        if (tag := self._fact_tags.get(source[:15])) and source[-1] == '"':
+            self.fact_source = source
+            return FACT, tag, text and _text(text)
         opener = source[:1]
         if opener == "/" or (opener.isalpha() and opener.isascii()):
-            if not closed or (source.count('"') & 1):
+            if not closed or (source[-1] != '"' and source.count('"') & 1):
                 source, text, is_whole = self._awkward_tag(piece)
                 if not is_whole:
                     return TEXT, _NOTHING, text
-            if fact := _FACT.match(source):
-                return FACT, Tag(FACT, fact[1].lower(), prefix=source), _text(text)
+            if ":" in source[:12] and (fact := _FACT.match(source)):
+                self.fact_source, tag = source, Tag(FACT, fact[1].lower())
+                if fact.end() <= 15:
+                    self._fact_tags[source[:15]] = tag
+                return FACT, tag, _text(text)
             tag = read_tag(source)
-            if tag.action in (SKIP, PRE):
+            if tag.action in (SKIP, PRE, RESOURCES):
                 return tag.action, tag, text
-            text = tag.prefix + _text(text) if text else tag.prefix
+            text = text and _text(text)
+            if tag.is_symbols and (symbol := text.strip()) in _WINGDINGS:
+                text = text.replace(symbol, _WINGDINGS[symbol])
+            text = tag.prefix + text
         elif source.startswith("!--"):
             return self._comment(piece)
-        elif opener in ("!", "?"):
-            tag, text = _NOTHING, _text(text)
         else:
-            tag, text = _NOTHING, _text("<" + piece)
+            tag, text = _NOTHING, _text(text if opener in ("!", "?") else "<" + piece)
         token = (tag.action, tag, text) if text or tag.action or tag.is_special else None
         if len(self) < _MAX_KNOWN:
             self[piece] = token
@@ -96,7 +111,9 @@ class Tokens(dict[str, Token | None]):
 
 
 def _text(source: str) -> str:
-    text = plain_text(source)
+    text = source if source.isprintable() else clean(source)
+    if "&" in text:
+        text = plain_text(text)
     return " " if text.isspace() else text
 
 

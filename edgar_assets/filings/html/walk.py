@@ -15,6 +15,7 @@ from edgar_assets.filings.html.tags import (
     LINE_BREAK,
     OPEN,
     PRE,
+    RESOURCES,
     ROW,
     RULE,
     SKIP,
@@ -24,7 +25,7 @@ from edgar_assets.filings.html.tags import (
 )
 from edgar_assets.filings.html.tokens import Tokens, plain_text
 from edgar_assets.filings.limits import MAX_ELEMENT_DEPTH, MAX_TABLE_DEPTH
-from edgar_assets.filings.strings import RAISED, tidy
+from edgar_assets.filings.strings import RAISED, squeeze
 from edgar_assets.filings.tables.convert import table_drafts
 from edgar_assets.filings.tables.rows import Paragraph
 from edgar_assets.filings.text import text_drafts
@@ -72,7 +73,7 @@ class Walk:
         line_break_at = -1
 
         for action, tag, text in tokens.stream():
-            if action == CLOSE or action == BLOCK_END:
+            if action == CLOSE or action == BLOCK_END:  # noqa: SIM109 (a tuple would be built each time)
                 opened, outer_style = stack[-1]
                 if opened.name is tag.name and not opened.is_special:
                     stack.pop()
@@ -87,12 +88,12 @@ class Walk:
             if action >= CELL:
                 if state:
                     end = len(runs)
-                    if paragraph := tidy(runs[start] if end - start == 1 else "".join(runs[start:])):
+                    if paragraph := squeeze(runs[start] if end - start == 1 else "".join(runs[start:])):
                         lead = 0
                         if state == _LEAD:
                             lead = len(paragraph)
                         elif lead_end > start:
-                            lead = len(tidy("".join(runs[start:lead_end])))
+                            lead = len(squeeze("".join(runs[start:lead_end])))
                         if cells is None:
                             kind = "line" if line_break_at == start else "text"
                             drafts.append(Draft(kind, paragraph, first_style, lead, end))  # type: ignore[arg-type]
@@ -169,9 +170,12 @@ class Walk:
             elif action == CLOSE:
                 pass
             elif action == FACT:
-                facts.open(tag.name, tag.prefix, hidden_runs if style & HIDDEN else runs, not style & HIDDEN)
+                facts.open(tag.name, tokens.fact_source, hidden_runs if style & HIDDEN else runs, not style & HIDDEN)
             elif action == FACT_END:
                 facts.close(tag.name)
+            elif action == RESOURCES:
+                source, text = tokens.source_until(tag.name)
+                facts.read_resources(source)
             elif action == SKIP:
                 text = tokens.source_until(tag.name)[1]
             elif tag.is_special:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from typing import Literal
-from zoneinfo import ZoneInfo
 
+from edgar_assets.clock import EASTERN
 from edgar_assets.errors import LimitError
 from edgar_assets.filings.encoding import decode_text
 from edgar_assets.filings.limits import MAX_HEADER_BYTES
@@ -14,7 +14,6 @@ from edgar_assets.filings.sgml.fields import Fields, every, first_text, read_fie
 from edgar_assets.filings.sgml.item_titles import item_numbers
 from edgar_assets.filings.sgml.parts import find_parts
 
-_EASTERN = ZoneInfo("America/New_York")
 _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN PRIVACY-ENHANCED MESSAGE-----[^<]*)?"
     rb"(<(?:SUBMISSION|(?:SEC|IMS)-(?:DOCUMENT|HEADER))>)"
@@ -87,6 +86,6 @@ def _instant(value: str | None) -> datetime | None:
     if len(digits) < 14:
         return None
     try:
-        return datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=_EASTERN).astimezone(UTC)
+        return datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=EASTERN).astimezone(UTC)
     except (ValueError, OverflowError):
         return None

@@ -21,6 +21,7 @@ class Part(NamedTuple):
     description: str | None
     start: int  # of the body, inside TEXT and any XBRL, XML or PDF wrapper
     end: int
+    has_text: bool = True  # a correction lists its documents without their text
 
 
 def find_parts(raw: bytes) -> Iterator[Part]:
@@ -32,7 +33,7 @@ def find_parts(raw: bytes) -> Iterator[Part]:
             raise TruncatedFilingError(f"The submission is cut off at the start of document {count}.")
         fields = {name: value.strip() for name, value in _FIELD.findall(decode_text(opening[1]))}
         start = end = position = opening.end()
-        if opening[2] == b"TEXT":  # a correction lists its documents without their text
+        if opening[2] == b"TEXT":
             closing = _END.search(raw, start)
             if not closing:
                 name = fields.get("FILENAME") or fields.get("TYPE") or "unnamed"
@@ -47,6 +48,7 @@ def find_parts(raw: bytes) -> Iterator[Part]:
             fields.get("DESCRIPTION") or None,
             start,
             end,
+            has_text=opening[2] == b"TEXT",
         )
 
 

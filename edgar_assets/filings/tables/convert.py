@@ -77,11 +77,9 @@ def _convert(paragraphs: list[Paragraph]) -> Iterator[Draft]:
 def _is_prose(row: Row) -> bool:
     if len(row) == 1:
         return True
-    marker, last = row[0], row[-1]
-    if len(row) == 2 and len(marker.text) < 12 and any(map(str.isalpha, last.text)):
-        if _MARKER.fullmatch(marker.text) or (len(marker.text) < 3 and marker.text.isdigit() and len(last.text) > 60):
-            return True
-    return _is_item_heading(row)
+    marker, words = row[0].text, row[1].text
+    is_marker = len(marker) < 12 and (_MARKER.fullmatch(marker) or (len(marker) < 3 and len(words) > 60))
+    return bool(len(row) == 2 and is_marker and any(map(str.isalpha, words))) or _is_item_heading(row)
 
 
 def _is_item_heading(row: Row) -> bool:

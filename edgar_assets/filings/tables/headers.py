@@ -11,7 +11,7 @@ _MOST_HEADER_ROWS = 10
 _LONGEST_HEADING = 250
 _FIGURE = re.compile(
     r"(?!(?:19|20)\d\d(?![\d,.%]))(?:[A-Z.]{0,4}[$€£¥])?[-–—−+( $]*"
-    r"(?:\.?\d[\d,.]*+[ )%x¢]*+(?:\(\w{1,2}\)|\*+|pts|bps)?|[-–—]{1,3} ?%?)"
+    r"(?:\.?\d[\d,.]*+[ )%x¢]*+(?:\(\w{1,2}\)|\*+|pts|bps|\d\d?)?|[-–—]{1,3} ?%?)"
 ).fullmatch
 _AMOUNT = re.compile(r"[$€£¥]|\d,\d{3}|\d\.\d|^[-–—]+$").search
 _YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%]|[,.]\d)").search
@@ -86,7 +86,8 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
         if len(values) == len(row):
             is_header = figures_at is not None or _stand_out(values) or not count
         elif all(cell.lead for cell in values):
-            is_header = len(values) > labelled_width or bool(row[0].lead)
+            # A label may wrap over several header rows, but one with an amount in it is data.
+            is_header = len(values) > labelled_width or bool(row[0].lead and not _AMOUNT(row[0].text))
         elif len(values) <= labelled_width:
             is_header = bool(_SCALE(row[0].text))
         else:
@@ -103,7 +104,7 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
 def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
     """For a row with a label and no emphasis."""
     label, *values = row
-    if _SCALE(label.text):
+    if any(_SCALE(cell.text) and len(cell.text) < 80 and not _AMOUNT(cell.text.lstrip("($")) for cell in row):
         return True
     if all(len(cell.text) < 60 and _PERIOD(cell.text) for cell in values):
         return is_above_figures and (len(values) > 1 or len(values[0].text) == 4 or at > 0)

@@ -12,9 +12,32 @@ _LONGEST_CELL = 2500  # a cell with more text than this, in several paragraphs, 
 _OPENERS = frozenset(
     {"$", "(", "$(", "($", "$ (", "€", "£", "¥", "₩", "₹", "US$", "U.S.$", "C$", "A$", "R$", "HK$", "NT$", "S$", "Ps."}
 )
-_CLOSERS = frozenset({")", "%", ")%", "%)", ") %", "% )", "¢", "x", "pts", "pt", "bps", "bp", "pp", ")pts", ")bps"})
+_CLOSERS = frozenset(
+    {
+        ")",
+        "%",
+        ")%",
+        "%)",
+        ") %",
+        "% )",
+        "¢",
+        "x",
+        "pts",
+        "pt",
+        "bps",
+        "bp",
+        "pp",
+        "ppt",
+        "ppts",
+        "pts.",
+        "pt.",
+        ")pts",
+        ")bps",
+    }
+)
 _JOINS_LEFT = re.compile(r"(?:\) ?%?|% ?\)?) ?(?:\(\w{1,2}\)|\*+|pts?\.?|bps?|[a-z]$|,)")
-_NOTE_MARK = re.compile(r"(?:\(\w{1,2}\),? ?){1,4}")
+_RAISED_MARK = re.compile(r"(?:(?:\(\w{1,2}\)|\d\d?(?!\d)|[a-z]\b|\*++),? ?){1,4}")
+_LETTER_MARK = re.compile(r"(?:\([a-z]\),? ?){1,4}")
 _FIGURE_STARTS = frozenset("0123456789(.-—–−+*[<")
 _FIGURE_ENDS = frozenset("0123456789)-—–−*]")
 _NO_VALUE = frozenset({"n/a", "na", "nm", "n/m", "n.m.", "nil"})
@@ -57,7 +80,9 @@ def gather_rows(paragraphs: list[Paragraph]) -> list[Row] | None:
                 last.text += text
                 last.right, last.place, last_left = right, place, left
                 continue
-        elif (text in _CLOSERS or text[0] in ")%" or style & SUPERSCRIPT) and (tail := _tail(last, left, text, style)):
+        elif (text in _CLOSERS or text[0] in ")%" or text[-1] == ")" or style & SUPERSCRIPT) and (
+            tail := _tail(last, left, text, style)
+        ):
             last.text += tail
             last.place, last_left = place, left
             continue
@@ -70,10 +95,15 @@ def _tail(last: Cell, left: int, text: str, style: int) -> str:
     """What this cell adds to the figure before it; nothing if it stands alone, like the heading of a % column."""
     if text[0] == ")":
         return text if len(text) < 16 else ""
+    if text[0] == "(" and not style & SUPERSCRIPT and not _LETTER_MARK.fullmatch(text):
+        return ""  # a negative number, not a note mark
     follows_figure = (last.text[-1] in _FIGURE_ENDS and len(last.text) < 24) or last.text.lower() in _NO_VALUE
     if text in _CLOSERS or _JOINS_LEFT.match(text):
         if not follows_figure or _YEAR.search(last.text) or left - last.right > (text[0] == "%"):
             return ""
         return text if len(text) < 2 or text[0] == "%" else " " + text
-    is_note = style & SUPERSCRIPT and _NOTE_MARK.fullmatch(text) and left - last.right <= 1
-    return " " + text if is_note and (follows_figure or last.text[-1] == "%") else ""
+    if left - last.right > 1 or last.style & SUPERSCRIPT:
+        return ""
+    if style & SUPERSCRIPT:
+        return " " + text if _RAISED_MARK.fullmatch(text) else ""
+    return " " + text if text[0] == "(" and (last.text[-1].isdigit() or last.text[-1] == "%") else ""

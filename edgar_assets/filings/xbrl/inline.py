@@ -1,7 +1,6 @@
 """Inline XBRL facts, gathered while the HTML is walked."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -12,13 +11,14 @@ from edgar_assets.errors import LimitError
 from edgar_assets.filings.html.tags import read_attributes
 from edgar_assets.filings.limits import MAX_FACT_DEPTH
 from edgar_assets.filings.records import Fact
-from edgar_assets.filings.strings import tidy
+from edgar_assets.filings.strings import squeeze
 from edgar_assets.filings.xbrl.resources import Context, Resources
 from edgar_assets.filings.xbrl.values import UnreadableError, format_name, inline_number, inline_text, precision
 
 _WANTED = ("name", "contextref", "unitref", "format", "scale", "sign", "decimals", "xsi:nil", "id", "continuedat")
-_RESOURCES = re.compile(r"<([\w-]+:resources)[\s>]")
 _NO_CONTEXT = Context(None, None, {})
+
+ShownFact = tuple[Fact, int, str]  # with the place and the text that show it; the place of a hidden fact is -1
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class _Tagged:
         for excluded_start, excluded_end in self.excluded or ():
             kept += self.runs[start:excluded_start]
             start = max(start, excluded_end)
-        return tidy("".join(kept + self.runs[start : self.end]))
+        return squeeze("".join(kept + self.runs[start : self.end]))
 
 
 class InlineFacts:
@@ -48,21 +48,12 @@ class InlineFacts:
         self._facts: list[_Tagged] = []
         self._continuations: dict[str, _Tagged] = {}
 
-    def take_resources(self, html: str) -> str:
-        """Read the contexts and units, which are XML, and give the document without them."""
-        kept, position = [], 0
-        while (at := html.find(":resources", position)) >= 0:
-            opening = _RESOURCES.search(html, max(at - 20, position), at + 11)
-            if not opening or (end := html.find(f"</{opening[1]}>", at)) < 0:
-                break
-            kept.append(html[position : opening.start()])
-            position = end + len(opening[1]) + 3
-            # The prefixes are declared outside this fragment, so only a forgiving parser takes it.
-            parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
-            root = etree.fromstring(html[opening.start() : position].encode(errors="replace"), parser)
-            for element in () if root is None else root:
-                self.resources.add(element)
-        return "".join([*kept, html[position:]])
+    def read_resources(self, source: str) -> None:
+        """Read the contexts and units. Their prefixes are declared elsewhere, so it takes a forgiving parser."""
+        parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_blank_text=True)
+        root = etree.fromstring(f"<resources>{source}</resources>".encode(errors="replace"), parser)
+        for element in () if root is None else root:
+            self.resources.add(element)
 
     def open(self, kind: str, source: str, runs: list[str], is_shown: bool) -> None:
         tagged = _Tagged(kind, _attributes(source), runs, len(runs), is_shown)
@@ -86,14 +77,14 @@ class InlineFacts:
                     outer.excluded = outer.excluded or []
                     outer.excluded.append((tagged.start, tagged.end))
 
-    def facts(self, contexts: Mapping[str, Context], units: Mapping[str, str]) -> Iterator[tuple[Fact, int, str]]:
-        """Each fact with the place and the text that show it. The place of a hidden fact is -1."""
+    def facts(self, contexts: Mapping[str, Context], units: Mapping[str, str]) -> list[ShownFact]:
+        found = []
         for tagged in self._facts:
             name, context_id, unit_id, format_, scale, sign, decimals, nil, _, continued_at = tagged.attributes
             context = contexts.get(context_id, _NO_CONTEXT)
             fact = Fact(name, context.start, context.end, None, None, context.dimensions)
             if tagged.end == tagged.start + 1 and not tagged.excluded:
-                shown = tidy(tagged.runs[tagged.start])
+                shown = squeeze(tagged.runs[tagged.start])
             else:
                 shown = tagged.text()
             if tagged.kind == "nonfraction":
@@ -111,7 +102,8 @@ class InlineFacts:
                     fact.value = inline_number(shown, format_name(format_), scale, sign)
                 except UnreadableError as error:
                     fact.problem = str(error)
-            yield fact, tagged.start if tagged.is_shown else -1, shown
+            found.append((fact, tagged.start if tagged.is_shown else -1, shown))
+        return found
 
     def _continued(self, text: str, continued_at: str) -> str:
         texts = [text]

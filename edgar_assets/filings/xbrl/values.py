@@ -68,6 +68,7 @@ def instance_number(text: str) -> Decimal:
     return Decimal(text)
 
 
+@lru_cache(maxsize=256)
 def precision(decimals: str | None) -> int | None:
     return int(decimals) if decimals and len(decimals) < 5 and decimals.removeprefix("-").isdecimal() else None
 

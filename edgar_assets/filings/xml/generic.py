@@ -74,7 +74,7 @@ def _label(name: object) -> str:
 def _write_begun(node: _Node, depth: int) -> Iterator[Draft]:
     if not node.is_begun:
         yield _heading(node.label, depth)
-    yield from _write(node.children, depth + 1)
+    yield from _write(node.children, depth + 1, node.label)
     node.children, node.weight, node.is_begun = [], 0, True
 
 
@@ -82,21 +82,28 @@ def _heading(label: str, depth: int) -> Draft:
     return Draft("text", label, _HEADING_STYLES[min(depth, len(_HEADING_STYLES) - 1)], len(label))
 
 
-def _write(nodes: list[_Node], depth: int) -> Iterator[Draft]:
+def _write(nodes: list[_Node], depth: int, parent: str) -> Iterator[Draft]:
+    is_under_subheading = False
     for label, run in groupby(nodes, attrgetter("label")):
         group = list(run)
         if len(group) > 1 and group[0].weight > 1 and all(node.weight <= _LARGEST_RECORD for node in group):
+            yield _heading(label, depth)
             yield from _records(group)
+            is_under_subheading = True
             continue
         for node in group:
-            if node.weight <= 2 or not node.children:
-                for name, value in _values(node, label).items():
-                    yield Draft("text", f"{name}: {value}", LIST_ITEM)
-            else:
+            if node.weight > 2:
                 yield _heading(label, depth)
                 if node.text:
                     yield Draft("text", node.text)
-                yield from _write(node.children, depth + 1)
+                yield from _write(node.children, depth + 1, label)
+            else:
+                if is_under_subheading:
+                    yield _heading(parent, depth - 1)
+                yield from (
+                    Draft("text", f"{name}: {value}", LIST_ITEM) for name, value in _values(node, label).items()
+                )
+            is_under_subheading = node.weight > 2
 
 
 def _records(nodes: list[_Node]) -> Iterator[Draft]:
@@ -116,8 +123,9 @@ def _values(node: _Node, name: str, parent: str = "", found: dict[str, str] | No
     if node.text:
         key = f"{parent}, {name.lower()}" if name in found and parent else name
         found[key] = f"{found[key]}, {node.text}" if key in found else node.text
+    is_wrapper = all(child.label == "Value" or child.label.endswith(" id") for child in node.children)
     for child in node.children:
-        if child.label == "Value":
+        if child.label == "Value" and is_wrapper:
             _values(child, name, parent, found)
         elif child.label == "Id" or child.label.endswith("ote id"):
             _values(child, name if name.endswith("id") else f"{name} {child.label.lower()}", parent, found)

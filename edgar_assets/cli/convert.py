@@ -1,0 +1,112 @@
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edgar_assets.cli.output import print_rows, printable
+from edgar_assets.errors import InputError, NotFoundError
+
+if TYPE_CHECKING:
+    from edgar_assets.filings.records import Filing, Section
+
+COLUMNS = {
+    "documents": "number sequence type filename format pages note",
+    "items": "kind part item title topic method is_pointer text",
+    "chunks": "document chunk part item page heading_path start end text",
+    "facts": "concept period_start period_end value unit decimals dimensions text document chunk problem",
+}
+
+
+@click.command()
+@click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
+@click.option("--to", type=click.Choice(["markdown", *COLUMNS], case_sensitive=False), default="markdown")
+@click.option("--item", "items", multiple=True, metavar="ITEM", help="Only this Item, such as 1A, 2.02 or II-1.")
+@click.option("--all", "every_document", is_flag=True, help="Give the markdown of the exhibits too.")
+@click.option("--form", help="The form of a lone document whose cover page does not name it.")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["json", "csv", "table"], case_sensitive=False),
+    default="json",
+    help="For everything but markdown.",
+)
+def convert(
+    file: Path, to: str, items: tuple[str, ...], every_document: bool, form: str | None, output_format: str
+) -> None:
+    """Print one filing as markdown, Items, chunks or facts. It needs no store; - reads standard input."""
+    from edgar_assets.filings import read_filing
+
+    if items and to in ("documents", "facts"):
+        raise InputError(f"--item selects markdown, items or chunks, not {to}.")
+    filing = read_filing(sys.stdin.buffer.read() if str(file) == "-" else file, form, stylesheets=_stylesheets())
+    sections = [section for item in items for section in _sections(filing, item)] if items else filing.sections
+    if to != "markdown":
+        print_rows(COLUMNS[to].split(), _rows(filing, to, sections), output_format)
+    elif items:
+        _write([section.text for section in sections])
+    else:
+        readable = [document.markdown for document in filing.documents if document.markdown]
+        if not readable:
+            why = filing.documents[0].note if filing.documents else "it is only a header"
+            raise InputError(f"The filing has no text to print: {why}.")
+        _write(readable if every_document else readable[:1])
+        if len(readable) > 1 and not every_document:
+            click.echo(f"The filing has {len(readable) - 1} more to read; --all prints every document.", err=True)
+
+
+def _stylesheets() -> Path | None:
+    # Validating the settings takes longer than reading a 10-K, so it is done only when they can matter.
+    if not Path("edgar-assets.toml").exists() and "EDGAR_ASSETS_STYLESHEETS" not in os.environ:
+        return None
+    from edgar_assets.settings import load_settings
+
+    return load_settings().stylesheets
+
+
+def _name(section: "Section") -> str:
+    return f"{section.part}-{section.item}" if section.part else str(section.item)
+
+
+def _sections(filing: "Filing", item: str) -> list["Section"]:
+    wanted = item.upper().replace("ITEM", "").strip(" .")
+    known = [section for section in filing.sections if section.item]
+    found = [section for section in known if wanted in (section.item, _name(section))]
+    if len({section.part for section in found}) > 1:
+        raise InputError(f"Item {wanted} is in more than one Part. Ask for {' or '.join(map(_name, found))}.")
+    if not found:
+        names = ", ".join(map(_name, known)) or f"none that a form {filing.header.form or 'of unknown type'} defines"
+        raise NotFoundError(f"The filing has no Item {printable(wanted)}. Its Items: {names}.")
+    return found
+
+
+def _rows(filing: "Filing", to: str, sections: list["Section"]) -> list[list[Any]]:
+    if to != "chunks":
+        records: list[Any] = {"documents": filing.documents, "items": sections, "facts": filing.facts}[to]  # type: ignore[assignment]
+        return [[getattr(record, column) for column in COLUMNS[to].split()] for record in records]
+    homes = {section.index if section.combined_with is None else section.combined_with for section in sections}
+    targets = [span for section in sections for span in section.targets]
+    return [
+        [
+            document.number,
+            chunk.index,
+            home.part,
+            home.item,
+            chunk.page,
+            chunk.heading_path,
+            chunk.start,
+            chunk.end,
+            chunk.text,
+        ]
+        for document in filing.documents
+        for chunk in document.chunks
+        if (home := filing.sections[chunk.section]).index in homes
+        or any(span.document == document.number and span.start <= chunk.start < span.end for span in targets)
+    ]
+
+
+def _write(texts: list[str]) -> None:
+    """As UTF-8, whatever the terminal's or the pipe's own encoding."""
+    sys.stdout.buffer.write("\n\n---\n\n".join(text.strip() for text in texts).encode() + b"\n")
+    sys.stdout.buffer.flush()
