@@ -1,0 +1,1 @@
+"""FRED: which series to get, the client, and what its replies mean."""
