@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from edgar_assets.filings import read_filing
+    from edgar_assets.semantic.documents import document_contents, document_reference
+    from edgar_assets.semantic.search import search
     from edgar_assets.store import connect
 
-__all__ = ["connect", "read_filing"]
+__all__ = ["connect", "document_contents", "document_reference", "read_filing", "search"]
 
 # Imported on first use, so that reading a filing loads no database and a query loads no model.
-_HOMES = {"connect": "store", "read_filing": "filings"}
+_HOMES = {
+    "connect": "store",
+    "document_contents": "semantic.documents",
+    "document_reference": "semantic.documents",
+    "read_filing": "filings",
+    "search": "semantic.search",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,12 +1,16 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from edgar_assets.settings import PREFIX, Settings
 from edgar_assets.store import Store
+from tests.commands import edgar_assets
+from tests.servers import S3, Postgres
 
 CORPUS = Path(os.environ.get("EDGAR_CORPUS", Path(__file__).parents[2] / "shared" / "corpus"))
 NOWHERE = "http://127.0.0.1:9"
@@ -52,4 +56,42 @@ def settings(tmp_path):
 @pytest.fixture
 def store(settings):
     with Store(settings, create=True) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3() as server, pytest.MonkeyPatch.context() as patch:
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture
+def s3_url(s3):
+    return s3.new_prefix()
+
+
+@pytest.fixture(scope="session")
+def demo_store(tmp_path_factory):
+    """The demo, built once by its command for all test processes. Copy the folder before changing it."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    if built := os.environ.get("EDGAR_DEMO"):  # saves the build while working on one test
+        shutil.copytree(built, home, symlinks=True, dirs_exist_ok=True)
+    with FileLock(home.with_suffix(".lock")):
+        if not home.exists():
+            edgar_assets("demo", home=home)
+    with Store(Settings(home=home)) as store:
         yield store

@@ -1,5 +1,6 @@
 """What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
 
+from collections.abc import Collection
 from typing import Any
 
 import dagster as dg
@@ -26,6 +27,14 @@ EMBEDDINGS = {"skip": "embeddings"}  # is left out by `--skip embeddings`
 PROJECTS = {"skip": "projects"}  # is left out by `--skip projects`
 
 StoreParam = dg.ResourceParam[Store]
+
+
+def whole_graph(*, skip: Collection[str] = (), fetch: bool = True) -> dg.AssetSelection:
+    selection = dg.AssetSelection.all()
+    for tags in [ON_REQUEST, *([] if fetch else [FETCHES]), *({"skip": stage} for stage in skip)]:
+        for key, value in tags.items():
+            selection -= dg.AssetSelection.tag(key, value)
+    return selection
 
 
 def shards(context: dg.AssetExecutionContext) -> Shards:

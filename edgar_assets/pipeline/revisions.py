@@ -43,6 +43,7 @@ class Version:
 class Revision:
     body: Version | None  # None when only corrections are held
     header: Header
+    best_dialect: int
     unread: int  # other lone documents that were given the same accession
 
     @classmethod
@@ -60,9 +61,10 @@ class Revision:
         # Only a `.txt` has the acceptance time, and a corrected `.nc` can outrank it.
         accepted = (version.header.accepted_at for version in reversed(ranked) if version.header.accepted_at)
         header = replace(header, accepted_at=header.accepted_at or next(accepted, None))
-        return cls(body, header, len(bodies) - 1 if header.dialect == "document" else 0)
+        best_dialect = max(_DIALECTS.index(version.header.dialect) for version in versions)
+        return cls(body, header, best_dialect, len(bodies) - 1 if header.dialect == "document" else 0)
 
     def order(self, processor_version: int) -> str:
         """Sorts as the merge must choose. Between equals, the merge takes the one that saw more versions."""
         corrected = (self.header.corrected_at or _NEVER).isoformat()
-        return f"{corrected}|{_DIALECTS.index(self.header.dialect)}|{processor_version:05}"
+        return f"{corrected}|{self.best_dialect}|{processor_version:05}"

@@ -69,7 +69,7 @@ def _documents(filing: Filing, who: Identity) -> pa.Table:
             "chunks": len(document.chunks),
             "raw_start": document.raw_start,
             "raw_end": document.raw_end,
-            "source_url": who.source_url(document.filename),
+            "source_url": None if filing.header.dialect == "document" else who.source_url(document.filename),
             "markdown": document.markdown or None,
             "filed_at": who.filed_at,
         }

@@ -39,7 +39,9 @@ class Workers(Generic[Job, Result]):
         """Results in order, with a few jobs queued ahead. What a job itself caused comes back as a FilingError."""
         running: deque[tuple[Job, Future[Result]]] = deque()
         for job in jobs:
-            running.append((job, self.pool.schedule(self.function, [job], timeout=self.settings.filing_timeout_seconds)))
+            running.append(
+                (job, self.pool.schedule(self.function, [job], timeout=self.settings.filing_timeout_seconds))
+            )
             if len(running) > 8 * self.settings.workers:
                 yield self._outcome(*running.popleft())
         while running:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 from uuid import uuid4
 
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
+from edgar_assets.errors import StoreError
 from edgar_assets.store.catalog import batches, files
 from edgar_assets.store.ledger import Unit
 from edgar_assets.store.schema import Stage, Table
@@ -20,6 +22,8 @@ from edgar_assets.store.storage import Storage
 
 if TYPE_CHECKING:
     import polars as pl
+
+ABANDONED_AFTER = timedelta(days=1)  # clean-up takes a file this old that the catalog does not name
 
 Rows: TypeAlias = "Mapping[Table, pa.Table | pl.DataFrame]"
 
@@ -30,8 +34,11 @@ class Batch:
     stage: Stage
     files: list[dict[str, Any]]
     units: list[dict[str, Any]]
+    started_at: datetime
 
     def register(self, db: sa.Connection, state: str) -> None:
+        if now() - self.started_at > ABANDONED_AFTER / 2:
+            raise StoreError("This run was suspended for so long that its files may be gone. Run it again.")
         staged_units = self.units if state == "staged" else None
         row = {"id": self.id, "stage": self.stage.name, "state": state, "staged_units": staged_units}
         db.execute(batches.insert().values(**row, changed_at=now()))
@@ -41,7 +48,8 @@ class Batch:
 
 def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Rows) -> Batch:
     """Write the files. No reader sees them until the merge takes the batch."""
-    batch_id, written, keys_with_rows = uuid4().hex, [], set()
+    batch_id, started_at, written = uuid4().hex, now(), []
+    keys_with_rows: set[str] = set()
     for table, frame in rows.items():
         if table.stage is not stage:
             raise ValueError(f"{table.name} is not a table of {stage.name}")
@@ -56,7 +64,8 @@ def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Row
     keys = {unit.key for unit in units}
     if len(keys) < len(units) or not keys_with_rows <= keys:
         raise ValueError(f"a batch of {stage.name} must name each of its units once")
-    return Batch(batch_id, stage, written, [asdict(unit) | {"has_rows": unit.key in keys_with_rows} for unit in units])
+    offered = [asdict(unit) | {"has_rows": unit.key in keys_with_rows} for unit in units]
+    return Batch(batch_id, stage, written, offered, started_at)
 
 
 def write_file(storage: Storage, batch_id: str, table: Table, parts: Iterable[pa.Table]) -> dict[str, Any]:

@@ -64,6 +64,12 @@ class Extracts:
                 found[row["key"]].append(Extract(**row))
         return dict(found)
 
+    def holding(self, source: str, kind: str, sha256: str) -> list[Extract]:
+        """The objects that have had exactly these bytes."""
+        with self.catalog.reading() as db:
+            found = db.execute(sa.select(extracts).where(extracts.c.sha256 == sha256)).mappings()
+            return [Extract(**row) for row in found if (row["source"], row["kind"]) == (source, kind)]
+
     def keys(self, source: str, kind: str) -> set[str]:
         with self.catalog.reading() as db:
             return set(db.scalars(_of_kind(source, kind).with_only_columns(extracts.c.key)))

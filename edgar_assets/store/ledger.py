@@ -79,6 +79,11 @@ class Ledger:
         work = (Unit(key, company, version, basis) for key, company in found.items() if (company or key) in shards)
         return sorted(work, key=lambda unit: (unit.company or "", unit.key))
 
+    def waiting(self, stage: Stage) -> int:
+        """How many units are missing or have newer inputs, whatever version made them."""
+        with self.catalog.reading() as db:
+            return len(set(db.scalars(_stale(stage, None, retry_failed=False))))
+
     def units(self, stage: Stage, keys: Sequence[str] | None = None) -> dict[str, Unit]:
         query = sa.select(units).where(units.c.stage == stage.name)
         queries = [query] if keys is None else [query.where(units.c.key.in_(some)) for some in in_slices(keys)]
@@ -107,7 +112,7 @@ class Ledger:
             return Counter({state: count for state, count in db.execute(query)})
 
 
-def _stale(stage: Stage, version: str, retry_failed: bool) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+def _stale(stage: Stage, version: str | None, retry_failed: bool) -> sa.Select[Any] | sa.CompoundSelect[Any]:
     source, built = units.alias("source"), units.alias("built")
     link = source.c.company if stage.per_company else source.c.key
     redo = ["retired", "failed"] if retry_failed else ["retired"]
@@ -119,7 +124,7 @@ def _stale(stage: Stage, version: str, retry_failed: bool) -> sa.Select[Any] | s
             built.c.key.is_(None)
             | built.c.state.in_(redo)
             | (built.c.basis < source.c.seq)
-            | (built.c.version != version)
+            | (sa.false() if version is None else built.c.version != version)
         )
     )
     if not stage.per_company:

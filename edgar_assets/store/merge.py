@@ -31,10 +31,12 @@ class Merge:
         taken, updated, dead, retracted = [], [], [], []
         for unit in offered:
             old = held.get(unit["key"])
-            if unit["basis"] < voided.get(unit["key"], 0) or (old and _rank(unit) < _rank(old)):
+            if unit["basis"] < voided.get(unit["key"], 0):
                 pass
-            elif old and unit["state"] == "failed" and old["state"] == "done":
+            elif old and unit["state"] == "failed" and old["state"] in ("done", "withdrawn"):
                 updated.append({**old, "reason": unit["reason"]})  # a failed retry must not cost the rows we have
+            elif old and _rank(unit) < _rank(old):
+                pass
             elif old and _is_same(unit, old):
                 updated.append({**old, "basis": unit["basis"], "reason": unit["reason"]})
             else:
@@ -64,13 +66,13 @@ class Merge:
             rows = [(self.seq, accession, change, now()) for accession, change in self._changes.items()]
             write_batch(self.storage, CHANGE_LOG, [], {CHANGES: CHANGES.from_tuples(rows)}).register(self.db, "live")
 
-    def retire(self, stage: Stage, keys: Collection[str]) -> None:
+    def retire(self, stage: Stage, keys: Collection[str], *, dependants: bool = True) -> None:
         """Take units down, with everything built on them, until their stage builds them again."""
         rows = [row for row in self._find(stage, list(keys)) if row["state"] != "retired"]
         retired = {"state": "retired", "batch_id": None, "digest": None, "reason": None}
         upsert(self.db, units, [{**row, **retired, "seq": self.seq, "retracted_seq": self.seq} for row in rows])
         self._supersede((row["batch_id"], row["key"]) for row in rows)
-        self._retire_dependants(stage, rows)
+        self._retire_dependants(stage, rows if dependants else [])
 
     def _retire_dependants(self, stage: Stage, rows: Sequence[Record]) -> None:
         for dependant in STAGES.values():

@@ -13,7 +13,7 @@ import duckdb
 import sqlalchemy as sa
 
 from edgar_assets.clock import Moment, instant, now
-from edgar_assets.errors import StoreError
+from edgar_assets.errors import InputError, StoreError
 from edgar_assets.settings import Settings, load_settings
 from edgar_assets.store import publish
 from edgar_assets.store.catalog import FORMAT_VERSION, Catalog, batches, head, units
@@ -69,6 +69,11 @@ class Store:
     @property
     def is_demo(self) -> bool:
         return bool(self.state.get("demo"))
+
+    def refuse_demo(self) -> None:
+        """Real filings never join invented ones."""
+        if self.is_demo:
+            raise InputError(f"{self.home} holds the invented demo. Set EDGAR_ASSETS_HOME to another folder.")
 
     def write(self, stage: Stage, done: Sequence[Unit], rows: "Rows") -> str:
         """Stage a batch for the next `merge`. `rows` are all the rows of the units in `done`. Returns its id."""

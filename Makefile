@@ -1,0 +1,24 @@
+# Needs only Python 3.11+ and make. uv is fetched into .tools if it is not on the PATH.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+
+.PHONY: demo test lint install
+
+demo: $(UV)
+	$(UV) run --locked --no-dev edgar-assets demo
+
+test: $(UV)
+	$(UV) run --locked pytest -n 2 --dist loadfile -ra
+
+lint: $(UV)
+	$(UV) run --locked ruff check .
+	$(UV) run --locked ruff format --check .
+	$(UV) run --locked mypy
+	$(UV) run --locked lint-imports
+
+install: $(UV)
+	$(UV) sync --locked
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv

@@ -1,0 +1,1 @@
+edgar_assets/dagster.yaml

@@ -1,0 +1,73 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from edgar_assets.cli.output import print_rows, printable
+
+if TYPE_CHECKING:
+    from edgar_assets.store import Store
+
+FAILURES_SHOWN = 10
+HEADLINE = {
+    "filings": "filings",
+    "filing_chunks": "chunks",
+    "facts": "facts",
+    "embeddings": "embeddings",
+    "projects": "projects",
+}
+
+
+@click.command()
+@click.option(
+    "--verify", is_flag=True, help="Check every hash, key and reference, and say how to repair what is wrong."
+)
+@click.option("--repair", is_flag=True, help="Forget damaged files, so that the next run fetches or builds them again.")
+def status(verify: bool, repair: bool) -> None:
+    """Show what the dataset holds, what is waiting, and what failed."""
+    from edgar_assets.store import Store
+    from edgar_assets.store.tables import STAGES
+
+    with Store() as store:
+        if repair:
+            return _repair(store)
+        if verify:
+            return _verify(store)
+        store.connect().close()  # republishes edgar.duckdb if the folder has moved
+        click.echo(f"{headline(store)}\n")
+        rows, failures = [], []
+        for stage in STAGES.values():
+            states, waiting = store.ledger.states(stage), store.ledger.waiting(stage)
+            failures += [(stage.name, unit) for unit in store.ledger.failures(stage)]
+            if states or waiting:
+                rows.append((stage.name, states["done"], waiting, states["failed"], states["withdrawn"]))
+    print_rows(["stage", "done", "waiting", "failed", "withdrawn"], rows)
+    if failures:
+        click.echo("\nFailures (`edgar-assets coverage` lists them all; `reprocess` tries again):")
+    for name, unit in failures[:FAILURES_SHOWN]:
+        click.echo(printable(f"{name} {unit.key}: {unit.reason}"))
+
+
+def headline(store: "Store") -> str:
+    from edgar_assets.store.tables import RELATIONS
+
+    counts = store.count(*(RELATIONS[name] for name in HEADLINE if name in RELATIONS))
+    held = ", ".join(f"{count:,} {HEADLINE[name]}" for name, count in counts.items())
+    return f"{store.home}{' (the invented demo)' if store.is_demo else ''}: {held}."
+
+
+def _repair(store: "Store") -> None:
+    from edgar_assets.store.verify import repair
+
+    forgotten = repair(store)
+    click.echo(f"Forgot {forgotten:,} damaged file(s). `run`, `ingest` or `reprocess` builds their rows again.")
+
+
+def _verify(store: "Store") -> None:
+    from edgar_assets.store.verify import verify
+
+    problems = verify(store)
+    for problem in problems:
+        click.echo(f"{problem.found}\n  To repair: {problem.repair}")
+    if problems:
+        raise SystemExit(1)
+    click.echo("Every hash, key and reference is in order.")

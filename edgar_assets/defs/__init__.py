@@ -1,0 +1,38 @@
+"""The Dagster definitions: whatever the modules of this package define, with the resources that they share."""
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+
+import dagster as dg
+from dagster._core.definitions.unresolved_asset_job_definition import UnresolvedAssetJobDefinition
+from dagster_duckdb import DuckDBResource
+
+from edgar_assets.store import Store
+
+
+@dg.resource(description="The dataset that the EDGAR_ASSETS_* settings name.")
+def store_resource() -> Iterator[Store]:
+    with Store(create=True) as store:
+        yield store
+
+
+def build_defs(resources: Mapping[str, object] | None = None) -> dg.Definitions:
+    modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    shared: dict[str, object] = {"store": store_resource, "duckdb": DuckDBResource(database=":memory:")}
+    for module in modules:
+        shared |= getattr(module, "RESOURCES", {})
+    defined = {id(value): value for module in modules for value in vars(module).values()}.values()
+    return dg.Definitions(
+        assets=dg.load_assets_from_modules(modules, include_specs=True),
+        asset_checks=dg.load_asset_checks_from_modules(modules),
+        jobs=[each for each in defined if isinstance(each, dg.JobDefinition | UnresolvedAssetJobDefinition)],
+        sensors=[each for each in defined if isinstance(each, dg.SensorDefinition)],
+        schedules=[each for each in defined if isinstance(each, dg.ScheduleDefinition)],
+        resources={**shared, **(resources or {})},
+        # A process for each asset would cost seconds each; stages get their parallelism from worker pools and shards.
+        executor=dg.in_process_executor,
+    )
+
+
+defs = build_defs()

@@ -1,0 +1,122 @@
+"""Local files into the raw store, as if they had been fetched."""
+
+import hashlib
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edgar_assets.errors import FilingError, InputError, SourceError
+from edgar_assets.filings import check_submission, read_header
+from edgar_assets.pipeline.facts import import_companyfacts
+from edgar_assets.pipeline.identity import HASH_ID_PREFIX, Hints, hash_id
+from edgar_assets.pipeline.intake import KIND, SOURCE, Arrival, record_arrivals, store_filing
+from edgar_assets.pipeline.inventory import import_submissions
+from edgar_assets.pipeline.local_files import LocalFile, find_files, is_archive, unpack
+from edgar_assets.pipeline.manifest import Entry, Manifest
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.store import Store, digest_of
+from edgar_assets.store.tables.corpus import PARSED, RAW
+
+ARRIVALS_PER_COMMIT = 2000
+
+_ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}")
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
+
+
+@dataclass
+class Imported:
+    counts: Counter[str] = field(default_factory=Counter)  # by kind of file
+    failures: dict[str, str] = field(default_factory=dict)  # the reason, by path
+
+
+def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None = None) -> Imported:
+    store.refuse_demo()
+    manifest = Manifest(manifest_path)
+    files = find_files(paths, leave_out=[store.home, *([manifest_path.resolve()] if manifest_path else [])])
+    imported, arrivals, mended = Imported(), [], []
+    with progress("Importing files", None if any(map(is_archive, files)) else len(files)) as advance:
+        for path, kind, outcomes in _import_all(store, files, manifest):
+            imported.counts[kind] += 1
+            imported.failures |= {str(path): each.failure for each in outcomes if each.failure}
+            arrivals += outcomes
+            if kind != "failed":
+                mended.append(_failure_id(path))
+            if len(mended) + len(arrivals) >= ARRIVALS_PER_COMMIT:
+                _record(store, arrivals, mended)
+                arrivals, mended = [], []
+            advance(1)
+    _record(store, arrivals, mended)
+    return imported
+
+
+def _import_all(store: Store, files: list[Path], manifest: Manifest) -> Iterator[tuple[Path, str, list[Arrival]]]:
+    """Threads are enough here: hashing and compression release the interpreter."""
+    with ThreadPoolExecutor(store.settings.workers) as threads:
+        running: deque[Future[tuple[Path, str, list[Arrival]]]] = deque()
+        for file in (file for path in files for file in unpack(path)):
+            running.append(threads.submit(_import, store, file, manifest.entry(file.path) or Entry()))
+            if len(running) > 2 * store.settings.workers:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _import(store: Store, file: LocalFile, entry: Entry) -> tuple[Path, str, list[Arrival]]:
+    accession, hints = entry.accession, entry.hints
+    try:
+        body = file.read()
+        if not body or body.isspace():
+            raise FilingError("The file is empty.")
+        if _JSON.match(body) and b'"' in body[:1000]:
+            return file.path, _import_json(store, file.name, body), []
+        header = read_header(body)
+        if header.dialect == "document":
+            return file.path, "documents", _import_document(store, file.name, body, entry)
+        accession = header.accession or accession or hash_id(hashlib.sha256(body).hexdigest())
+        hints = Hints(cik=header.company and header.company.cik, form=header.form)
+        check_submission(body)
+        store_filing(store, accession, body, Hints())
+        return file.path, "submissions", [Arrival(accession, hints.cik, hints.form, file.name)]
+    except (FilingError, InputError, SourceError) as error:
+        named = _ACCESSION.match(file.name)
+        accession = accession or (named[0] if named else _failure_id(file.path))
+        return file.path, "failed", [Arrival(accession, hints.cik, hints.form, file.name, str(error))]
+
+
+def _import_json(store: Store, name: str, body: bytes) -> str:
+    if b'"accessionNumber"' in body:
+        import_submissions(store, name, body)
+        return "submissions_json"
+    if b'"facts"' in body:
+        import_companyfacts(store, body)
+        return "companyfacts"
+    raise FilingError("It is JSON, but neither a companyfacts nor a submissions file.")
+
+
+def _import_document(store: Store, name: str, body: bytes, entry: Entry) -> list[Arrival]:
+    """The same bytes, given once with an accession and once without, are one filing whichever came first."""
+    sha256 = hashlib.sha256(body).hexdigest()
+    known_as = {extract.key for extract in store.extracts.holding(SOURCE, KIND, sha256)}
+    named = (key for key in sorted(known_as) if not key.startswith(HASH_ID_PREFIX))
+    accession = entry.accession or next(named, hash_id(sha256))
+    store_filing(store, accession, body, entry.hints)
+    arrivals = [Arrival(accession, entry.hints.cik, entry.hints.form, name)]
+    if accession != hash_id(sha256) and hash_id(sha256) in known_as:
+        store_filing(store, hash_id(sha256), body, Hints(moved_to=accession))
+        arrivals.append(Arrival(hash_id(sha256), entry.hints.cik, entry.hints.form, name))
+    return arrivals
+
+
+def _record(store: Store, arrivals: Sequence[Arrival], mended: Sequence[str]) -> None:
+    accessions = [unit.key for unit in record_arrivals(store, arrivals)]
+    # Giving a file again is asking for another try, and a file that now reads is no longer a failure.
+    if failed := [key for key, unit in store.ledger.units(PARSED, accessions).items() if unit.state == "failed"]:
+        store.retire(PARSED, failed)
+    if forgiven := [key for key, unit in store.ledger.units(RAW, mended).items() if unit.state == "failed"]:
+        store.retire(RAW, forgiven)
+
+
+def _failure_id(path: Path) -> str:
+    return f"file-{digest_of(str(path))}"

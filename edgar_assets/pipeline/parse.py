@@ -1,0 +1,148 @@
+"""Stored bytes to rows. Backfill, the live feed, `ingest` and `reprocess` share this one path."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+
+from edgar_assets.errors import FilingError
+from edgar_assets.filings import read_filing
+from edgar_assets.pipeline.facts import fact_rows
+from edgar_assets.pipeline.identity import Hints, identify
+from edgar_assets.pipeline.intake import hints_of, inputs_digest, versions_of
+from edgar_assets.pipeline.ownership import ownership_rows
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.revisions import Revision, Version
+from edgar_assets.pipeline.rows import corpus_rows
+from edgar_assets.pipeline.workers import Workers
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
+from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.ledger import UnitState
+from edgar_assets.store.raw import RawObjects
+from edgar_assets.store.tables import TABLES
+from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
+
+PROCESSOR_VERSION = 1  # raise it when the reader's output changes, and every filing is read again from stored bytes
+
+BATCH_BYTES = 128 << 20
+BATCH_SECONDS = 60  # the most work that a killed run loses
+
+
+@dataclass(frozen=True)
+class Job:
+    unit: Unit
+    hashes: list[str]
+    hints: Hints
+    raw: RawObjects
+    stylesheets: Path | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    unit: Unit
+    status: str
+    rows: dict[str, pa.Table] = field(default_factory=dict)
+
+
+@dataclass
+class Parsed:
+    counts: Counter[str] = field(default_factory=Counter)  # by status
+    failures: dict[str, str] = field(default_factory=dict)  # the reason, by accession
+    batch_ids: list[str] = field(default_factory=list)  # staged, for `store.merge`
+
+
+def parse_filings(
+    store: Store, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False, everything: bool = False
+) -> Parsed:
+    """Stage the rows of every filing that is new or stale, or with `everything` of all."""
+    version = "none yet" if everything else str(PROCESSOR_VERSION)
+    pending = store.ledger.pending(PARSED, version, shards, retry_failed=retry_failed)
+    if not pending:
+        return Parsed()
+    with Parser(store, replace_equal=everything) as parser, progress("Reading filings", len(pending)) as advance:
+        return parser.parse(pending, advance)
+
+
+class Parser:
+    """Keeps its workers between calls, so that the live feed pays for starting them once."""
+
+    def __init__(self, store: Store, *, replace_equal: bool = False) -> None:
+        self.store, self.replace_equal = store, replace_equal
+        self.workers = Workers(read, store.settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.workers.__exit__(*details)
+
+    def parse(self, units: Sequence[Unit], advance: Callable[[int], None] = lambda _: None) -> Parsed:
+        parsed, readings, size, started = Parsed(), [], 0, time.monotonic()
+        for job, outcome in self.workers.map(self._jobs(units)):
+            if isinstance(outcome, FilingError):
+                outcome = _without_rows(job.unit, "failed", "failed", str(outcome))
+            readings.append(outcome)
+            parsed.counts[outcome.status] += 1
+            if outcome.unit.reason and outcome.unit.state != "withdrawn":
+                parsed.failures[outcome.unit.key] = outcome.unit.reason
+            size += sum(rows.get_total_buffer_size() for rows in outcome.rows.values())
+            advance(1)
+            if size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS:
+                parsed.batch_ids.append(self._write(readings))
+                readings, size, started = [], 0, time.monotonic()
+        if readings:
+            parsed.batch_ids.append(self._write(readings))
+        return parsed
+
+    def _jobs(self, units: Sequence[Unit]) -> Iterator[Job]:
+        for some in in_slices(units):
+            stored = versions_of(self.store, [unit.key for unit in some])
+            for unit in some:
+                versions = stored.get(unit.key, [])
+                digest = None if self.replace_equal else inputs_digest(versions)
+                yield Job(
+                    replace(unit, version=str(PROCESSOR_VERSION), digest=digest),
+                    [version.sha256 for version in versions],
+                    hints_of(versions),
+                    self.store.raw,
+                    self.store.settings.stylesheets,
+                )
+
+    def _write(self, readings: Sequence[Reading]) -> str:
+        parts = defaultdict(list)
+        for reading in sorted(readings, key=lambda reading: reading.unit.key):
+            for name, table in reading.rows.items():
+                parts[name].append(table)
+        rows = {TABLES[name]: pa.concat_tables(tables) for name, tables in parts.items()}
+        rows[PARSE_OUTCOMES] = PARSE_OUTCOMES.from_tuples((r.unit.key, r.status, r.unit.reason) for r in readings)
+        return self.store.write(PARSED, [reading.unit for reading in readings], rows)
+
+
+def read(job: Job) -> Reading:
+    """Runs in a worker."""
+    if not job.hashes:
+        raise FilingError("Its raw bytes are not in this store. Fetch or ingest it again.")
+    revision = Revision.of([Version.of(sha256, job.raw.get(sha256)) for sha256 in job.hashes])
+    unit = replace(job.unit, revision=revision.order(PROCESSOR_VERSION))
+    if job.hints.moved_to:
+        return _without_rows(unit, "withdrawn", "withdrawn", f"It is now known as {job.hints.moved_to}.")
+    if revision.header.is_deletion:
+        return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
+    if not revision.body:
+        return _without_rows(unit, "withdrawn", "correction_only", "Only a correction to its header is held.")
+    header = None if revision.header.dialect == "document" else revision.header
+    filing = read_filing(revision.body.raw, job.hints.form, stylesheets=job.stylesheets, header=header)
+    who = identify(unit.key, filing.header, job.hints)
+    rows = corpus_rows(filing, who, revision.body.sha256, PROCESSOR_VERSION)
+    rows |= fact_rows(filing, who) | ownership_rows(filing, who)
+    unread = f"{revision.unread} more lone document(s) have this accession; they are stored but not read."
+    unit = replace(unit, company=who.company_id, reason=unread if revision.unread else None)
+    return Reading(unit, "parsed", {table.name: data for table, data in rows.items() if len(data)})
+
+
+def _without_rows(unit: Unit, state: UnitState, status: str, reason: str) -> Reading:
+    return Reading(replace(unit, state=state, reason=reason), status)

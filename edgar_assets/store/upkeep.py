@@ -1,0 +1,111 @@
+"""Compaction and clean-up. Both are safe beside writers and readers."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+from uuid import uuid4
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from edgar_assets.clock import now
+from edgar_assets.store.batches import ABANDONED_AFTER, Batch, write_file
+from edgar_assets.store.catalog import batches, files, in_slices, superseded, units
+from edgar_assets.store.merge import retire_batches
+from edgar_assets.store.schema import Stage
+from edgar_assets.store.snapshot import FOLDER, file_name
+from edgar_assets.store.store import Store
+from edgar_assets.store.tables import STAGES, tables_of
+
+SMALL_BYTES = 16 << 20
+TARGET_BYTES = 128 << 20
+SMALL_BATCHES_TOLERATED = 8
+SUPERSEDED_SHARE_TOLERATED = 0.2
+
+
+class _Size(NamedTuple):
+    id: str
+    bytes: int
+    live_units: int
+    superseded_units: int
+
+
+def compact(store: Store) -> int:
+    """Join small batches, and rewrite those that hold many superseded rows. Returns how many were replaced."""
+    with store.leases.hold("compaction"):
+        return sum(
+            _rewrite(store, stage, group) for stage in STAGES.values() for group in _groups(_sizes(store, stage))
+        )
+
+
+def clean_up(store: Store) -> int:
+    """Delete files that no view has named for the grace period, and those that a killed writer left behind."""
+    store.publish()
+    cutoff = now() - timedelta(hours=store.settings.cleanup_grace_hours)
+    expired = (batches.c.state == "retired") & (batches.c.changed_at <= cutoff)
+    empty = (batches.c.state == "live") & ~sa.exists().where(files.c.batch_id == batches.c.id)
+    stored = store.storage.listing(FOLDER)
+    with store.catalog.writing() as db:
+        gone = db.scalars(sa.select(batches.c.id).where(expired | empty)).all()
+        known = {file_name(*row): row.batch_id for row in db.execute(sa.select(files.c.table_name, files.c.batch_id))}
+        for some in in_slices(gone):
+            db.execute(files.delete().where(files.c.batch_id.in_(some)))
+            db.execute(batches.delete().where(batches.c.id.in_(some)))
+    gone_ids, abandoned = set(gone), min(cutoff, now() - ABANDONED_AFTER)
+    unwanted = [name for name, at in stored.items() if (known[name] in gone_ids if name in known else at < abandoned)]
+    for name in unwanted:
+        store.storage.remove(name)
+    return len(unwanted)
+
+
+def _sizes(store: Store, stage: Stage) -> list[_Size]:
+    size = sa.select(sa.func.sum(files.c.bytes)).where(files.c.batch_id == batches.c.id).scalar_subquery()
+    live, dead = (
+        sa.select(sa.func.count()).where(table.c.batch_id == batches.c.id).scalar_subquery()
+        for table in (units, superseded)
+    )
+    query = sa.select(batches.c.id, size, live, dead).where(batches.c.stage == stage.name, batches.c.state == "live")
+    with store.catalog.reading() as db:
+        return [_Size(*row) for row in db.execute(query.order_by(batches.c.changed_at)) if row[1]]
+
+
+def _groups(sizes: Sequence[_Size]) -> Iterator[list[str]]:
+    crowded = sum(size.bytes < SMALL_BYTES for size in sizes) > SMALL_BATCHES_TOLERATED
+    group: list[str] = []
+    total = 0
+    for size in sizes:
+        wasteful = size.superseded_units > SUPERSEDED_SHARE_TOLERATED * (size.live_units + size.superseded_units)
+        if wasteful or (crowded and size.bytes < SMALL_BYTES):
+            group.append(size.id)
+            total += size.bytes
+        if total >= TARGET_BYTES or len(group) == 1000:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
+
+
+def _rewrite(store: Store, stage: Stage, ids: list[str]) -> int:
+    tables, new = tables_of(stage), Batch(uuid4().hex, stage, [], [], now())
+    snapshot = store.snapshot(tables)
+    snapshot.keep_batches(tables, set(ids))
+    with store.reading("") as duckdb:
+        for table in (table for table in tables if snapshot.files[table.name]):
+            order = ", ".join(f'"{name}"' for name in (stage.unit, *table.key) if name) or "all"
+            rows = duckdb.sql(f"from ({snapshot.select(table)}) order by {order}").to_arrow_reader(table.rows_per_group)
+            parts = (pa.table(part).cast(table.arrow_schema) for part in rows)
+            new.files.append(write_file(store.storage, new.id, table, parts))
+    with store.catalog.committing() as (db, _):
+        still_live = sa.select(sa.func.count()).where(batches.c.id.in_(ids), batches.c.state == "live")
+        if db.scalar(still_live) != len(ids):  # a merge or another compaction got there first
+            new.register(db, "retired")
+            return 0
+        new.register(db, "live")
+        # Units superseded while the files were being rewritten are in the new ones too.
+        left_out = {(batch_id, key) for batch_id in ids for key in snapshot.superseded.get(batch_id, ())}
+        dead = db.execute(sa.select(superseded).where(superseded.c.batch_id.in_(ids)))
+        if late := [{"batch_id": new.id, "key": row.key} for row in dead if tuple(row) not in left_out]:
+            db.execute(superseded.insert(), late)
+        db.execute(units.update().where(units.c.batch_id.in_(ids)).values(batch_id=new.id))
+        retire_batches(db, ids)
+    return len(ids)

@@ -1,0 +1,91 @@
+import os
+import time
+
+import pytest
+
+from edgar_assets.errors import StoreError
+from edgar_assets.store import Store, upkeep
+from edgar_assets.store.raw import object_name
+from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.verify import repair, verify
+from tests.store.units import filing_batch, held, revisions_held
+
+
+def fill(store, count=10):
+    for n in range(count):
+        store.commit(*filing_batch({f"a{n}": 1, f"b{n}": 1}))
+    return held(store)
+
+
+def test_compaction_joins_small_batches_and_keeps_the_rows(any_store):
+    expected = fill(any_store)
+    with any_store.connect() as earlier:
+        assert upkeep.compact(any_store) == 20  # the filings' batches, and those of the change log
+        assert upkeep.clean_up(any_store) == 0
+        assert revisions_held(earlier) == held(any_store) == expected
+    with Store(any_store.settings.model_copy(update={"cleanup_grace_hours": 0})) as impatient:
+        assert upkeep.clean_up(impatient) == 30
+    assert len(any_store.storage.listing("tables/filings")) == 1
+    assert held(any_store) == expected
+    assert len(any_store.query("from changes")) == 20
+
+
+@pytest.mark.parametrize("revised", [{"a3": 2}, {"a3": 2, "b3": 2}])
+def test_a_filing_revised_during_compaction_stays_revised(store, monkeypatch, revised):
+    expected = fill(store) | revised
+    write_file = upkeep.write_file
+
+    def revise_then_write(*arguments):
+        store.commit(*filing_batch(revised))
+        return write_file(*arguments)
+
+    monkeypatch.setattr(upkeep, "write_file", revise_then_write)
+    upkeep.compact(store)
+    assert held(store) == expected
+
+
+def test_clean_up_takes_only_old_files_that_nothing_names(store):
+    fill(store, 1)
+    folder = store.home / "tables" / "filings"
+    (folder / "being-written.parquet").touch()
+    (folder / "abandoned.parquet").touch()
+    for path in set(folder.iterdir()) - {folder / "being-written.parquet"}:
+        os.utime(path, (0, time.time() - 3 * 86400))
+    assert upkeep.clean_up(store) == 1
+    assert (folder / "being-written.parquet").exists()
+    assert held(store) == {"a0": 1, "b0": 1}
+
+
+def test_raw_objects_are_stored_once_and_come_back_exactly(any_store, tmp_path):
+    body = b"line\r\n\xff" * 1000
+    (tmp_path / "file").write_bytes(body)
+    first = any_store.extracts.put("edgar", "test", "key", body)
+    any_store.extracts.put("edgar", "test", "key", b"newer")
+    any_store.extracts.put("edgar", "test", "key", tmp_path / "file")
+    current = any_store.extracts.current("edgar", "test", "key")
+    assert (current.sha256, current.stored_at) == (first.sha256, first.stored_at)
+    assert any_store.raw.get(first.sha256) == body
+    assert len(any_store.storage.listing("raw")) == 2
+
+
+def test_damage_is_found_and_repair_makes_it_pending_again(store):
+    store.commit(*filing_batch({"a": 1}))
+    (damaged,) = (store.home / "tables" / "filings").iterdir()
+    store.commit(*filing_batch({"b": 1}))
+    extract = store.extracts.put("edgar", "test", "key", b"body")
+    for path in (damaged, store.home / object_name(extract.sha256)):
+        path.write_bytes(path.read_bytes()[:-3])
+    with pytest.raises(StoreError, match="damaged"):
+        store.raw.get(extract.sha256)
+    file_problem, raw_problem = verify(store)
+    assert damaged.name in file_problem.found
+    assert extract.sha256 in raw_problem.found
+    assert repair(store) == 2
+    assert held(store) == {"b": 1}
+    assert store.ledger.units(PARSED)["a"].state == "retired"
+    assert store.extracts.current("edgar", "test", "key") is None
+
+
+def test_verify_finds_a_dangling_reference(store):
+    fill(store, 1)
+    assert any("document_id is not in documents" in problem.found for problem in verify(store))
