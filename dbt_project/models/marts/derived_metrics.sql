@@ -1,0 +1,103 @@
+{{ config(alias="derived_metric_versions") }}
+
+{% set definitions = source("definitions", "formulas") %}
+{% set formulas = run_query("select metric, expression from " ~ definitions) if execute else [] %}
+{% set series = "company_id, metric, period_start, period_end" %}
+{% set result = "company_id, formula, period_start, period_end" %}
+
+-- A figure with no date counts only in the present, which is written here as a time after every other.
+with versions as (
+    select *, coalesce(known_at, 'infinity') as since from {{ ref("fundamentals") }} where is_quarterly or is_ttm
+),
+
+-- What `fundamentals` shows for each line and period, at each time that it changes.
+history as (
+    from (
+        select distinct
+            {{ series }}, since,
+            arg_max(
+                {'value': value, 'unit': unit, 'accessions': input_accessions},
+                (standing, stated_at, input_accessions, derivation)
+            ) over (partition by {{ series }} order by since) as shown
+        from versions
+    )
+    qualify (shown.value, shown.unit) is distinct from lag((shown.value, shown.unit)) over (partition by {{ series }} order by since)
+),
+
+periods as (
+    select
+        company_id, period_start, period_end, min(cik) as cik, min(since) as period_since,
+        arg_min(
+            struct_pack(
+                fiscal_year, fiscal_quarter, fiscal_period, calendar_year, calendar_quarter, is_annual, is_quarterly, is_ttm
+            ),
+            (since, stated_at, metric, input_accessions, derivation)
+        ) as labels
+    from versions
+    group by all
+),
+
+operands as (
+    select
+        company_id, period_start, period_end, period_since, formula.metric as formula, operand.name, operand.line,
+        if(operand.timing = 'flow', period_start, null) as line_start,
+        if(operand.timing = 'opening', period_start - 1, period_end) as line_end
+    from periods
+    join (select metric, periods, unnest(operands) as operand from {{ definitions }}) as formula on case formula.periods
+        when 'balance_dates' then period_start is null
+        when 'years' then period_start is not null and labels.is_ttm
+        else period_start is not null
+    end
+),
+
+operand_history as (
+    select operands.*, greatest(since, period_since) as moment, since, shown
+    from operands
+    join history
+        on history.company_id = operands.company_id and history.metric = line
+        and history.period_end = line_end and history.period_start is not distinct from line_start
+),
+
+known as (
+    select moments.*, name, arg_max(shown, since) as shown
+    from (select distinct {{ result }}, moment from operand_history) as moments
+    join operand_history as operand
+        on operand.company_id = moments.company_id and operand.formula = moments.formula
+        and operand.period_end = moments.period_end and operand.period_start is not distinct from moments.period_start
+        and operand.since <= moments.moment
+    group by all
+),
+
+gathered as (
+    select
+        {{ result }}, moment,
+        map(list(name), list(shown.value::double)) as operand,
+        list(distinct shown.unit[:3]) filter (shown.unit <> 'shares') as currencies,
+        list_sort(list_distinct(flatten(list(shown.accessions)))) as input_accessions,
+        period_end - period_start + 1 as days
+    from known
+    group by {{ result }}, moment
+),
+
+computed as (
+    select
+        *,
+        case
+            when len(currencies) > 1 then null
+            {% for formula in formulas -%}
+            when formula = '{{ formula.metric }}' then {{ formula.expression }}
+            {% endfor -%}
+        end::double as value
+    from gathered
+    window in_time as (partition by {{ result }} order by moment)
+    qualify row_number() over in_time = 1 or value is distinct from lag(value) over in_time
+)
+
+select
+    cik, computed.company_id, formula as metric, computed.period_start, computed.period_end, value,
+    if(len(currencies) = 1, currencies[1], null) as currency,
+    unnest(labels), input_accessions, nullif(moment, 'infinity') as known_at
+from computed
+join periods
+    on periods.company_id = computed.company_id and periods.period_end = computed.period_end
+    and periods.period_start is not distinct from computed.period_start

@@ -1,0 +1,59 @@
+{{ config(alias="fundamental_versions") }}
+
+with figures as (
+    select *, [accession] as input_accessions, 3 as standing from {{ ref("reported_figures") }}
+    union all by name
+    from {{ ref("derived_figures") }} where not mixes_bases
+),
+
+periods as (
+    select
+        company_id, period_start, period_end, statement = 'cover' as is_cover,
+        min((known_at is null, stated_at, -lines)) as first_seen
+    from (
+        select *, count(*) over (partition by company_id, accession, period_start, period_end) as lines from figures
+    )
+    group by all
+),
+
+-- Dates that differ by a day or two are one period, which keeps the dates that it was first given.
+usual_dates as (
+    select
+        stated.company_id, stated.period_start, stated.period_end, stated.is_cover,
+        arg_min({'period_start': usual.period_start, 'period_end': usual.period_end}, (usual.first_seen, usual.period_end, usual.period_start))
+            as usual
+    from periods as stated
+    join periods as usual
+        on usual.company_id = stated.company_id and usual.is_cover = stated.is_cover
+        and {{ is_about("usual.period_end", "stated.period_end") }}
+        and coalesce({{ is_about("usual.period_start", "stated.period_start") }}, usual.period_start is not distinct from stated.period_start)
+        and (not stated.is_cover or usual.period_end = stated.period_end)
+    group by all
+)
+
+select
+    cik, figure.company_id, metric, statement, usual.period_start, usual.period_end, value, unit,
+    fiscal_year, fiscal_quarter,
+    case
+        when not ends_a_quarter then null
+        when quarters in (0, 4) and fiscal_quarter = 4 then 'FY'
+        when quarters in (0, 1) then 'Q' || fiscal_quarter
+        when quarters = 2 and fiscal_quarter in (2, 4) then 'H' || fiscal_quarter // 2
+        when quarters = 3 and fiscal_quarter = 3 then '9M'
+        when quarters = 4 then 'TTM'
+    end as fiscal_period,
+    year(usual.period_end - 45) as calendar_year,
+    quarter(usual.period_end - 45) as calendar_quarter,
+    coalesce(fiscal_period = 'FY', false) as is_annual,
+    coalesce(ends_a_quarter and quarters in (0, 1), false) as is_quarterly,
+    coalesce(ends_a_quarter and quarters in (0, 4), false) as is_ttm,
+    concept, derivation <> 'reported' as is_derived, derivation, share_basis,
+    accession, form, document_id, chunk_idx, input_accessions, known_at, stated_at, standing
+from figures as figure
+join usual_dates as dates
+    on dates.company_id = figure.company_id and dates.period_end = figure.period_end
+    and dates.period_start is not distinct from figure.period_start and dates.is_cover = (statement = 'cover')
+qualify row_number() over (
+    partition by figure.company_id, metric, usual, input_accessions, derivation
+    order by standing desc, figure.period_end <> usual.period_end, figure.period_start, figure.period_end, accession, value
+) = 1

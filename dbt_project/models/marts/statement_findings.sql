@@ -1,0 +1,76 @@
+with own_period as (
+    from {{ ref("reported_figures") }} where period_end = report_end
+),
+
+balance_sheets as (
+    select
+        company_id, accession, period_end,
+        max(value) filter (metric = 'total_assets') as assets,
+        max(value) filter (metric = 'liabilities_and_equity') as stated_total,
+        max(value) filter (metric = 'total_liabilities') + max(value) filter (metric = 'total_equity')
+            + coalesce(max(value) filter (metric = 'temporary_equity'), 0) as claims
+    from own_period
+    where statement = 'balance'
+    group by all
+),
+
+unbalanced as (
+    select
+        company_id, accession, 'unbalanced_sheet' as finding, period_end::varchar as subject,
+        case
+            when claims is null then 'Total liabilities or total equity is not tagged with a standard concept.'
+            when abs(assets - claims) <= 0.0001 * abs(assets)::double
+                then 'Liabilities and equity differ from assets by the filer''s rounding.'
+            when assets = stated_total
+                then 'The statement balances, but holds an amount outside the standard totals of liabilities and equity.'
+            else 'Liabilities and equity, as tagged, do not add up to assets.'
+        end as explanation,
+        assets as expected, claims as found
+    from balance_sheets
+    where assets is not null and assets is distinct from claims
+),
+
+missing as (
+    select
+        company_id, accession, 'missing_line' as finding, metric as subject,
+        'The report tags no company-wide total for this line with a standard concept. It may have none, or the '
+            || 'statements may be in a document that is not held.' as explanation
+    from (
+        select company_id, accession, unnest(['revenue', 'total_assets']) as metric
+        from {{ ref("statement_reports") }} where regexp_full_match(form, '10-[KQ]T?|20-F|40-F')
+    )
+    anti join own_period using (company_id, accession, metric)
+),
+
+doubtful_revenue as (
+    select
+        company_id, accession, 'revenue_concepts_disagree' as finding, period_start || ' ' || period_end as subject,
+        'Revenue is ' || chosen.concept || ', though ' || arg_max(other.concept, (other.value, other.concept))
+            || ' is over a tenth larger.' as explanation,
+        chosen.value as expected, max(other.value) as found
+    from own_period as chosen
+    join {{ ref("line_candidates") }} as other using (company_id, accession, metric, period_start, period_end)
+    where metric = 'revenue' and other.role = 'concepts' and other.derivation = 'reported'
+        and other.value > 1.1 * abs(chosen.value)::double
+    group by company_id, accession, period_start, period_end, chosen.concept, chosen.value
+),
+
+withheld as (
+    select
+        company_id, accession, 'withheld_derivation' as finding,
+        metric || ' ' || period_start || ' ' || period_end || ' from ' || array_to_string(input_accessions, ' ') as subject,
+        'The later filing restates this line by over 3% and the earlier does not, so their periods are on different '
+            || 'bases and are not combined.' as explanation,
+        min(value) as found, min(known_at) as known_at
+    from {{ ref("derived_figures") }}
+    where mixes_bases
+    group by all
+)
+
+select
+    finding.* exclude (known_at), cik, form,
+    if(finding.finding = 'withheld_derivation', finding.known_at, report.known_at) as known_at
+from (
+    from unbalanced union all by name from missing union all by name from doubtful_revenue union all by name from withheld
+) as finding
+join {{ ref("statement_reports") }} as report using (company_id, accession)

@@ -1,0 +1,13 @@
+models:
+  - name: stg_statement_facts
+    description: One row per company-wide number in a report with financial statements.
+  - name: statement_reports
+    description: One row per filing with statements, with its period, its fiscal year end and its currency.
+  - name: line_candidates
+    description: One row per concept, or sum of concepts, that could stand for a standard line in a filing and period.
+  - name: chosen_lines
+    description: One row per standard line, filing and period, with the concept chosen for it.
+  - name: reported_figures
+    description: One row per chosen line, placed in the fiscal calendar and compared with its previous version.
+  - name: derived_figures
+    description: One row per quarter or trailing year that a pair of filings lets us compute.

@@ -1,0 +1,53 @@
+-- Quarters and trailing years that no filing states. Each row depends on two filings alone, and is known when both are.
+with flows as (
+    from {{ ref("reported_figures") }} where is_additive and ends_a_quarter and quarters = fiscal_quarter
+),
+
+-- A year restated two years on has no restated nine months to go with it, so reports of one year are paired. Reports
+-- of different years are paired only where the later is the first that we know to state its period.
+differences as (
+    select
+        longer as main, shorter as other, 'period_difference' as derivation, 1 as quarters,
+        shorter.period_end + 1 as period_start,
+        longer.value - shorter.value as value,
+        if(longer.vintage = shorter.vintage, 2, 1) as standing
+    from flows as longer
+    join flows as shorter
+        on shorter.company_id = longer.company_id and shorter.metric = longer.metric and shorter.unit = longer.unit
+        and shorter.fiscal_year = longer.fiscal_year and shorter.quarters = longer.quarters - 1
+        and {{ is_about("shorter.period_start", "longer.period_start") }}
+    where longer.vintage = shorter.vintage or if(longer.vintage > shorter.vintage, longer.is_first, shorter.is_first)
+),
+
+-- The last fiscal year, plus this year to date, less the same part of last year as the same report gives it.
+trailing_years as (
+    select
+        to_date as main, last_year as other, 'trailing' as derivation, 4 as quarters,
+        year_ago.period_end + 1 as period_start,
+        last_year.value + to_date.value - year_ago.value as value,
+        if(last_year.vintage = to_date.vintage, 2, 1) as standing
+    from flows as to_date
+    join flows as year_ago
+        on year_ago.company_id = to_date.company_id and year_ago.accession = to_date.accession
+        and year_ago.metric = to_date.metric and year_ago.quarters = to_date.quarters
+        and year_ago.fiscal_year = to_date.fiscal_year - 1
+    join flows as last_year
+        on last_year.company_id = to_date.company_id and last_year.metric = to_date.metric
+        and last_year.unit = to_date.unit and last_year.quarters = 4 and last_year.fiscal_year = year_ago.fiscal_year
+        and {{ is_about("last_year.period_start", "year_ago.period_start") }}
+        and {{ is_about("last_year.period_end + 1", "to_date.period_start") }}
+    where to_date.quarters < 4 and (last_year.vintage = to_date.vintage or last_year.is_first)
+)
+
+select
+    main.company_id, main.cik, main.accession, main.form, main.metric, main.statement, main.unit, main.concept,
+    main.document_id, main.chunk_idx, main.period_end, main.fiscal_year, main.fiscal_quarter,
+    period_start, value, derivation, quarters, standing,
+    true as ends_a_quarter,
+    list_sort(list_distinct([main.accession, other.accession])) as input_accessions,
+    {{ both_known("main.known_at", "other.known_at") }} as known_at,
+    greatest(main.stated_at, other.stated_at) as stated_at,
+    -- The whole of a change of basis would land in the one derived period.
+    if(main.stated_at >= other.stated_at, main.is_recast and not other.is_recast, other.is_recast and not main.is_recast)
+        as mixes_bases
+from (from differences union all from trailing_years)

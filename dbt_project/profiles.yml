@@ -1,0 +1,10 @@
+edgar_assets:
+  target: private
+  outputs:
+    private:
+      type: duckdb
+      path: marts.duckdb # in the working folder, which each build makes for itself
+      threads: 1
+      settings:
+        TimeZone: UTC
+        autoinstall_known_extensions: false

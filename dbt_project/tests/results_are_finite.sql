@@ -1,0 +1,1 @@
+select company_id, metric, period_end from {{ ref("derived_metrics") }} where not isfinite(value)

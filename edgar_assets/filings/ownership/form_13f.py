@@ -1,0 +1,110 @@
+"""Form 13F: a manager's cover page and information table."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+
+from edgar_assets.filings.findings import Finding
+from edgar_assets.filings.ownership.fields import Fields, stream
+from edgar_assets.filings.ownership.records import Ownership, Row
+
+FIRST_DAY_IN_DOLLARS = date(2023, 1, 3)
+FIRST_SCHEMA_IN_DOLLARS = "X0202"
+
+# A value per share below the first is a value in thousands; one above the second would be $5,000 a share if it were.
+_LOW_PRICE, _HIGH_PRICE = 1, 5
+_ENOUGH_ROWS, _ENOUGH_SHARE = 5, 0.8
+
+
+def read_cover(cover: Fields) -> Row:
+    form = cover.text("submissionType") or ""
+    kind = (cover.text("amendmentType") or "restatement").lower().replace(" ", "_")
+    return {
+        "form": form or None,
+        "cik": cover.count("cik"),
+        "holder_name": cover.within("filingManager").text("name"),
+        "period_end": cover.date("reportCalendarOrQuarter", "periodOfReport"),
+        "amendment_type": kind if form.endswith("/A") or cover.flag("isAmendment") else None,
+        "stated_positions": cover.count("tableEntryTotal"),
+        "stated_value": cover.number("tableValueTotal"),
+        "schema": cover.text("schemaVersion"),
+    }
+
+
+def read_table(body: bytes, findings: list[Finding]) -> list[Row]:
+    return [_position(Fields(element, findings)) for element in stream(body, "infoTable")]
+
+
+def _position(line: Fields) -> Row:
+    return {
+        "issuer_name": line.text("nameOfIssuer"),
+        "security_title": line.text("titleOfClass"),
+        "cusip": line.cusip("cusip"),
+        "figi": line.text("figi"),
+        "value_as_filed": line.number("value"),
+        "quantity": line.number("sshPrnamt"),
+        "quantity_type": "principal" if line.text("sshPrnamtType") == "PRN" else "shares",
+        "put_call": (line.text("putCall") or "").lower() or None,
+        "discretion": line.text("investmentDiscretion"),
+        "other_managers": line.text("otherManager"),
+        "votes_sole": line.number("Sole"),
+        "votes_shared": line.number("Shared"),
+        "votes_none": line.number("None"),
+    }
+
+
+def assemble(cover: Row, lines: list[Row] | None, filing_date: date | None, into: Ownership) -> None:
+    """Put the values in dollars and check them against the cover. `lines` is None if there is no table."""
+    for line in lines or ():
+        line["shares"] = line["quantity"] if line["quantity_type"] == "shares" and not line["put_call"] else None
+    multiplier, source = _multiplier(cover.get("schema"), filing_date, lines or (), into.findings)
+    total = Decimal(0)
+    for index, line in enumerate(lines or ()):
+        line["row_idx"] = index
+        if line["value_as_filed"] is not None:
+            line["value_usd"] = line["value_as_filed"] * multiplier
+            total += line["value_usd"]
+    stated, stated_rows = cover.get("stated_value"), cover.get("stated_positions")
+    stated = None if stated is None else stated * multiplier
+    into.common = cover | {"value_multiplier": multiplier}
+    into.holding_lines = lines or []
+    report = {"report_type": "13F", "multiplier_source": source, "stated_value_usd": stated}
+    into.holding_reports = [report if lines is None else report | {"positions": len(lines), "value_usd": total}]
+    if lines is None:
+        if stated_rows or stated:
+            explanation = "The cover page states holdings, but the information table is not in this file."
+            into.findings.append(Finding("holdings_missing", "information table", explanation, stated))
+        return
+    if stated is not None and stated != total:
+        cause = ", by no more than the rounding of each row" if abs(stated - total) <= len(lines) * multiplier else ""
+        explanation = f"The filer's rows do not add up to its cover page's total{cause}. The rows are shown as filed."
+        into.findings.append(Finding("holdings_total_mismatch", "value", explanation, stated, total))
+    if stated_rows is not None and stated_rows != len(lines):
+        explanation = "The filer's cover page states another number of rows than its table has."
+        counts = Decimal(stated_rows), Decimal(len(lines))
+        into.findings.append(Finding("holdings_total_mismatch", "rows", explanation, *counts))
+
+
+def _multiplier(
+    schema: str | None, filing_date: date | None, lines: Sequence[Row], findings: list[Finding]
+) -> tuple[int, str]:
+    """The unit that the rules asked for, unless nearly all of the prices that it implies are absurd."""
+    prices = [line["value_as_filed"] / line["shares"] for line in lines if line["shares"] and line["value_as_filed"]]
+    low, high = sum(price < _LOW_PRICE for price in prices), sum(price > _HIGH_PRICE for price in prices)
+    if filing_date:
+        multiplier, source = (1 if filing_date >= FIRST_DAY_IN_DOLLARS else 1000), "filing_date"
+    elif schema or not prices:
+        multiplier, source = (1 if (schema or "") >= FIRST_SCHEMA_IN_DOLLARS else 1000), "schema"
+    else:
+        return (1000 if 2 * low >= len(prices) else 1), "implied_prices"
+    odd, other = (low, 1000) if multiplier == 1 else (high, 1)
+    if not odd or 2 * odd < len(prices):
+        return multiplier, source
+    evidence = (
+        f"{odd} of {len(prices)} share prices suggest that values are in {'thousands' if other > 1 else 'dollars'}"
+    )
+    if odd >= max(_ENOUGH_ROWS, _ENOUGH_SHARE * len(prices)):
+        findings.append(Finding("holdings_rescaled", "value", f"{evidence}, against the rule, and they are read so."))
+        return other, "implied_prices"
+    findings.append(Finding("odd_implied_prices", "value", f"{evidence}. That is too few to overrule the form."))
+    return multiplier, source

@@ -1,0 +1,76 @@
+"""Form N-PORT: one fund's portfolio at one date."""
+
+from decimal import Decimal
+
+from edgar_assets.filings.findings import Finding
+from edgar_assets.filings.ownership.fields import Fields, stream
+from edgar_assets.filings.ownership.records import Ownership, Row
+from edgar_assets.filings.xml.parsing import local_name
+
+_QUANTITY_TYPES = {"NS": "shares", "PA": "principal", "NC": "contracts"}
+
+
+def read_nport(body: bytes, into: Ownership) -> None:
+    net_assets = None
+    for element in stream(body, "submissionType", "genInfo", "netAssets", "invstOrSec"):
+        name = local_name(element.tag)
+        if name == "invstOrSec":
+            # What a derivative refers to has a name, CUSIP and balance of its own.
+            for reference in list(element.iter("{*}descRefInstrmnt", "{*}dbtSecRefInstruments")):
+                reference.clear()
+            into.holding_lines.append(_position(Fields(element, into.findings)) | {"row_idx": len(into.holding_lines)})
+            continue
+        fields = Fields(element, into.findings)
+        if name == "submissionType":
+            into.common["form"] = fields.text(name)
+        elif name == "netAssets":
+            net_assets = fields.number(name)
+        else:
+            into.common |= {
+                "cik": fields.count("regCik"),
+                "holder_name": fields.text("seriesName", "regName"),
+                "series_id": fields.text("seriesId"),
+                "period_end": fields.date("repPdDate"),
+            }
+    into.common["value_multiplier"] = 1
+    report = {
+        "report_type": "N-PORT",
+        "amendment_type": "restatement" if (into.common.get("form") or "").endswith("/A") else None,
+        "multiplier_source": "form",
+        "positions": len(into.holding_lines),
+        "value_usd": sum((line["value_usd"] or 0 for line in into.holding_lines), Decimal(0)),
+        "net_assets_usd": net_assets,
+    }
+    into.holding_reports = [report]
+    if net_assets and not into.holding_lines:
+        explanation = "The fund reports net assets but lists no holdings."
+        into.findings.append(Finding("holdings_missing", "portfolio", explanation, net_assets))
+
+
+def _position(line: Fields) -> Row:
+    quantity, value, payoff = line.number("balance"), line.number("valUSD"), line.text("payoffProfile")
+    quantity_type = _QUANTITY_TYPES.get(line.text("units") or "", "other")
+    is_derivative = any(name.endswith("@derivCat") for name in line.texts)
+    shares = quantity if quantity_type == "shares" and not is_derivative else None
+    return {
+        "issuer_name": line.text("name"),
+        "security_title": line.text("title"),
+        "cusip": line.cusip("cusip"),
+        "isin": line.text("isin@value"),
+        "ticker": line.text("ticker@value"),
+        "issuer_lei": line.text("lei"),
+        "value_usd": value,
+        "value_as_filed": value,
+        "shares": -abs(shares) if shares and payoff == "Short" else shares,
+        "quantity": quantity,
+        "quantity_type": quantity_type,
+        "put_call": (line.text("putOrCall") or "").lower() or None,
+        "percent_of_net_assets": line.real("pctVal"),
+        "payoff": payoff,
+        "asset_category": line.text("assetCat", "assetConditional@assetCat"),
+        "issuer_category": line.text("issuerCat", "issuerConditional@issuerCat"),
+        "country": line.text("invCountry"),
+        "currency": line.text("currencyConditional@curCd", "curCd"),
+        "matures_on": line.date("maturityDt"),
+        "coupon_percent": line.real("annualizedRt"),
+    }

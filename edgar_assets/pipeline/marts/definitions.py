@@ -1,0 +1,135 @@
+"""The standard lines and the formulas: read from their files, checked, and handed to dbt as tables."""
+
+import ast
+import difflib
+import math
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import dbt_project
+from edgar_assets.errors import ConfigurationError
+
+FOLDER = Path(dbt_project.__file__).parent
+SCHEMA = "definitions"
+NAMES = ("statement_lines", "line_terms", "formulas")
+
+Rows = list[dict[str, Any]]
+
+_ROLES = ("concepts", "fallbacks", "confirmed_by")
+_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_LONGEST_FORMULA = 1000
+_LONGEST_EXPANSION = 20_000
+
+
+def load_definitions(metrics_file: Path | None = None) -> dict[str, Rows]:
+    """The rows of each table in `NAMES`."""
+    lines: Rows = []
+    terms: Rows = []
+    for statement, metrics in _read(FOLDER / "lines.toml").items():
+        for metric, entry in metrics.items():
+            line = {"metric": metric, "statement": statement, "unit": entry.get("unit", "money")}
+            lines.append(line)
+            sums = [(role, text) for role in _ROLES for text in entry.get(role, ())]
+            for rank, (role, text) in enumerate(sums):
+                terms += [line | {"role": role, "rank": rank} | term for term in _terms(text)]
+    formulas = _formulas(metrics_file or FOLDER / "metrics.toml", {line["metric"]: line["statement"] for line in lines})
+    return dict(zip(NAMES, (lines, terms, formulas), strict=True))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ConfigurationError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise ConfigurationError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+
+
+def _terms(text: str) -> Iterator[dict[str, Any]]:
+    words = ["+", *text.split()]
+    required = sum(not term.endswith("?") for term in words[1::2])
+    for term_idx, (sign, term) in enumerate(zip(words[::2], words[1::2], strict=True)):
+        for choice, name in enumerate(term.removesuffix("?").split("|")):
+            yield {
+                "term_idx": term_idx,
+                "choice": choice,
+                "concept": name.replace("ifrs:", "ifrs-full:") if ":" in name else f"us-gaap:{name}",
+                "sign": {"+": 1, "-": -1}[sign],
+                "is_required": not term.endswith("?"),
+                "required_terms": required,
+            }
+
+
+def _formulas(path: Path, statements: dict[str, str]) -> Rows:
+    done: dict[str, _Formula] = {}
+    for name, text in _read(path).items():
+        try:
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name.lower()) or name.lower() in (*statements, *done, "days"):
+                raise ValueError("its name must be new, and made of letters, digits and underscores")
+            if not isinstance(text, str) or len(text) > _LONGEST_FORMULA:
+                raise ValueError(f"it must be text in quotes, of at most {_LONGEST_FORMULA:,} characters")
+            formula = _Formula(statements, done)
+            formula.sql = formula.translate(ast.parse(" ".join(text.lower().split()), mode="eval").body)
+            if not formula.operands or len(formula.sql) > _LONGEST_EXPANSION:
+                raise ValueError("it is too long once expanded" if formula.operands else "it uses no line")
+            done[name.lower()] = formula
+        except (SyntaxError, ValueError, OverflowError, RecursionError) as error:
+            cause = error.msg if isinstance(error, SyntaxError) else error
+            raise ConfigurationError(f"The formula {name!r} in {path} cannot be used: {cause}.") from None
+    if not done:
+        raise ConfigurationError(f'{path} has no formula. Write one as net_margin = "net_income / revenue".')
+    return [formula.row(name) for name, formula in done.items()]
+
+
+@dataclass
+class _Formula:
+    """Arithmetic in Python's syntax, turned into SQL. Nothing but known names and numbers reaches the SQL."""
+
+    statements: dict[str, str]  # by line
+    earlier: dict[str, "_Formula"]
+    operands: set[tuple[str, str]] = field(default_factory=set)  # line, and flow, opening or closing
+    sql: str = ""
+
+    def translate(self, node: ast.expr) -> str:
+        match node:
+            case ast.Constant(value=int() | float() as number) if math.isfinite(number):
+                return f"{float(number)}::double"
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return f"(-{self.translate(operand)})"
+            case ast.BinOp(left=left, op=ast.Div(), right=right):
+                return f"({self.translate(left)} / nullif(greatest({self.translate(right)}, 0), 0))"
+            case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
+                return f"({self.translate(left)} {_OPERATORS[type(operator)]} {self.translate(right)})"
+            case ast.Call(func=ast.Name(id="opening" | "average" as function), args=[ast.Name(id=line)], keywords=[]):
+                if self._timing(line) != "closing":
+                    raise ValueError(f"{function}() takes a balance, and {line} is a flow")
+                opening = self._use(line, "opening")
+                return opening if function == "opening" else f"(({opening} + {self._use(line, 'closing')}) / 2)"
+            case ast.Name(id="days"):
+                return "days"
+            case ast.Name(id=name) if name in self.earlier:
+                self.operands |= self.earlier[name].operands
+                return self.earlier[name].sql
+            case ast.Name(id=line):
+                return self._use(line, self._timing(line))
+        raise ValueError(f"{ast.unparse(node)!r} is not + - * /, a number, a name, opening(line) or average(line)")
+
+    def row(self, name: str) -> dict[str, Any]:
+        timings = {timing for _, timing in self.operands}
+        periods = "balance_dates" if timings == {"closing"} else "flows" if timings == {"flow"} else "years"
+        operands = [{"name": f"{when} {line}", "line": line, "timing": when} for line, when in sorted(self.operands)]
+        return {"metric": name, "expression": self.sql, "periods": periods, "operands": operands}
+
+    def _timing(self, line: str) -> str:
+        if self.statements.get(line, "cover") == "cover":
+            near = difflib.get_close_matches(line, {*self.statements, *self.earlier} - {line}, n=1)
+            raise ValueError(f"{line} is no line of the statements" + "".join(f"; try {each}" for each in near))
+        return "closing" if self.statements[line] == "balance" else "flow"
+
+    def _use(self, line: str, timing: str) -> str:
+        self.operands.add((line, timing))
+        return f"operand['{timing} {line}']"

@@ -1,0 +1,13 @@
+"""Reported facts, ownership, and the marts built on them."""
+
+from edgar_assets.store.schema import Relation
+from edgar_assets.store.tables.numbers import facts, holdings, insiders, marts, profiles, quality
+
+RELATIONS: tuple[Relation, ...] = (
+    *facts.RELATIONS,
+    *marts.RELATIONS,
+    *insiders.RELATIONS,
+    *holdings.RELATIONS,
+    *profiles.RELATIONS,
+    *quality.RELATIONS,
+)

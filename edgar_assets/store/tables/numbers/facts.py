@@ -1,0 +1,87 @@
+"""XBRL facts: those read from filings, those from the SEC's companyfacts files, and the view that joins the two."""
+
+from edgar_assets.store.schema import Column, Stage, Table, View
+from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT, FORM
+from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+
+COMPANYFACTS = Stage("companyfacts", unit="cik")
+
+EXACT = "DECIMAL(38,10)"
+
+PERIOD_START = Column("period_start", "DATE", "The first day of the period; NULL for a value at one date.")
+PERIOD_END = Column("period_end", "DATE", "The last day of the period, or the date of a balance.")
+UNIT = Column("unit", "VARCHAR", "The unit, such as USD, shares or EUR/shares; NULL for text.")
+SHOWN_IN = (
+    Column("document_id", "VARCHAR", "With chunk_idx, the row of filing_chunks that shows an inline fact."),
+    Column("chunk_idx", "INTEGER", "The first chunk that shows it; NULL if it is hidden or not inline."),
+)
+
+_ANY_FACT = (
+    ACCESSION,
+    CIK,
+    COMPANY_ID,
+    FORM,
+    Column("concept", "VARCHAR", "The XBRL concept, such as us-gaap:Revenues."),
+    PERIOD_START,
+    PERIOD_END,
+    Column("value", EXACT, "The number as filed, with its scale and sign applied; NULL if it is nil or text."),
+    UNIT,
+)
+_READ_FACT = (
+    Column("dimensions", "VARCHAR", "A JSON object from axis to member, sorted by axis; {} for the company's total."),
+    Column("decimals", "INTEGER", "The stated precision: -6 is to the nearest million. NULL if exact or not stated."),
+    Column("text", "VARCHAR", "The value of a fact that is not a number, or of a number that value cannot hold."),
+    Column("fact_idx", "INTEGER", "The position in the filing at which the fact first occurs, from 0."),
+    *SHOWN_IN,
+)
+_WHAT_IT_STATES = ("accession", "concept", "period_start", "period_end", "unit")
+
+FILING_FACTS = Table(
+    name="filing_facts",
+    description="One row per distinct XBRL fact read from a filing's own documents. Query facts instead.",
+    stage=PARSED,
+    key=(*_WHAT_IT_STATES, "dimensions"),
+    known_at="filed_at",
+    references=OF_A_FILING,
+    columns=(*_ANY_FACT, *_READ_FACT, FILED_AT),
+)
+
+COMPANY_FACTS = Table(
+    name="company_facts",
+    description="One row per fact in a company's latest companyfacts file. Query facts instead.",
+    stage=COMPANYFACTS,
+    key=("cik", *_WHAT_IT_STATES),
+    known_at="filed_at",
+    columns=(
+        *_ANY_FACT,
+        FILED_AT._replace(description="The end of the Eastern filing day, since the file gives no time."),
+        Column("raw_sha256", "VARCHAR", "SHA-256 of the companyfacts file."),
+    ),
+)
+
+FACTS = View(
+    name="facts",
+    description="One row per XBRL fact per filing that states it, so a restated number has a row for each version.",
+    key=("company_id", *_WHAT_IT_STATES, "dimensions"),
+    columns=(
+        *_ANY_FACT,
+        *_READ_FACT,
+        Column("source", "VARCHAR", "filing, or companyfacts for a fact that no document in this store shows."),
+        FILED_AT,
+    ),
+    # An outer join, because DuckDB carries a query's filters across one, and not across an anti join.
+    sql="""
+        select *, 'filing' as source from filing_facts
+        union all by name
+        select listed.* exclude (raw_sha256), '{}' as dimensions, 'companyfacts' as source
+        from company_facts as listed
+        left join (from filing_facts where dimensions = '{}') as shown
+            on shown.accession = listed.accession and shown.cik = listed.cik and shown.concept = listed.concept
+            and shown.period_end = listed.period_end and shown.unit = listed.unit
+            and shown.period_start is not distinct from listed.period_start
+        where shown.accession is null
+            and listed.accession not in (select accession from parse_outcomes where status = 'withdrawn')
+    """,
+)
+
+RELATIONS = (FILING_FACTS, COMPANY_FACTS, FACTS)

@@ -1,0 +1,111 @@
+"""Forms 3, 4 and 5. Owners have their own table, so that a trade reported by several of them counts once."""
+
+from edgar_assets.store.schema import Column, Table, View
+from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FILED_AT, FORM
+from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.numbers.facts import EXACT
+
+ISSUER = (
+    Column("cik", "BIGINT", "The issuer's Central Index Key, as the form gives it."),
+    COMPANY_ID,
+    Column("issuer_name", "VARCHAR", "The issuer's name, as the form gives it."),
+)
+
+_KEY = ("accession", "is_derivative", "row_idx")
+_LINE = (
+    ACCESSION,
+    Column("is_derivative", "BOOLEAN", "Whether the row is in Table II, of options and other derivatives."),
+    Column("row_idx", "INTEGER", "The row's position in its table, from 0."),
+    *ISSUER,
+    Column("ticker", "VARCHAR", "The issuer's symbol, as the form gives it."),
+    FORM,
+    Column("owner_cik", "BIGINT", "The first reporting owner; insider_owners lists them all."),
+    Column("owner_name", "VARCHAR", "That owner's name."),
+    Column("is_holding", "BOOLEAN", "Whether the row only states a position, as every row of a Form 3 does."),
+    Column("security_title", "VARCHAR", "The security."),
+    Column("transaction_date", "DATE", "The day of the transaction."),
+    Column("transaction_code", "VARCHAR", "P purchase, S sale, A award, M exercise, F tax withholding, G gift, ..."),
+    Column("acquired_disposed", "VARCHAR", "A if acquired, D if disposed of."),
+    Column("shares", EXACT, "The number of securities in the transaction."),
+    Column("price_per_share", EXACT, "The price of each; NULL if the form gives none."),
+    Column("total_value", EXACT, "The amount, for a security that is counted in money and not in shares."),
+    Column("shares_owned_after", EXACT, "The number held after the transaction, or held."),
+    Column("value_owned_after", EXACT, "The amount held, for a security that is counted in money."),
+    Column("direct_indirect", "VARCHAR", "D if held directly, I if indirectly."),
+    Column("nature_of_ownership", "VARCHAR", "Through whom an indirect position is held."),
+    Column("exercise_price", EXACT, "A derivative's conversion or exercise price."),
+    Column("exercisable_on", "DATE", "When a derivative can first be exercised."),
+    Column("expires_on", "DATE", "When a derivative expires."),
+    Column("underlying_title", "VARCHAR", "The security that a derivative converts into."),
+    Column("underlying_shares", EXACT, "The number of those securities."),
+    Column("is_10b5_1_plan", "BOOLEAN", "The form's box for trades under a plan; NULL before it existed, in 2023."),
+    Column("footnotes", "STRUCT(field VARCHAR, text VARCHAR)[]", "The row's footnotes, each with the field it is on."),
+    Column("period_end", "DATE", "The form's date of earliest transaction, of the event, or of the year's end."),
+    Column("filing_date", "DATE", "The official filing date."),
+    Column("amends_filing_of", "DATE", "For an amendment, the filing date of the original."),
+    FILED_AT,
+)
+
+INSIDER_LINES = Table(
+    name="insider_lines",
+    description="One row per line of a Form 3, 4 or 5 as filed, including lines that an amendment has replaced.",
+    stage=PARSED,
+    key=_KEY,
+    known_at="filed_at",
+    references=OF_A_FILING,
+    columns=_LINE,
+)
+
+INSIDER_TRANSACTIONS = View(
+    name="insider_transactions",
+    description="One row per transaction or position on a Form 3, 4 or 5, with amended lines replaced.",
+    key=_KEY,
+    columns=_LINE,
+    # An amendment need only repeat the lines that it corrects, and does not say which those are. So it replaces the
+    # lines with its security, date and code; where it has fewer of those, only ones that agree in a number too.
+    sql="""
+        with alike as not materialized (
+            select *, count(*) over (
+                partition by cik, accession, is_derivative, lower(security_title), transaction_date, transaction_code
+            ) as lines_alike
+            from insider_lines
+        )
+        from alike as line
+        anti join (from alike where amends_filing_of is not null) as amended
+            on amended.cik = line.cik and amended.owner_cik = line.owner_cik and amended.form[1] = line.form[1]
+            and amended.amends_filing_of = coalesce(line.amends_filing_of, line.filing_date)
+            and amended.is_derivative = line.is_derivative
+            and lower(amended.security_title) = lower(line.security_title)
+            and amended.transaction_date is not distinct from line.transaction_date
+            and amended.transaction_code is not distinct from line.transaction_code
+            and (line.amends_filing_of is null
+                or (amended.filed_at, amended.accession) > (line.filed_at, line.accession))
+            and (amended.lines_alike >= line.lines_alike or amended.shares = line.shares
+                or amended.price_per_share = line.price_per_share
+                or amended.shares_owned_after = line.shares_owned_after)
+    """,
+)
+
+INSIDER_OWNERS = Table(
+    name="insider_owners",
+    description="One row per reporting owner of a Form 3, 4 or 5.",
+    stage=PARSED,
+    key=("accession", "owner_idx"),
+    known_at="filed_at",
+    references=OF_A_FILING,
+    columns=(
+        ACCESSION,
+        Column("owner_idx", "INTEGER", "The owner's position on the form, from 0."),
+        *ISSUER,
+        Column("owner_cik", "BIGINT", "The owner's Central Index Key."),
+        Column("owner_name", "VARCHAR", "The owner's name."),
+        Column("is_director", "BOOLEAN", "Whether the owner is a director."),
+        Column("is_officer", "BOOLEAN", "Whether the owner is an officer."),
+        Column("is_ten_percent_owner", "BOOLEAN", "Whether the owner holds over 10% of a class."),
+        Column("officer_title", "VARCHAR", "The officer's title."),
+        Column("other_relationship", "VARCHAR", "Any other relationship to the issuer."),
+        FILED_AT,
+    ),
+)
+
+RELATIONS = (INSIDER_LINES, INSIDER_TRANSACTIONS, INSIDER_OWNERS)

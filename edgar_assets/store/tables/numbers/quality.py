@@ -1,0 +1,50 @@
+"""Where numbers could not be read, do not add up or were withheld, and why."""
+
+from edgar_assets.store.schema import Column, Table, View
+from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FORM
+from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.numbers.facts import EXACT
+from edgar_assets.store.tables.numbers.marts import KNOWN_AT, MARTS
+
+_KEY = ("accession", "finding", "subject")
+_FINDING = (
+    ACCESSION,
+    CIK,
+    COMPANY_ID,
+    FORM,
+    Column("finding", "VARCHAR", "The kind, such as conflicting_facts, unbalanced_sheet or holdings_total_mismatch."),
+    Column("subject", "VARCHAR", "The fact, line, field or total concerned."),
+    Column("explanation", "VARCHAR", "What is wrong, and what the tables show because of it."),
+    Column("expected", EXACT, "Where two numbers should agree, the one that the filer states or that is shown."),
+    Column("found", EXACT, "The other number."),
+    KNOWN_AT,
+)
+
+FILING_FINDINGS = Table(
+    name="filing_findings",
+    description="One row per doubt about a number that arose in reading a filing. Query quality_findings instead.",
+    stage=PARSED,
+    key=_KEY,
+    known_at="known_at",
+    references=OF_A_FILING,
+    columns=_FINDING,
+)
+
+STATEMENT_FINDINGS = Table(
+    name="statement_findings",
+    description="One row per doubt about a filing's financial statements. Query quality_findings instead.",
+    stage=MARTS,
+    key=("company_id", *_KEY),
+    known_at="known_at",
+    columns=_FINDING,
+)
+
+QUALITY_FINDINGS = View(
+    name="quality_findings",
+    description="One row per number that could not be read, does not add up or was withheld, with the reason.",
+    key=("company_id", *_KEY),
+    columns=_FINDING,
+    sql="from filing_findings union all from statement_findings",
+)
+
+RELATIONS = (FILING_FINDINGS, STATEMENT_FINDINGS, QUALITY_FINDINGS)
