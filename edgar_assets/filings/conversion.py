@@ -1,5 +1,6 @@
 """One document of a filing, through the converter for its format."""
 
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,13 +26,15 @@ class Converted(NamedTuple):
     inline: InlineFacts
 
 
-def convert(raw: bytes, document: Document, stylesheets: Path | None) -> Converted:
+def convert(raw: bytes, document: Document, filed: date | None, stylesheets: Path | None) -> Converted:
     inline = InlineFacts()
-    layout, places = write_markdown(_manuscript(raw, document, inline, stylesheets))
+    layout, places = write_markdown(_manuscript(raw, document, inline, filed, stylesheets))
     return Converted(document, layout, places, inline)
 
 
-def _manuscript(raw: bytes, document: Document, inline: InlineFacts, stylesheets: Path | None) -> Manuscript:
+def _manuscript(
+    raw: bytes, document: Document, inline: InlineFacts, filed: date | None, stylesheets: Path | None
+) -> Manuscript:
     if document.format == "html":
         return Walk(inline).read(decode_text(body_bytes(raw, document)))
     if document.format == "text":
@@ -41,6 +44,7 @@ def _manuscript(raw: bytes, document: Document, inline: InlineFacts, stylesheets
         from edgar_assets.filings.pdf import pdf_drafts  # PyMuPDF is slow to import, and few filings need it
 
         return Manuscript(pdf_drafts(body))
-    if stylesheets and len(body) <= LARGEST_STYLED_XML and (html := styled_html(body, document.type, stylesheets)):
-        return Walk(inline).read(html)
-    return Manuscript(generic_drafts(body))
+    html = None
+    if stylesheets and len(body) <= LARGEST_STYLED_XML:
+        html = styled_html(body, document.type, filed, stylesheets)
+    return Walk(inline).read(html) if html else Manuscript(generic_drafts(body))

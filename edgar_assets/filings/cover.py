@@ -17,10 +17,10 @@ _REGISTRANT = re.compile(
     r"\(\s*(?:exact\s+)?name\s+of\s+(?:each\s+)?(?:the\s+)?(?:registrant|small\s+business\s+issuer|issuer)", re.I
 )
 _FILE_NUMBER = re.compile(r"^.*\bfile\s+(?:number|no\.?):?\s*[\d\s–‑-]*\d\b", re.I)
-_UNDER_FILE_NUMBER = re.compile(r"commission file n[^\n]{0,40}\d\n\n#+ ([^\n]{3,80})\n", re.I)
+_UNDER_FILE_NUMBER = re.compile(r"commission file n[^\n]{0,40}\d\n\n#+ (?!\d+ )([^\n]{3,80})\n", re.I)
 _DATE = r"([A-Z][a-z]{2,8}\.?\s*\d{1,2}\s*,?\s*\d{4}|\d{1,2}\s+[A-Z][a-z]{2,8},?\s+\d{4}|\d{1,2}/\d{1,2}/\d{4})"
 _PERIOD = re.compile(
-    rf"(?:(?:year|period|quarter|weeks)\s+end(?:ed|ing)|event\s+reported\s*\)?|date\s+of\s+report)[\s:|]*{_DATE}", re.I
+    rf"(?:(?:year|period|quarter|weeks)\s+end(?:ed|ing)|event\s+reported\s*\)?|date\s+of\s+report)[\s:|#]*{_DATE}", re.I
 )
 _EVENT_DATE = re.compile(rf"{_DATE}[\s|)#]*\(?\s*date\s+of\s+(?:report|earliest)", re.I)
 _DATE_FORMATS = ("%Y %m %d", "%m %d %Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")

@@ -25,7 +25,8 @@ _ERROR_PAGES = {
     "file unavailable": "the SEC's page for an unavailable file",
 }
 _ERROR_TITLE = re.compile(
-    r"<title>\s*((?:SEC\.gov \||[45]\d\d\b|Access Denied|Service Unavailable|EDGAR Filing Documents)[^<]{0,80})", re.I
+    r"<title>\s*((?:SEC\.gov \||[45]\d\d\b|Access Denied|Service Unavailable|EDGAR Filing Documents|SEC EDGAR Submission)[^<]{0,80})",
+    re.I,
 )
 
 
@@ -91,6 +92,8 @@ def _foreign(head: bytes) -> str | None:
     text = decode_text(head)
     if re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{\["]|-?[\d.]+\s*,|\]\s*$))', text):
         return "JSON"
+    if re.match(r"Description: +[^\n]*Index of EDGAR", text):
+        return "an EDGAR index"
     if found == "text":
         return "a CSV or other delimited table" if _is_delimited(text) else None
     if reply := re.search(r"<Error>\s*<Code>(\w{1,60})", text):

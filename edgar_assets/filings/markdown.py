@@ -129,7 +129,9 @@ def _rank(draft: Draft, body_size: int) -> int:
         return 1 if label[1] else 2
     is_sentence = text[-1] in ".,;" and len(text) > _LONGEST_SENTENCE_HEADING and not text.isupper()
     is_aside = (text[0] == "(" and text[-1] == ")" and ")" not in text[:5]) or text.startswith("/s/")
-    if (is_sentence or is_aside or not _WORDS(text) or text[0].islower()) and not style & HEADING:
+    if (
+        is_sentence or is_aside or not _WORDS(text) or (text[0].islower() and not text[1:2].isupper())
+    ) and not style & HEADING:
         return 0
     if is_larger:
         return 3

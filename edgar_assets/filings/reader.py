@@ -72,7 +72,7 @@ def _read_lone(
 def _read(
     raw: bytes, header: Header, documents: list[Document], stylesheets: Path | None, is_lone: bool = False
 ) -> Filing:
-    converted = _convert_all(raw, documents, stylesheets, is_lone)
+    converted = _convert_all(raw, header, documents, stylesheets, is_lone)
     shown = inline_facts(converted)
     facts = [fact for own in shown for fact, _, _ in own] or _instance_facts(raw, documents, is_lone)
     if is_lone and documents[0].format != "xml":
@@ -86,14 +86,16 @@ def _read(
     return Filing(header, documents, sections, facts, raw)
 
 
-def _convert_all(raw: bytes, documents: list[Document], stylesheets: Path | None, is_lone: bool) -> list[Converted]:
+def _convert_all(
+    raw: bytes, header: Header, documents: list[Document], stylesheets: Path | None, is_lone: bool
+) -> list[Converted]:
     converted: list[Converted] = []
     count = 0
     for document in documents:
         if document.note:
             continue
         try:
-            converted.append(each := convert(raw, document, stylesheets))
+            converted.append(each := convert(raw, document, header.filing_date, stylesheets))
         except FilingError as error:
             _note_damage(document, error, is_lone or document is documents[0])
             continue

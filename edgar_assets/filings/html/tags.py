@@ -18,7 +18,7 @@ CELL, BLOCK, BLOCK_END, ROW, LINE_BREAK, RULE, TABLE, TABLE_END, PRE = range(7, 
 _NAME = re.compile(r"/?[^\s/]*")
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+(?:=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = _HEADINGS | {
+BLOCKS = _HEADINGS | {
     *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "center", "blockquote", "address", "caption", "body", "dir"),
     *("section", "article", "header", "footer", "main", "nav", "aside", "figure", "figcaption", "form"),
 }
@@ -101,7 +101,7 @@ def read_tag(source: str) -> Tag:
     if tag.action == CELL:
         tag.colspan = _count(attributes.get("colspan", ""), MAX_COLSPAN)
         tag.rowspan = _count(attributes.get("rowspan", ""), MAX_ROWSPAN)
-    elif tag.action == OPEN and (look.spaced or (name in _BLOCKS and look.display == "inline-block")):
+    elif tag.action == OPEN and (look.spaced or (name in BLOCKS and look.display == "inline-block")):
         tag.prefix = " "
     elif tag.action == OPEN and (name == "sup" or look.raised):
         tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
@@ -123,7 +123,7 @@ def read_tag(source: str) -> Tag:
 def _action(name: str, look: Look) -> int:
     if name in _STRUCTURE:
         return _STRUCTURE[name]
-    if name in _BLOCKS:
+    if name in BLOCKS:
         return OPEN if look.display.startswith("inline") else BLOCK
     if name in _SKIPPED:
         return SKIP
@@ -135,8 +135,6 @@ def _action(name: str, look: Look) -> int:
 
 
 def _end_tag(name: str) -> Tag:
-    if name in _BLOCKS:
-        return Tag(BLOCK_END, name)
     if name == "table":
         return Tag(TABLE_END, name)
     if ":" in name and (local := name.rpartition(":")[2]) in _FACTS:

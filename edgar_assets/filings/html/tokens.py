@@ -10,12 +10,12 @@ from functools import lru_cache
 from html import unescape
 from itertools import chain
 
-from edgar_assets.filings.html.tags import FACT, PRE, RESOURCES, RULE, SKIP, TEXT, Tag, read_tag
+from edgar_assets.filings.html.tags import CELL, FACT, PRE, RESOURCES, RULE, SKIP, TEXT, Tag, read_tag
 from edgar_assets.filings.strings import clean
 
 Token = tuple[int, Tag, str]  # action, tag, text
 
-_WINDOW = 1 << 20
+_WINDOW = 1 << 16
 _MAX_KNOWN = 50_000
 _ENTITY = re.compile(r"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,30});?)")
 _QUOTED_TAG = re.compile(r"""((?:[^>"=]++|=\s*+"[^"]*+"|[="])*+)>""")
@@ -71,7 +71,7 @@ class Tokens(dict[str, Token | None]):
             return FACT, tag, text and _text(text)
         opener = source[:1]
         if opener == "/" or (opener.isalpha() and opener.isascii()):
-            if not closed or (source[-1] != '"' and source.count('"') & 1):
+            if not closed or source.count('"') & 1:
                 source, text, is_whole = self._awkward_tag(piece)
                 if not is_whole:
                     return TEXT, _NOTHING, text
@@ -84,6 +84,8 @@ class Tokens(dict[str, Token | None]):
             if tag.action in (SKIP, PRE, RESOURCES):
                 return tag.action, tag, text
             text = text and _text(text)
+            if text == " " and (tag.action >= CELL or tag.name in ("td", "tr")):
+                text = ""
             if tag.is_symbols and (symbol := text.strip()) in _WINGDINGS:
                 text = text.replace(symbol, _WINGDINGS[symbol])
             text = tag.prefix + text
@@ -118,7 +120,7 @@ def _text(source: str) -> str:
 
 
 def _windows(html: str) -> Iterator[list[str]]:
-    """The pieces between one "<" and the next, a megabyte at a time so that memory stays flat."""
+    """The pieces between one "<" and the next, a stretch at a time, which keeps memory flat and in cache."""
     start = html.find("<")
     yield ["!>" + (html if start < 0 else html[:start])]
     while start >= 0:

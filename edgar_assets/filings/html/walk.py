@@ -8,6 +8,7 @@ from edgar_assets.filings.drafts import CENTRED, EMPHASIS, HIDDEN, LIST_ITEM, Dr
 from edgar_assets.filings.html.tags import (
     BLOCK,
     BLOCK_END,
+    BLOCKS,
     CELL,
     CLOSE,
     FACT,
@@ -36,6 +37,7 @@ _NEUTRAL = frozenset({" ", RAISED, ".", ". ", ":", ": ", ", ", "-", "—", "–"
 _SEARCH_DEPTH = 40  # how far down an end tag looks for its start, so that stray ones cost constant time
 _MARKUP = re.compile(r"</?(?:[biua]|font|span|hr|br|p|div|sup|sub|strong|em|img|html|body)\b[^<>]*>", re.I)
 _BASE = Tag(TABLE, "table")  # under every stack and every cell: no end tag reaches past it
+_STRAY_BLOCK = Tag(BLOCK)
 
 
 @dataclass(slots=True)
@@ -73,17 +75,17 @@ class Walk:
         line_break_at = -1
 
         for action, tag, text in tokens.stream():
-            if action == CLOSE or action == BLOCK_END:  # noqa: SIM109 (a tuple would be built each time)
+            if action == CLOSE:
                 opened, outer_style = stack[-1]
-                if opened.name is tag.name and not opened.is_special:
-                    stack.pop()
+                if opened.name is tag.name:
+                    del stack[-1]
                     style = outer_style
                 else:
                     opened, style = self._close(tag, style)
-                if opened.action != BLOCK:
-                    action = CLOSE
-                else:
+                if opened.action == BLOCK:
                     action, tag = BLOCK_END, opened
+                elif not text:
+                    continue
 
             if action >= CELL:
                 if state:
@@ -95,14 +97,14 @@ class Walk:
                         elif lead_end > start:
                             lead = len(squeeze("".join(runs[start:lead_end])))
                         if cells is None:
-                            kind = "line" if line_break_at == start else "text"
-                            drafts.append(Draft(kind, paragraph, first_style, lead, end))  # type: ignore[arg-type]
+                            follows_break = line_break_at == start
+                            drafts.append(Draft("line" if follows_break else "text", paragraph, first_style, lead, end))
                         else:
                             cells.append((row, left, right, paragraph, first_style, lead, end))
                     runs.append(" ")
                     start, state = end + 1, _EMPTY
                     line_break_at = start if action == LINE_BREAK else -1
-                elif action != CELL:
+                else:
                     line_break_at = -1
 
                 if action == CELL:
@@ -149,12 +151,8 @@ class Walk:
                     cells = None
                     if self._tables:
                         table = self._tables[-1]
-                        cells, spanned, table_style, depth = (
-                            table.cells,
-                            table.spanned,
-                            table.style,
-                            table.outer_depth + 1,
-                        )
+                        cells, spanned = table.cells, table.spanned
+                        table_style, depth = table.style, table.outer_depth + 1
                 elif action == PRE:
                     source, after = tokens.source_until("pre")
                     self._preformatted(text + source)
@@ -218,7 +216,7 @@ class Walk:
                 stack[inner] = inner_tag, outer_style
                 outer_style = outer_style & inner_tag.keep | inner_tag.add
             return opened, outer_style
-        return (Tag(BLOCK) if tag.action == BLOCK_END else tag), style
+        return (_STRAY_BLOCK if tag.name in BLOCKS else tag), style
 
     def _notice(self, tag: Tag) -> str:
         """Record a tag's anchor, link or page break. Give the marker that it puts before its text."""

@@ -15,7 +15,7 @@ from edgar_assets.filings.strings import squeeze
 from edgar_assets.filings.xbrl.resources import Context, Resources
 from edgar_assets.filings.xbrl.values import UnreadableError, format_name, inline_number, inline_text, precision
 
-_WANTED = ("name", "contextref", "unitref", "format", "scale", "sign", "decimals", "xsi:nil", "id", "continuedat")
+_WANTED = ("name", "contextref", "unitref", "format", "scale", "sign", "decimals", "nil", "id", "continuedat")
 _NO_CONTEXT = Context(None, None, {})
 
 ShownFact = tuple[Fact, int, str]  # with the place and the text that show it; the place of a hidden fact is -1
@@ -119,7 +119,7 @@ def _attributes(source: str) -> tuple[str, ...]:
     if pick := _picker(tuple(pieces[::2])):
         pieces.append("")
         return pick(pieces)
-    attributes = read_attributes(source.removesuffix("/"))
+    attributes = {name.rpartition(":")[2]: value for name, value in read_attributes(source.removesuffix("/")).items()}
     return tuple(attributes.get(name, "") for name in _WANTED)
 
 
@@ -128,5 +128,8 @@ def _picker(between_values: tuple[str, ...]) -> Callable[[list[str]], tuple[str,
     *before_values, last = between_values
     if "=" in last or any(text.count("=") != 1 or not text.strip("= \t\r\n") for text in before_values):
         return None
-    at = {text.replace("=", " ").split()[-1].lower(): 2 * index + 1 for index, text in enumerate(before_values)}
+    at = {
+        text.replace("=", " ").split()[-1].lower().rpartition(":")[2]: 2 * index + 1
+        for index, text in enumerate(before_values)
+    }
     return itemgetter(*(at.get(name, -1) for name in _WANTED))
