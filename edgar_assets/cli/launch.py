@@ -34,6 +34,7 @@ def launch(
     An asset that has an entry in `config` is always run.
     """
     import dagster as dg
+    from dagster._core.instance.ref import InstanceRef
     from dagster._core.storage import tags
     from rich.console import Console
 
@@ -55,7 +56,7 @@ def launch(
     # Capturing output would take the terminal away from the progress bars.
     no_capture = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
     with dg.DagsterInstance.from_ref(
-        dg.InstanceRef.from_dir(str(folder), overrides={"compute_logs": no_capture})
+        InstanceRef.from_dir(str(folder), overrides={"compute_logs": no_capture})
     ) as instance:
         reporter = _Reporter(console)
         instance.add_event_listener(run_id, reporter.notice)

@@ -1,5 +1,6 @@
 """What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
 
+import warnings
 from collections.abc import Collection
 from typing import Any
 
@@ -9,6 +10,8 @@ from edgar_assets.settings import load_settings
 from edgar_assets.store import Shards, Store
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.tables import tables_of
+
+warnings.filterwarnings("ignore", message=".*backfill_policy", category=dg.BetaWarning)
 
 _settings = load_settings()
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -95,6 +95,12 @@ class Ledger:
         query = sa.select(units).where(units.c.stage == stage.name, units.c.seq > seq)
         with self.catalog.reading() as db:
             return [unit_of(row) for row in db.execute(query.order_by(units.c.seq, units.c.key))]
+
+    def companies_changed(self, stages: Collection[Stage], seq: int) -> list[str]:
+        names = [stage.name for stage in stages]
+        query = sa.select(units.c.company).where(units.c.stage.in_(names), units.c.seq > seq).distinct()
+        with self.catalog.reading() as db:
+            return [company for company in db.scalars(query) if company]
 
     def last_change(self, stage: Stage) -> int:
         with self.catalog.reading() as db:

@@ -1,0 +1,56 @@
+"""Asset checks, from the keys and references that the tables declare."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+from dagster_duckdb import DuckDBResource
+
+from edgar_assets.defs.common import StoreParam
+from edgar_assets.pipeline.checks import collapses, integrity_problems
+from edgar_assets.store.schema import Relation
+from edgar_assets.store.tables import RELATIONS, STAGES, tables_of
+from edgar_assets.store.tables.corpus import PARSED
+
+_NAMED_AS_STAGES = [
+    "companyfacts",
+    "embeddings",
+    "chunk_scores",
+    "item_changes",
+    "project_candidates",
+    "project_mentions",
+    "projects",
+    "knowledge_graph",
+]
+_TABLES = {"merge": tables_of(PARSED)} | {name: tables_of(STAGES[name]) for name in _NAMED_AS_STAGES}
+_THE_REST = [each for each in RELATIONS.values() if not any(each in tables for tables in _TABLES.values())]
+CHECKED: dict[str, list[Relation]] = {
+    **{name: [*tables] for name, tables in _TABLES.items()},
+    "edgar_duckdb": _THE_REST,
+}
+
+
+@dg.multi_asset_check(
+    specs=[
+        dg.AssetCheckSpec(
+            "keys_and_references",
+            asset=asset,
+            description=f"Keys are unique and references hold in {', '.join(each.name for each in relations)}.",
+        )
+        for asset, relations in CHECKED.items()
+    ],
+    can_subset=True,
+)
+def keys_and_references(
+    context: dg.AssetCheckExecutionContext, store: StoreParam, duckdb: DuckDBResource
+) -> Iterator[dg.AssetCheckResult]:
+    with duckdb.get_connection() as db:
+        for key in context.selected_asset_check_keys:
+            problems = integrity_problems(store, db, CHECKED[key.asset_key.to_user_string()])
+            yield dg.AssetCheckResult(passed=not problems, asset_key=key.asset_key, description="; ".join(problems))
+
+
+@dg.asset_check(asset="merge")
+def no_collapse(store: StoreParam) -> dg.AssetCheckResult:
+    """For every form and year, most of the fetched filings gave text."""
+    found = collapses(store)
+    return dg.AssetCheckResult(passed=not found, description="; ".join(found), severity=dg.AssetCheckSeverity.WARN)

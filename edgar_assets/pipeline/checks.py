@@ -1,0 +1,58 @@
+"""What the asset checks look for: broken keys and references, and forms that have stopped reading."""
+
+from collections.abc import Sequence
+
+import duckdb
+
+from edgar_assets.store import Store
+from edgar_assets.store.integrity import key_problems, names_needed, reference_problems
+from edgar_assets.store.schema import Relation, Table
+from edgar_assets.store.tables import needed_by
+
+FEW_COMPANIES = 200  # up to this many changed ones are checked alone, which spares reading the whole table
+COLLAPSE_MIN_FILINGS = 10
+
+
+def integrity_problems(store: Store, db: duckdb.DuckDBPyConnection, relations: Sequence[Relation]) -> list[str]:
+    """Only what has changed since a relation last passed is checked again."""
+    seq, passed, problems = store.ledger.seq(), store.state.get("checks_passed"), []
+    for relation in relations:
+        stages = {each.stage for each in needed_by(names_needed(relation)) if isinstance(each, Table)}
+        since = passed.get(relation.name, 0)
+        if stages := {stage for stage in stages if not stage.unit or store.ledger.last_change(stage) > since}:
+            by_company = since and all(stage.per_filing or stage.per_company for stage in stages)
+            companies = store.ledger.companies_changed(stages, since) if by_company else []
+            few = 0 < len(companies) <= FEW_COMPANIES
+            # A reference can lead to another company, so a problem among the few is confirmed on the whole.
+            if (not few or _problems(store, db, relation, companies)) and (found := _problems(store, db, relation)):
+                problems += found
+                continue
+        passed[relation.name] = seq
+    with store.state.edit("checks_passed") as record:
+        record.update({each.name: passed[each.name] for each in relations if each.name in passed})
+    return problems
+
+
+def collapses(store: Store) -> list[str]:
+    """Forms and years of which most fetched filings failed or gave no text, as after a change in EDGAR's format."""
+    query = """
+        select coalesce(filings.form, got.form) as form_type, year(filing_date) as year, count(*) as fetched,
+            count(*) filter (document_id is null) as empty
+        from fetch_outcomes as got join parse_outcomes as outcome using (accession) left join filings using (accession)
+        where outcome.status in ('parsed', 'failed') and form_type is not null
+        group by form_type, rollup (year)  -- a filing that failed has no year, so it counts for its form as a whole
+        having fetched >= $least and 2 * empty > fetched and (year is not null or grouping(year) = 1)
+        order by all
+    """
+    return [
+        f"{empty:,} of {fetched:,} {form} filings{f' of {year}' if year else ''} gave no text"
+        for form, year, fetched, empty in store.query(query, {"least": COLLAPSE_MIN_FILINGS}).rows()
+    ]
+
+
+def _problems(
+    store: Store, db: duckdb.DuckDBPyConnection, relation: Relation, companies: Sequence[str] | None = None
+) -> list[str]:
+    with db.cursor() as cursor:
+        store.attach(cursor, names_needed(relation), companies=companies)
+        return [*key_problems(cursor, relation), *reference_problems(cursor, relation)]
