@@ -1,142 +1,154 @@
-"""Find the MD&A, the financial statements and a numbered note in pages that have no Item headings."""
+"""Find the MD&A and the financial statements in pages that have no Item headings."""
 
 import re
-from itertools import groupby
+from bisect import bisect_right
+from typing import NamedTuple
 
 from edgar_assets.filings.items.outline import RUN_IN, Extent, Outline, Title
 
 SHORTEST_PART = 600  # of prose; a title with less under it is a line of some index
 LONGEST_REPORT = 20_000  # of an auditor or of management, with critical audit matters
 LONGEST_FOOTNOTES = 2500  # under a statement
+SOON = 12_000
 
-_NOTES = re.compile(r"(?:\w+ ){0,8}?notes to (?:\w+ ){0,5}?(?:financial )?statements|notes$|notes to (?:the )?accounts")
-_FIRST_NOTE = re.compile(r"(?:note (?:1|a)\b|(?:1 |a )?(?:summary of )?(?:significant )?accounting policies)")
+_NOTES = re.compile(
+    r"(?:\w+ ){0,8}?notes to (?:\w+ ){0,5}?(?:statements?|accounts)|notes$|financial (?:notes|comments)$"
+)
+_FIRST_NOTE = re.compile(r"note (?:1|a)\b|(?:1 |a )?(?:summary of )?(?:significant |major )?accounting policies")
+_OPENS_NOTES = re.compile(
+    r"(?:note )?(?:1|a)\b(?! financial statements)|.*(?:accounting policies|basis of|organization|nature of)"
+)
 _STATEMENT = re.compile(
-    r"(?:\w+ ){0,7}?(?:statements? of (?:\w+ ){0,3}?(?:income|operations|earnings|cash|financial|condition|changes|equity|loss"
-    r"|\w*holders|\w*owners|capitalization|retained|profit)|balance sheets?|(?:income|cash flows?|equity) statements?)\b"
+    r"(?:\w+ ){0,7}?(?:statements? of (?:\w+ ){0,3}?(?:income|operations|earnings|cash|financial|condition|changes"
+    r"|equity|loss|\w*holders|\w*owners|capitalization|retained|profit)|balance sheets?"
+    r"|(?:income|earnings|cash flows?|equity) statements?|consolidated (?:results of operations|financial position))\b"
 )
 _REPORT = re.compile(
-    r"(?:\w+ )?reports? of (?:\w+ ){0,6}?(?:independent|management)|independent (?:\w+ ){0,5}?(?:report|opinion)|auditors report"
-    r"|managements? (?:annual )?(?:report|responsibilit|statement)|(?:statement of )?(?:\w+ )?responsibilit\w+ for (?:\w+ ){0,2}financial"
-    r"|index to (?:\w+ ){0,3}financial|(?:audited |consolidated )+financial statements$|financial statements and supplement"
+    r"(?:\w+ )?reports? of (?:\w+ ){0,6}?(?:independent|management)|independent (?:\w+ ){0,5}?(?:report|opinion)"
+    r"|auditors report|managements? (?:annual )?(?:report|responsibilit|statement|discussion of financial resp)"
+    r"|(?:statement of )?(?:\w+ )?responsibilit\w+ for (?:\w+ ){0,2}financial"
 )
-_MDA = re.compile(r"(?:\w+ ){0,8}?managements? (?:s )?(?:financial )?(?:discussion|analysis|narrative)|md and a$")
-_MDA_ALIAS = re.compile(
-    r"(?:\d+ )?(?:operating and )?financial (?:review|discussion)|(?:review|results) of operations$"
+_STATEMENTS_TITLE = re.compile(
+    r"index to (?:\w+ ){0,3}financial|(?:audited |consolidated )+financial statements$"
+    r"|(?:item \d+ )?financial statements and supplement"
 )
-_AFTER_STATEMENTS = re.compile(
-    r"exhibits? index|index (?:to|of) exhibits|(?:list of )?exhibits$|signatures?$|(?:board of )?directors(?: and \w+ ?\w*)?$"
-    r"|(?:share|stock) ?(?:holder|owner)s? information|(?:corporate|investor) (?:information|directory)$"
+_MDA = re.compile(
+    r"(?:\w+ ){0,8}?managements? (?:s )?(?:financial )?(?:discussion|analysis|narrative)(?! of financial resp)"
+    r"|md and a$|(?:\d+ )?(?:operating and )?financial (?:review|discussion)$"
+)
+_MDA_OPENING = re.compile(r"(?:consolidated )?(?:review|results) of operations|operating results|financial review")
+_MDA_PREFACE = re.compile(r"(?:\w+ )?(?:overview|introduction|summary)$|forward looking")
+_BACK_MATTER = re.compile(
+    r"exhibits? index|index (?:to|of) exhibits|(?:list of )?exhibits$|signatures?$"
+    r"|board of directors(?: and \w+ ?\w*)?$|directors and (?:executive )?officers$"
+    r"|(?:share|stock) ?(?:holder|owner)s? information|(?:corporate|investor) directory$"
 )
 _SELECTED_DATA = re.compile(
     r"(?:\w+ year )?(?:summary of )?selected (?:\w+ )?financial data|(?:five|ten|eleven) year (?:\w+ )?summary"
 )
-_NOTE = re.compile(r"(note )?(?:no )?(\d{1,2}|[a-z])(?: (?=[a-z])|$)")
+_FIGURES = re.compile(r"\d,\d{3}|\$ ?\d")
 
 
-def find_notes_start(outline: Outline, region: Extent) -> Title | None:
+class Statements(NamedTuple):
+    extent: Extent  # the notes, with the statements and reports that lead up to them and what follows them
+    notes: int  # where the notes start
+    detached: Extent | None  # the statements themselves, where the MD&A stands between them and the notes
+
+
+def is_report(title: Title) -> bool:
+    """Of the auditors, or of management on its responsibility."""
+    return _REPORT.match(title.words) is not None
+
+
+def is_statement(outline: Outline, title: Title) -> bool:
+    if not _STATEMENT.match(title.words) or title.words.startswith("off "):
+        return False
+    index = outline.index_at(title.start)
+    grids = (block for block in outline.blocks[index : index + 7] if block.kind in ("table", "preformatted"))
+    return any(_FIGURES.search(outline.markdown, block.start, block.end) for block in grids)
+
+
+def find_notes_start(outline: Outline, region: Extent) -> int | None:
+    """The title over the notes themselves, as opposed to a line that lists them."""
     titles = outline.titles_in(region)
     for pattern in (_NOTES, _FIRST_NOTE):
-        for title in titles:
-            is_reference = title.words.startswith(("see ", "the ", "refer "))
-            if pattern.match(title.words) and not is_reference and _opens_prose(outline, title, region):
-                return title
+        for index, title in enumerate(titles):
+            if not pattern.match(title.words) or title.words.startswith(("see ", "the ", "refer ")):
+                continue
+            after_figures = _FIGURES.search(outline.markdown, max(title.start - 1500, region.start), title.start)
+            opens_notes = any(_OPENS_NOTES.match(below.words) for below in titles[index : index + 6])
+            if (after_figures or opens_notes) and _opens_prose(outline, title, region):
+                return title.start
     return None
 
 
-def find_statements(outline: Outline, region: Extent) -> Extent | None:
-    """The notes, with the statements and reports that lead up to them and what follows them."""
+def find_statements(outline: Outline, region: Extent) -> Statements | None:
     notes = find_notes_start(outline, region)
     if notes is None:
         return None
     titles = [title for title in outline.titles_in(region) if title.level < RUN_IN]
-    start = notes.start
-    for title in reversed([title for title in titles if title.start < notes.start]):
-        allowed = (
-            LONGEST_REPORT if _REPORT.match(title.words) else LONGEST_FOOTNOTES if _is_statement(outline, title) else 0
-        )
+    before = [title for title in titles if title.start < notes]
+    start, has_statement = notes, False
+    for title in reversed(before):
         if _MDA.match(title.words) or start - title.start > 3 * LONGEST_REPORT:
             break
-        if allowed and outline.prose_in(Extent(title.start, start)) <= allowed:
-            start = title.start
-    for title in titles:
-        if title.start > notes.start and (
-            _AFTER_STATEMENTS.match(title.words) or (_MDA.match(title.words) and _opens_prose(outline, title, region))
-        ):
-            return Extent(start, title.start)
-    return Extent(start, region.end)
+        statement = is_statement(outline, title)
+        if statement or is_report(title) or _STATEMENTS_TITLE.match(title.words):
+            if outline.prose_in(Extent(title.start, start)) > (
+                LONGEST_REPORT if is_report(title) else LONGEST_FOOTNOTES
+            ):
+                continue
+            start, has_statement = title.start, has_statement or statement
+    ends = (
+        title.start
+        for title in titles[len(before) + 1 :]
+        if _BACK_MATTER.match(title.words) or (_MDA.match(title.words) and _opens_prose(outline, title, region))
+    )
+    detached = None if has_statement else _before_mda(outline, before)
+    return Statements(Extent(start, next(ends, region.end)), notes, detached)
+
+
+def _before_mda(outline: Outline, titles: list[Title]) -> Extent | None:
+    mda = next((title for title in titles if _MDA.match(title.words)), None)
+    if mda is None:
+        return None
+    first = next((title for title in titles if title.start < mda.start and is_statement(outline, title)), None)
+    return Extent(first.start, mda.start) if first else None
 
 
 def find_mda(outline: Outline, region: Extent, named: list[Title]) -> Extent | None:
     """From the MD&A's title, or one that the pointer names, to the statements or whatever else comes next."""
-    titles = [title for title in outline.titles_in(region) if title.level < RUN_IN]
     statements = find_statements(outline, region)
-    usual = [title for title in titles if _MDA.match(title.words)]
-    for candidates in (sorted(usual + named), [title for title in titles if _MDA_ALIAS.match(title.words)]):
-        for title in candidates:
-            if not _opens_prose(outline, title, region) or (statements and statements.holds(title.start)):
-                continue
-            end = statements.start if statements and statements.start > title.start else region.end
-            last_own = max((own.start for own in candidates if own.start < end), default=title.start)
-            ends = (t.start for t in titles if last_own < t.start < end and _follows_mda(t, title))
-            return Extent(title.start, next(ends, end))
-    return None
+    titles = [title for title in outline.titles_in(region) if title.level < RUN_IN]
+    titles = [title for title in titles if not (statements and statements.extent.holds(title.start))]
+    own = sorted([title for title in titles if _MDA.match(title.words)] + [title for title in named if title in titles])
+    first = next((title for title in own if _opens_prose(outline, title, region)), None)
+    if first is None:
+        first = next((t for t in titles if _MDA_OPENING.match(t.words) and _opens_prose(outline, t, region)), None)
+        if first is None:
+            return None
+        prefaces = (t for t in titles if 0 < first.start - t.start < SOON and _MDA_PREFACE.match(t.words))
+        first = next(prefaces, first)
+    end = statements.extent.start if statements and statements.extent.start > first.start else region.end
+    last_own = max((title.start for title in own if title.start < end), default=first.start)
+    ends = (title.start for title in titles if last_own < title.start < end and _follows_mda(title, first))
+    return Extent(first.start, next(ends, end))
 
 
 def _follows_mda(title: Title, mda: Title) -> bool:
-    if _AFTER_STATEMENTS.match(title.words) or _SELECTED_DATA.match(title.words):
-        return title.level <= mda.level
-    return _REPORT.match(title.words) is not None and "independent" in title.words
+    if _BACK_MATTER.match(title.words) or _SELECTED_DATA.match(title.words):
+        return title.level <= mda.level and title.start - mda.start > SOON
+    return is_report(title) and "independent" in title.words
 
 
 def _opens_prose(outline: Outline, title: Title, region: Extent) -> bool:
     """Whether paragraphs come soon after a title, with no other part of the report starting first."""
-    prose = 0
-    for block in outline.blocks_in(Extent(title.start, min(region.end, title.start + 12_000))):
-        if block.kind == "paragraph" and block.end - block.start > 150:
-            prose += block.end - block.start
-            if prose >= SHORTEST_PART:
-                return True
-        elif block.start > title.start and prose < 200:
-            for other in outline.titles_in(Extent(block.start, block.end)):
-                if _REPORT.match(other.words) or _is_statement(outline, other):
-                    return False
-    return False
-
-
-def _is_statement(outline: Outline, title: Title) -> bool:
-    if not _STATEMENT.match(title.words):
-        return False
-    index = outline.index_at(title.start)
-    return any(block.kind in ("table", "preformatted") for block in outline.blocks[index : index + 7])
-
-
-def find_note(outline: Outline, statements: Extent, number: str) -> tuple[Title, Extent] | None:
-    """The note with this number or letter, up to the next one."""
-    numbered = [(found, title) for title in outline.titles_in(statements) if (found := _NOTE.match(title.words))]
-    numbered = [(found, title) for found, title in numbered if found[2].isdigit() == number.isdigit()]
-    notes = [(found[2], title) for found, title in numbered if found[1]]
-    if len({name for name, _ in notes}) < 3:
-        notes = _counting_up([(found[2], title) for found, title in numbered])
-    firsts = [next(same) for _, same in groupby(notes, key=lambda note: note[0])]  # the rest say "continued"
-    ends = [title.start for _, title in firsts[1:]] + [statements.end]
-    matches = [
-        (title, Extent(title.start, end)) for (name, title), end in zip(firsts, ends, strict=False) if name == number
-    ]
-    if not matches:
-        return None
-    title, extent = max(matches, key=lambda match: match[1].size)
-    after = (t.start for t in outline.titles_in(statements) if extent.holds(t.start) and _REPORT.match(t.words))
-    return title, Extent(extent.start, next(after, extent.end)) if extent.end == statements.end else extent
-
-
-def _counting_up(numbered: list[tuple[str, Title]]) -> list[tuple[str, Title]]:
-    """The longest series of titles whose numbers rise by one or two, which leaves out footnotes and lists."""
-    best: dict[int, tuple[int, list[tuple[str, Title]]]] = {}
-    for name, title in numbered:
-        value = int(name) if name.isdigit() else ord(name) - ord("a") + 1
-        score, series = max((best.get(value - step, (0, [])) for step in (1, 2)), key=lambda found: found[0])
-        score += 2 * RUN_IN - title.level
-        if score > best.get(value, (0, []))[0]:
-            best[value] = (score, [*series, (name, title)])
-    return max(best.values(), key=lambda found: found[0], default=(0, []))[1]
+    titles = outline.titles_in(region)
+    following = bisect_right(titles, title)
+    limit = min(region.end, title.start + SOON)
+    for other in titles[following : following + 12]:
+        if is_report(other) or (_STATEMENT.match(other.words) and "notes" not in other.words):
+            if other.start < limit and outline.prose_in(Extent(title.start, other.start)) == 0:
+                return False
+            break
+    return outline.prose_in(Extent(title.start, limit)) >= SHORTEST_PART

@@ -6,7 +6,10 @@ from datetime import date
 from functools import cache
 
 
-@dataclass(frozen=True, slots=True)
+Rank = tuple[str, float, str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Item:
     part: str | None
     number: str
@@ -28,16 +31,18 @@ class Form:
     name: str
     items: tuple[Item, ...]
     meanings: dict[str, list[Item]] = field(init=False)  # by number
+    _ranks: dict[Item, Rank] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.meanings = {}
+        self.meanings, self._ranks = {}, {}
         for item in self.items:
             self.meanings.setdefault(item.number, []).append(item)
+            part = (item.part or "") if self.name == "10-Q" else ""
+            self._ranks[item] = part, float(item.number.rstrip("ABCDEFGHIJK")), item.number
 
-    def rank(self, item: Item) -> tuple[str, float, str]:
+    def rank(self, item: Item) -> Rank:
         """Sorts Items in the form's order; the meanings of one number are equal."""
-        digits = item.number.rstrip("ABCDEFGHIJK")
-        return (item.part or "") if self.name == "10-Q" else "", float(digits), item.number
+        return self._ranks[item]
 
 
 @cache
@@ -66,7 +71,7 @@ _MDA = r"(?:\w+ ){0,3}?(?:managements? (?:s )?(?:discussion|narrative|analysis|p
 _MDA_TITLE = "Management's Discussion and Analysis of Financial Condition and Results of Operations"
 _RISK = r"(?:quantitative|qualitative|(?:disclosures? (?:about|of) )?market risk)"
 _RISK_TITLE = "Quantitative and Qualitative Disclosures About Market Risk"
-_STATEMENTS = r"(?:\w+ ){0,5}?financial (?:statement|information)"
+_STATEMENTS = r"(?:\w+ ){0,5}?(?:financial (?:statement|information)|(?:consolidated|condensed) (?:statement|balance))"
 _BUSINESS = r"(?:our |the |description of (?:the |our )?)?business|general\b|the company"
 _PROPERTIES = r"(?:our |description of )?(?:real estate )?propert"
 _LEGAL = r"(?:\w+ )?(?:legal|litigation)"

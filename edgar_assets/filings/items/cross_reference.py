@@ -9,11 +9,13 @@ from rapidfuzz import fuzz
 from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.contents import Entry
 from edgar_assets.filings.items.drafts import Draft, Place
-from edgar_assets.filings.items.headings import identify
+from edgar_assets.filings.items.numbering import identify
 from edgar_assets.filings.items.outline import Extent, Outline, Page, Title, merged, plain
 from edgar_assets.filings.items.references import page_ranges
+from edgar_assets.filings.items.topics import usual_title
 
 FEWEST_ENTRIES = 5
+MOST_CLAIMS = 500  # a real index has under a hundred page ranges
 
 _NUMBERED_ROW = re.compile(r"\n\|(?:[^\n|]{0,200}\|){0,3}? (\d{1,2}[A-C]?)\.?(?: \|| [A-Z])[^\n]*")
 _ONE_PAGE = r"(?:[A-Z]{1,2}-)?\d{1,3}"
@@ -24,6 +26,7 @@ _ITEM_LABEL = re.compile(r"(?i)^[|# ]*(?:part \w+[ |.,]*)?(?:items? )?\d{1,2}[a-
 _NOT_A_PAGE = re.compile(
     r"(?i)\b(?:notes?|items?|exhibit|part|december|june|march|september) \d+(?:(?:, | and )\d+)*|10-[KQ]"
 )
+_NO_ITEM = re.compile(r"(?i)[|# ]*(?:signatures?|(?:exhibit index|index to exhibits))\b")
 
 
 class Row(NamedTuple):
@@ -60,6 +63,8 @@ def rows_of(outline: Outline, entry: Entry) -> list[Row]:
     words = ""
     for position, line in enumerate(outline.markdown[entry.extent.start : entry.extent.end].split("\n")):
         line = _NOT_A_PAGE.sub("", _ITEM_LABEL.sub("", line[:400]) if position == 0 else line[:400])
+        if _NO_ITEM.match(line):
+            break
         found = _PAGES_AT_END.search(line)
         words = (
             plain(line[: found.start()] if found else line).removesuffix("pages").removesuffix("page").strip() or words
@@ -73,8 +78,12 @@ def opening_title(outline: Outline, entry: Entry, row: Row | None, page: Extent)
     """The title on a page with which the text of an entry starts."""
     titles = outline.titles_in(page)
     own = [title for title in titles if any(item.is_titled(title.words) for item in entry.items)]
-    named = [title for title in titles if row and fuzz.ratio(row.words, title.words, score_cutoff=80)]
-    return min(named or own, key=lambda title: title.level, default=None)
+    named = [title for title in titles if row and _is_same(row.words, title.words)]
+    return min(named or own, key=lambda title: title.level, default=None) or usual_title(entry.items[0], titles)
+
+
+def _is_same(listed: str, printed: str) -> bool:
+    return fuzz.ratio(listed, printed) >= 80 or (len(printed) > 20 and listed.startswith(printed))
 
 
 def has_page_ranges(outline: Outline, entries: list[Entry]) -> bool:
@@ -94,7 +103,7 @@ def map_index(outline: Outline, entries: list[Entry]) -> list[Draft]:
                 if pages := outline.printed(first, last):
                     title = opening_title(outline, entry, row, outline.printed(first, first) or pages)
                     claims.append(_Claim(entry, Extent(title.start if title else pages.start, pages.end), title))
-    if not claims:
+    if not 0 < len(claims) <= MOST_CLAIMS:
         return []
     index = merged(entry.extent for entry in entries)
     index = merged(Extent(outline.block_at(start).start, outline.block_at(end - 1).end + 2) for start, end in index)
@@ -112,6 +121,9 @@ def map_index(outline: Outline, entries: list[Entry]) -> list[Draft]:
     for entry in entries:
         draft = drafts[entry.items]
         draft.targets.sort(key=lambda place: place.extent)
+        if len(draft.extents) == 1 and not draft.targets:  # it may be no more than a pointer
+            titles = (c.title for c in claims if c.title and c.extent.start == draft.extents[0].start)
+            draft.body = next((title.end for title in titles), 0)
         if not draft.extents and not draft.targets:  # "Not applicable", or a mark for the proxy statement
             draft.targets.append(Place(outline, entry.extent))
     return list(drafts.values())

@@ -5,37 +5,40 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from edgar_assets.filings.blocks import Block
 from edgar_assets.filings.items.catalog import Form, Item
+from edgar_assets.filings.items.numbering import identify, misnumbered, read_numbers
 from edgar_assets.filings.items.outline import Outline, plain
 
-_MARKS = r"[#|\-\\*• ]{0,80}+"
-_GAP = r"[ |.,:;\-–—]"
+TITLED = 4  # the least weight of a line that has an Item's title
+STRONG = 5  # and of one that has the look of a heading too
+LONGEST_HEADING = 160
+
+_GAP = r"[ |.,:;\-–—]{0,9}"
 _PART = r"part[ |]{0,3}(?P<part>iv|i{1,3}|[1-4]|l{1,3})\b"
-# The leading newline and the look-ahead let the search skip almost every line at its first letter.
+_ITEM = r"(?P<item>i ?t ?e ?m(?:s|\(s\))?(?: no)?[ |.:#\-–—]{0,9}+)(?=[\dil])"
+_SIGNATURES = (
+    r"s ?i ?g ?n ?a ?t ?u ?r ?e ?(?:s|\(s\))?(?: page| and .{5,30})?[ |.:]*+(?=\n|pursuant)"
+    r"|pursuant to the requirements of (?:section 1\d|the securities)(?=.{0,200}duly caused)"
+)
+# The leading newline and the look-ahead let the search leave almost every line at its first letters.
 _OPENING = re.compile(
-    rf"\n{_MARKS}(?=[ips])(?:(?:{_PART}(?:{_GAP}{{0,9}}(?:financial|other) information)?{_GAP}{{0,9}})?"
-    rf"(?P<item>i ?t ?e ?m(?:s|\(s\))?(?: no)?[ |.:#\-–—]{{0,9}}+)(?=[\dil])|(?P<lone>part[ |]{{0,3}}(?:iv|i{{1,3}}|[1-4]))\b"
-    r"|(?P<signatures>s ?i ?g ?n ?a ?t ?u ?r ?e ?(?:s|\(s\))?(?: page| and .{5,30})?[ |.:]*(?=\n|pursuant)"
-    r"|pursuant to the requirements of (?:section 1\d|the securities)(?=.{0,200}duly caused)))",
-    re.IGNORECASE,
-)
-_NUMBER = re.compile(
-    r"(?i)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?: ?\. ?(?P<decimals>0\d)(?!\d))?"
-    r"(?P<letter>[a-k](?![a-z])|[a-k](?=t\b)|[ .\-]{1,2}[a-k](?![a-z'’&])|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
-)
-_JOINER = re.compile(
-    r"(?i)\.?(?: ?,? (?:and|&) | ?[,&/] ?|(?P<through> (?:through|thru|to) | ?[-–] ?))(?:items? )?(?=\d)"
+    rf"\n[#|\-\\*• ]{{0,80}}+(?=[IiPpSsT][ TtAaIiUu])(?i:(?:table of contents )?"
+    rf"(?:(?:{_PART}(?:{_GAP}(?:financial|other) information)?{_GAP})?{_ITEM}"
+    rf"|part[ |]{{0,3}}(?P<lone>iv|i{{1,3}}|[1-4])\b|(?P<signatures>{_SIGNATURES})))"
 )
 _SECOND_ITEM = re.compile(r"(?i)(?:\band|[;&/]) item (?=\d)")
 _SEPARATOR = re.compile(r"[ |.:\-–—)\\*_]*")
+_NEXT_LINE = re.compile(r"[\n# |.:\-–—]*")
+_TITLE_END = re.compile(r"[.:](?: |$)| [-–—|]+ ")
 _PROSE_AFTER_TITLE = re.compile(
-    r"[\"”’]|\b(?:of|in|to) (?:this|our|the|its) (?:\S+ ){0,4}?(?:report|form|10-)|\b(?:above|below|herein|contains|includes"
-    r"|is|are|was|for (?:a|more|further|additional))\b"
+    r"[\"”]|\b(?:of|in|to) (?:this|our|the|its) (?:\S+ ){0,4}?(?:[Rr]eport|[Ff]orm|10-)"
+    r"|\b(?:above|below|herein|contains|includes|is|are|was|for (?:a|more|further|additional))\b"
 )
+_MID_SENTENCE = re.compile(r"(?:[,“(]|\b(?:in|[Ss]ee|under|to|and|of|also|with|captioned|entitled|our|I+,))$")
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|['’]?d|\.)|\bconcluded\b")
+_ENDS_IN_PAGE = re.compile(r"(?m)(?:[| \-–]|\D\.)(?:[A-Z]{1,3}-)?\d{1,3}(?:\([a-z\d]\)|[ |*,])*+$")
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
-
-STRONG = 5  # the weight of a line that has both the title and the look of a heading
 
 
 @dataclass(slots=True)
@@ -43,10 +46,13 @@ class Heading:
     start: int
     end: int  # of the number and title; the Item's text may follow on the same line
     items: tuple[Item, ...]  # several if combined; none if the form has no such Item
-    words: str
-    weight: int
-    in_table: bool = False
     method: str = "heading"
+    words: str = ""
+    weight: int = STRONG
+    style: tuple[int, bool, bool] = (0, False, False)  # its level, and whether it is emphasised and in capitals
+    in_table: bool = False
+    has_page: bool = False  # a page number ends its line
+    inside: bool = False  # it is a subheading in the text of another Item
 
 
 class Marks(NamedTuple):
@@ -63,29 +69,32 @@ def find_marks(outline: Outline, form: Form, day: date | None) -> Marks:
         if found["signatures"]:
             marks.signatures.append(start)
         elif found["lone"]:
-            rest = outline.markdown[after : outline.line_end(after)]
-            if len(rest) < 60 and not re.match(r"[ ,]*[a-z]", rest) and _opens_text(outline, start):
-                part = _roman(found["lone"][4:])
+            rest = outline.markdown[after : min(outline.line_end(after), after + 60)]
+            if len(rest) < 60 and not rest.lstrip(", ")[:1].islower() and _opens_text(outline, start):
+                part = _roman(found["lone"])
                 marks.parts.append((start, part))
-        else:
-            named_part = _roman(found["part"]) if found["part"] else None
-            heading = _read_heading(outline, form, day, start, after, named_part or part)
-            if heading is not None:
-                marks.headings.append(heading)
-                if heading.items and heading.weight >= STRONG:
-                    part = heading.items[0].part
+        elif heading := _read_heading(outline, form, day, start, after, _roman(found["part"] or "") or part):
+            marks.headings.append(heading)
+            if heading.has_page:  # the Part that a contents page ends in says nothing about the body
+                part = None
+            elif heading.items and heading.weight >= STRONG:
+                part = heading.items[0].part
     return marks
 
 
+def ends_in_page(text: str, start: int, end: int) -> bool:
+    return _ENDS_IN_PAGE.search(text, start, end) is not None
+
+
 def _roman(numeral: str) -> str:
-    numeral = numeral.strip(" |").upper().replace("L", "I")
+    numeral = numeral.upper().replace("L", "I")
     return _ROMAN.get(numeral, numeral)
 
 
 def _opens_text(outline: Outline, start: int) -> bool:
     """False where a line only carries on the sentence of the line above, or of the page before."""
-    above = outline.markdown[max(start - 200, 0) : start].rstrip("\n").rpartition("\n")[2]
-    return len(above) < 60 or not re.search(r"(?:[,“]|\b(?:in|see|See|under|to|and|of|also|with))$", above[-12:])
+    above = outline.markdown[max(start - 80, 0) : start].rstrip("\n").rpartition("\n")[2]
+    return len(above) < 50 or not _MID_SENTENCE.search(above, len(above) - 12)
 
 
 def _read_heading(
@@ -96,96 +105,62 @@ def _read_heading(
     if not numbers:
         return None
     line_end = outline.line_end(after)
-    title_start = _skip(markdown, after)
-    rest = markdown[title_start : min(line_end, title_start + 300)]
-    title_end = line_end
-    if not rest:  # the title has a line of its own
-        title_start = _skip(
-            markdown,
-            line_end + len(markdown[line_end : line_end + 9]) - len(markdown[line_end : line_end + 9].lstrip("\n#")),
-        )
-        title_end = outline.line_end(title_start)
-    words = plain(markdown[title_start : min(title_end, title_start + 160)])
-    if second := _SECOND_ITEM.search(rest, 0, 160):
+    title_start = _skip(_SEPARATOR, markdown, after)
+    rest = markdown[title_start : min(line_end, title_start + 2 * LONGEST_HEADING)]
+    if not rest:  # the title may have a line of its own
+        title_start = _skip(_NEXT_LINE, markdown, line_end)
+    title_end = outline.line_end(title_start)
+    words = plain(markdown[title_start : min(title_end, title_start + LONGEST_HEADING)])
+    if second := _SECOND_ITEM.search(rest, 0, LONGEST_HEADING):
         numbers += read_numbers(rest, second.end(), form)[0]
-    items = tuple(dict.fromkeys(filter(None, (identify(form, day, part, n, words) for n in numbers))))
+
+    items = tuple(dict.fromkeys(filter(None, (identify(form, day, part, number, words) for number in numbers))))
     titled = any(item.is_titled(words) for item in items)
-
+    renumbered = None if titled or not rest or len(numbers) > 1 else misnumbered(form, day, numbers[0], words)
     block = outline.block_at(start)
-    styled = block.kind == "heading" or block.lead > 0 or markdown[start:at].isupper()
-    if _is_reference(markdown[after:title_start] if rest else "", rest, titled, styled):
+    style = (block.level, block.lead > 0, markdown[start:at].isupper())
+    styled = any(style)
+    if _is_reference(rest, titled, styled, separated=bool(markdown[after:title_start].strip())):
         return None
-    if block.kind != "heading" and not _opens_text(outline, start) and not (styled and titled):
+    if block.kind != "heading" and not (styled and titled) and not _opens_text(outline, start):
         return None
+
+    weight = 1 + (3 if titled else 2 if renumbered else 0) + (styled or len(rest) < 120) + (block.kind == "heading")
     if not rest and not titled:
-        title_end = line_end
-    elif title_end - title_start > 40 and block.kind != "heading":
-        stop = re.search(r"[.:] (?=\S)| [-–—]+ ", rest)
-        if block.start + block.lead > title_start + 3 and block.lead:
-            title_end = min(title_end, block.start + block.lead)
-        elif stop:
-            title_end = title_start + stop.end()
-    weight = 1 + 3 * titled + (styled or len(rest) < 120) + (block.kind == "heading") - (not rest and not titled)
-    if _CONTINUED.search(rest, 0, 160) or block.kind == "list":
+        weight, title_start, title_end = weight - 1, line_end, line_end
+    if _CONTINUED.search(rest, 0, LONGEST_HEADING) or (block.kind == "list" and not styled):
         weight = min(weight, 2)
-    return Heading(start, title_end, items, words, weight, block.kind in ("table", "preformatted"))
+    has_page = title_end - title_start < 3 * LONGEST_HEADING and ends_in_page(markdown, title_start, title_end)
+    end = _title_end(markdown, outline.block_at(title_start), title_start, title_end)
+    in_table = block.kind in ("table", "preformatted")
+    return Heading(
+        start, end, (renumbered,) if renumbered else items, "heading", words, weight, style, in_table, has_page
+    )
 
 
-def _skip(text: str, at: int) -> int:
-    found = _SEPARATOR.match(text, at)
+def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
+    found = pattern.match(text, at)
     return found.end() if found else at
 
 
-def _is_reference(separator: str, rest: str, titled: bool, styled: bool) -> bool:
+def _title_end(markdown: str, block: Block, start: int, line_end: int) -> int:
+    """Where a title stops, if the Item's text follows on the same line."""
+    if block.lead and block.start + block.lead > start + 3:
+        return min(line_end, block.start + block.lead)
+    stop = _TITLE_END.search(markdown, start, line_end)
+    return stop.end() if stop else line_end if line_end - start < LONGEST_HEADING else start
+
+
+def _is_reference(rest: str, titled: bool, styled: bool, separated: bool) -> bool:
     """Whether the line is a sentence about an Item: "Item 7 of this report", "Item 1A, “Risk Factors,” lists"."""
     if not rest:
         return False
     if rest[0] in ',;“"' or rest[0].islower():
-        return not (titled and styled and len(rest) < 120 and not _PROSE_AFTER_TITLE.search(rest.replace("’s", "")))
-    first_sentence = re.split(r"[.:](?: |$)| [-–—|]+ ", rest, maxsplit=1)[0].replace("’s", "").replace("’S", "")
+        return not (titled and styled and len(rest) < 120 and not _PROSE_AFTER_TITLE.search(rest))
+    first_sentence = _TITLE_END.split(rest, maxsplit=1)[0]
     if titled:
-        return not styled and _PROSE_AFTER_TITLE.search(first_sentence) is not None
-    return first_sentence[:3].upper() == "OF " or (not styled and not separator.strip() and len(first_sentence) > 80)
-
-
-def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
-    """The numbers of "7A", "1 and 2" or "10 through 14" and where they end. A doubtful letter is in lower case."""
-    numbers: list[str] = []
-    through = False
-    end = at
-    while found := _NUMBER.match(text, at):
-        number = str(int(found["digits"])) if found["digits"].isdigit() else "1"
-        if found["decimals"] and form.name == "8-K":
-            number += "." + found["decimals"]
-        elif letter := found["letter"]:
-            number += letter.upper() if len(letter) == 1 else letter.strip(" .-()").lower()
-        if through:
-            known = list(form.meanings)
-            if numbers[-1] not in known or number not in known:
-                break
-            numbers += known[known.index(numbers[-1]) + 1 : known.index(number)]
-        numbers.append(number)
-        # "Item 1. A Brief History": that letter is a word.
-        is_word = number[-1].islower() and number.upper() not in form.meanings and found["letter"][-1] != ")"
-        end = found.start("letter") if is_word else found.end()
-        joiner = _JOINER.match(text, end)
-        if joiner is None or len(numbers) > len(form.meanings):
-            break
-        at, through = joiner.end(), bool(joiner["through"])
-    return numbers, end
-
-
-def identify(form: Form, day: date | None, part: str | None, number: str, words: str) -> Item | None:
-    """The Item that a number stands for: by its title if that is one it has had, else by the date and the Part."""
-    meanings = form.meanings.get(number.upper(), [])
-    titled = [item for item in meanings if item.is_titled(words)]
-    if titled:
-        return next((item for item in titled if item.in_force(day)), titled[0])
-    if number[-1].islower():  # "Item 1(a)" and "Item 14(c)" are parts of Items 1 and 14
-        return identify(form, day, part, number[:-1], words)
-    if form.name == "10-Q":
-        meanings = [item for item in meanings if item.part == (part or "I")] or [m for m in meanings if m.part == "II"]
-    current = next((item for item in meanings if item.in_force(day)), None)
-    if current is None and form.name == "8-K" and meanings:  # filers were slow to change their numbering
-        return meanings[-1]
-    return current
+        prose = _PROSE_AFTER_TITLE.search(first_sentence)
+        # Where no stop follows a title, the Item's own first sentence does: "Item 2. Properties Our plants are".
+        opens_sentence = prose and re.search(r" (?:The|We|Our|There|In|On|As|See|None)\b", rest[: prose.start()])
+        return not styled and prose is not None and not opens_sentence
+    return first_sentence[:3].upper() == "OF " or (not styled and not separated and len(first_sentence) > 80)

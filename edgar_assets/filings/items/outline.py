@@ -12,13 +12,14 @@ from edgar_assets.filings.blocks import Block, Layout
 # Titles that styling did not make headings rank below the six levels of those that it did.
 CAPITALS, SHORT_LINE, RUN_IN = 7, 8, 9
 LONGEST_TITLE = 140
-SHORTEST_PROSE = 150
+SHORTEST_PROSE = 130
 
 _PLAIN = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 _RUN_IN = re.compile(
     r"(?:(?i:note) \w{1,2}\W{1,3}|\(?\d{1,2}\\?[.)] )?[A-Z][\w'’-]*+"
     r"(?:,? (?:[A-Z][\w'’-]*+|and|of|the|for|on|to|in|&)){0,9}+(?:[.:] | ?[-–—]+ ?)(?=[A-Z])"
 )
+_STARTS_ANEW = re.compile(r"note \w{1,2}\b|item |\d")
 _PAGE = re.compile(r"(?i)([a-z]{0,3})\W{0,3}(\d{1,4})")
 _START = attrgetter("start")
 _PAGE_NUMBER = attrgetter("page")
@@ -105,8 +106,13 @@ class Outline:
 
     def prose_in(self, extent: Extent) -> int:
         """How many characters stand in full paragraphs, as opposed to titles, contents lines and tables."""
-        sizes = (block.end - block.start for block in self.blocks_in(extent) if block.kind in ("paragraph", "list"))
-        return sum(size for size in sizes if size >= SHORTEST_PROSE)
+        return sum(block.end - block.start for block in self.blocks_in(extent) if self.is_prose(block))
+
+    def is_prose(self, block: Block) -> bool:
+        """Some filers make a block of every printed line; those that open mid-sentence show it to be prose."""
+        size = block.end - block.start
+        is_long = size >= SHORTEST_PROSE or (size >= SHORTEST_PROSE / 2.5 and self.markdown[block.start].islower())
+        return is_long and block.kind in ("paragraph", "list")
 
     def titles_in(self, extent: Extent) -> list[Title]:
         if extent not in self._titles:
@@ -135,16 +141,18 @@ class Outline:
     def _titles_above_columns(self, block: Block) -> Iterator[Title]:
         """Plain-text filers often put a statement's title inside the table."""
         for line in self.markdown[block.start : min(block.end, block.start + 600)].split("\n")[1:6]:
-            text = line.strip()
-            if text[:1].isupper() and "   " not in text:
+            text, _, beside = line.strip().partition("   ")
+            if text[:1].isupper() and not any(map(str.isdigit, beside)):
                 yield Title(block.start, block.start, CAPITALS if text.isupper() else SHORT_LINE, plain(text))
 
-    def under(self, title: Title, within: Extent) -> Extent:
+    def under(self, title: Title, within: Extent, carries_on: re.Pattern[str] | None = None) -> Extent:
         """A title and its text, up to the next title of the same rank or higher that follows some prose."""
         titles = self.titles_in(within)
         read_to, has_prose = title.start, False
         for later in titles[bisect_right(titles, title.start, key=_START) :]:
             if later.level <= title.level and not later.words.startswith(title.words + " cont"):
+                if carries_on and carries_on.search(later.words) and not _STARTS_ANEW.match(later.words):
+                    continue
                 has_prose = has_prose or self.prose_in(Extent(read_to, later.start)) > 0
                 read_to = later.start
                 if later.words != title.words and (has_prose or later.level < title.level):

@@ -6,11 +6,12 @@ from datetime import date
 
 from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.contents import choose_headings, split_contents
-from edgar_assets.filings.items.cross_reference import bare_entries, has_page_ranges, map_index
-from edgar_assets.filings.items.drafts import Draft
+from edgar_assets.filings.items.cross_reference import FEWEST_ENTRIES, bare_entries, has_page_ranges, map_index
+from edgar_assets.filings.items.drafts import Draft, Place
 from edgar_assets.filings.items.headings import Heading, Marks, find_marks
 from edgar_assets.filings.items.outline import Extent, Outline
-from edgar_assets.filings.items.unlabelled import find_unlabelled, implied_first_item
+from edgar_assets.filings.items.topics import told_under
+from edgar_assets.filings.items.unlabelled import Unlabelled
 
 PART_HEADING = 200  # with less than this between them, a Part's heading goes with its first Item
 
@@ -29,42 +30,35 @@ _ATTESTATION = re.compile(r"(?i)pursuant\s+to|in\s+accordance\s+with|duly\s+(?:c
 
 
 def divide(outline: Outline, form: Form, day: date | None, amended: bool) -> list[Draft]:
-    """Drafts that cover the document, in its order; none if no Item can be found."""
+    """Drafts that cover the document; none if no Item can be found."""
     marks = find_marks(outline, form, day)
     entries, candidates = split_contents(outline, form, marks.headings)
     headings = choose_headings(form, candidates)
     if form.name != "8-K":
-        if not any(item.topic == "mda" for heading in headings for item in heading.items):
-            entries = [entry for entry in entries if entry.items] or bare_entries(outline, form, day)
-            if len(headings) < len(entries) / 2 and has_page_ranges(outline, entries):
-                if drafts := map_index(outline, entries):
-                    return _with_the_rest(outline, drafts, marks)
-        starts = {heading.start for heading in headings}
-        headings += [
-            h for h in find_unlabelled(outline, form, day, headings, entries, amended) if h.start not in starts
-        ]
+        entries = [entry for entry in entries if entry.items]
+        if not entries and len(headings) < FEWEST_ENTRIES:
+            entries = bare_entries(outline, form, day)
+        has_mda = any(item.topic == "mda" for heading in headings for item in heading.items)
+        is_sparse = len(headings) < len({entry.items for entry in entries}) * (0.3 if has_mda else 0.7)
+        if is_sparse and has_page_ranges(outline, entries) and (drafts := map_index(outline, entries)):
+            return _with_the_rest(outline, drafts, marks)
+        headings += Unlabelled(outline, form, marks, headings, entries).find(day, amended)
         headings.sort(key=lambda heading: heading.start)
-        if first := implied_first_item(outline, form, headings, marks.parts):
-            headings.insert(0, first)
-    return _between_headings(outline, _stacked(headings), marks) if headings else []
+    own = _stacked([heading for heading in headings if not heading.inside])
+    if not own:
+        return []
+    drafts = _between_headings(outline, own, marks)
+    return _with_inner_items(outline, drafts, [heading for heading in headings if heading.inside])
 
 
 def _stacked(headings: list[Heading]) -> list[Heading]:
     """Join headings that stand one above the other over a single text."""
-    joined: list[Heading] = []
-    for heading in headings:
-        above = joined[-1] if joined else None
-        topics = (
-            {item.topic for item in (*above.items, *heading.items)}
-            if above and above.items and heading.items
-            else set()
-        )
-        if (
-            above
-            and len(topics) > 1
-            and any(topics <= group for group in _TOLD_TOGETHER)
-            and heading.start - above.end < 9
-        ):
+    joined = headings[:1]
+    for heading in headings[1:]:
+        above = joined[-1]
+        topics = {item.topic for item in above.items + heading.items}
+        is_stacked = heading.start - above.end <= len("\n\n") and len(topics) > len(above.items) > 0
+        if is_stacked and any(topics <= group for group in _TOLD_TOGETHER):
             above.items, above.end = above.items + heading.items, heading.end
         else:
             joined.append(heading)
@@ -72,37 +66,17 @@ def _stacked(headings: list[Heading]) -> list[Heading]:
 
 
 def _between_headings(outline: Outline, headings: list[Heading], marks: Marks) -> list[Draft]:
-    cuts: dict[int, Heading | str] = {0: "cover"}
-    part_starts = [start for start, _ in marks.parts]
-    previous: Heading | None = None
-    for heading in headings:
-        start = _block_start(outline, heading.start)
-        item = heading.items[0] if heading.items else None
-        if item and (previous is None or previous.items[0].part != item.part):
-            near = marks.parts[
-                bisect_left(part_starts, previous.end if previous else 0) : bisect_left(part_starts, start)
-            ]
-            own = [at for at, part in near if part == item.part]
-            if own and start - own[-1] < PART_HEADING and outline.block_at(own[-1]).start == own[-1]:
-                start = own[-1]
-            elif own and previous and outline.block_at(own[-1]).start == own[-1]:
-                cuts[own[-1]] = "other"
-        cuts[start] = heading
-        previous = heading if item else previous
-    for start in _signatures(outline, marks, headings[0].start):
-        cuts.setdefault(start, "signatures")
-
+    cuts = _cuts(outline, headings, marks)
     drafts: list[Draft] = []
     by_items: dict[tuple[Item, ...], Draft] = {}
     starts = sorted(cuts)
     for start, end in zip(starts, [*starts[1:], outline.whole.end], strict=True):
         cut, extent = cuts[start], Extent(start, end)
-        if isinstance(cut, str) or not cut.items:
-            kind = cut if isinstance(cut, str) else "other"
-            if drafts and drafts[-1].kind == kind and drafts[-1].extents[-1].end == start:
-                drafts[-1].extents[-1] = Extent(drafts[-1].extents[-1].start, end)
+        if isinstance(cut, str):
+            if drafts and drafts[-1].kind == cut and drafts[-1].extents[0].end == start:
+                drafts[-1].extents[0] = Extent(drafts[-1].extents[0].start, end)
             else:
-                drafts.append(Draft(kind, "position" if kind == "cover" else "heading", [extent]))
+                drafts.append(Draft(cut, "position" if cut == "cover" else "heading", [extent]))
         elif cut.items in by_items:
             by_items[cut.items].extents.append(extent)
         else:
@@ -111,10 +85,32 @@ def _between_headings(outline: Outline, headings: list[Heading], marks: Marks) -
     return drafts
 
 
+def _cuts(outline: Outline, headings: list[Heading], marks: Marks) -> dict[int, Heading | str]:
+    """By offset, what starts there: an Item, or the kind of a section that is none."""
+    cuts: dict[int, Heading | str] = {0: "cover"}
+    part_starts = [start for start, _ in marks.parts]
+    read_to, part = 0, None
+    for heading in headings:
+        start = _block_start(outline, heading.start)
+        if heading.items and heading.items[0].part != part:
+            between = marks.parts[bisect_left(part_starts, read_to) : bisect_left(part_starts, start)]
+            own = [at for at, name in between if name == heading.items[0].part and outline.block_at(at).start == at]
+            if own and start - own[-1] < PART_HEADING:
+                start = own[-1]
+            elif own and read_to:
+                cuts[own[-1]] = "other"
+            part = heading.items[0].part
+        cuts[start] = heading if heading.items else "other"
+        read_to = heading.end
+    for start in _signatures(outline, marks, headings[0].start):
+        cuts.setdefault(start, "signatures")
+    return cuts
+
+
 def _block_start(outline: Outline, offset: int) -> int:
     """A heading in the first row of a table takes the table's opening lines with it."""
-    block = outline.block_at(offset)
-    return block.start if not outline.markdown[block.start : min(offset, block.start + 400)].strip("|-`\n ") else offset
+    start = outline.block_at(offset).start
+    return offset if offset - start > 400 or outline.markdown[start:offset].strip("|-`\n ") else start
 
 
 def _signatures(outline: Outline, marks: Marks, after: int) -> list[int]:
@@ -123,6 +119,20 @@ def _signatures(outline: Outline, marks: Marks, after: int) -> list[int]:
         for start in marks.signatures
         if start > after and _ATTESTATION.search(outline.markdown, start, start + 500)
     ]
+
+
+def _with_inner_items(outline: Outline, drafts: list[Draft], headings: list[Heading]) -> list[Draft]:
+    """An Item that is told inside another refers to that text, which keeps its home."""
+    result = []
+    for draft in drafts:
+        result.append(draft)
+        for heading in headings:
+            for extent in draft.extents:
+                titles = outline.titles_in(extent) if extent.holds(heading.start) else []
+                if title := next((title for title in titles if title.start == heading.start), None):
+                    target = Place(outline, told_under(heading.items[0], outline, title, extent))
+                    result.append(Draft("item", heading.method, [], heading.items, targets=[target]))
+    return result
 
 
 def _with_the_rest(outline: Outline, drafts: list[Draft], marks: Marks) -> list[Draft]:

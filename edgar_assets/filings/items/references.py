@@ -1,63 +1,75 @@
 """Read an Item's own words: whether it only points elsewhere, and which pages, notes, Items and titles it names."""
 
 import re
-from dataclasses import dataclass
 
 from edgar_assets.filings.items.outline import Page, cased_words, read_page
 
 LONGEST_POINTER = 6000
-# How much an Item may say for itself and still be a pointer: beside "see", and beside "incorporated by reference".
-PREAMBLE, FORMAL_PREAMBLE = 220, 500
+# How much an Item may say for itself and still be a pointer: beside "see", and beside "for more, see".
+PREAMBLE, BARE_PREAMBLE = 240, 60
+LONGEST_SUBJECT = 250  # of a sentence that points, before its verb
 
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z]\.)(?<!Inc\.)(?<!No\.)(?<!Co\.)(?<!Corp\.)(?<!\b\d\.)(?<!\b\d\w\.)(?:(?<=\.)|(?<=\.[\"”)])) (?=[A-Z(])"
-    r"|(?<=\d\.) (?=(?:Forward|All|It|The|We|Our|See|Refer|For|In|There|Such|This|These|Also)\b)|(?<=[.\"”])\n\n"
+    r"[.\"”](?:\n\n|(?<=\d\.) (?=(?:The|We|Our|See|Refer|For|In|It|All|There|Such|This|These|Also|Forward)\b)"
+    r"|(?:(?<=\.)(?<!\b[A-Z]\.)(?<!Inc\.)(?<![NC]o\.)(?<!Corp\.)(?<!\b\d\.)(?<!\b\d\w\.)|(?<=\.[\"”])) (?=[A-Z(]))"
 )
 _POINTS = re.compile(
-    r"\b(?:see|refer|reference|referred|set (?:forth|out)|included|appears?|appearing|contained|found|presented|discussed"
-    r"|described|provided|located|listed|filed|submitted|begins?|beginning|commenc\w+|attached|annexed|follows?"
-    r"|following|disclosed|reported|shown|summarized|incorporated|indexed)\b"
+    r"\b(?:see|refer|reference|referred|incorporated|set (?:forth|out)"
+    r"|(?:included|appears?|appearing|contained|found|presented|discussed|described|provided|located|listed|filed"
+    r"|furnished|submitted|begins?|beginning|commenc\w+|attached|annexed|disclosed|reported|shown|summarized|indexed)"
+    r"(?: \w+){0,2}? (?:in|on|under|at|as|within|with|elsewhere|here\w+|below|above|after|following)|follows?)\b"
 )
 _PLACE = re.compile(
-    r"\b(?:(?:foot)?notes?|items?|pages?|section|(?:sub)?(?:heading|caption)s?|exhibit|annual report|proxy|index|md&a"
-    r"|financial statements|discussion and analysis|entitled|information statement)\b|[\"“]"
+    r"\b(?:(?:foot)?notes?|items? \d+[a-k]?|pages?|section|(?:sub)?(?:heading|caption)s?|exhibits?|annual report|proxy"
+    r"|index|md&a|financial statements|discussion and analysis|(?:en)?titled|information statement|10-k|part i+)\b"
+    r"|(?:see|under|to|in) [\"“]"
 )
-_FORMAL = re.compile(r"incorporated (?:\w+ ){0,7}?by (?:this )?reference|(?:required|called for) by (?:this )?item")
 _FURTHER = re.compile(r"\b(?:further|additional|more|also|other information)\b")
 _ASIDE = re.compile(
     r"in conjunction with|forward-looking|could differ materially|\bomitted\b|\bthreshold\b|not (?:be )?deemed"
 )
-_CLAIM = re.compile(r"\b(?:no|not|any)\b.{0,40}\b(?:material|significant)|not (?:applicable|required)|\bbelieves?\b")
-_OTHER_FILING = re.compile(r"proxy|information statement|form 8-k|registration statement|prospectus")
-_EARLIER_REPORT = re.compile(r"10-k\b|annual report")
-_ANNUAL_REPORT = re.compile(
-    r"(?<!this )annual report(?!,? (?:on|in|filed on) form)|report to (?:\w+ )?(?:share|stock|security)|exhibit \(?(?:13|99)"
+_FORMAL = re.compile(r"\s*(?:see|refer)|.*incorporated (?:\w+ ){0,7}?by (?:this )?reference", re.DOTALL)
+_CLAIM = re.compile(
+    r"\b(?:no|not)\b.{0,80}\b(?:material|significant)|not (?:applicable|required)|\b(?:believes?|concluded|opinion of m)"
 )
-_EXHIBIT = re.compile(r"exhibit (?:no\. )?\(?(\d\d)(?:\.(\d+))?")
+_OTHER_FILING = r"proxy|information statement|form 8-k|registration statement|prospectus"
+_OUTSIDE_ANNUAL = re.compile(_OTHER_FILING)
+_OUTSIDE_QUARTERLY = re.compile(rf"{_OTHER_FILING}|(?:annual report on form )?10-k\b|annual report|10-q for the")
+_INSIDE = re.compile(
+    r"this (?:\w+ )?(?:report|form)|\bherein\b(?! by)|\bhereof|\babove|condensed|unaudited|interim"
+    r"|part i\W{1,3}item [12]\b(?!\.? ?\W?(?:business|propert))|item [12] of part i\b|part i of"
+)
+_ANNUAL_REPORT = re.compile(
+    r"(?<!this )annual report(?!,? (?:on|in|filed on) form)|report to (?:\w+ )?(?:share|stock|security)"
+    r"|exhibit \(?(?:13|99)"
+)
+_EXHIBIT = re.compile(r"exhibits? (?:no\. )?\(?(\d\d)(?:\.0*(\d+))?")
 _PAGE = r"(?:[A-Z]{1,3} ?[-–] ?|F)?\d{1,3}(?![\d%]|,\d{3})"
 _PAGE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:[-–—]+|through|thru|to) ?(?:page )?({_PAGE}))?")
 _PAGE_LIST = re.compile(rf"(?i:\bpages?|\bpp?\.) ((?:{_PAGE}(?:[-–—, ]|through|thru|to|and|page)*+)+)")
 _NOTE_LIST = re.compile(
-    r"(?i:\b(?:foot)?notes?)(?: No\.)? ((?:[(\"“]?(?:\d{1,2}|[A-Z](?=\d?\b))[A-Za-z]?\b[)\"”]?(?:, | and |, and | & )?)+)"
+    r"(?i:\b(?:foot)?notes?)(?: No\.)? ((?:[(\"“]?(?:\d{1,2}[A-Za-z]?|[A-Z]\d?)\b[)\"”]?(?:, and |, | and | & )?)+)"
 )
-_NOTE = re.compile(r"\d+|\b[A-Z]\b")
+_NOTE = re.compile(r"\b\d+|\b[A-Z]")
 _ITEM = re.compile(r"(?i)(?<!this )\bitem (\d{1,2}[a-k]?)\b")
 _QUOTED = re.compile(r"[\"“]([^\"“”]{3,250})[\"”]")
 _MDA = re.compile(r"discussion and analysis|md&a|financial review|financial discussion")
-# These name where a title is to be found; their words are not the title.
+_STATEMENTS = re.compile(r"financial statements|\b(?:foot)?notes?\b")
+# These say where a title is to be found; their words are not the title.
 _CONTAINERS = re.compile(
-    r"(?i)managements? (?:s )?discussion and analysis(?: of (?:the |consolidated )*(?:financial condition|results of operations?)"
-    r"(?: and (?:the )?(?:financial condition|results of operations?))?)?|\bMD and A\b|financial statements and supplementa\w+ data"
+    r"(?i)managements? (?:s )?discussion and analysis(?: of(?: the| consolidated| and| financial condition"
+    r"| results of operations?)+)?|\bMD and A\b|financial statements and supplementa\w+ data"
     r"|(?:notes? to )?(?:the |our )?(?:(?:unaudited|condensed|consolidated|combined|interim) )*financial statements"
+    r"|annual report(?: to (?:share|stock) ?\w+)?|financial (?:section|table of contents)"
 )
 
 
-@dataclass(slots=True)
 class Reference:
-    """One sentence that points somewhere."""
+    """A sentence that points somewhere."""
 
-    text: str
-    lower: str
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lower = text.lower()
 
     @property
     def in_annual_report(self) -> bool:
@@ -69,21 +81,28 @@ class Reference:
 
     @property
     def in_statements(self) -> bool:
-        return "financial statements" in self.lower or re.search(r"\b(?:foot)?notes?\b", self.lower) is not None
+        return _STATEMENTS.search(self.lower) is not None
 
-    def in_other_filing(self, quarterly: bool) -> bool:
-        if self.notes() and re.search(r"this (?:\w+ )?(?:report|form)|\bherein\b|part i\b", self.lower):
-            return False
-        return bool(_OTHER_FILING.search(self.lower) or (quarterly and _EARLIER_REPORT.search(self.lower)))
+    def within_filing(self, quarterly: bool) -> list["Reference"]:
+        """The clauses that point into this filing and not, say, to the proxy statement or last year's report."""
+        clauses, start = [], 0
+        for outside in (_OUTSIDE_QUARTERLY if quarterly else _OUTSIDE_ANNUAL).finditer(self.lower):
+            inside = list(_INSIDE.finditer(self.lower, start, outside.start()))
+            clauses += [Reference(self.text[start : inside[-1].end()])] if inside else []
+            start = outside.end()
+        if start == 0:
+            return [self]
+        return [*clauses, Reference(self.text[start:])] if _INSIDE.search(self.lower, start) else clauses
 
-    def exhibits(self) -> list[str]:
-        return [f"EX-{number}.{int(part)}" if part else f"EX-{number}" for number, part in _EXHIBIT.findall(self.lower)]
+    def exhibits(self) -> list[tuple[str, str]]:
+        return _EXHIBIT.findall(self.lower)
 
     def pages(self) -> list[tuple[Page, Page]]:
         return [pages for listed in _PAGE_LIST.findall(self.text) for pages in page_ranges(listed)]
 
     def notes(self) -> list[str]:
-        return [note.lower() for listed in _NOTE_LIST.findall(self.text) for note in _NOTE.findall(listed)]
+        named = (note.lower() for listed in _NOTE_LIST.findall(self.text) for note in _NOTE.findall(listed))
+        return list(dict.fromkeys(named))
 
     def items(self) -> list[str]:
         return [number.upper() for number in _ITEM.findall(self.text)]
@@ -113,24 +132,29 @@ def read_pointer(text: str) -> tuple[bool, list[Reference]]:
     if len(text) > LONGEST_POINTER:
         return False, []
     references: list[Reference] = []
-    said = 0
-    in_list = False
-    for sentence in _SENTENCE_END.split(text.strip()):
+    said, has_claim, in_list = 0, False, False
+    for sentence in _sentences(text):
         lower = sentence.lower()
-        points = bool(_POINTS.search(lower) and _PLACE.search(lower))
+        place = _PLACE.search(lower)
+        verb = place and _POINTS.search(lower)
         aside = _ASIDE.search(lower)
-        if aside and not (points and (_FORMAL.search(lower) or lower.startswith(("see", "refer")))):
-            if points and _POINTS.search(lower, 0, aside.start()) and aside[0] == "in conjunction with":
-                references.append(Reference(sentence[: aside.start()], lower[: aside.start()]))
-        elif points or (in_list and _PLACE.search(lower)):
-            references.append(Reference(sentence, lower))
+        if aside and not (verb and _FORMAL.match(lower) and aside[0] != "in conjunction with"):
+            if verb and verb.start() < aside.start() and aside[0] == "in conjunction with":
+                references.append(Reference(sentence[: aside.start()]))
+            continue
+        claims = _CLAIM.search(lower) is not None or ("\n|" in sentence and "$" in sentence)
+        has_claim = has_claim or claims
+        if verb or (in_list and place):
+            references.append(Reference(sentence))
             in_list = in_list or ":\n" in sentence
-            said += len(sentence) if _CLAIM.search(lower) or ("\n|" in sentence and "$" in sentence) else 0
+            said += len(sentence) if claims or (verb and verb.start() > LONGEST_SUBJECT and not in_list) else 0
         else:
             said += len(sentence)
-    if not references:
-        return False, []
-    if any(_FORMAL.search(r.lower) and not _FURTHER.search(r.lower) for r in references):
-        return said <= FORMAL_PREAMBLE, references
     is_further = all(_FURTHER.search(reference.lower) for reference in references)
-    return said <= (0 if is_further or _CLAIM.search(text.lower()) else PREAMBLE), references
+    return bool(references) and said <= (BARE_PREAMBLE if is_further or has_claim else PREAMBLE), references
+
+
+def _sentences(text: str) -> list[str]:
+    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    sentences = (text[start:end].strip() for start, end in zip(cuts, cuts[1:], strict=False))
+    return [sentence for sentence in sentences if sentence.strip("\\*-_ \n")]

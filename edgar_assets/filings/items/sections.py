@@ -1,12 +1,12 @@
 """Put a filing's sections together, so that every character of every document has one home."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.items.catalog import form_named
 from edgar_assets.filings.items.drafts import Draft, Place
+from edgar_assets.filings.items.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointers import resolve_pointers
 from edgar_assets.filings.items.primary import divide
@@ -23,16 +23,16 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
     if not outlines:
         return []
     (document, primary), *others = outlines
-    exhibits: dict[str, list[Outline]] = {}
-    for other, outline in others:
-        exhibits.setdefault(re.sub(r"\.0+(?=\d)", ".", other.type.upper()), []).append(outline)
-
     drafts: list[Draft] = []
     form = form_named(header.form)
     if form is not None and not _is_exhibit(document):
         day = header.filing_date or (header.period_end and header.period_end + TIME_TO_FILE * (form.name != "8-K"))
         drafts = divide(primary, form, day, amended=(header.form or "").upper().endswith("A"))
-        resolve_pointers(form, primary, drafts, exhibits)
+        exhibits = Exhibits((other.type, outline) for other, outline in others)
+        if form.name == "8-K":
+            link_releases(primary, drafts, exhibits)
+        else:
+            resolve_pointers(form, primary, drafts, exhibits)
 
     sections: list[Section] = []
     for draft in drafts:

@@ -1,5 +1,6 @@
-"""Find the Items whose heading lacks the word "Item": through the contents page, or by their titles alone."""
+"""Find the Items whose heading lacks the word "Item": through the contents page, by title, or by position."""
 
+import re
 from datetime import date
 
 from rapidfuzz import fuzz
@@ -8,96 +9,118 @@ from edgar_assets.filings.items.annual_report import find_statements
 from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.contents import Entry
 from edgar_assets.filings.items.cross_reference import opening_title, rows_of
-from edgar_assets.filings.items.headings import STRONG, Heading
-from edgar_assets.filings.items.outline import RUN_IN, Extent, Outline, Title, plain
+from edgar_assets.filings.items.headings import Heading, Marks
+from edgar_assets.filings.items.outline import RUN_IN, Extent, Outline, Title, merged, plain
 
-FEWEST_TITLES = 4  # that show a report with no Item headings to be arranged by Item
+FEWEST_TITLES = 3  # that show a report with no Item headings to be arranged by Item
+NEAR = 1500
 
 _OFTEN_LEFT_OUT = ("summary", "reserved", "other_information", "foreign_inspections")
+_MAIN_PARTS = ("business", "mda", "financial_statements")
 
 
-def find_unlabelled(
-    outline: Outline, form: Form, day: date | None, headings: list[Heading], entries: list[Entry], amended: bool
-) -> list[Heading]:
-    have = {form.rank(item) for heading in headings for item in heading.items}
-    listed = {
-        entry.items[0]: entry for entry in reversed(entries) if entry.items and form.rank(entry.items[0]) not in have
-    }
-    contents = [entry.extent for entry in entries]
-    found = [heading for entry in listed.values() if (heading := _by_contents(outline, entry, contents))]
-    have.update(form.rank(item) for heading in found for item in heading.items)
+class Unlabelled:
+    def __init__(self, outline: Outline, form: Form, marks: Marks, headings: list[Heading], entries: list[Entry]):
+        self.outline = outline
+        self.form = form
+        self.marks = marks
+        self.labelled = [heading for heading in headings if heading.items]
+        self.have = {form.rank(item) for heading in headings for item in heading.items}
+        self.listed = {entry.items[0]: entry for entry in reversed(entries) if entry.items}
+        self.contents = merged(entry.extent for entry in entries)
+        self.found: list[Heading] = []
 
-    wanted = dict.fromkeys(listed)
-    if not amended:
-        wanted |= {item: None for item in form.items if item.in_force(day) and item.topic not in _OFTEN_LEFT_OUT}
-    by_title = []
-    for item in wanted:
-        if form.rank(item) not in have and (heading := _by_title(outline, form, item, headings, contents)):
-            by_title.append(heading)
-            have.add(form.rank(item))
-    if not headings and len(found) + len(by_title) < FEWEST_TITLES:
-        return []
-    return list({heading.start: heading for heading in by_title + found}.values())
+    def find(self, day: date | None, amended: bool) -> list[Heading]:
+        """An amendment has only some Items, so in one only those that its contents list are looked for."""
+        expected = [item for item in self.form.items if item.in_force(day) and item.topic not in _OFTEN_LEFT_OUT]
+        wanted = list(self.listed) if amended else [*self.listed, *expected]
+        for search in (self._by_contents, self._by_title, self._by_position):
+            for item in wanted:
+                if self.form.rank(item) not in self.have and (heading := search(item)):
+                    self.found.append(heading)
+                    self.have.update(map(self.form.rank, heading.items))
+        return self.found if self.labelled or len(self.found) >= FEWEST_TITLES else []
 
+    def _by_contents(self, item: Item) -> Heading | None:
+        """The title that an entry's link or page leads to. Either can be wrong, so a title must confirm it."""
+        if (entry := self.listed.get(item)) is None:
+            return None
+        outline, rows = self.outline, rows_of(self.outline, entry)
+        links = [link.target for link in outline.layout.links if entry.extent.holds(link.offset)]
+        anchors = [outline.layout.anchors[target] for target in links[:3] if target in outline.layout.anchors]
+        pages = [page for row in rows[:1] for first, _ in row.pages[:1] if (page := outline.printed(first, first))]
+        for place in [Extent(anchor, anchor + NEAR // 3) for anchor in anchors] + pages:
+            title = opening_title(outline, entry, rows[0] if rows else None, place)
+            if title and self._is_free(title.start):
+                inside = item.topic not in _MAIN_PARTS and self._is_under_other_entry(entry)
+                return Heading(title.start, title.end, entry.items, method="contents", inside=inside)
+        return None
 
-def _by_contents(outline: Outline, entry: Entry, contents: list[Extent]) -> Heading | None:
-    """The title that an entry's link or page leads to. Either can be wrong, so a title must be there."""
-    rows = rows_of(outline, entry)
-    links = [link for link in outline.layout.links if entry.extent.holds(link.offset)]
-    anchors = [outline.layout.anchors[link.target] for link in links[:3] if link.target in outline.layout.anchors]
-    places = [Extent(anchor, anchor + 400) for anchor in anchors]
-    places += [page for row in rows[:1] for first, _ in row.pages[:1] if (page := outline.printed(first, first))]
-    for place in places:
-        title = opening_title(outline, entry, rows[0] if rows else None, place)
-        if title and not any(extent.holds(title.start) for extent in contents):
-            return _heading(title, entry.items, "contents")
-    return None
+    def _is_under_other_entry(self, entry: Entry) -> bool:
+        """Whether its page falls among the sub-entries of another Item, as market risk does in a bank's MD&A."""
+        own = [first for row in rows_of(self.outline, entry) for first, _ in row.pages]
+        others = ([first for row in rows_of(self.outline, e) for first, _ in row.pages] for e in self.listed.values())
+        return any(own and pages and pages[0] < own[0] < pages[-1] for pages in others)
 
+    def _by_title(self, item: Item) -> Heading | None:
+        """The Item's own title, standing where the order of the form puts it."""
+        gap = self._gap(item)
+        official, number = plain(item.title), item.number.lower() + " "
+        titles = [
+            title
+            for title in self.outline.titles_in(gap)
+            if title.level < RUN_IN and _is_whole_title(item, official, title.words.removeprefix(number))
+            if self._is_free(title.start) and self._has_text(title, gap)
+        ]
+        if not titles:
+            return self._run_on(item, gap)
+        title = min(titles, key=lambda title: title.level)
+        # Among headings that say "Item", a title that does not, and that the contents omit, is a subheading.
+        stands_alone = item in self.listed or item.topic in _MAIN_PARTS or title.words.startswith(number)
+        inside = not stands_alone and any(h.end == gap.start and h.items[0].part == item.part for h in self.labelled)
+        return Heading(title.start, title.end, (item,), method="title", inside=inside)
 
-def _by_title(
-    outline: Outline, form: Form, item: Item, headings: list[Heading], contents: list[Extent]
-) -> Heading | None:
-    """The Item's own title, standing where the order of the form puts it."""
-    gap = _gap(outline, form, item, headings)
-    official = plain(item.title)
-    titles = [
-        title
-        for title in outline.titles_in(gap)
-        if title.level < RUN_IN and _is_whole_title(item, official, title.words.removeprefix(item.number.lower() + " "))
-        if not any(extent.holds(title.start) for extent in contents)
-    ]
-    return _heading(min(titles, key=lambda title: title.level), (item,), "title") if titles else None
+    def _has_text(self, title: Title, gap: Extent) -> bool:
+        """A line of a contents page is followed by more such lines."""
+        return (
+            re.search(r"[a-z]{3}\.|\d,\d{3}", self.outline.markdown[title.end : min(gap.end, title.end + NEAR)])
+            is not None
+        )
+
+    def _run_on(self, item: Item, gap: Extent) -> Heading | None:
+        """A heading that the filer's markup left on the end of the paragraph before it."""
+        pattern = re.compile(
+            rf"(?:(?<=\.) ITEM|(?:(?<=None\.)|(?<=pplicable\.)) Item) {item.number}\.? ([^.\n]{{5,120}})"
+        )
+        found = pattern.search(self.outline.markdown, *gap) if self.labelled and gap.start else None
+        return Heading(found.start() + 1, found.end(), (item,)) if found and item.is_titled(plain(found[1])) else None
+
+    def _by_position(self, item: Item) -> Heading | None:
+        """Many reports go straight into the business or the statements, under "Part I" or with no heading at all."""
+        gap = self._gap(item)
+        opening = [at for at, part in self.marks.parts if part == "I" and gap.holds(at) and self._is_free(at)]
+        if item.topic == "business" and opening and gap.end < self.outline.whole.end:
+            start = opening[-1]
+            return Heading(start, start, (item,), method="position") if gap.end - start > NEAR else None
+        statements = find_statements(self.outline, gap) if item.topic == "financial_statements" else None
+        if statements is None or self.form.name == "20-F":
+            return None
+        start = next((at for at in opening if 0 <= statements.extent.start - at < NEAR), statements.extent.start)
+        return Heading(start, start, (item,), method="position") if self._is_free(start) else None
+
+    def _gap(self, item: Item) -> Extent:
+        rank = self.form.rank(item)
+        start = max((h.end for h in self.labelled if self.form.rank(h.items[0]) < rank), default=0)
+        return Extent(start, min((h.start for h in self.labelled if h.start >= start), default=self.outline.whole.end))
+
+    def _is_free(self, offset: int) -> bool:
+        taken = any(heading.start == offset for heading in self.labelled + self.found)
+        return not taken and not any(extent.holds(offset) for extent in self.contents)
 
 
 def _is_whole_title(item: Item, official: str, words: str) -> bool:
     if not item.is_titled(words) or words[-1].isdigit():
         return False
     if item.topic == "mda":
-        return words.startswith("management")
+        return words.startswith(("management", official))
     return fuzz.ratio(official, words) >= 85 or (len(words) >= 20 and official.startswith(words[:40]))
-
-
-def _gap(outline: Outline, form: Form, item: Item, headings: list[Heading]) -> Extent:
-    rank = form.rank(item)
-    start = max((h.end for h in headings if h.items and form.rank(h.items[0]) < rank), default=0)
-    return Extent(start, min((h.start for h in headings if h.items and h.start >= start), default=outline.whole.end))
-
-
-def _heading(title: Title, items: tuple[Item, ...], method: str) -> Heading:
-    return Heading(title.start, title.end, items, title.words, STRONG, method=method)
-
-
-def implied_first_item(
-    outline: Outline, form: Form, headings: list[Heading], parts: list[tuple[int, str]]
-) -> Heading | None:
-    """Many quarterly reports go straight from "Part I", or from the cover, into the statements."""
-    first = form.items[0]
-    if form.name != "10-Q" or not headings or any(first in heading.items for heading in headings):
-        return None
-    front = Extent(0, headings[0].start)
-    statements = find_statements(outline, front)
-    if statements is None:
-        return None
-    opening = [start for start, part in parts if part == "I" and 0 <= statements.start - start < 1500]
-    start = opening[-1] if opening else statements.start
-    return Heading(start, outline.line_end(start), (first,), "", STRONG, method="position")

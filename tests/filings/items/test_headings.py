@@ -184,7 +184,7 @@ def test_a_current_report_keeps_subheadings_in_and_signatures_out(signatures):
     )
     assert [(s.kind, s.item, markers(s)) for s in sections] == [
         ("item", "7.01", ["OUTLOOK"]),
-        ("item", "2.02", ["RESULTS"]),
+        ("item", "2.02", ["RESULTS", "RELEASE"]),
         ("signatures", None, []),
         ("exhibit", None, ["RELEASE"]),
     ]

@@ -1,0 +1,71 @@
+"""Match the titles that a pointer names, in quotation marks or only in capitals, with those of a document."""
+
+import re
+
+from rapidfuzz import fuzz
+
+from edgar_assets.filings.items.catalog import Item
+from edgar_assets.filings.items.drafts import Place
+from edgar_assets.filings.items.outline import Title
+from edgar_assets.filings.items.references import Reference
+from edgar_assets.filings.items.topics import told_under
+
+CLOSE_ENOUGH = 86  # of 100, for a title that is misquoted
+
+_NUMBER = re.compile(r"(?:note )?\d{1,2} |note [a-z] ")
+_NO_NAME = re.compile(
+    r"(?:items?|part|notes?|exhibits?|form|pages?)\b|(?:the )?(?:general|report|index|information|registrant)$"
+    r"|.*\b(?:inc|corp|corporation|company|co|subsidiaries|ltd|llc|plc)$"
+)
+
+
+def unnumbered(words: str) -> str:
+    found = _NUMBER.match(words)
+    return words[found.end() :] if found else words
+
+
+def named_titles(reference: Reference, scope: Place, outer: str = "") -> list[Title]:
+    """The titles of a scope that the sentence names. `outer` is the title of the scope itself."""
+    titles = scope.outline.titles_in(scope.extent)
+    quoted = [name for name in map(unnumbered, reference.quoted()) if name not in outer and not _NO_NAME.match(name)]
+    cased = reference.naming_words()
+    sentence = cased.lower()
+    pages = [extent for first, last in reference.pages() if (extent := scope.outline.printed(first, last))]
+
+    def preference(title: Title) -> tuple[bool, int]:
+        return not any(extent.holds(title.start) for extent in pages), title.level
+
+    same: dict[str, list[Title]] = {}
+    for title in titles:
+        words = unnumbered(title.words) if title.words < "a" or title.words[0] == "n" else title.words
+        if words in sentence and len(words) > 3 and words not in outer:
+            same.setdefault(words, []).append(title)
+    names = [words for words in same if words in quoted or _stands_as_name(cased, sentence, words)]
+    names = [words for words in names if words in quoted or not any(words in other != words for other in names)]
+    named = [min(same[words], key=preference) for words in names]
+    for name in quoted:
+        if name not in same and len(name) > 8:
+            close = [t for t in titles if name in t.words or fuzz.ratio(name, t.words, score_cutoff=CLOSE_ENOUGH)]
+            named += [min(close, key=preference)] if close else []
+    return named
+
+
+def _stands_as_name(cased: str, sentence: str, words: str) -> bool:
+    """Whether the words have a capital in the sentence although they do not open it."""
+    at = sentence.find(f" {words} ", 1)
+    while at >= 0 and not cased[at + 1].isupper():
+        at = sentence.find(f" {words} ", at + 1)
+    return at >= 0 and not _NO_NAME.match(words)
+
+
+def under_titles(item: Item, titles: list[Title], scope: Place) -> list[Place]:
+    """The text under each title. Of a path of titles, one inside the other, the innermost is meant."""
+    extents = [told_under(item, scope.outline, title, scope.extent) for title in titles]
+    inner = [e for e in extents if not any(e.start < other.start < e.end for other in extents)]
+    # What only carries on the topic is no inner title: "Legal Matters" and "Investigations" stand side by side.
+    beside = [
+        extent
+        for title, extent in zip(titles, extents, strict=True)
+        if extent not in inner and not any(t.level > title.level and extent.holds(t.start) for t in titles)
+    ]
+    return [Place(scope.outline, extent) for extent in inner + beside]

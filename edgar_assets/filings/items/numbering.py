@@ -1,0 +1,68 @@
+"""Read the numbers of a heading, and say which Items of the form they stand for."""
+
+import re
+from datetime import date
+
+from edgar_assets.filings.items.catalog import Form, Item
+
+_NUMBER = re.compile(
+    r"(?i)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?: ?\. ?(?P<decimals>0\d)(?!\d))?"
+    r"(?P<letter>[a-k](?=t?\b)|[ .\-]{1,2}[a-k](?![a-z'’&])|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
+)
+_JOINER = re.compile(
+    r"(?i)\.?(?: ?,? (?:and|&) | ?[,&/] ?|(?P<through> (?:through|thru|to) | ?[-–] ?))(?:items? )?(?=\d)"
+)
+# Titles so distinctive that they outweigh a wrong number.
+_UNMISTAKABLE = re.compile(
+    r"managements discussion and|quantitative and qualitative|risk factors$|controls and procedures$"
+    r"|legal proceedings$|financial statements(?: and supplementary data)?$"
+)
+
+
+def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
+    """The numbers of "7A", "1 and 2" or "10 through 14", and where they end. A doubtful letter is in lower case."""
+    numbers: list[str] = []
+    through = False
+    end = at
+    while (found := _NUMBER.match(text, at)) and len(numbers) < len(form.meanings):
+        number = str(int(found["digits"])) if found["digits"].isdigit() else "1"
+        if found["decimals"] and form.name == "8-K":
+            number += "." + found["decimals"]
+        elif letter := found["letter"]:
+            number += letter.upper() if len(letter) == 1 else letter.strip(" .-()").lower()
+        if through:
+            known = list(form.meanings)
+            if numbers[-1] not in known or number not in known:
+                break
+            numbers += known[known.index(numbers[-1]) + 1 : known.index(number)]
+        numbers.append(number)
+        end = found.end()
+        joiner = _JOINER.match(text, end)
+        if joiner is None:
+            break
+        at, through = joiner.end(), bool(joiner["through"])
+    return numbers, end
+
+
+def identify(form: Form, day: date | None, part: str | None, number: str, words: str) -> Item | None:
+    """The Item that a number stands for: by its title if that is one it has had, else by the date and the Part."""
+    meanings = form.meanings.get(number.upper(), [])
+    if titled := [item for item in meanings if item.is_titled(words)]:
+        return next((item for item in titled if item.in_force(day)), titled[0])
+    if number[-1].islower():  # "Item 1(a)" and "Item 14(c)" are parts of Items 1 and 14
+        return identify(form, day, part, number[:-1], words)
+    if form.name == "10-Q":
+        meanings = [item for item in meanings if item.part == (part or "I")] or [m for m in meanings if m.part == "II"]
+    current = next((item for item in meanings if item.in_force(day)), None)
+    if current is None and form.name == "8-K" and meanings:  # filers were slow to change their numbering
+        return meanings[-1]
+    return current
+
+
+def misnumbered(form: Form, day: date | None, number: str, words: str) -> Item | None:
+    """The Item that a heading such as "Item 7. Quantitative and Qualitative Disclosures" means."""
+    if form.name not in ("10-K", "10-Q") or not _UNMISTAKABLE.match(words):
+        return None
+    digits = int(number.rstrip("abcdefghijkABCDEFGHIJK"))
+    near = (item for item in form.items if abs(form.rank(item)[1] - digits) <= 2 and item.in_force(day))
+    return next((item for item in near if item.is_titled(words)), None)
