@@ -37,12 +37,13 @@ _BOILERPLATE = word_set("""
     internet web ai matters events legal proceedings environmental regulation regulatory competition employees customers
     strategy growth increased increase decreased decrease higher lower changes change future additional significant
     critical accounting estimates policies commitments obligations contractual expenditures investments investment
-    highlights update completed announced proposed pending planned phase unit units seller buyer purchaser
+    highlights update completed announced proposed pending planned phase unit units seller buyer purchaser person brands
+    bitcoin mw gw kw mwh gwh employee content software platform systems
     monday tuesday wednesday thursday friday nasdaq nyse
 """)
 COMMON_WORDS = LEGAL_FORMS | FUNCTION_WORDS | _BOILERPLATE | {month.lower() for month in MONTHS}
 
-_WORD = r"(?:(?:[A-Z]\.){2,}|(?:St|Mt|Ft|Dr|[A-Z])\.(?= [A-Z])|(?:[A-ZÀ-Þ]|[a-z]{1,2}[A-Z]|\d+[A-Z])[\w&+]*(?:[-/.’'](?!s\b)\w+)*)"
+_WORD = r"(?:(?:[A-Z]\.){2,}|(?:St|Mt|Ft|Dr|[A-Z])\.(?= [A-Z])|(?:[A-ZÀ-Þ]|[a-z]{1,2}[A-Z]|\d+[A-Z])[\w&+]*(?:[-/.:’'](?!s\b)\w+)*)"
 _SUFFIX = r"(?:,? (?:(?:Inc|Corp|Co|Ltd)\b\.?|L\.?L\.?C\b|L\.?P\b|plc\b))"
 NAME = rf"{_WORD}(?:(?:['’]s)? (?:(?:&|de|del|du|la) )?(?!Inc\b|Corp\b|Co\b|Ltd\b){_WORD}| \d{{1,3}}\b(?![,.]?\d|%)){{0,6}}{_SUFFIX}{{0,2}}"
 _NAME = re.compile(rf"(?<![\w-]){NAME}")

@@ -153,7 +153,8 @@ class Gazetteer:
         words = run[0].split(" ")
         for skipped in range(len(words)):
             town = " ".join(words[skipped:])
-            if (known := self._in_area(town, area)) and not self._is_list_of_areas(town, known, text, end):
+            known = self._in_area("New York City" if town == "New York" else town, area)
+            if known and not self._is_list_of_areas(town, known, text, end):
                 return FoundPlace(run.end() - len(town), end, known)
         if outer := self.area(run[0]):
             is_inside = outer.region and not area.region and outer.country == area.country
@@ -179,6 +180,8 @@ class Gazetteer:
             words.pop(0)
         name = " ".join(words)
         start = run.end() - len(name)
+        if text.endswith(("Gulf of ", "Bank of ", "University of "), 0, start):
+            return None
         if area := self.area(name):
             return FoundPlace(start, run.end(), area)
         if self.is_town(name) and (anywhere or _LOCATIVE.search(text, max(start - 24, 0), start)):

@@ -53,7 +53,8 @@ class Claim:
 
     @property
     def is_identified(self) -> bool:
-        return bool(self.name or self.location or self.partners or self.total_cost or self.spent_to_date)
+        has_amount = self.total_cost or self.spent_to_date or self.capacity
+        return bool(self.name or self.location or self.partners or has_amount or " " in (self.subject or ""))
 
 
 class Money(NamedTuple):

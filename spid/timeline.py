@@ -126,7 +126,7 @@ class _Project:
             state.update({key: getattr(report, key) for key in _PLACE})
 
     def _read_status(self, filing: Sequence[Report], is_first: bool) -> list["_Change"]:
-        report = max(filing, key=lambda report: _PRECEDENCE.index(report.status))
+        report = max(_credible(filing), key=lambda report: _PRECEDENCE.index(report.status))
         old = self.state["status"]
         if _STAGES[report.status] >= _STAGES[old]:
             self.state["status"] = report.status
@@ -184,6 +184,17 @@ class _Project:
 
 
 _Change = tuple[str, str | None, str, Report]
+
+
+def _credible(filing: Sequence[Report]) -> Sequence[Report]:
+    """A passing mention can read as if the work were done. It is not believed while the filing still expects the end."""
+    is_awaited = any(
+        r.completion_by and r.reported_on and r.completion_by > r.reported_on and r.status != "completed"
+        for r in filing
+    )
+    return (
+        [report for report in filing if report.status != "completed" or report.completion_by] if is_awaited else filing
+    )
 
 
 def _was_a_forecast(earlier: Sequence[Report], day: date | None) -> bool:

@@ -9,6 +9,10 @@ from edgar_assets.store.tables.projects import graph, resolution
 from edgar_assets.store.tables.projects.extraction import EXTRACTED, GATED
 
 
+class ExtractionConfig(dg.Config):
+    offline: bool = False
+
+
 @dg.asset(**BY_SHARD, group_name="projects", tags=PROJECTS, deps=["merge"], kinds={"python"})
 def project_candidates(context: dg.AssetExecutionContext, store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per focus window: the sentences of a paragraph that may describe a project."""
@@ -18,11 +22,13 @@ def project_candidates(context: dg.AssetExecutionContext, store: StoreParam) -> 
 
 
 @dg.asset(**BY_SHARD, group_name="projects", tags=PROJECTS, deps=[project_candidates], kinds={"python", "openai"})
-def project_mentions(context: dg.AssetExecutionContext, store: StoreParam) -> dg.MaterializeResult[None]:
+def project_mentions(
+    context: dg.AssetExecutionContext, store: StoreParam, config: ExtractionConfig
+) -> dg.MaterializeResult[None]:
     """One row per mention of a project, with a checked quote, from the rules or, if it is chosen, from a model."""
     from edgar_assets.pipeline.projects.mentions import extract_mentions
 
-    return report(store, EXTRACTED, **extract_mentions(store, shards(context)).metadata)
+    return report(store, EXTRACTED, **extract_mentions(store, shards(context), offline=config.offline).metadata)
 
 
 @dg.multi_asset(

@@ -17,13 +17,18 @@ from spid.taxonomy import Taxonomy
 from spid.text import plain, sentences
 
 RULES_VERSION = 1
+REACH = 110  # characters on each side of a project within which a word can tell its status
 
 _REFERS_BACK = re.compile(
     r"(?i)\b(?:the|this|that) (?:new |proposed |total |estimated |expected |aggregate )*(?:project|facility|plant|site"
     r"|mine|line|center|factory|mill|farm|pipeline|campus|building|transaction|acquisition|merger|sale|deal|plan|program"
     r"|expansion|closure|system|implementation|purchase price|consideration|cost|investment|work)\b"
-    r"|^(?:\w+, )?(?:it|construction|production|completion|commercial operations?|operations|total)\b"
-    r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?)\b"
+    r"|^(?:\w+, )?(?:it|construction|production|completion|commercial operations?|operations|total|the in-service)\b"
+    r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur|expects? it)\b"
+)
+_THE_ONE = r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) (?:our|its|the|an? (?=new)) ?"
+_OFF_TOPIC = re.compile(
+    r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^Prior to .{0,60} M[rs]\. |WHEREAS"
 )
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
 
@@ -41,14 +46,15 @@ class RulesBackend:
         topic: Claim | None = None
         topic_start = 0
         for start, end in sentences(text):
-            sentence = Sentence(text[start:end], window.filer, self._gazetteer)
-            found = list(self._claims(sentence))
+            sentence = Sentence(text[start:end], window.filer, self._gazetteer, text)
+            found = [] if _OFF_TOPIC.search(sentence.text) else list(self._claims(sentence))
             named = [claim for claim in found if claim.name or claim.location or claim.partners]
-            if topic and not named and _REFERS_BACK.search(sentence.text):
+            is_same = bool(topic and named) and all(_key(claim) == _key(topic) for claim in named)
+            if topic and (is_same or (not named and _REFERS_BACK.search(sentence.text))):
                 self._continue(topic, sentence)
                 topic.quote = text[topic_start:end]
                 continue
-            found = named or [claim for claim in found if self._identify(claim, window)]
+            found = named or [claim for claim in found if self._identify(claim, window, sentence)]
             claims += found
             if found:
                 topic, topic_start = found[0] if len(found) == 1 else None, start
@@ -58,9 +64,11 @@ class RulesBackend:
         sightings = self._sightings(sentence)
         for sighting, (start, end) in zip(sightings, _clauses(sentence.text, sightings), strict=True):
             clause = sentence.text[start:end]
-            status = read_status(clause, sighting.project_type)
+            near = sentence.text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)]
+            status = read_status(near, sighting.project_type, sentence.text[sighting.start : sighting.end])
             if status == "unknown" and len(sightings) > 1:  # a list shares the verb that opens it
-                status = read_status(sentence.text[: sightings[0].end], sighting.project_type)
+                opening = sentence.text[max(sightings[0].start - REACH, 0) : sightings[0].end]
+                status = read_status(opening, sighting.project_type)
             if sighting.status != "unknown" and status not in ("cancelled", "delayed"):
                 status = sighting.status
             claim = Claim(
@@ -100,13 +108,24 @@ class RulesBackend:
         found = (text[start:end] for start, end, _ in self._taxonomy.technology_names.find(text))
         claim.technologies = tuple(dict.fromkeys((*claim.technologies, *found)))
 
-    def _identify(self, claim: Claim, window: Window) -> bool:
-        """A site with no name or place is still a project if it has a price, or a heading that names such a site."""
+    def _identify(self, claim: Claim, window: Window, sentence: Sentence) -> bool:
+        """A site with no name or place is still a project if it has a price, a size, or a heading that names it.
+
+        So is "construction of our ethanol plant", whose filer has only one.
+        """
         heading = window.heading or ""
         is_site = self._taxonomy.assets.label(heading) or heading.endswith(("Project", "Expansion"))
         if is_site and len(heading) < 60 and not heading.endswith("s") and distinctive_words(heading, window.filer):
             claim.name = heading
-        return bool(claim.name or claim.total_cost)
+        subject = claim.subject or ""
+        is_the_one = subject and re.search(_THE_ONE + re.escape(subject), sentence.text)
+        if is_the_one and subject in ("Facility", "Plant"):  # a defined term
+            claim.name = claim.name or subject
+        return bool(claim.name or claim.total_cost or claim.capacity or (is_the_one and " " in subject))
+
+
+def _key(claim: Claim | None) -> object:
+    return claim and (claim.project_type, claim.name, claim.location)
 
 
 def _clauses(text: str, sightings: list[Sighting]) -> list[tuple[int, int]]:

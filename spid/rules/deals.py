@@ -16,7 +16,7 @@ _ASIDE = r"(?: \([^()]{1,80}\))?"
 _STAKE = (
     r"(?:(?:all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and|additional|majority"
     r"|minority|controlling|entire|approximately|common|capital|equity|ownership|membership|voting|net|operating"
-    r"|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity|business|operations"
+    r"|half|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity|business|operations|ownership|share"
     r"|%|percent|\d+%) (?:of|in) "
 )
 _OWNER = r"(?:(?:the Company|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
@@ -26,7 +26,7 @@ _UNIT = (
 )
 _TARGET = rf"(?:{_STAKE})?{_OWNER}(?P<name>{NAME}){_UNIT}"
 _TAKEOVER = re.compile(
-    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|[Aa]cquir(?:e|es|ed|ing)|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?"
+    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?"
     rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of|sp[iu]n[ -]off|(?:[Mm]erger|business combination){_ASIDE}"
     rf" with|merged? with(?: and into)?) {_TARGET}"
 )
@@ -35,16 +35,25 @@ _TRADE = re.compile(
     rf" {_TARGET}"
 )
 _NAMED_DEAL = re.compile(
-    rf"(?<![\w-])(?P<name>{NAME}) (?P<cue>acquisition|merger|divestiture|spin-?off|separation|transaction)\b"
-    r"(?! of\b| costs? (?:were|are)\b)"
+    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))? "
+    r"(?P<cue>acquisitions?|merger|divestitures?|spin-?off|separation|transaction)\b(?! of\b)"
+)
+_PASSIVE = re.compile(
+    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}{_UNIT},? (?:which |that )?(?:was |were |we |the Company )?"
+    r"(?P<cue>acquired|divested|(?<=was )sold)(?= (?:in|on) (?:\w+ ){0,4}\d| to [A-Z])"
 )
 _CAPITALIZED_DEAL = re.compile(
     rf"\bthe (?P<name>(?:[A-Z][\w&-]+ ){{1,3}})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
 )
 _UNNAMED_TARGET = re.compile(
     r"\b(?P<cue>acquired?|acquisition of|sale of|sell|sold|divested?|divestiture of|purchased?|purchase of) "
-    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,6}?(?:business(?:es)?|division|subsidiary|operations|assets|plant"
+    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,8}?(?:business(?:es)?|division|subsidiary|operations|assets|brands?|plant"
     rf"|facility|mine|refinery|stake|interest)(?: in {NAME}(?:, {NAME})?,?)? (?:to|from) (?P<name>{NAME})"
+)
+_OWN_UNIT = re.compile(
+    r"\b(?P<cue>sale|divestiture|spin-?off|separation|sell|sold|divest(?:ed)?|separate|sp[iu]n off)(?: of)? "
+    r"(?:our|its|the Company['’]s) (?P<name>(?:(?!(?:in|of|to|other|entire|remaining|core|existing)\b)[a-z-]+ ){1,4}"
+    r"(?:business|division|subsidiary|segment))\b(?! (?:to|into) (?!an? |[A-Z]))"
 )
 _AGREEMENT = re.compile(
     rf"(?:Plan of (?P<cue>Merger)|(?P<lower>[Mm]erger) [Aa]greement){_ASIDE},? (?:with|by and (?:among|between)"
@@ -52,15 +61,18 @@ _AGREEMENT = re.compile(
 )
 _VENTURE = re.compile(
     r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
-    r"|new) (?:[\w/%-]+ ){0,4}?(?P<cue>joint venture)(?: agreement| project| company)?"
+    rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?(?P<cue>joint venture)(?: agreement| project| company)?"
     rf"{_ASIDE}(?:,? (?:with|called|named|known as) (?P<name>{NAME}))?"
 )
+_WE_AND = re.compile(rf"\b(?:[Ww]e|Company|Corporation)[”\")]* and (?P<name>{NAME})")
 _COUNTERPARTY = re.compile(rf"{_ASIDE},? (?:to|from) (?P<name>{NAME})")
 _NOT_A_TARGET = re.compile(
     r"(?:\b(?:Notes?|Bonds|Debentures|Shares|Stock|Units|Securities|Treasury|Warrants|Certificates|Rights|Act|Plan|Sub"
     r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Common|Class|Series|Level))\b"
 )
-_ROUTINE = re.compile(r" (?:common |preferred )?(?:stock|shares|products?|vehicles|licenses|tax|customers|miners)\b")
+_ROUTINE = re.compile(
+    r" (?:common |preferred )?(?:stock|shares|cumulative|products?|vehicles|licenses|tax|customers|miners)\b"
+)
 
 
 def find_deals(sentence: Sentence) -> Iterator[Sighting]:
@@ -69,28 +81,32 @@ def find_deals(sentence: Sentence) -> Iterator[Sighting]:
     text = sentence.text
     for match in _TAKEOVER.finditer(text):
         yield from _deal(sentence, match)
-        if match["cue"].startswith(("acquisitions", "Acquisitions", "divestitures")):
+        if match["cue"].lower().startswith(("acqui", "divest")):
             yield from _further_targets(sentence, match)
     for match in _TRADE.finditer(text):
         is_company = words_of(match["name"])[-1:] and words_of(match["name"])[-1] in LEGAL_FORMS
         if match["unit"] or is_company or (match["stake"] and match["stake"] not in ("shares", "stock")):
             yield from _deal(sentence, match)
-    for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT):
+    for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT, _PASSIVE):
         for match in pattern.finditer(text):
             is_first_word = match.start() == 0 and " " not in match["name"]
             if not is_first_word and (
                 match["cue"] != "transaction" or sentence.is_definite(match.start() - 4, match.start())
             ):
                 yield from _deal(sentence, match)
+    for match in _OWN_UNIT.finditer(text):
+        if not sentence.is_supposed(match.start()):
+            yield from _deal(sentence, match)
     for match in _UNNAMED_TARGET.finditer(text):
         if _is_party(sentence, match["name"]) and not sentence.is_supposed(match.start()):
             yield Sighting(*match.span(), "transaction", subject=match["cue"], partners=(match["name"],))
     for match in _VENTURE.finditer(text) if "venture" in sentence.words else ():
         place = next((place for place in sentence.places if 0 < place.start - match.end() < 60), None)
-        partners = (match["name"],) if match["name"] and _is_party(sentence, match["name"]) else ()
+        other = match if match["name"] else _WE_AND.search(text, 0, match.start())
+        partners = (other["name"],) if other and _is_party(sentence, other["name"]) else ()
         if (place or partners) and not sentence.is_supposed(match.start()):
             location = text[place.start : place.end] if place else None
-            yield Sighting(*match.span(), "transaction", subject=match["cue"], location=location, partners=partners)
+            yield Sighting(*match.span(), "transaction", match["venture"], match["cue"], location, partners)
 
 
 def _is_party(sentence: Sentence, name: str) -> bool:
@@ -111,7 +127,11 @@ def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
     if not groups.get("unit") and cue.lower().startswith(("acqui", "merg", "business")):
         partners.insert(0, name)
     name += groups.get("unit") or ""
-    yield Sighting(*match.span(), "transaction", name=name, subject=cue, partners=tuple(partners))
+    if second := groups.get("second"):
+        yield Sighting(*match.span("name"), "transaction", name=name, subject=cue, partners=tuple(partners))
+        yield Sighting(match.start("second"), match.end(), "transaction", name=second, subject=cue)
+    else:
+        yield Sighting(*match.span(), "transaction", name=name, subject=cue, partners=tuple(partners))
 
 
 def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sighting]:
@@ -120,6 +140,11 @@ def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sight
     end = first.end()
     while (match := following.match(sentence.text, end)) and _is_party(sentence, match["name"]):
         name, end = match["name"], match.end()
+        is_one_more = (
+            re.match(r"[.,;]|$| (?:in|and|for|from|on|during)\b| \(", sentence.text[end:]) and "and" in match[0]
+        )
+        if not (is_one_more or first["cue"].endswith("s of")):
+            return
         yield Sighting(
             match.start("name"), end, "transaction", name, first["cue"].removesuffix(" of"), partners=(name,)
         )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from spid.names import NAME, trim_name
-from spid.quantities import MONEY
 from spid.rules.sentence import Sentence, Sighting
 from spid.taxonomy import Taxonomy
 from spid.text import word_set
@@ -22,7 +21,9 @@ _TRIAL = r"Phase (?:[123]|I{1,3})[ab]?(?:/(?:[23]|I{2,3})[ab]?)?"
 _PRODUCT_WORK = (
     re.compile(rf"{_TRIAL} (?:[\w-]+ ){{0,4}}?(?:trials?|stud(?:y|ies)|program) (?:of|for|evaluating|with) {_PRODUCT}"),
     re.compile(rf"\b(?:s?NDA|s?BLA|New Drug Application|Biologics License Application)(?: \([^)]+\))? for {_PRODUCT}"),
-    re.compile(rf"\b(?:(?:are|is|currently|continue|began|begun) developing|(?<!and )development of) {_PRODUCT}"),
+    re.compile(
+        rf"\b(?:(?:are|is|currently|continue|began|begun) developing|(?<!and )(?<!continued )development of) {_PRODUCT}"
+    ),
     re.compile(
         r"\b(?:(?:plans?|expects?|intends?|preparing|scheduled|on track) to (?:begin )?(?:launch(?:ing)?|introduce|develop)"
         rf"|will (?:launch|introduce)|(?:planned|upcoming|anticipated|expected) (?:launch|introduction) of) {_PRODUCT}"
@@ -44,44 +45,60 @@ _AS_MODIFIER = re.compile(
 
 _PROGRAM_WORDS = (
     r"restructuring|realignment|reorganization|transformation|productivity|optimization|rationalization|simplification"
-    r"|turnaround|cost[ -](?:reduction|savings?)|workforce reduction|efficiency"
+    r"|turnaround|revitalization|cost[ -](?:reduction|savings?)|workforce reduction|efficiency"
 )
+_PROGRAM = rf"(?:{_PROGRAM_WORDS}) (?:plan|program|initiative|actions?)\b"
+_ADOPTED = r"(?:announced|approved|initiated|committed to|launched|began|adopted|implemented|commenced|undertook)"
 _PROGRAM_CUES = word_set("""
     restructuring realignment reorganization transformation productivity optimization rationalization simplification
-    turnaround reduction savings saving efficiency workforce severance
+    turnaround reduction savings saving efficiency workforce severance eliminate
 """)
 _TITLED_PROGRAM = re.compile(
     r"(?<![\w-])(?P<name>(?:(?:Fiscal |FY ?)?(?:19|20)\d\d |[A-Z][\w&-]* (?:(?:and|for|to) (?=[A-Z]))?){1,6}"
-    r"(?:Plan|Program|Initiative)\b)"
+    r"(?:[Pp]lan|Program|Initiative)\b)"
 )
 _DATED_PROGRAM = re.compile(
     rf"(?i)\b(?P<name>(?:19|20)\d\d (?:[a-z-]+ )?(?:{_PROGRAM_WORDS}) (?:plan|program|initiative))\b"
 )
 _ADOPTED_PROGRAM = re.compile(
-    r"\b(?:announced|approved|initiated|committed to|launched|began|adopted|implemented|commenced) (?:[\w-]+ ){0,2}?an? "
-    rf"(?:[\w,-]+ ){{0,4}}?(?P<name>(?:{_PROGRAM_WORDS}) (?:plan|program|initiative)|restructuring(?= of|[.,])"
-    r"|reduction in (?:work)?force|workforce reduction|plan to (?:reduce|restructure) (?:\w+ ){1,2}?(?:workforce|operations))"
+    rf"\b{_ADOPTED}(?: (?!of |in |to )[\w,$.-]+){{0,6}}? (?P<name>{_PROGRAM}|restructuring(?= of|[.,])"
+    r"|reduction (?:in|of) (?:\w+ ){0,2}?(?:work)?force|workforce (?:reduction|rebalancing)s?"
+    r"|plans? to (?:reduce|restructure|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles))"
+    rf"|(?P<passive>{_PROGRAM}),? (?:(?:that|which|we|was|were|previously) ){{0,3}}{_ADOPTED}"
 )
-_PAY_PLAN = re.compile(r"(?i)incentive|stock|pension|retirement|savings plan|equity|repurchase|compensation|energy eff")
+_BRANDED_PROGRAM = re.compile(
+    rf"\b(?:our|its|the) [“\"]?(?P<name>{NAME}(?:(?: to| a| for| and)+ {NAME})?[”\"]? (?:{_PROGRAM}|restructuring\b))"
+)
+_PAY_PLAN = re.compile(
+    r"(?i)incentive|stock|benefit|401|health|bankruptcy|pension|retirement|savings plan|equity|repurchase|compensation|energy eff"
+)
+_CUTS = re.compile(
+    r"restructuring|severance|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel|positions|headcount)"
+)
 _IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
 
 _CLEANUP = re.compile(
-    r"\b(?P<subject>[Rr]emediat(?:ion|e|ing)|clean-?up|dredging)(?: [a-z]+){0,3}? (?:of|at|for) (?:the|our|its) "
+    r"\b(?P<subject>[Rr]emediat(?:ion|e|ing)|clean-?up|dredging)(?: [a-z]+){0,3}? (?:of|at|for|in) (?:the|our|its) "
     rf"(?:former )?(?P<name>{NAME}(?:, {NAME},?)?(?: [a-z]+)?? (?:[Ss]ite|facility|plant|mine|smelter|River)\b)"
 )
+_WATER = re.compile(r"\b((?:[A-Z][a-z]+ ){1,3}(?:River|Harbor|Creek|Bay))\b")
 _NAMED_PROJECT = re.compile(
     rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
-    r"(?:project|expansion(?! of| in| into)|deployment|build-?out)\b|(?:[A-Z][\w-]+ ){1,5}(?:Project|Expansion)\b(?! [A-Z]))"
+    r"(?:project|expansion(?! of| in| into)|deployment|build-?out|development(?= offshore| in [A-Z]| project))\b"
+    r"|(?:[A-Z][\w-]+ ){1,5}(?:Project|Expansion|(?:Replacement|Modernization) Program)\b(?! [A-Z])(?: \d\b)?)"
 )
 _TYPE_HINTS = (
     (re.compile(r"(?i)\b(?:solar|wind|hydro\w*|power|generati\w+|MW|megawatts?|nuclear)\b"), "power_generation"),
     (re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail)\b"), "network_infrastructure"),
-    (re.compile(r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|barrels|drilling)\b"), "resource_development"),
+    (
+        re.compile(r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|first production|barrels|drilling)\b"),
+        "resource_development",
+    ),
     (re.compile(r"(?i)\b(?:apartment|residential|mixed-use|redevelopment|hotel)\b"), "real_estate_development"),
     (re.compile(r"(?i)\b(?:remediation|emissions?|environmental|carbon)\b"), "environmental"),
     (re.compile(r"(?i)\b(?:restructuring|savings|severance)\b"), "restructuring"),
     (re.compile(r"(?i)\bexpansion\b"), "facility_expansion"),
-    (re.compile(r"(?i)\b(?:construction|plant|facility)\b"), "new_facility"),
+    (re.compile(r"(?i)\b(?:construction|plant|facility|estimated cost)\b"), "new_facility"),
 )
 
 
@@ -91,7 +108,12 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
         if label != "technology_system" or _SOLD_TO_OTHERS.search(text, 0, start):
             continue
         work = _SYSTEM_WORK.search(text, max(start - 70, 0), end + 40)
-        if work and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start)):
+        is_passing = text[end - 1] == "s" and not text[start].isupper() and work and work[0] != "new"
+        if (
+            work
+            and not is_passing
+            and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start))
+        ):
             noun = _SYSTEM_NOUN.match(text, end)
             name = text[start : noun.end() if noun else end]
             yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
@@ -112,19 +134,23 @@ def find_products(sentence: Sentence) -> Iterator[Sighting]:
 
 
 def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
-    if _PROGRAM_CUES.isdisjoint(sentence.words):
+    if _PROGRAM_CUES.isdisjoint(sentence.words) and "plan" not in sentence.words:
         return
     text = sentence.text
-    for match in (*_TITLED_PROGRAM.finditer(text), *_DATED_PROGRAM.finditer(text)):
+    for match in (each for form in (_BRANDED_PROGRAM, _TITLED_PROGRAM, _DATED_PROGRAM) for each in form.finditer(text)):
         name = trim_name(match["name"])
-        is_specific = sentence.identifies(name) or re.search(r"\d{4}|Restructuring", name)
-        is_program = _IS_PROGRAM.search(name) or sentence.words & {"restructuring", "severance"}
+        is_specific = (sentence.identifies(name) and (match.start() or name != match["name"])) or re.search(
+            r"\d{4}|Restructuring", name
+        )
+        nearby = text[max(match.start() - 60, 0) : match.end() + 60].lower()
+        is_program = _IS_PROGRAM.search(name) or "restructuring" in nearby or "severance" in nearby
+        is_program = is_program or (name.lower().endswith("plan") and _CUTS.search(sentence.context))
         if is_specific and is_program and not _PAY_PLAN.search(name):
             yield Sighting(*match.span(), "restructuring", name=name)
             return
     if (adopted := _ADOPTED_PROGRAM.search(text)) and not sentence.is_supposed(adopted.start()):
-        if MONEY.search(text) or re.search(r"\d", text):
-            yield Sighting(*adopted.span(), "restructuring", name=adopted["name"])
+        if re.search(r"\d", text):  # a date, a sum or a head count
+            yield Sighting(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
 
 
 def find_cleanups(sentence: Sentence) -> Iterator[Sighting]:
@@ -134,10 +160,13 @@ def find_cleanups(sentence: Sentence) -> Iterator[Sighting]:
             location = sentence.text[place.start : place.end] if place else None
             yield Sighting(*match.span(), "environmental", match["name"], match["subject"], location)
 
+    if sentence.words & {"dredged", "dredging"} and (water := _WATER.search(sentence.text)):
+        yield Sighting(*water.span(), "environmental", water[1])
+
 
 def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
     """ "The Willow project": the filer calls it a project, and the words around it say of what kind."""
-    if sentence.words.isdisjoint(("project", "expansion", "deployment", "buildout", "out")):
+    if sentence.words.isdisjoint(("project", "expansion", "deployment", "buildout", "out", "development", "program")):
         return
     text = sentence.text
     for match in _NAMED_PROJECT.finditer(text):

@@ -20,6 +20,7 @@ class Sentence:
     text: str
     filer: str
     gazetteer: Gazetteer
+    context: str = ""  # its whole window
 
     @cached_property
     def words(self) -> frozenset[str]:

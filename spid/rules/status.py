@@ -2,81 +2,94 @@
 
 import re
 
-_DONE = r"(?:completed|finished|consummated|finalized|concluded|opened|commissioned|inaugurated)"
-_SIGNS = {
-    "cancelled": (
-        r"\b(?:cancell?ed|cancellation of|abandon(?:ed|ment of)|scrapped|terminated (?:the|our|its)|was terminated"
-        r"|(?:decision|decided|agreed) to (?:terminate|cancel|abandon|discontinue (?:the )?(?:further )?development)"
-        r"|discontinued (?:the )?(?:further )?development|(?:not|no longer) (?:to |intends? to |plans? to |expects? to )?"
-        r"(?:proceed|pursue|build|move forward|go forward)|(?:not|no longer) (?:intends?|plans?) to)\b"
-    ),
-    "delayed": (
-        r"\b(?:delayed|postponed|deferred (?:the|construction|until)|(?:been|was|were|is) deferred|paused|on hold"
-        r"|behind schedule|pushed (?:back|out)|suspended (?:the )?(?:construction|work|development)"
-        r"|(?:been|was|were|is|remains?) suspended|(?:decided|decision) to (?:delay|postpone|defer|pause)"
-        r"|later than (?:\w+ ){0,2}(?:planned|expected|announced|scheduled)|(?:a|the) delay (?:in|of))\b"
-    ),
-    "completed": (
-        rf"\b(?:{_DONE}|(?:is|was|are) (?:now |substantially )?complete|placed (?:in|into) service|went live"
-        r"|(?:began|commenced|started|achieved|entered|reached) (?:full |commercial |initial )?(?:production|operations?"
-        r"|service)|came on-?line|became (?:fully )?operational|is now (?:open|operational|operating)"
-        r"|(?:following|after|since|due to|with) the (?:successful )?(?:completion|opening|closing) of)\b"
-    ),
-    "in_progress": (
-        r"\b(?:under (?:construction|development|way)|underway|in progress|ongoing|in the process of|broke ground"
-        r"|(?:began|begun|commenced|started) (?:the )?(?:\w+ )?(?:construction|work|building|implement\w+|develop\w+)"
-        r"|(?:construction|work)(?: \S+){0,8}? (?:began|commenced|started|has begun|continues|is progressing)|to date"
-        r"|(?:are|is|been|currently|now) (?:currently |also |now )?(?:being \w+ed|being built|(?!plan|expect|seek"
-        r"|propos|evaluat|consider|open|target)\w{3,}ing)|continu(?:e|es|ed|ing)|on (?:track|schedule)|progress(?:ed)?"
-        r"|\d+% complete|resumed)\b"
-    ),
-    "planned": (
-        r"\b(?:plans? (?:to|for)|planning|planned|intends? to|intention|intent to|proposed|pending|future|will|approved"
-        r"|announced|agreed to|agreement|expects? to|expected to|anticipate|scheduled|decided to|committed to|upon"
-        r"|subject to|are opening)\b"
-    ),
-}
-_PATTERNS = {status: re.compile(signs, re.IGNORECASE) for status, signs in _SIGNS.items()}
-_NOT_YET = re.compile(
-    r"\b(?:be|not|never|once|when|until|if|unless|upon|may|could|might|would|no|any|whether|before)\b(?: \S+){0,3} $",
-    re.IGNORECASE,
-)
-_ONLY_A_STEP = re.compile(
-    r"(?i) (?:the |an? |our |its )?(?:\w+ )?(?:phase|stage|study|studies|design|engineering|review|permitting|financing"
-    r"|offering|public offering|evaluation|assessment|site|foundation|due diligence|enrollment|approximately|\d+%)\b"
-)
-_PAST_ACTION = re.compile(
-    r"\b(?:acquired|purchased|bought|sold|divested|merged|spun|formed|closed|shut|idled|mothballed|retired|exited|ceased"
-    r"|curtailed|built|constructed|expanded|renovated|upgraded|implemented|installed|restarted|converted|paid|relocated)\b"
-)
-_LOOKING_BACK = re.compile(
-    r"(?i)\b(?:due to|driven by|result(?:ed|ing)? (?:of|from)|as part of|since|following|impact of|gain on|loss on"
-    r"|attributable to|reflect\w+|offset by|prior[ -]year|contribut\w+ from|integration of)\b"
-)
 RANKS = {"unknown": 0, "planned": 1, "in_progress": 2, "completed": 3, "delayed": 4, "cancelled": 5}
 
+_SIGNS = {
+    "cancelled": (
+        r"cancell?ed|cancellation of|abandon(?:ed|ment of)|scrapped|terminated (?:the|our|its)|(?:was|been) terminated"
+        r"|(?:decision|decided|agreed) to (?:terminate|cancel|abandon|discontinue (?:the )?(?:further )?development)"
+        r"|discontinued (?:the )?(?:further )?development|(?:not|no longer) (?:intends?|plans?) to"
+        r"|(?:not|no longer) (?:to |expects? to )?(?:proceed|pursue|build|move forward|go forward)"
+    ),
+    "delayed": (
+        r"delayed|postponed|deferred (?:the|construction|until)|paused|on hold|behind schedule|pushed (?:back|out)"
+        r"|suspended (?:the )?(?:construction|work|development|completion)|(?:the|a) delay (?:in|of)"
+        r"|(?:been|was|were|is|remains?) (?:suspended|deferred)|(?:decided|decision) to (?:delay|postpone|defer|pause)"
+        r"|later than (?:\w+ ){0,2}(?:planned|expected|announced|scheduled)"
+    ),
+    "completed": (
+        r"completed|finished|consummated|finalized|concluded|opened|commissioned|inaugurated|went live|came on-?line"
+        r"|(?:is|was|are) (?:now |substantially )?complete|placed (?:[\w-]+ ){0,6}?(?:in|into) service"
+        r"|(?:began|commenced|started|achieved|entered|reached) (?:full |commercial |initial )?"
+        r"(?:production|operations?|service)|became (?:fully )?operational|is now (?:open|operational|operating)"
+        r"|(?:following|after|since|due to|with|announced) the (?:successful )?(?:completion|opening|closing) of"
+        r"|(?:acquisition|transaction|merger|sale|which) closed"
+    ),
+    "in_progress": (
+        r"under (?:construction|development|way)|underway|in progress|ongoing|in the process of|broke ground|to date"
+        r"|(?:began|begun|commenced|started|initiated) (?:the |an? )?(?:\w+ )?"
+        r"(?:construction|work|building|expansion|implement\w+|develop\w+|restructuring)"
+        r"|(?:construction|work)(?: \S+){0,8}? (?:began|commenced|started|has begun|continues|is progressing)"
+        r"|(?:are|is|been|currently|now) (?:currently |also |now )?"
+        r"(?:being \w+ed|being built|(?!plan|expect|seek|propos|evaluat|consider|open|target)\w{3,}ing)"
+        r"|continu(?:e|es|ed|ing)|on (?:track|schedule)|progress(?:ed)?|\d+% complete|resumed"
+    ),
+    "planned": (
+        r"plans? (?:to|for)|planning|planned|intends? to|intention|intent to|proposed|pending|future|will|approved"
+        r"|announced|agreed to|agreements? (?:to|with|for)|expects? to|expected to|anticipate|scheduled|decided to"
+        r"|committed to|upon|subject to|are opening"
+    ),
+}
+_PATTERNS = {status: re.compile(rf"\b(?:{signs})\b", re.IGNORECASE) for status, signs in _SIGNS.items()}
+_NOT_YET = re.compile(
+    r"\b(?:(?i:be|not|never|once|until|if|unless|upon|could|might|would|no|any|whether|before)|may)\b(?: \S+){0,3} $"
+)
+_ONLY_A_STEP = re.compile(
+    r" (?:the |an? |our |its )?(?:\w+ )?(?:phase|stage|study|studies|design|engineering|review|permitting|financing"
+    r"|offering|public offering|evaluation|assessment|site (?:work|prep\w+)|foundation|due diligence|enrollment|\d+%)\b",
+    re.IGNORECASE,
+)
+_PAST_ACTION = re.compile(
+    r"(?<!being )\b(?:acquired|purchased|bought|sold|divested|merged|spun|formed|closed|idled|mothballed|retired|exited"
+    r"|ceased|curtailed|built|constructed|expanded|renovated|upgraded|implemented|installed|restarted|converted"
+    r"|relocated|(?<!to )shut)\b"
+)
+_DEAL_PENDING = re.compile(
+    r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements?|agreed|intends?|intention|intent|plans? to"
+    r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)|upon|subject to"
+    r"|announced|offer)\b"
+)
+_LOOKING_BACK = re.compile(
+    r"(?i)\b(?:due to|driven by|result(?:ed|ing)? (?:of|from)|as part of|since|following|impact of|gain|loss on|paid"
+    r"|attributable to|reflect\w+|offset by|prior[ -]year|integrat\w+|amortization|recent|proceeds from|goodwill"
+    r"|(?:with|from|through) (?:the|our|its) acquisitions?|(?:19|20)\d\d (?:acquisition|sale|closure|shutdown)"
+    r"|(?:acquisitions?|sale|divestiture|closure|shutdown)\b.{0,60} (?:in|on) (?:\w+ ){0,4}(?:\d+, )?(?:19|20)\d\d)\b"
+)
 
-def read_status(text: str, project_type: str) -> str:
-    """The furthest state that the words state as fact. "Will be completed" and "could be delayed" state none."""
-    is_event = project_type in ("transaction", "closure")
-    for status, pattern in _PATTERNS.items():
-        if status == "in_progress" and _has_happened(text):
-            return "completed"
-        if status == "in_progress" and project_type == "transaction":
-            continue
-        for sign in pattern.finditer(text):
-            if status != "planned" and _NOT_YET.search(text, max(sign.start() - 40, 0), sign.start()):
-                continue
-            if status == "completed" and _ONLY_A_STEP.match(text, sign.end()):
-                return "in_progress"
-            if not (project_type == "closure" and "suspended" in sign[0]):
-                return status
-    return "completed" if is_event and _LOOKING_BACK.search(text) else "unknown"
 
+def read_status(text: str, project_type: str, core: str = "") -> str:
+    """The furthest state that the words state as fact. "Will be completed" and "could be delayed" state none.
 
-def _has_happened(text: str) -> bool:
-    return any(
-        not _NOT_YET.search(text, max(action.start() - 40, 0), action.start())
-        and not text.endswith(("being ", "an ", "the ", "-"), 0, action.start())
-        for action in _PAST_ACTION.finditer(text)
+    `core` is the phrase that shows the project, whose verb tells more than any other in the sentence.
+    """
+    for status in ("cancelled", "delayed", "completed"):
+        if (sign := _stated(_PATTERNS[status], text)) and not (project_type == "closure" and "suspended" in sign[0]):
+            return "in_progress" if status == "completed" and _ONLY_A_STEP.match(text, sign.end()) else status
+    action = _stated(_PAST_ACTION, text)
+    if action and action[0] in core:
+        return "completed"
+    if project_type == "transaction":
+        if _DEAL_PENDING.search(text):
+            return "planned"
+    elif _stated(_PATTERNS["in_progress"], text):
+        return "in_progress"
+    elif _PATTERNS["planned"].search(text):
+        return "planned"
+    return (
+        "completed" if project_type in ("transaction", "closure") and core and _LOOKING_BACK.search(text) else "unknown"
     )
+
+
+def _stated(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    signs = pattern.finditer(text)
+    return next((sign for sign in signs if not _NOT_YET.search(text, max(sign.start() - 40, 0), sign.start())), None)

@@ -70,7 +70,12 @@ def _jobs(store: Store, pending: Sequence[Unit], taxonomy: Taxonomy) -> Iterator
         needed: dict[str, set[str]] = defaultdict(set)
         for row in store.query(_SECTIONS, accessions=[unit.key for unit in units]).iter_rows(named=True):
             row["is_eligible"] = is_eligible(
-                row["form"] or "", row["kind"], row["part"], row["item"], row["type"] or ""
+                row["form"] or "",
+                row["kind"],
+                row["part"],
+                row["item"],
+                row["type"] or "",
+                sum(span["char_end"] - span["char_start"] for span in row["spans"]),
             )
             sections[row["accession"]].append(row)
             if row["is_eligible"]:

@@ -46,7 +46,7 @@ def estimate_extraction(
     spent = 0.0
     if store:
         prompt, seen = Prompt(taxonomy, settings.openai_model), set[str]()
-        for units in in_slices(pending_filings(store, taxonomy)):
+        for units in in_slices(pending_filings(store, taxonomy, is_model=True)):
             questions = {
                 prompt.key(each): each for each in questions_of(gated_filings(store, units, taxonomy)).values()
             }

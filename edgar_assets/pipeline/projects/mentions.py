@@ -44,24 +44,25 @@ _CHUNK_STARTS = """
 """
 
 
-def extract_mentions(store: Store, shards: Shards = ALL_SHARDS) -> Outcome:
+def extract_mentions(store: Store, shards: Shards = ALL_SHARDS, *, offline: bool = False) -> Outcome:
+    """With `offline`, a model's replies come only from the cache, and filings that need more are left pending."""
     outcome = Outcome()
     with as_our_errors():
         taxonomy = load_taxonomy(store.settings.taxonomy_file)
-        pending = pending_filings(store, taxonomy, shards)
+        is_model = store.settings.extraction_backend == "openai" and not store.is_demo
+        pending = pending_filings(store, taxonomy, shards, is_model=is_model)
         with progress("Extracting projects", len(pending)) as advance:
-            if store.settings.extraction_backend == "openai":
-                _ask_the_model(store, pending, taxonomy, outcome, advance)
+            if is_model:
+                _ask_the_model(store, pending, taxonomy, outcome, advance, offline)
             else:
                 jobs = (job for units in in_slices(pending) for job in gated_filings(store, units, taxonomy))
                 _commit(store, jobs, len(pending), outcome, advance)
     return outcome
 
 
-def pending_filings(store: Store, taxonomy: Taxonomy, shards: Shards = ALL_SHARDS) -> list[Unit]:
+def pending_filings(store: Store, taxonomy: Taxonomy, shards: Shards = ALL_SHARDS, *, is_model: bool) -> list[Unit]:
     """The backend is part of the version, so another backend's rows replace a filing's rows and never add to them."""
     settings = store.settings
-    is_model = settings.extraction_backend == "openai"
     maker = (settings.openai_model, Prompt(taxonomy, settings.openai_model).digest) if is_model else RULES_VERSION
     return store.ledger.pending(EXTRACTED, digest_of(maker, CHECKS_VERSION, taxonomy.digest), shards)
 
@@ -108,7 +109,12 @@ def model_backend(store: Store, taxonomy: Taxonomy) -> "ModelBackend":
 
 
 def _ask_the_model(
-    store: Store, pending: Sequence[Unit], taxonomy: Taxonomy, outcome: Outcome, advance: Callable[[int], None]
+    store: Store,
+    pending: Sequence[Unit],
+    taxonomy: Taxonomy,
+    outcome: Outcome,
+    advance: Callable[[int], None],
+    offline: bool,
 ) -> None:
     """Once the cap or the server stops the buying, the filings whose answers are all held are still committed."""
     backend, stop = model_backend(store, taxonomy), None
@@ -116,7 +122,7 @@ def _ask_the_model(
         jobs = gated_filings(store, units, taxonomy)
         questions = questions_of(jobs)
         try:
-            if stop is None:
+            if stop is None and not offline:
                 backend.buy(questions)
         except (CapReachedError, ModelServerError) as error:
             stop = error
@@ -128,8 +134,9 @@ def _ask_the_model(
         ]
         _commit(store, iter(answered), len(answered), outcome, advance)
         outcome.counts["waiting"] += len(jobs) - len(answered)
-    if stop:
-        outcome.notices.insert(0, f"{stop} {outcome.counts['waiting']:,} filings wait for the next run.")
+    if outcome.counts["waiting"]:
+        reason = stop or "Nothing is bought from the model while reprocessing."
+        outcome.notices.insert(0, f"{reason} {outcome.counts['waiting']:,} filings wait for the next run.")
         outcome.counts["failed"] += outcome.counts["waiting"] if isinstance(stop, ModelServerError) else 0
 
 

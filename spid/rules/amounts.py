@@ -1,0 +1,68 @@
+"""Tells a project's total cost and its spending to date from the other sums in a sentence."""
+
+import re
+
+from spid.quantities import MONEY, is_range
+from spid.records import Claim
+
+_HEDGE = (
+    r"(?:(?:approximately|about|roughly|nearly|over|more than|up to|around|between|an estimated|a total of|an?"
+    r"|in the range of) )*$"
+)
+_COST_BEFORE = re.compile(
+    r"(?:\b(?:invest|investing|spend|to cost|will cost|valued at|at a cost of|investment of)"
+    r"|\b(?:(?:total|estimated|expected|projected|project|construction|capital|aggregate|final|its|estimate the) "
+    r"(?:\w+ )?(?:costs?|investment|budget)|cost (?:of|to \w+) (?:the|this)|cost estimate|purchase price|consideration"
+    r"|(?:enterprise|transaction|equity) value)(?: (?!savings|sales|revenue)[\w,’'-]+){0,12}? "
+    rf"(?:of|is|was|be|at|to|totaling|totaled|total)) {_HEDGE}",
+    re.IGNORECASE,
+)
+_PRICE_BEFORE = re.compile(rf"\b(?:for|paid|pay) (?:cash of |(?:net |cash )*proceeds of )?{_HEDGE}")
+_CHARGES_BEFORE = re.compile(
+    rf"(?:expect\w*|estimate\w*|anticipate\w*) [^$]{{0,70}}(?:charges|costs|incur)[^$]{{0,40}} {_HEDGE}"
+)
+_COST_AFTER = re.compile(
+    r" (?:(?!(?:of|in|for|to|on|at|and|from|related)\b)[\w-]+,? ){0,4}?"
+    r"(?:investment|project|plant|facility|factory|expansion|program|center|acquisition|mill|campus)\b(?!-)"
+)
+_SPENT_BEFORE = re.compile(rf"\b(?:spent|invested|incurred|capitalized|expended)(?: [a-z]+){{0,3}}? {_HEDGE}")
+_SPENT_AFTER = re.compile(r" (?:(?:has|had|have) been |was )?(?:spent|invested|incurred|capitalized|recorded since)\b")
+_SO_FAR = re.compile(
+    r"(?i)\b(?:to date|so far|through|as of|since|cumulative|ha(?:ve|s|d) (?:been )?(?:spent|inv|inc))"
+)
+_NOT_A_COST = re.compile(
+    r" (?:per|a share|annual|a year|(?:in|of) (?:[\w-]+ ){0,2}(?:savings|revenues?|sales|debt|notes|goodwill|grants?)"
+    r"|(?:[\w-]+ ){0,2}(?:gain|loss|charge|increase|decrease|impairment|loan|credit|grant|bond|notes)\b"
+    r"|(?:in|during|for) (?:fiscal |the )?(?:\d{4}|first|second|third|fourth|remainder|full year|year|\w+ months))"
+)
+_OTHER_MONEY = re.compile(
+    r"(?i)\b(?:capital (?:expenditures|spending)|savings|(?:transaction|integration|related|legal|interest) costs"
+    r"|cost of (?:sales|revenues?|goods)|(?:fair|carrying|book) value|contingent|(?:in|de)creased? (?:by|of)"
+    r"|(?:in|during|for) (?:fiscal )?\d{4}, we (?:expect|plan))\b[^$]{0,60}$"
+)
+_REVISED = re.compile(rf"\b(?:from|previous\w*|original\w*|prior|earlier|initial\w*)\b(?: [a-z]+){{0,4}}? {_HEDGE}")
+
+
+def add_amounts(claim: Claim, text: str) -> None:
+    for match in MONEY.finditer(text):
+        end = match.end() if is_range(match) or not match["high"] else max(match.end("low"), match.end("low_scale"))
+        before, amount = text[max(match.start() - 150, 0) : match.start()], text[match.start() : end]
+        if is_range(match) and match["both"]:
+            amount = f"between {amount}" if before.endswith("between ") else text[match.start("high_sign") : end]
+        elif is_range(match) and before.endswith("from "):  # "rose from $400 million to $450 million"
+            before = before.removesuffix("from ") + "to "
+        is_dated_price = claim.project_type == "transaction" and text.startswith((" in ", " during "), end)
+        if (_NOT_A_COST.match(text, end) and not is_dated_price) or _OTHER_MONEY.search(before):
+            continue
+        if _SPENT_BEFORE.search(before) or _SPENT_AFTER.match(text, end):
+            if _SO_FAR.search(text):
+                claim.spent_to_date = claim.spent_to_date or amount
+        elif not _REVISED.search(before) and _is_total(claim.project_type, before, text[end:]):
+            claim.total_cost = claim.total_cost or amount
+
+
+def _is_total(project_type: str, before: str, after: str) -> bool:
+    if project_type in ("restructuring", "closure"):
+        return bool(_CHARGES_BEFORE.search(before) or _COST_BEFORE.search(before))
+    is_price = project_type == "transaction" and _PRICE_BEFORE.search(before)
+    return bool(is_price or _COST_BEFORE.search(before) or _COST_AFTER.match(after))
