@@ -1,5 +1,295 @@
 """Who and what EDGAR lists, and how much of it we hold."""
 
-from edgar_assets.store.schema import Relation
+from edgar_assets.store.schema import Column, Stage, Table, View
+from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FORM
 
-RELATIONS: tuple[Relation, ...] = ()
+TICKER_LOG = Stage("ticker_changes", unit=None)
+UNIVERSES = Stage("universes", unit="snapshot_id")
+SCOPES = Stage("scopes", unit="scope_id")
+PROFILES = Stage("company_profiles", unit="profile_id")
+LISTED = Stage("company_listings", unit="cik")
+SIGHTED = Stage("index_listings", unit="listing_id")
+
+# "10k" and "10-K" are one form, and the SEC renamed "SC 13D" to "SCHEDULE 13D". pipeline.scope.form_key is its twin.
+FORM_KEY = "replace(replace(replace(upper({}), '-', ''), ' ', ''), 'SCHEDULE', 'SC')"
+
+CIK = Column("cik", "BIGINT", "The company's Central Index Key.")
+TICKER = Column("ticker", "VARCHAR", "The ticker as the SEC writes it, such as BRK-B.")
+NAME = Column("name", "VARCHAR", "The company's name.")
+FILING_DATE = Column("filing_date", "DATE", "The official filing date.")
+PERIOD_END = Column("period_end", "DATE", "The end of the period reported on.")
+SIZE = Column("size", "BIGINT", "The submission's size in bytes, as listed.")
+IS_XBRL = Column("is_xbrl", "BOOLEAN", "Whether it has XBRL data.")
+ACCEPTED_BY = Column(
+    "accepted_by", "TIMESTAMPTZ", "The later of the two readings of the submissions JSON's acceptance time."
+)
+FEED_TIME = Column("feed_time", "TIMESTAMPTZ", "The acceptance time on the feed, if it was seen there.")
+LISTED_AT = Column("listed_at", "TIMESTAMPTZ", "A time by which the filing was public.")
+
+HEADER = (
+    Column("tickers", "VARCHAR[]", "Its tickers, the main one first."),
+    Column("exchanges", "VARCHAR[]", "The exchange of each ticker."),
+    Column("sic", "VARCHAR", "Its Standard Industrial Classification code."),
+    Column("sic_description", "VARCHAR", "The industry that the code stands for."),
+    Column("entity_type", "VARCHAR", "operating, investment or other."),
+    Column("category", "VARCHAR", "Its filer status, such as Large accelerated filer."),
+    Column("state_of_incorporation", "VARCHAR", "EDGAR's code for its state or country of incorporation."),
+    Column("fiscal_year_end", "VARCHAR", "The end of its fiscal year, as MMDD."),
+    Column("city", "VARCHAR", "The city of its business address."),
+    Column("state", "VARCHAR", "EDGAR's code for the state or country of its business address."),
+    Column("ein", "VARCHAR", "Its Employer Identification Number."),
+    Column("lei", "VARCHAR", "Its Legal Entity Identifier."),
+    Column("former_names", "STRUCT(name VARCHAR, first_day DATE, last_day DATE)[]", "The names it had before."),
+)
+
+TICKER_CHANGES = Table(
+    name="ticker_changes",
+    description="One row per time that a ticker was seen to join or leave the SEC's list.",
+    stage=TICKER_LOG,
+    key=("ticker", "cik", "observed_at"),
+    known_at="observed_at",
+    columns=(
+        TICKER,
+        CIK,
+        NAME,
+        Column("is_listed", "BOOLEAN", "True when it joined, false when it left."),
+        Column("observed_at", "TIMESTAMPTZ", "When the list was downloaded."),
+    ),
+)
+
+UNIVERSE_MEMBERS = Table(
+    name="universe_members",
+    description="One row per line of a dated snapshot of a universe.",
+    stage=UNIVERSES,
+    key=("snapshot_id", "line_idx"),
+    known_at="known_at",
+    columns=(
+        Column("snapshot_id", "VARCHAR", "Stands for the universe and the date."),
+        Column("line_idx", "INTEGER", "The line's position in the snapshot, from 0."),
+        Column("universe", "VARCHAR", "sp500, russell3000, a file's name, or tickers for those that were typed."),
+        Column("snapshot_date", "DATE", "The date of the fund's holdings, or else the day of the run."),
+        Column("named_as", "VARCHAR", "The ticker or CIK as the list gives it."),
+        CIK._replace(description="The company that it names; NULL if none matched."),
+        Column("predecessor_cik", "BIGINT", "The CIK under which it filed before, if the user's file gives one."),
+        Column("known_at", "TIMESTAMPTZ", "The end of the snapshot's day."),
+    ),
+)
+
+SCOPE_COMPANIES = Table(
+    name="scopes",
+    description="One row per company in each set of filings that a run has asked for.",
+    stage=SCOPES,
+    key=("scope_id", "line_idx"),
+    known_at=None,
+    columns=(
+        Column("scope_id", "VARCHAR", "Stands for the run's companies, forms and first date."),
+        Column("line_idx", "INTEGER", "The company's position in the scope, from 0."),
+        CIK._replace(description="The company's Central Index Key; NULL for all filers."),
+        Column("forms", "VARCHAR[]", "The forms, without hyphens or spaces; NULL for all."),
+        Column("since", "DATE", "The first filing date; NULL for all."),
+    ),
+)
+
+COMPANY_PROFILES = Table(
+    name="company_profiles",
+    description="One row per version of the header of a company's submissions JSON.",
+    stage=PROFILES,
+    key=("profile_id",),
+    known_at="known_at",
+    columns=(
+        Column("profile_id", "VARCHAR", "cik|date of the newest filing that the file lists."),
+        CIK,
+        NAME,
+        *HEADER,
+        Column("known_at", "TIMESTAMPTZ", "The end of that day."),
+    ),
+)
+
+COMPANY_LISTINGS = Table(
+    name="company_listings",
+    description="One row per filing in a company's submissions JSON and its continuation pages.",
+    stage=LISTED,
+    key=("cik", "accession"),
+    known_at="listed_at",
+    columns=(
+        CIK,
+        ACCESSION,
+        FORM,
+        FILING_DATE,
+        PERIOD_END,
+        ACCEPTED_BY,
+        SIZE,
+        IS_XBRL,
+        Column("primary_document", "VARCHAR", "The file name of its main document."),
+        LISTED_AT,
+    ),
+)
+
+INDEX_LISTINGS = Table(
+    name="index_listings",
+    description="One row per party of a filing that the feed or a daily index showed before its submissions JSON did.",
+    stage=SIGHTED,
+    key=("listing_id",),
+    known_at="listed_at",
+    columns=(
+        Column("listing_id", "VARCHAR", "accession|cik."),
+        ACCESSION,
+        CIK,
+        FORM,
+        FILING_DATE,
+        FEED_TIME,
+        LISTED_AT,
+    ),
+)
+
+LISTINGS = View(
+    name="listings",
+    description="One row per filing that EDGAR lists under a company, whether or not it is held.",
+    key=("cik", "accession"),
+    columns=(CIK, ACCESSION, FORM, FILING_DATE, PERIOD_END, ACCEPTED_BY, FEED_TIME, SIZE, IS_XBRL),
+    sql="""
+        select cik, accession, coalesce(own.form, seen.form) as form,
+            coalesce(own.filing_date, seen.filing_date) as filing_date,
+            period_end, accepted_by, feed_time, size, is_xbrl
+        from company_listings as own full join index_listings as seen using (cik, accession)
+    """,
+)
+
+COMPANIES = View(
+    name="companies",
+    description="One row per company that is in a universe or has a filing, as last known.",
+    key=("company_id",),
+    columns=(
+        CIK._replace(description="The company's Central Index Key; NULL if only a lone document names it."),
+        COMPANY_ID,
+        NAME,
+        TICKER._replace(description="Its main ticker."),
+        *HEADER,
+    ),
+    sql="""
+        with profile as (
+            select cik::varchar as company_id, * from company_profiles
+            qualify row_number() over (partition by cik order by known_at desc nulls last) = 1
+        ), filer as (
+            select company_id, cik, accession, company_name from filings
+            qualify row_number() over (
+                partition by company_id order by company_name is null, filed_at desc nulls last, accession desc
+            ) = 1
+        ), party as (
+            select cik, arg_max(sic, (filed_at, accession)) as sic,
+                arg_max(state_of_incorporation, (filed_at, accession)) as state_of_incorporation,
+                arg_max(fiscal_year_end, (filed_at, accession)) as fiscal_year_end
+            from filing_parties group by cik
+        )
+        select coalesce(profile.cik, filer.cik) as cik, company_id, coalesce(name, company_name) as name,
+            tickers[1] as ticker, tickers, exchanges, coalesce(profile.sic, party.sic) as sic, sic_description,
+            entity_type, category,
+            coalesce(profile.state_of_incorporation, party.state_of_incorporation) as state_of_incorporation,
+            coalesce(profile.fiscal_year_end, party.fiscal_year_end) as fiscal_year_end,
+            city, state, ein, lei, former_names
+        from profile full join filer using (company_id) left join party on party.cik = filer.cik
+    """,
+)
+
+TICKERS = View(
+    name="tickers",
+    description="One row per ticker and company that has had it. A company can have several, and tickers are reused.",
+    key=("ticker", "cik"),
+    columns=(
+        TICKER,
+        CIK,
+        NAME,
+        Column("is_current", "BOOLEAN", "Whether the company had the ticker when last seen."),
+        Column("first_seen", "TIMESTAMPTZ", "When this dataset first had evidence of it; it may be much older."),
+        Column("ended_by", "TIMESTAMPTZ", "When it was found to have left the SEC's list."),
+    ),
+    sql="""
+        with listed as (
+            select ticker, cik, arg_max(name, observed_at) as name, arg_max(is_listed, observed_at) as is_listed,
+                min(observed_at) as first_seen, max(observed_at) as last_change
+            from ticker_changes group by ticker, cik
+        ), claimed as (
+            select ticker, cik, arg_max(name, known_at) as name, min(known_at) as first_seen,
+                bool_or(known_at is not distinct from newest) as is_claimed
+            from (
+                select unnest(tickers) as ticker, *
+                from (select *, max(known_at) over (partition by cik) as newest from company_profiles)
+            )
+            group by ticker, cik
+        )
+        select ticker, cik, coalesce(listed.name, claimed.name) as name, coalesce(is_listed, is_claimed) as is_current,
+            least(listed.first_seen, claimed.first_seen) as first_seen,
+            case when not is_listed then last_change end as ended_by
+        from listed full join claimed using (ticker, cik)
+    """,
+)
+
+COVERAGE = View(
+    name="coverage",
+    description="One row per filing that is listed, fetched or imported, with how far it has come.",
+    key=("accession",),
+    columns=(
+        ACCESSION,
+        CIK._replace(description="The filing's company; until it is read, the lowest CIK that lists it."),
+        FORM,
+        FILING_DATE,
+        Column(
+            "status", "VARCHAR", "parsed, fetched (and not yet read), not_fetched, not_requested, failed or withdrawn."
+        ),
+        Column("reason", "VARCHAR", "Why it failed or was withdrawn."),
+        Column("is_listed", "BOOLEAN", "Whether a submissions JSON, the feed or a daily index lists it."),
+        Column("is_fetched", "BOOLEAN", "Whether its bytes are held."),
+        Column("is_parsed", "BOOLEAN", "Whether its rows are in the other tables."),
+        Column("origin", "VARCHAR", "The address it was fetched from, or the name of the imported file."),
+    ),
+    sql=f"""
+        with asked as (
+            select cik as asked_cik, asked_form, min(coalesce(since, date '1900-01-01')) as since
+            from (select coalesce(cik, -1) as cik, unnest(coalesce(forms, ['*'])) as asked_form, since from scopes)
+            group by all
+        ), wanted as (
+            select cik, form, min(since) as since
+            from (
+                select cik, form, unnest([cik, cik, -1, -1]) as asked_cik,
+                    unnest([{FORM_KEY.format("form")}, '*', {FORM_KEY.format("form")}, '*']) as asked_form
+                from (select distinct cik, form from listings)
+            ) as pair join asked using (asked_cik, asked_form)
+            group by all
+        ), listed as (
+            select accession, min(cik) as cik, min(form) as form, min(filing_date) as filing_date,
+                bool_or(filing_date >= since) as is_requested
+            from listings left join wanted using (cik, form) group by accession
+        )
+        select accession, coalesce(filings.cik, listed.cik, got.cik) as cik,
+            coalesce(filings.form, listed.form, got.form) as form,
+            coalesce(filings.filing_date, listed.filing_date) as filing_date,
+            case
+                when outcome.status in ('parsed', 'failed', 'withdrawn') then outcome.status
+                when outcome.status is null and got.status is not null then got.status
+                when is_requested or outcome.status is not null then 'not_fetched'
+                else 'not_requested'
+            end as status,
+            coalesce(outcome.reason, got.reason) as reason,
+            listed.accession is not null as is_listed,
+            coalesce(got.status = 'fetched' and outcome.status is distinct from 'correction_only', false) as is_fetched,
+            filings.accession is not null as is_parsed,
+            origin
+        from listed full join fetch_outcomes as got using (accession)
+        left join parse_outcomes as outcome using (accession) left join filings using (accession)
+        -- Under as_of, a filing that was not yet public has no row.
+        where outcome.status is distinct from 'parsed' or filings.accession is not null
+    """,
+)
+
+RELATIONS = (
+    TICKER_CHANGES,
+    UNIVERSE_MEMBERS,
+    SCOPE_COMPANIES,
+    COMPANY_PROFILES,
+    COMPANY_LISTINGS,
+    INDEX_LISTINGS,
+    LISTINGS,
+    COMPANIES,
+    TICKERS,
+    COVERAGE,
+)

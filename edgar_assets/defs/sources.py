@@ -1,0 +1,93 @@
+"""From a list of companies to their raw filings."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import dagster as dg
+from pydantic import Field
+
+from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, report, shards
+from edgar_assets.defs.corpus import _failures as failures
+from edgar_assets.pipeline.acquire import acquire_filings
+from edgar_assets.pipeline.companyfacts import acquire_companyfacts
+from edgar_assets.pipeline.fetching import open_sec
+from edgar_assets.pipeline.inventory import refresh_inventory, scope_notices
+from edgar_assets.pipeline.scope import Scope, completed, remember, typed_scope
+from edgar_assets.pipeline.universe import resolve_universe
+from edgar_assets.sources.sec import Sec
+from edgar_assets.store import Store
+from edgar_assets.store.tables.acquisition import LISTED
+from edgar_assets.store.tables.corpus import RAW
+
+
+@dg.resource(required_resource_keys={"store"}, description="The SEC, behind the request budget; in a demo, the sample.")
+def sec_resource(context: dg.InitResourceContext) -> Iterator[Sec]:
+    with open_sec(context.resources.store) as sec:
+        yield sec
+
+
+RESOURCES = {"sec": sec_resource}
+SecParam = dg.ResourceParam[Sec]
+
+
+class ScopeConfig(dg.Config):
+    """With no companies named, the last run's scope is used. In the UI it is enough to fill this in for `universe`."""
+
+    tickers: list[str] = Field([], description="Tickers or CIKs.")
+    universes: list[str] = Field([], description="sp500, russell3000, all, or paths of CSV files.")
+    forms: list[str] = Field([], description="By default 10-K, 10-Q and 8-K. Amendments are included.")
+    since: str | None = Field(None, description="The first filing date, such as 2020-01-01.")
+    revalidate: bool = Field(False, description="Ask the SEC whether what is held has changed.")
+
+    def scope(self, store: Store) -> Scope:
+        return completed(store, typed_scope(self.tickers, self.universes, self.forms, self.since))
+
+
+class UniverseConfig(ScopeConfig):
+    remember: bool = Field(True, description="Make this the scope of live runs, schedules and later runs.")
+    skip: list[str] | None = Field(None, description="Stages that sensors and schedules leave out.")
+
+
+class BulkConfig(ScopeConfig):
+    local_zip: str | None = Field(None, description="A copy of the SEC's nightly ZIP file, read in place of requests.")
+
+    @property
+    def zip_path(self) -> Path | None:
+        return Path(self.local_zip) if self.local_zip else None
+
+
+@dg.asset(group_name="sources", tags=FETCHES, kinds={"python"})
+def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.MaterializeResult[None]:
+    """One row per company asked for, in dated snapshots, with the SEC's list of tickers."""
+    scope = config.scope(store)
+    found = resolve_universe(store, sec, scope, revalidate=config.revalidate)
+    if config.remember:
+        remember(store, scope, config.skip)
+    return report(store, companies=len(found.ciks), unmatched=len(found.unmatched), notice="\n".join(found.notices))
+
+
+@dg.asset(group_name="sources", deps=[universe], tags=FETCHES, kinds={"python", "parquet"})
+def inventory(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg.MaterializeResult[None]:
+    """One row per filing that EDGAR lists for those companies, and each company's header."""
+    scope = config.scope(store)
+    found = refresh_inventory(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
+    failed = failures({f"CIK {cik}": reason for cik, reason in found.failures.items()})
+    notice = "\n".join([*str(failed.get("notice", "")).splitlines(), *scope_notices(store, scope)])
+    return report(store, LISTED, asked=found.asked, changed=found.changed, **failed | {"notice": notice})
+
+
+@dg.asset(**BY_SHARD, group_name="sources", deps=[inventory], tags=FETCHES, kinds={"python"})
+def raw_filings(
+    context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: ScopeConfig
+) -> dg.MaterializeResult[None]:
+    """One raw object per listed filing of the shard. In a long backfill they are also read as they arrive."""
+    acquired = acquire_filings(store, sec, config.scope(store), shards(context), revalidate=config.revalidate)
+    return report(store, RAW, **{**acquired.counts, **failures(acquired.failures)})
+
+
+@dg.asset(group_name="sources", deps=[inventory], tags=FETCHES, kinds={"python"})
+def raw_companyfacts(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg.MaterializeResult[None]:
+    """One raw companyfacts file per company, fetched again when it has filed new XBRL."""
+    scope = config.scope(store)
+    acquired = acquire_companyfacts(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
+    return report(store, **{**acquired.counts, **failures(acquired.failures)})

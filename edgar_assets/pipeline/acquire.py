@@ -1,0 +1,127 @@
+"""The backfill: fetch every listed filing that is not held, newest first, and read them while more arrive."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Self
+
+from edgar_assets.errors import SourceError
+from edgar_assets.pipeline.daily_archives import crowded_days, take_daily_archive
+from edgar_assets.pipeline.fetching import fetch_each
+from edgar_assets.pipeline.intake import Arrival, record_arrivals
+from edgar_assets.pipeline.parse import Parsed, Parser
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.scope import Scope
+from edgar_assets.pipeline.wanted import Wanted, fetch_filing, fetched_filings, missing_filings
+from edgar_assets.sources.sec import Sec
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
+from edgar_assets.store.tables.corpus import PARSED, RAW
+
+FIRST_BATCH_SECONDS = 2.0  # doubles up to the longest: the first rows come soon, and a long run makes few files
+LONGEST_BATCH_SECONDS = 60.0
+
+
+@dataclass
+class Acquired:
+    counts: Counter[str] = field(default_factory=Counter)
+    failures: dict[str, str] = field(default_factory=dict)  # the reason, by accession
+
+
+def acquire_filings(
+    store: Store, sec: Sec, scope: Scope, shards: Shards = ALL_SHARDS, *, revalidate: bool = False
+) -> Acquired:
+    # A second run of the same scope waits here, and then finds nothing left to fetch.
+    with store.leases.hold(f"filings:{scope.id}:{sorted(shards.chosen)}"), _Intake(store) as intake:
+        held = fetched_filings(store, scope, shards) if revalidate else []
+        for day, filings in crowded_days(store, scope).items():
+            arrivals = take_daily_archive(store, sec, day, filings)
+            intake.add(arrivals, "from_daily_archives")
+            intake.record()
+        _fetch(store, sec, missing_filings(store, scope, shards), intake, revalidate=False)
+        _fetch(store, sec, held, intake, revalidate=True)
+    return intake.acquired
+
+
+def _fetch(store: Store, sec: Sec, filings: Sequence[Wanted], intake: "_Intake", *, revalidate: bool) -> None:
+    outcomes = fetch_each(sec, partial(fetch_filing, store, sec, revalidate=revalidate), filings)
+    with (
+        progress("Revalidating filings" if revalidate else "Fetching filings", len(filings)) as advance,
+        closing(outcomes),
+    ):
+        for filing, outcome in outcomes:
+            if isinstance(outcome, SourceError):
+                intake.acquired.failures[filing.accession] = str(outcome)
+                intake.add([filing.arrival(str(outcome))])
+            else:
+                intake.add([filing.arrival()], outcome)
+            advance(1)
+
+
+class _Intake:
+    """Records arrivals in batches, and parses each batch in the background. The last is left to `parse_filings`."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.acquired = store, Acquired()
+        self._arrivals: list[Arrival] = []
+        self._seconds, self._started = FIRST_BATCH_SECONDS, time.monotonic()
+        self._unparsed: list[Unit] = []
+        self._parsing: Future[Parsed] | None = None
+        self._parser: Parser | None = None
+        self._stack = ExitStack()
+        self._thread = ThreadPoolExecutor(1, "parse")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        with self._thread, self._stack:
+            self.record()
+            if not error_type:
+                self._collect()
+
+    def add(self, arrivals: Iterable[Arrival], outcome: str | None = None) -> None:
+        for arrival in arrivals:
+            self._arrivals.append(arrival)
+            if outcome:
+                self.acquired.counts[outcome] += 1
+        if time.monotonic() - self._started >= self._seconds:
+            self.record()
+            self._seconds, self._started = min(2 * self._seconds, LONGEST_BATCH_SECONDS), time.monotonic()
+            self._parse_more()
+
+    def record(self) -> None:
+        self._unparsed += record_arrivals(self.store, self._arrivals)
+        self._arrivals = []
+
+    def _parse_more(self) -> None:
+        if self._parsing and not self._parsing.done():
+            return
+        self._collect()
+        units, self._unparsed = stale_among(self.store, self._unparsed), []
+        if units:
+            self._parser = self._parser or self._stack.enter_context(Parser(self.store))
+            self._parsing = self._thread.submit(parse_and_commit, self._parser, units)
+
+    def _collect(self) -> None:
+        if self._parsing:
+            parsed, self._parsing = self._parsing.result(), None
+            self.acquired.counts["parsed_meanwhile"] += parsed.counts["parsed"]
+            self.acquired.failures |= parsed.failures
+
+
+def stale_among(store: Store, units: Sequence[Unit]) -> list[Unit]:
+    """Those whose stored bytes have not been read yet."""
+    keys = [unit.key for unit in units]
+    raw, parsed = store.ledger.units(RAW, keys), store.ledger.units(PARSED, keys)
+    return [unit for unit in units if unit.key not in parsed or parsed[unit.key].digest != raw[unit.key].digest]
+
+
+def parse_and_commit(parser: Parser, units: Sequence[Unit]) -> Parsed:
+    parsed = parser.parse(units)
+    parser.store.merge(parsed.batch_ids)
+    parser.store.publish()
+    return parsed

@@ -1,0 +1,63 @@
+"""A whole day's filings in one request, from the SEC's daily `.nc.tar.gz`, with its corrections and deletions."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+from edgar_assets.clock import now
+from edgar_assets.errors import FilingError, MissingAtSourceError
+from edgar_assets.filings import check_submission, read_header
+from edgar_assets.pipeline.identity import Hints
+from edgar_assets.pipeline.intake import Arrival, store_filing, versions_of
+from edgar_assets.pipeline.local_files import unpack
+from edgar_assets.pipeline.scope import Scope
+from edgar_assets.pipeline.wanted import Wanted, missing_filings
+from edgar_assets.sources.bulk import hash_file
+from edgar_assets.sources.calendar import eastern_day
+from edgar_assets.sources.indexes import daily_archive_path
+from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.store import Store
+
+# An archive holds every filer's day and can be gigabytes. This many filings take about as long to ask for singly.
+FILINGS_FOR_AN_ARCHIVE = 400
+
+
+def crowded_days(store: Store, scope: Scope) -> dict[date, dict[str, Wanted]]:
+    """The past days with enough missing filings, over all shards, for one archive to be quicker."""
+    by_day: dict[date, dict[str, Wanted]] = defaultdict(dict)
+    for filing in missing_filings(store, scope):
+        if filing.filing_date and filing.filing_date < eastern_day(now()):
+            by_day[filing.filing_date][filing.accession] = filing
+    return {day: filings for day, filings in by_day.items() if len(filings) >= FILINGS_FOR_AN_ARCHIVE}
+
+
+def take_daily_archive(store: Store, sec: Sec, day: date, wanted: Mapping[str, Wanted]) -> list[Arrival]:
+    """Store the wanted filings and all corrections. Whatever the archive lacks is left to be fetched singly."""
+    with store.leases.hold(f"daily_archive:{day}"), tempfile.TemporaryDirectory(dir=store.home, prefix=".") as folder:
+        missing = wanted.keys() - versions_of(store, list(wanted)).keys()
+        if len(missing) < FILINGS_FOR_AN_ARCHIVE:  # another shard has been here
+            return []
+        path = Path(folder, f"{day:%Y%m%d}.nc.tar.gz")
+        try:
+            reply = sec.download(daily_archive_path(day), path, hash_file)
+        except (MissingAtSourceError, BadReplyError):
+            return []
+        arrivals = []
+        for member in unpack(path):
+            try:
+                body = member.read()
+                header = read_header(body)
+                is_correction = header.is_correction or header.is_deletion
+                if not header.accession or not (header.accession in missing or is_correction):
+                    continue
+                check_submission(body)
+            except FilingError:
+                continue
+            filing = wanted.get(header.accession)
+            hints = filing.hints if filing else Hints()
+            store_filing(store, header.accession, body, hints, url=reply.url, parent_sha256=reply.value)
+            cik = filing.cik if filing else header.company and header.company.cik
+            arrivals.append(Arrival(header.accession, cik, header.form, daily_archive_path(day)))
+        return arrivals

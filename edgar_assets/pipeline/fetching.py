@@ -1,0 +1,74 @@
+"""Runs many requests side by side, so that the budget and not the SEC's latency sets the pace."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import TypeVar
+
+from pydantic import SecretStr
+
+from edgar_assets.errors import LimitError, SourceError, ThrottledError
+from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.store import Store
+
+THREADS = 16
+FAILURES_IN_AN_OUTAGE = 32
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@contextmanager
+def open_sec(store: Store) -> Iterator[Sec]:
+    """A demo store is only ever filled from the bundled sample, whatever the SEC's addresses are set to."""
+    with ExitStack() as stack:
+        settings = store.settings
+        if store.is_demo:
+            from edgar_assets import demo
+
+            address, agent = stack.enter_context(demo.serve()), SecretStr("edgar-assets demo demo@example.com")
+            addresses = dict.fromkeys(("sec_url", "sec_data_url", "ishares_url"), address)
+            settings = settings.model_copy(update={**addresses, "user_agent": agent})
+        yield stack.enter_context(Sec(store, settings))
+
+
+def fetch_each(
+    sec: Sec, fetch: Callable[[Task], Result], tasks: Iterable[Task]
+) -> Generator[tuple[Task, Result | SourceError], None, None]:
+    """Outcomes as they finish. One task's failure is an outcome; a block or an outage ends the whole."""
+    waiting, in_a_row = iter(tasks), 0
+    running: dict[Future[Result], Task] = {}
+    with fetch_threads(sec, THREADS) as threads:
+        while True:
+            running |= {threads.submit(fetch, task): task for task in islice(waiting, 2 * THREADS - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                outcome = outcome_of(future)
+                in_a_row = in_a_row + 1 if isinstance(outcome, BadReplyError) else 0
+                yield running.pop(future), outcome
+                if in_a_row >= FAILURES_IN_AN_OUTAGE:
+                    raise SourceError(f"{in_a_row} requests in a row failed, so the run stops. {outcome}")
+
+
+@contextmanager
+def fetch_threads(sec: Sec, count: int) -> Iterator[ThreadPoolExecutor]:
+    """Leaving the block abandons whatever has not been sent."""
+    threads = ThreadPoolExecutor(count, "fetch")
+    try:
+        yield threads
+    finally:
+        with sec.budget.refusing():
+            threads.shutdown(cancel_futures=True)
+
+
+def outcome_of(future: "Future[Result]") -> Result | SourceError:
+    try:
+        return future.result()
+    except ThrottledError:
+        raise
+    except SourceError as error:
+        return error
+    except LimitError as error:
+        return SourceError(str(error))

@@ -1,0 +1,125 @@
+"""A company's filing history, put together from every stored version of its submissions JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from edgar_assets.clock import EASTERN, end_of_day
+from edgar_assets.sources.submissions import Header, Page, Submissions, file_name, read_submissions
+from edgar_assets.store import Extract, Store, Unit, digest_of
+from edgar_assets.store.tables.acquisition import COMPANY_LISTINGS, COMPANY_PROFILES, LISTED, PROFILES
+
+SOURCE, KIND = "edgar", "submissions"
+VERSION = "1"
+MOST_PAGES = 300
+
+
+@dataclass(frozen=True)
+class History:
+    cik: int
+    main: Submissions | None
+    filings: pl.DataFrame
+    pages_held: frozenset[str]
+    digest: str
+
+    @classmethod
+    def load(cls, store: Store, cik: int, known: Mapping[str, Submissions]) -> "History":
+        """`known` holds files that have just been read, by hash."""
+
+        def read(extract: Extract) -> Submissions:
+            return known.get(extract.sha256) or read_submissions(store.raw.get(extract.sha256))
+
+        mains = store.extracts.versions(SOURCE, KIND, [file_name(cik)]).get(file_name(cik), [])
+        mains.sort(key=lambda version: version.details.get("newest") or "")
+        main = read(mains[-1]) if mains else None
+        numbered = (f"CIK{cik:010}-submissions-{number:03}.json" for number in range(1, MOST_PAGES))
+        names = [page.name for page in main.pages] if main else list(numbered)
+        pages = store.extracts.versions(SOURCE, KIND, names) if names else {}
+        frames = [read(version).filings for versions in pages.values() for version in reversed(versions)]
+        if main and main.pages:
+            # Filings roll from the main file onto a page. Older main files hold them, which saves fetching the page.
+            expected = len(main.filings) + sum(page.filing_count for page in main.pages)
+            rolled_off = pl.col("filing_date") <= pl.lit(main.filings["filing_date"].min())
+            for older in mains[:-1]:
+                if len(_union([main.filings, *frames])) >= expected:
+                    break
+                frames.append(read(older).filings.filter(rolled_off))
+        hashes = sorted(version.sha256 for versions in (mains, *pages.values()) for version in versions)
+        filings = _union([main.filings, *frames] if main else frames)
+        return cls(cik, main, filings, frozenset(pages), digest_of(hashes, mains and mains[-1].sha256))
+
+    def missing_pages(self, since: date | None) -> list[Page]:
+        """The pages to fetch so that no filing since that date is left out."""
+        if not self.main:
+            return []
+        wanted = [page for page in self.main.pages if not since or page.filing_to >= since]
+        if absent := [page for page in wanted if page.name not in self.pages_held]:
+            return absent
+        counted = [page for page in self.main.pages if page.name in self.pages_held]
+        return wanted if len(self.filings) < len(self.main.filings) + sum(p.filing_count for p in counted) else []
+
+
+def store_submissions(store: Store, name: str, body: bytes, parsed: Submissions, **fields: Any) -> Extract:
+    details = {"newest": parsed.newest and parsed.newest.isoformat()}
+    return store.extracts.put(SOURCE, KIND, name, body, details=details, **fields)
+
+
+def commit_histories(store: Store, histories: Sequence[History], failures: Mapping[int, str] | None = None) -> int:
+    """Returns how many had changed."""
+    basis, held = store.ledger.seq(), store.ledger.units(LISTED, [str(each.cik) for each in histories])
+    units = {each.cik: Unit(str(each.cik), str(each.cik), VERSION, basis, digest=each.digest) for each in histories}
+    changed = [each for each in histories if _differs(held.get(str(each.cik)), units[each.cik])]
+    failed = [
+        Unit(str(cik), str(cik), VERSION, basis, state="failed", reason=why) for cik, why in (failures or {}).items()
+    ]
+    batches = []
+    if profiles := [_profile(each.main, each.main.header) for each in changed if each.main and each.main.header]:
+        done = [Unit(row["profile_id"], basis=basis, digest=digest_of(row)) for row in profiles]
+        batches.append(store.write(PROFILES, done, {COMPANY_PROFILES: COMPANY_PROFILES.from_dicts(profiles)}))
+    if changed or failed:
+        rows = {COMPANY_LISTINGS: _listings(changed)} if changed else {}
+        batches.append(store.write(LISTED, [units[each.cik] for each in changed] + failed, rows))
+        store.merge(batches)
+    return len(changed)
+
+
+def _differs(old: Unit | None, new: Unit) -> bool:
+    return not old or (old.digest, old.version, old.reason) != (new.digest, new.version, None)
+
+
+def _union(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames).unique("accession", keep="first", maintain_order=True)
+
+
+def _listings(histories: Sequence[History]) -> pl.DataFrame:
+    day_end = (pl.col("filing_date").cast(pl.Datetime("us")) + pl.duration(days=1, microseconds=-1)).dt
+    rows = pl.concat(each.filings.with_columns(cik=pl.lit(each.cik, pl.Int64)) for each in histories)
+    return rows.with_columns(
+        listed_at=pl.coalesce("accepted_by", day_end.replace_time_zone(EASTERN.key).dt.convert_time_zone("UTC"))
+    )
+
+
+def _profile(main: Submissions, header: Header) -> dict[str, Any]:
+    address = header.addresses.get("business") or {}
+    former = [
+        {"name": each.get("name"), "first_day": _day(each.get("from")), "last_day": _day(each.get("to"))}
+        for each in header.former_names
+    ]
+    plain = header.model_dump(include=set(COMPANY_PROFILES.column_names))
+    return {name: None if value == "" else value for name, value in plain.items()} | {
+        "profile_id": f"{header.cik}|{main.newest or ''}",
+        "city": address.get("city") or None,
+        "state": address.get("stateOrCountry") or None,
+        "former_names": former,
+        "known_at": main.newest and end_of_day(main.newest),
+    }
+
+
+def _day(stamp: str | None) -> date | None:
+    try:
+        return date.fromisoformat((stamp or "")[:10])
+    except ValueError:
+        return None

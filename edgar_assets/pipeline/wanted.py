@@ -1,0 +1,84 @@
+"""The filings that a scope asks for, and getting one of them into the raw store."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Literal, NamedTuple
+
+from edgar_assets.clock import now
+from edgar_assets.pipeline.identity import Hints
+from edgar_assets.pipeline.intake import Arrival, store_filing, versions_of
+from edgar_assets.pipeline.revisions import Version
+from edgar_assets.pipeline.scope import Scope, members
+from edgar_assets.sources.archives import get_submission, submission_path
+from edgar_assets.sources.sec import Sec
+from edgar_assets.store import ALL_SHARDS, Extract, Shards, Store
+
+# A correction header alone does not count as the filing.
+HELD = """
+    select accession from fetch_outcomes
+    anti join (from parse_outcomes where status = 'correction_only') using (accession)
+    where status = 'fetched'
+"""
+
+
+class Wanted(NamedTuple):
+    accession: str
+    cik: int  # of several parties in the scope, the lowest, so that the filing belongs to one shard
+    form: str | None = None
+    filing_date: date | None = None
+    feed_time: datetime | None = None
+    json_time: datetime | None = None
+    period_end: date | None = None
+
+    @property
+    def hints(self) -> Hints:
+        return Hints(**{name: value for name, value in self._asdict().items() if name != "accession"})
+
+    def arrival(self, failure: str | None = None) -> Arrival:
+        return Arrival(self.accession, self.cik, self.form, submission_path(self.cik, self.accession), failure)
+
+
+def missing_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:
+    return _listed(store, scope, shards, f"accession not in ({HELD})")
+
+
+def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:
+    """Those that came from the SEC's Archives one by one, and so can be revalidated."""
+    return _listed(store, scope, shards, f"accession in ({HELD} and starts_with(origin, '/Archives/edgar/data/'))")
+
+
+def fetch_filing(
+    store: Store, sec: Sec, filing: Wanted, *, revalidate: bool = False, live: bool = False
+) -> Literal["fetched", "reused", "unchanged", "revised"]:
+    versions = versions_of(store, [filing.accession]).get(filing.accession, [])
+    is_held = has_body(store, versions)
+    if is_held and not revalidate:
+        return "reused"
+    last = next((version for version in reversed(versions) if version.url and not version.parent_sha256), None)
+    reply = get_submission(sec, filing.cik, filing.accession, last, live=live)
+    if last and (not reply or hashlib.sha256(reply.body).hexdigest() == last.sha256):
+        store.extracts.record([replace(last, fetched_at=now(), **(reply.fields if reply else {}))])
+        return "unchanged"
+    assert reply
+    store_filing(store, filing.accession, reply.body, filing.hints, **reply.fields)
+    return "revised" if is_held else "fetched"
+
+
+def has_body(store: Store, versions: Sequence[Extract]) -> bool:
+    return any(not Version.of(each.sha256, store.raw.get(each.sha256)).is_only_a_correction for each in versions)
+
+
+def _listed(store: Store, scope: Scope, shards: Shards, condition: str) -> list[Wanted]:
+    listings, parameters = scope.listings(members(store, scope))
+    found = store.query(
+        f"""
+        select accession, min(cik), min(form), min(filing_date) as day,
+            min(feed_time), max(accepted_by), min(period_end)
+        from ({listings}) where {condition} group by accession order by day desc, accession
+        """,
+        parameters,
+    )
+    ciks = {cik for cik in found.to_series(1).unique() if cik in shards}
+    return [Wanted(*row) for row in found.iter_rows() if row[1] in ciks]

@@ -1,0 +1,219 @@
+"""The SEC client: every request goes through the budget, and every reply is classified by its body and validated."""
+
+import io
+import re
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Generic, Self, TypeVar
+
+import httpx
+import tenacity
+
+from edgar_assets.errors import ConfigurationError, LimitError, MissingAtSourceError, SourceError, ThrottledError
+from edgar_assets.filings.limits import MAX_FILING_BYTES
+from edgar_assets.settings import Settings
+from edgar_assets.sources.budget import Budget
+from edgar_assets.store import Store
+from edgar_assets.store.extracts import Extract
+
+MAX_ARCHIVE_BYTES = 64 << 30
+ERROR_PAGE_BYTES = 16384
+
+T = TypeVar("T")
+
+
+class BadReplyError(SourceError):
+    """A reply that was cut off, late or not what was asked for. Asking again may cure it."""
+
+
+@dataclass(frozen=True)
+class Patience:
+    """In seconds, apart from `attempts`."""
+
+    attempts: int = 4
+    backoff: float = 0.5
+    timeout: float = 30
+    after_throttle: float = 600  # a block lasts ten minutes, and a request during it starts them again
+    after_unavailable: float = 65
+
+
+@dataclass(frozen=True)
+class Reply(Generic[T]):
+    url: str
+    headers: httpx.Headers
+    body: bytes
+    value: T
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """What the extract catalog keeps of a reply."""
+        names = {"content_type": "content-type", "etag": "etag", "last_modified": "last-modified"}
+        return {"url": self.url} | {field: self.headers.get(name) for field, name in names.items()}
+
+
+def user_agent(settings: Settings) -> str:
+    agent = settings.user_agent.get_secret_value().strip() if settings.user_agent else ""
+    if not re.search(r"[^\s@]@[^\s@]+\.\w\w", agent) or not agent.isprintable():
+        raise ConfigurationError(
+            "The SEC requires a User-Agent with your name and a contact address. "
+            'Set it with: export EDGAR_ASSETS_USER_AGENT="Your Name you@example.com"'
+        )
+    return agent
+
+
+class Sec:
+    """Safe to share between threads. Paths that start with /submissions or /api go to the data host."""
+
+    def __init__(self, store: Store, settings: Settings | None = None, patience: Patience | None = None) -> None:
+        self.settings = settings or store.settings
+        self.patience = patience or Patience()
+        self.requests = 0
+        self._counting = threading.Lock()
+        self._http = http_client(self.settings.sec_url, user_agent(self.settings), self.patience.timeout)
+        self._http.event_hooks["request"].append(self._take_turn)  # a hook, so that redirects are counted too
+        self.budget = Budget.of(store, self.settings.sec_url)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def url(self, path: str) -> str:
+        is_data = path.startswith(("/submissions/", "/api/"))
+        return (self.settings.sec_data_url if is_data else self.settings.sec_url) + path
+
+    def get(self, path: str, read: Callable[[bytes], T], *, live: bool = False, may_end: bool = False) -> Reply[T]:
+        """`read` raises BadReplyError for a body that is not whole. With `may_end`, "File Unavailable" is absence."""
+        reply = self.get_if_changed(path, read, None, live=live, may_end=may_end)
+        assert reply
+        return reply
+
+    def get_if_changed(
+        self, path: str, read: Callable[[bytes], T], held: Extract | None, *, live: bool = False, may_end: bool = False
+    ) -> Reply[T] | None:
+        """None if the SEC answers that what we hold is current."""
+        validators = {"If-None-Match": held.etag, "If-Modified-Since": held.last_modified} if held else {}
+        headers = {name: value for name, value in validators.items() if value}
+
+        def attempt() -> Reply[T] | None:
+            body = io.BytesIO()
+            response = self._send(path, headers, body, MAX_FILING_BYTES, live=live, may_end=may_end)
+            if response.status_code == 304:
+                return None
+            return Reply(self.url(path), response.headers, body.getvalue(), read(body.getvalue()))
+
+        return self._retrying(attempt)
+
+    def download(self, path: str, target: Path, read: Callable[[Path], T]) -> Reply[T]:
+        """Stream a large file to `target`, which changes only when the whole file has passed `read`."""
+        partial = target.with_name(target.name + ".part")
+
+        def attempt() -> Reply[T]:
+            with partial.open("w+b") as file:
+                response = self._send(path, {}, file, MAX_ARCHIVE_BYTES)
+            return Reply(self.url(path), response.headers, b"", read(partial))
+
+        try:
+            reply = self._retrying(attempt)
+            partial.replace(target)
+            return reply
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _retrying(self, attempt: Callable[[], T]) -> T:
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type((BadReplyError, ThrottledError)),
+            stop=tenacity.stop_after_attempt(self.patience.attempts),
+            wait=tenacity.wait_exponential(multiplier=self.patience.backoff),
+            sleep=self.budget.sleep,
+            reraise=True,
+        )(attempt)
+
+    def _send(
+        self,
+        path: str,
+        headers: Mapping[str, str],
+        sink: IO[bytes],
+        limit: int,
+        *,
+        live: bool = False,
+        may_end: bool = False,
+    ) -> httpx.Response:
+        url = self.url(path)
+        with transport_errors(url), self._http.stream("GET", url, headers=headers, extensions={"live": live}) as reply:
+            if reply.status_code == 429:  # before its body, which may be slow or cut off
+                self.budget.cool_down(self.patience.after_throttle)
+            copy_body(reply, sink, limit)
+        if not (reply.status_code == 304 and headers):
+            sink.seek(0)
+            self._classify(url, reply, sink.read(ERROR_PAGE_BYTES), may_end)
+        return reply
+
+    def _classify(self, url: str, reply: httpx.Response, start: bytes, may_end: bool) -> None:
+        status = reply.status_code
+        # A filing can quote any of these phrases, so a 200 is judged only if it is a web page.
+        page = (
+            start
+            if status != 200 or re.match(rb"(?i)\s*<(!doctype|html|head|title|\?xml[^>]*>\s*<Error)", start)
+            else b""
+        )
+        if b"Undeclared Automated Tool" in page:
+            raise ConfigurationError(
+                "The SEC refused the User-Agent. Set EDGAR_ASSETS_USER_AGENT to your name and a real contact address."
+            )
+        if status == 429 or b"Request Rate Threshold Exceeded" in page:
+            asked = reply.headers.get("retry-after", "")
+            self.budget.cool_down(max(self.patience.after_throttle, min(int(asked), 3600) if asked.isdecimal() else 0))
+            raise ThrottledError("The SEC is still limiting requests from this address. Try again in ten minutes.")
+        if (
+            status in (404, 410)
+            or re.search(rb"<Code>(AccessDenied|NoSuchKey)</Code>", page)
+            or (may_end and b"File Unavailable" in page)
+        ):
+            raise MissingAtSourceError(f"The SEC has no file at {url}.")
+        if status == 503:
+            self.budget.cool_down(self.patience.after_unavailable)
+        if status != 200:
+            raise BadReplyError(f"The SEC answered {status} for {url}.")
+
+    def _take_turn(self, request: httpx.Request) -> None:
+        token = self.budget.take(live=request.extensions["live"])
+        with self._counting:
+            self.requests += 1
+
+        def trace(event: str, _: object) -> None:
+            if event.endswith(("send_request_headers.complete", "connect_tcp.failed", "start_tls.failed")):
+                self.budget.release(token, answered=False)
+            elif event.endswith(("receive_response_headers.complete", "send_request_headers.failed")):
+                self.budget.release(token, answered=True)
+
+        request.extensions["trace"] = trace
+
+
+def http_client(address: str, agent: str, timeout: float) -> httpx.Client:
+    return httpx.Client(
+        headers={"User-Agent": agent.encode(), "Accept-Encoding": b"gzip, deflate"},  # type: ignore[arg-type]
+        timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
+        follow_redirects=True,
+        max_redirects=3,
+        trust_env=httpx.URL(address).host not in ("127.0.0.1", "localhost", "::1"),  # a proxy cannot reach loopback
+    )
+
+
+def copy_body(reply: httpx.Response, sink: IO[bytes], limit: int) -> None:
+    for block in reply.iter_bytes():
+        if sink.tell() + len(block) > limit:
+            raise LimitError(f"{reply.url} holds more than {limit:,} bytes, which is the limit.")
+        sink.write(block)
+
+
+@contextmanager
+def transport_errors(url: str) -> Iterator[None]:
+    try:
+        yield
+    except httpx.HTTPError as error:
+        raise BadReplyError(f"No whole reply from {url}: {str(error).rstrip('.') or type(error).__name__}.") from error
