@@ -1,0 +1,1 @@
+"""What leaves the store: snapshots for researchers, backups for operators, and versions for Kaggle."""

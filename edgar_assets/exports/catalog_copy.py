@@ -1,0 +1,47 @@
+"""Copies a catalog between databases of either kind. A backup holds it as a SQLite file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from edgar_assets.store.catalog import Catalog, batches, cache, extracts, files, head, metadata, state, upsert
+
+ROWS_AT_ONCE = 1000
+
+_in_use = batches.c.state != "retired"
+# Retired batches wait only for this store's readers, and leases belong to its processes.
+_WORTH_KEEPING = {
+    batches: _in_use,
+    files: files.c.batch_id.in_(sa.select(batches.c.id).where(_in_use)),
+    state: ~state.c.name.startswith("lease:"),
+}
+
+
+@contextmanager
+def catalog_file(path: Path) -> Iterator[Catalog]:
+    catalog = Catalog(sa.URL.create("sqlite", database=str(path)))
+    try:
+        yield catalog
+    finally:
+        catalog.engine.dispose()  # closing folds the write-ahead log into the file
+
+
+def copy_catalog(source: Catalog, target: Catalog) -> None:
+    """Replace the target's rows, in one transaction, with the source's at one commit."""
+    with source.reading() as old, target.writing() as new:
+        for table in metadata.sorted_tables:
+            if table is not cache:  # a reply that was paid for stays, whichever side has it
+                new.execute(table.delete())
+            query = sa.select(table).where(_WORTH_KEEPING.get(table, sa.true()))
+            for rows in old.execute(query.execution_options(yield_per=ROWS_AT_ONCE)).mappings().partitions():
+                upsert(new, table, [dict(row) for row in rows], unchanged=table.columns.keys())
+        # A search index follows one store's commit numbers, and the copy's will go their own way from here.
+        new.execute(head.update().values(store_id=uuid4().hex))
+
+
+def raw_objects(db: sa.Connection) -> Iterator[str]:
+    """The hash of each raw object that the catalog records."""
+    yield from db.scalars(sa.select(extracts.c.sha256).distinct().execution_options(yield_per=ROWS_AT_ONCE))
