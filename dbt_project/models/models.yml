@@ -9,5 +9,7 @@ models:
     description: One row per standard line, filing and period, with the concept chosen for it.
   - name: reported_figures
     description: One row per chosen line, placed in the fiscal calendar and compared with its previous version.
+  - name: share_bases
+    description: One row per filing with statements, with a label that changes at each split of the shares.
   - name: derived_figures
     description: One row per quarter or trailing year that a pair of filings lets us compute.

@@ -1,7 +1,9 @@
 {{ config(alias="fundamental_versions") }}
 
 with figures as (
-    select *, [accession] as input_accessions, 3 as standing from {{ ref("reported_figures") }}
+    select
+        * replace (if(counts_shares, share_basis, null) as share_basis), [accession] as input_accessions, 3 as standing
+    from {{ ref("reported_figures") }} join {{ ref("share_bases") }} using (company_id, accession)
     union all by name
     from {{ ref("derived_figures") }} where not mixes_bases
 ),
@@ -11,7 +13,8 @@ periods as (
         company_id, period_start, period_end, statement = 'cover' as is_cover,
         min((known_at is null, stated_at, -lines)) as first_seen
     from (
-        select *, count(*) over (partition by company_id, accession, period_start, period_end) as lines from figures
+        select *, count(*) over (partition by company_id, input_accessions, period_start, period_end) as lines
+        from figures
     )
     group by all
 ),
@@ -20,13 +23,16 @@ periods as (
 usual_dates as (
     select
         stated.company_id, stated.period_start, stated.period_end, stated.is_cover,
-        arg_min({'period_start': usual.period_start, 'period_end': usual.period_end}, (usual.first_seen, usual.period_end, usual.period_start))
-            as usual
+        arg_min(
+            {'period_start': usual.period_start, 'period_end': usual.period_end},
+            (usual.first_seen, usual.period_end, usual.period_start)
+        ) as usual
     from periods as stated
     join periods as usual
         on usual.company_id = stated.company_id and usual.is_cover = stated.is_cover
         and {{ is_about("usual.period_end", "stated.period_end") }}
-        and coalesce({{ is_about("usual.period_start", "stated.period_start") }}, usual.period_start is not distinct from stated.period_start)
+        and (usual.period_start is null) = (stated.period_start is null)
+        and coalesce({{ is_about("usual.period_start", "stated.period_start") }}, true)
         and (not stated.is_cover or usual.period_end = stated.period_end)
     group by all
 )
@@ -55,5 +61,6 @@ join usual_dates as dates
     and dates.period_start is not distinct from figure.period_start and dates.is_cover = (statement = 'cover')
 qualify row_number() over (
     partition by figure.company_id, metric, usual, input_accessions, derivation
-    order by standing desc, figure.period_end <> usual.period_end, figure.period_start, figure.period_end, accession, value
+    order by standing desc, figure.period_end <> usual.period_end, figure.period_start, figure.period_end,
+        accession, value
 ) = 1

@@ -33,8 +33,8 @@ unbalanced as (
 missing as (
     select
         company_id, accession, 'missing_line' as finding, metric as subject,
-        'The report tags no company-wide total for this line with a standard concept. It may have none, or the '
-            || 'statements may be in a document that is not held.' as explanation
+        'The report tags no company-wide total for this line with a standard concept. It may have none.'
+            as explanation
     from (
         select company_id, accession, unnest(['revenue', 'total_assets']) as metric
         from {{ ref("statement_reports") }} where regexp_full_match(form, '10-[KQ]T?|20-F|40-F')
@@ -63,14 +63,32 @@ withheld as (
             || 'bases and are not combined.' as explanation,
         min(value) as found, min(known_at) as known_at
     from {{ ref("derived_figures") }}
+    anti join {{ ref("reported_figures") }} using (company_id, accession, metric, period_end, quarters)
     where mixes_bases
     group by all
+),
+
+without_statements as (
+    select
+        company_id, accession, min(cik) as cik, min(form) as form, min(filed_at) as known_at,
+        'no_statements' as finding, 'statements' as subject,
+        'The filing has XBRL but no financial statements. They may be in an exhibit that is not held, such as EX-13, '
+            || 'or an amendment may leave them out.' as explanation
+    from {{ source("store", "facts") }}
+    anti join {{ ref("statement_reports") }} using (company_id, accession)
+    where regexp_matches(form, '^(10-[KQ]|20-F|40-F)')
+    group by company_id, accession
 )
 
 select
     finding.* exclude (known_at), cik, form,
     if(finding.finding = 'withheld_derivation', finding.known_at, report.known_at) as known_at
 from (
-    from unbalanced union all by name from missing union all by name from doubtful_revenue union all by name from withheld
+    from unbalanced
+    union all by name from missing
+    union all by name from doubtful_revenue
+    union all by name from withheld
 ) as finding
 join {{ ref("statement_reports") }} as report using (company_id, accession)
+union all by name
+from without_statements

@@ -39,24 +39,32 @@ ranked as (
 ),
 
 -- A concept that loses to another value in the filing's own period means something else. It cannot stand in for the
--- winner in an older period that only a note mentions.
+-- winner in a period that only a note mentions.
 different_in_meaning as (
-    select company_id, accession, metric, loser.concept
-    from ranked as loser
-    join ranked as winner using ({{ same_line | replace(", period_start", "") }})
-    join {{ ref("statement_reports") }} using (company_id, accession)
-    where loser.period_start is not distinct from winner.period_start
-        and period_end = report_end and winner.place = 1 and loser.value <> winner.value
+    select company_id, accession, metric, concept
+    from ranked join {{ ref("statement_reports") }} using (company_id, accession)
+    where period_end = report_end
+    window line as (partition by company_id, accession, metric order by period_start, place)
+    qualify period_start is not distinct from first(period_start) over line and value <> first(value) over line
 ),
 
 chosen as (
     select {{ same_line }}, unit, value, concept, derivation, document_id, chunk_idx
-    from ranked join {{ ref("statement_reports") }} using (company_id, accession)
-    where place = 1 and (
-        period_end = report_end or (company_id, accession, metric, concept) not in (
-            select (company_id, accession, metric, concept) from different_in_meaning
-        )
-    )
+    from ranked anti join different_in_meaning using (company_id, accession, metric, concept)
+    qualify place = min(place) over (partition by {{ same_line }})
+),
+
+-- An insurer's or a carrier's "cost of goods" is a small part of what its revenue costs. The difference is a gross
+-- profit only where the usual lines account for most of the costs.
+usual_costs as (
+    select company_id, accession
+    from chosen join {{ ref("statement_reports") }} using (company_id, accession)
+    where period_end = report_end
+    group by all
+    having sum(value) filter (metric in ('cost_of_revenue', 'selling_general_administrative', 'research_and_development'))
+        >= 0.6::double * (sum(value) filter (metric = 'revenue') - coalesce(
+            sum(value) filter (metric = 'operating_income'), sum(value) filter (metric = 'pretax_income')
+        ))
 ),
 
 -- Subtotals that many statements leave out.
@@ -64,7 +72,10 @@ subtotals as (
     select
         company_id, accession, subtotal as metric, period_start, period_end, unit,
         sum(sign * value)::decimal(38, 10) as value,
-        ltrim(string_agg(if(sign < 0, '- (', '+ (') || concept || ')', ' ' order by sign desc, metric), '+ ') as concept,
+        ltrim(string_agg(
+            if(sign < 0, '- ', '+ ') || if(derivation = 'reported', concept, '(' || concept || ')'),
+            ' ' order by sign desc, metric desc
+        ), '+ ') as concept,
         'sum_of_concepts' as derivation,
         arg_max(document_id, sign) as document_id,
         arg_max(chunk_idx, sign) as chunk_idx
@@ -76,10 +87,11 @@ subtotals as (
         ('total_liabilities', 'total_equity', -1, true),
         ('total_liabilities', 'temporary_equity', -1, false)
     ) as terms (subtotal, metric, sign, is_required) using (metric)
+    where subtotal <> 'gross_profit' or (company_id, accession) in (select (company_id, accession) from usual_costs)
     group by company_id, accession, subtotal, period_start, period_end, unit
     having count(*) filter (is_required) = 2
 )
 
 from chosen
 union all by name
-from subtotals anti join (select distinct company_id, accession, metric from chosen) using (company_id, accession, metric)
+from subtotals anti join chosen using (company_id, accession, metric)

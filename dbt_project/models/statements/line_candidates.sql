@@ -1,40 +1,53 @@
-with terms as (
+{% set same_sum = "company_id, accession, metric, role, rank, period_start, period_end" %}
+
+with facts as (
     select
-        company_id, accession, metric, role, rank, period_start, period_end, term_idx,
-        sign, is_required, required_terms, fact.unit, concept, value, is_sum_of_classes,
-        fact_idx, document_id, chunk_idx,
+        fact.*, report_end, currency,
         -- A table's row holds a fact for each period, so the last row runs a little past its first fact.
-        coalesce(chunk_idx is not null and fact_idx <= last_statement_fact + 5, false) as is_on_statement
+        coalesce(
+            bool_or(chunk_idx is not null and fact_idx <= last_statement_fact + 5)
+                over (partition by company_id, accession, concept),
+            false
+        ) as is_on_statement,
+        last_statement_fact is not null and not is_on_statement as is_only_in_notes
     from {{ ref("stg_statement_facts") }} as fact
-    join {{ source("definitions", "line_terms") }} as term using (concept)
     join {{ ref("statement_reports") }} using (company_id, accession)
-    where (period_start is null) = (statement in ('balance', 'cover'))
-        and (period_end <= report_end + 3 or statement = 'cover')
-        and fact.unit = case term.unit when 'money' then currency when 'shares' then 'shares' else currency || '/shares' end
-    qualify row_number() over (
-        partition by company_id, accession, metric, role, rank, period_start, period_end, term_idx
-        order by is_on_statement desc, choice
-    ) = 1
 ),
 
--- A note often breaks out a part of a line that the statement shows, and adding it would count it twice.
+terms as (
+    select
+        {{ same_sum }}, term_idx, sign, is_required, is_forbidden, required_terms, statement_only, fact.unit, concept,
+        value, is_sum_of_classes, fact_idx, document_id, chunk_idx, is_on_statement, is_only_in_notes
+    from facts as fact
+    join {{ source("definitions", "line_terms") }} as term using (concept)
+    where (period_start is null) = (statement in ('balance', 'cover'))
+        and (period_end <= report_end + 3 or statement = 'cover')
+        and fact.unit = case term.unit
+            when 'money' then currency when 'per_share' then currency || '/shares' else 'shares'
+        end
+    qualify row_number() over (partition by {{ same_sum }}, term_idx order by is_on_statement desc, choice) = 1
+),
+
+-- A note often breaks out one part of a line that the statement shows, and adding it would count it twice.
 counted as (
     from terms
-    qualify is_required or is_on_statement
-        or not bool_or(is_on_statement) over (partition by company_id, accession, metric, role, rank, period_start, period_end)
+    qualify is_required or is_forbidden or is_on_statement
+        or not bool_or(is_on_statement and not is_required) over (partition by {{ same_sum }})
 )
 
 select
-    company_id, accession, metric, role, rank, period_start, period_end, unit,
+    {{ same_sum }}, unit,
     sum(sign * value)::decimal(38, 10) as value,
     ltrim(string_agg(if(sign < 0, '- ', '+ ') || concept, ' ' order by term_idx), '+ ') as concept,
     case
         when count(*) > 1 then 'sum_of_concepts' when bool_or(is_sum_of_classes) then 'sum_of_classes' else 'reported'
     end as derivation,
-    bool_and(is_on_statement) as is_on_statement,
+    coalesce(bool_and(is_on_statement) filter (is_required), bool_or(is_on_statement)) as is_on_statement,
     min(fact_idx) as fact_idx,
     arg_min(document_id, term_idx) as document_id,
     arg_min(chunk_idx, term_idx) as chunk_idx
 from counted
-group by company_id, accession, metric, role, rank, period_start, period_end, unit
+group by {{ same_sum }}, unit
 having count(*) filter (is_required) = max(required_terms)
+    and not bool_or(is_forbidden)
+    and not bool_and(statement_only and is_only_in_notes)

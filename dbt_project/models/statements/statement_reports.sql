@@ -32,12 +32,17 @@ year_to_date as (
     group by all
 ),
 
+listed_dates as (
+    select company_id, accession, min(filed_at) as listed_at from {{ source("store", "company_facts") }} group by all
+),
+
 filings as (
     select
         company_id, accession, min(cik) as cik, min(form) as form,
         -- Facts that only companyfacts has were public at the same instant as those read from the document.
-        min(filed_at) as known_at
-    from money
+        -- A lone document may have no date but the one that companyfacts gives its accession.
+        coalesce(min(filed_at), min(listed_at)) as known_at
+    from money left join listed_dates using (company_id, accession)
     group by all
 ),
 

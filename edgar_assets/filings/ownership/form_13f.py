@@ -76,7 +76,9 @@ def assemble(cover: Row, lines: list[Row] | None, filing_date: date | None, into
             into.findings.append(Finding("holdings_missing", "information table", explanation, stated))
         return
     if stated is not None and stated != total:
-        cause = ", by no more than the rounding of each row" if abs(stated - total) <= len(lines) * multiplier else ""
+        cause = (
+            ", by no more than the rounding of each row" if 2 * abs(stated - total) <= len(lines) * multiplier else ""
+        )
         explanation = f"The filer's rows do not add up to its cover page's total{cause}. The rows are shown as filed."
         into.findings.append(Finding("holdings_total_mismatch", "value", explanation, stated, total))
     if stated_rows is not None and stated_rows != len(lines):

@@ -26,8 +26,9 @@ _COPIED = {
     "facts": f"""select company_id, cik, accession, form, concept, period_start, period_end, value, unit, dimensions,
             fact_idx, document_id, chunk_idx, filed_at
         from facts
-        where concept in (select concept from {definitions.SCHEMA}.line_terms)
-            and (dimensions = '{{}}' or starts_with(concept, 'dei:'))"""
+        where concept in (select concept from {definitions.SCHEMA}.line_terms union select 'dei:DocumentType')
+            and (dimensions = '{{}}' or starts_with(concept, 'dei:'))""",
+    "company_facts": "select distinct company_id, accession, filed_at from company_facts",
 }
 
 

@@ -32,6 +32,7 @@ def load_definitions(metrics_file: Path | None = None) -> dict[str, Rows]:
     for statement, metrics in _read(FOLDER / "lines.toml").items():
         for metric, entry in metrics.items():
             line = {"metric": metric, "statement": statement, "unit": entry.get("unit", "money")}
+            line["statement_only"] = entry.get("statement_only", False)
             lines.append(line)
             sums = [(role, text) for role in _ROLES for text in entry.get(role, ())]
             for rank, (role, text) in enumerate(sums):
@@ -51,15 +52,16 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _terms(text: str) -> Iterator[dict[str, Any]]:
     words = ["+", *text.split()]
-    required = sum(not term.endswith("?") for term in words[1::2])
+    required = sum(term[-1] not in "?!" for term in words[1::2])
     for term_idx, (sign, term) in enumerate(zip(words[::2], words[1::2], strict=True)):
-        for choice, name in enumerate(term.removesuffix("?").split("|")):
+        for choice, name in enumerate(term.rstrip("?!").split("|")):
             yield {
                 "term_idx": term_idx,
                 "choice": choice,
                 "concept": name.replace("ifrs:", "ifrs-full:") if ":" in name else f"us-gaap:{name}",
                 "sign": {"+": 1, "-": -1}[sign],
-                "is_required": not term.endswith("?"),
+                "is_required": term[-1] not in "?!",
+                "is_forbidden": term[-1] == "!",
                 "required_terms": required,
             }
 

@@ -35,7 +35,9 @@ _FIGURE = (
     Column("concept", "VARCHAR", "The XBRL concept chosen for this period, or the sum of concepts."),
     Column("is_derived", "BOOLEAN", "Whether it was computed here and not reported."),
     Column("derivation", "VARCHAR", "reported, sum_of_concepts, sum_of_classes, period_difference or trailing."),
-    Column("share_basis", "DATE", "For shares and per-share figures, a label that changes with each split."),
+    Column(
+        "share_basis", "DATE", "For shares and per-share figures, a label shared only by figures with no split between."
+    ),
     Column("accession", "VARCHAR", "The filing that gives the figure; if it is derived, the latest period in it."),
     FORM,
     *SHOWN_IN,
