@@ -50,6 +50,11 @@ LABELLED_CHUNKS = r"""
     left join items on (items.document_id, items.chunk_idx) = (c.document_id, c.chunk_idx)
 """
 
+# Tickers are reused, and one that is in use means its present holder.
+_TICKERS = (
+    "select ticker, cik::varchar from tickers qualify is_current or not bool_or(is_current) over (partition by ticker)"
+)
+
 _ITEM = re.compile(
     r"(?:(?:PART\s*)?(IV|I{1,3})(?![A-Z])[\s,./-]*)?(?:ITEM\s*)?(\d{1,2}(?:\.\d\d)?)\s*\(?([A-Z]?)\)?\.?"
 )
@@ -126,7 +131,7 @@ def _company_ids(store: Store, companies: Sequence[str]) -> list[str]:
     if not (others := [text for text, cik in ciks.items() if not cik]):
         return found
     tickers: dict[str, list[str]] = {}
-    for ticker, cik in store.query("select ticker, cik::varchar from tickers where cik is not null").rows():
+    for ticker, cik in store.query(_TICKERS).rows():
         tickers.setdefault(_symbol(ticker), []).append(cik)
     found += [cik for text in others for cik in tickers.get(_symbol(text), [])]
     if others := [text for text in others if _symbol(text) not in tickers]:

@@ -55,7 +55,7 @@ class Follower(Generic[T]):
             self.update(store)
             cursor = self._read_cursor()
             table, model = self._open(cursor), cursor.model if cursor else None
-            self._current = stamp, table, model
+            self._current = stamp if stamp[-1] == self._changed_at() else None, table, model
         return table, model
 
     def update(self, store: Store, on_step: OnStep = lambda _: None) -> int:

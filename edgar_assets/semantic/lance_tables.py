@@ -131,7 +131,7 @@ class Passages(LanceTable):
     ) -> list[tuple[str, float, Span]]:
         """The closest passages: each one's chunk, its cosine, and its place in the chunk."""
         search = self.table.search(vector).select(["id", "text_start", "text_end", "_distance"]).limit(depth)
-        search = search.bypass_vector_index() if exact else search.search_effort(0.9)
+        search = search.bypass_vector_index() if exact else search.search_effort(0.9).refine_factor(1)
         rows = (search.where(condition, prefilter=True) if condition else search).to_arrow().to_pylist()
         # Between vectors of length 1, the squared distance is 2 - 2 cos.
         return [(row["id"], 1 - row["_distance"] / 2, (row["text_start"], row["text_end"])) for row in rows]

@@ -1,6 +1,7 @@
 """What the user typed, as words and phrases. Quotes are the only syntax, and no text is an error but an empty one."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -23,6 +24,10 @@ STOP_WORDS = frozenset(
     "when where which who whom why will with would".split()
 )
 
+# The index ignores accents. One character stands for one, so offsets hold.
+ACCENTED = re.compile("[\xc0-\u024f]")
+UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
+
 Span = tuple[int, int]
 
 
@@ -40,8 +45,9 @@ class Query:
         text = " ".join("".join(char if char.isprintable() else " " for char in typed).split())
         if not text:
             raise InputError("The query is empty. Give some words to search for.")
-        phrases = [" ".join(words) for quoted in QUOTED.findall(text) if (words := WORD.findall(quoted))]
-        loose = QUOTED.sub(" ", text)
+        plain = _unaccented(unicodedata.normalize("NFC", text))
+        phrases = [" ".join(words) for quoted in QUOTED.findall(plain) if (words := WORD.findall(quoted))]
+        loose = QUOTED.sub(" ", plain)
         words = WORD.findall(loose)
         telling = [word for word in words if word.lower() not in STOP_WORDS or word == "IT"]
         return cls(
@@ -61,10 +67,11 @@ class Query:
 
     def has_phrases(self, text: str) -> bool:
         """The index matches phrases by their stems, which lets "net sale" pass for "net sales"."""
-        return all(pattern.search(text) for pattern in self._phrase_patterns)
+        return all(pattern.search(_unaccented(text)) for pattern in self._phrase_patterns)
 
     def matches(self, text: str) -> list[tuple[Span, str]]:
         """Where the text has a phrase or word of the query, and which, in order."""
+        text = _unaccented(text)
         found = [(at.span(), pattern.pattern) for pattern in self._phrase_patterns for at in pattern.finditer(text)]
         if self._stems:
             words = ((at.span(), _stem(at[0])) for at in self._word_pattern.finditer(text))
@@ -78,13 +85,17 @@ class Query:
     @cached_property
     def _word_pattern(self) -> re.Pattern[str]:
         """Words that begin like one of ours; only those are worth stemming."""
-        starts = {start[: max(len(_stem(word)) - 1, 3)] for word in self.words for start in (word, _stem(word) or word)}
+        starts = {stem[: max(len(stem) - 1, 3)] for stem in self._stems}
         return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(starts)))})[^\W_]*", re.IGNORECASE)
 
     @cached_property
     def _phrase_patterns(self) -> list[re.Pattern[str]]:
         joined = (r"[\W_]+".join(map(re.escape, phrase.split())) for phrase in self.phrases)
         return [re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE) for words in joined]
+
+
+def _unaccented(text: str) -> str:
+    return text.translate(UNACCENTED) if ACCENTED.search(text) else text
 
 
 @lru_cache(maxsize=50_000)

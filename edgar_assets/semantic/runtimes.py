@@ -42,7 +42,7 @@ class OpenVino:
     def __init__(self, model: str, precision: str | None = None) -> None:
         from tokenizers import Tokenizer
 
-        folder = _model_folder(model)
+        folder = model_folder(model)
         self._onnx = _onnx_file(folder)
         if not self._onnx or not (folder / "tokenizer.json").exists():
             raise ConfigurationError(f"{model} has no onnx/model.onnx and tokenizer.json. To use it, {OTHER_RUNTIME}.")
@@ -147,7 +147,7 @@ def _import_openvino() -> Any:
     return openvino
 
 
-def _model_folder(model: str) -> Path:
+def model_folder(model: str) -> Path:
     """The hub is asked only for a model that is not on this machine."""
     if (folder := Path(model).expanduser()).is_dir():
         return folder

@@ -1,0 +1,77 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from edgar_assets.errors import ConfigurationError
+from edgar_assets.pipeline.embed import EmbedCounts, embed_filings
+from edgar_assets.pipeline.factors import measure_exposures, score_chunks
+from edgar_assets.semantic.search import search
+from edgar_assets.store import Shards
+from edgar_assets.store.ledger import shard_of
+from edgar_assets.store.tables.meaning import EMBEDDED
+from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, add, submission, with_settings
+
+
+def models(store):
+    tables = ("embeddings", "chunk_scores", "factor_panel")
+    return set(store.query(" union ".join(f"select model from {name}" for name in tables))["model"])
+
+
+def test_each_row_holds_the_vector_of_its_text(library, embedder):
+    rows = library.query("from embeddings")
+    assert set(rows["model"]) == {"sentence-transformers/all-MiniLM-L6-v2"}
+    assert (embedder.embed(rows["text"].to_list()) * np.array(rows["vector"].to_list())).sum(axis=1).min() > 0.999
+
+
+def test_a_second_run_does_nothing_and_needs_no_model(library, monkeypatch):
+    monkeypatch.setattr("edgar_assets.semantic.embedder.Embedder._runtime", property(lambda _: pytest.fail("loaded")))
+    assert embed_filings(library) == EmbedCounts()
+
+
+def test_a_correction_embeds_only_its_new_words(store):
+    add(store, submission(1, 1, {"1": [AI, SOUP]}))
+    embed_filings(store)
+    add(store, submission(1, 1, {"1": [AI, SOUP, FLOOD]}))
+    assert store.query("from embeddings").is_empty()
+    assert embed_filings(store) == EmbedCounts(filings=1, passages=3, embedded=1)
+
+
+def test_with_no_cache_file_the_companys_other_filings_serve(store):
+    add(store, submission(1, 1, {"1": [AI, SOUP]}))
+    embed_filings(store)
+    shutil.rmtree(store.home / "cache")
+    add(store, submission(1, 2, {"1": [AI, SOUP, FLOOD]}))
+    assert embed_filings(store).embedded == 1
+
+
+def test_a_filing_with_no_prose_is_done_with_no_rows(store):
+    add(store, submission(1, 1, {}))
+    assert embed_filings(store) == EmbedCounts(filings=1)
+    assert (score_chunks(store), measure_exposures(store)) == (1, 1)
+    assert store.ledger.states(EMBEDDED) == {"done": 1}
+    assert search("anything", store=store) == []
+
+
+def test_two_models_never_meet(store, model_copy):
+    add(store, submission(1, 1, {"1": [AI]}))
+    add(store, submission(2, 1, {"1": [HACKERS]}))
+    embed_filings(store), score_chunks(store), measure_exposures(store)
+    assert len(search("computers", mode="vector", store=store)) == 2
+    with with_settings(store, embedding_model=str(model_copy)) as other:
+        with pytest.raises(ConfigurationError, match="vectors come from sentence-transformers"):
+            search("computers", store=other)
+        assert embed_filings(other, Shards(frozenset([shard_of("1", 1000)]), 1000)).embedded == 1
+        score_chunks(other), measure_exposures(other)
+        (model,) = models(other)
+        assert model.startswith("copy@")
+        assert [hit.cik for hit in search("computers", mode="vector", store=other)] == [1]
+    assert embed_filings(store) == EmbedCounts(filings=2, passages=2, embedded=0)
+
+
+def test_a_mistyped_model_costs_no_vectors(store, tmp_path):
+    add(store, submission(1, 1, {"1": [AI]}))
+    embed_filings(store)
+    with with_settings(store, embedding_model=str(tmp_path / "typo")) as other, pytest.raises(ConfigurationError):
+        embed_filings(other)
+    assert len(store.query("from embeddings")) == 1

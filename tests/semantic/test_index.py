@@ -1,0 +1,125 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from edgar_assets.errors import StoreError
+from edgar_assets.pipeline.embed import embed_filings
+from edgar_assets.semantic import lance_tables
+from edgar_assets.semantic.index import optimize_index, rebuild_index, update_index, using_index
+from edgar_assets.semantic.search import search
+from edgar_assets.store import Store
+from tests.commands import environment
+from tests.semantic.samples import AI, FLOOD, SOUP, add, submission, with_settings, withdraw
+
+
+def found(store, text, mode="keyword"):
+    return sorted(hit.cik for hit in search(text, mode=mode, group=False, store=store))
+
+
+def test_an_empty_store_has_no_hits(store):
+    optimize_index(store)
+    assert search("anything", store=store) == []
+
+
+def test_a_correction_or_withdrawal_leaves_no_old_hit(store):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    add(store, submission(2, 1, {"1": [SOUP]}))
+    embed_filings(store)
+    assert found(store, "river", "vector") == [1, 2]
+    add(store, submission(1, 1, {"1": [AI]}))
+    assert (found(store, "river"), found(store, "accelerators"), found(store, "river", "vector")) == ([], [1], [2])
+    embed_filings(store)
+    withdraw(store, 2, 1)
+    optimize_index(store)
+    assert (found(store, "soups"), found(store, "soups", "vector")) == ([], [1])
+
+
+def test_an_update_takes_each_change_once(store):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    assert (update_index(store), update_index(store)) == (1, 0)
+    add(store, submission(2, 1, {"1": [FLOOD]}))
+    assert (update_index(store), rebuild_index(store)) == (1, 2)
+    assert found(store, "river") == [1, 2]
+
+
+def test_processes_that_update_at_once_make_no_duplicates(store):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    assert found(store, "river") == [1]
+    add(store, submission(2, 1, {"1": [FLOOD]}))
+    code = "from edgar_assets.semantic.index import *; optimize_index(Store())"
+    runs = [subprocess.Popen([sys.executable, "-c", code], env=environment(store.home)) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    with using_index(store) as index:
+        assert index.chunks.current(store, store.ledger.seq())[0].table.count_rows() == 2
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_an_update_that_was_killed_is_done_again(store, monkeypatch, is_first):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    if not is_first:
+        update_index(store)
+    add(store, submission(2, 1, {"1": [FLOOD]}))
+
+    def die(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        update_index(store, die)
+    assert found(store, "river") == [1, 2]
+
+
+def test_a_copied_folder_keeps_its_index_and_goes_its_own_way(store, tmp_path):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    update_index(store)
+    with with_settings(store, home=shutil.copytree(store.home, tmp_path / "copy")) as copy:
+        assert update_index(copy) == 0
+        add(copy, submission(2, 1, {"1": [FLOOD]}))
+        assert (found(copy, "river"), found(store, "river")) == ([1, 2], [1])
+
+
+def test_an_index_that_is_ahead_of_a_restored_catalog_starts_over(store, tmp_path):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    update_index(store)
+    backup = shutil.copytree(store.home, tmp_path / "backup", ignore=shutil.ignore_patterns("search"))
+    add(store, submission(2, 1, {"1": [FLOOD]}))
+    update_index(store)
+    shutil.copytree(store.home / "search", backup / "search")
+    with with_settings(store, home=backup) as restored:
+        add(restored, submission(3, 1, {"1": [FLOOD]}))  # reuses the number of the commit that was undone
+        assert found(restored, "river") == [1, 3]
+
+
+def test_the_index_of_another_dataset_is_not_used(store, library):
+    search("soups", store=library)
+    shutil.copytree(library.home / "search", store.home / "search")
+    assert found(store, "soups") == []
+
+
+def test_a_deleted_index_comes_back_and_a_damaged_one_names_the_cure(store, tmp_path):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    assert found(store, "river") == [1]
+    shutil.rmtree(store.home / "search")
+    assert found(store, "river") == [1]
+    with Store(store.settings.model_copy(update={"home": shutil.copytree(store.home, tmp_path / "copy")})) as copy:
+        for path in (copy.home / "search").rglob("data/*"):
+            path.write_bytes(b"damaged")
+        with pytest.raises(StoreError, match="--rebuild"):
+            found(copy, "river")
+        rebuild_index(copy)
+        assert found(copy, "river") == [1]
+
+
+def test_vectors_are_clustered_once_there_are_enough(store, monkeypatch):
+    monkeypatch.setattr(lance_tables, "FEWEST_TO_CLUSTER", 300)
+    monkeypatch.setattr(lance_tables, "VECTORS_PER_CLUSTER", 100)
+    add(store, submission(2, 1, {"1": [SOUP]}))
+    embed_filings(store), update_index(store)
+    add(store, submission(1, 1, {"1": [AI, FLOOD] * 160}))
+    embed_filings(store), optimize_index(store)
+    with using_index(store) as index:
+        indexes = index.passages.current(store, store.ledger.seq())[0].table.list_indices()
+    assert ["vector"] in [each.columns for each in indexes]
+    assert search("pickled vegetables", mode="vector", store=store)[0].cik == 2
+    assert found(store, "pickled vegetables", "vector").count(2) == 1

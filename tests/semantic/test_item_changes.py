@@ -1,0 +1,56 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edgar_assets.pipeline.item_changes import compare_items
+from edgar_assets.semantic.redline import compare
+from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission, withdraw
+
+LAST_YEAR = {"accepted": "20230301120000", "period": "20221231"}
+REWORDED = HACKERS.replace("weeks", "months")
+texts = st.lists(st.sampled_from([AI, FLOOD, HACKERS, REWORDED, SOUP, "None."]), max_size=8)
+
+
+@given(texts, texts)
+def test_every_paragraph_is_counted_once(now, before):
+    redline = compare("\n\n".join(now), "\n\n".join(before))
+    assert redline.kept + sum(each.text is not None for each in redline.changes) == len(now)
+    assert redline.kept + sum(each.prior_text is not None for each in redline.changes) == len(before)
+    assert 0 <= redline.change <= 1
+    assert (redline.change == 0) == (sorted(now) == sorted(before))
+
+
+def test_figures_and_typography_are_no_change():
+    table = "\n\n| Sales | 2024 |\n|---|---|\n| Soup | {} |"
+    assert compare("We’re open." + table.format(1), "WE'RE OPEN" + table.format(2)).change == 0
+
+
+def test_items_are_compared_with_the_year_before(store):
+    add(store, submission(1, 1, {"1": [AI], "1A": [HACKERS, FLOOD]}, **LAST_YEAR))
+    add(store, submission(1, 2, {"1": [AI], "1A": [SOUP, REWORDED]}))
+    add(store, submission(2, 1, {"1": [SOUP]}))
+    add(store, submission(1, 3, {"1": [SOUP]}, form="10-K/A"))
+    assert compare_items(store) == 2
+    items = store.query("select item, prior_accession, change > 0 from item_changes order by item")
+    assert items.rows() == [("1", accession(1, 1), False), ("1A", accession(1, 1), True)]
+    assert store.query("select change, text, prior_text from paragraph_changes order by change_idx").rows() == [
+        ("added", SOUP, None),
+        ("reworded", REWORDED, HACKERS),
+        ("removed", None, FLOOD),
+    ]
+    assert store.query("from item_changes", as_of="2024-02-29").is_empty()
+
+
+def test_only_a_change_to_a_report_is_compared_again(store):
+    add(store, submission(1, 2, {"1": [AI]}))
+    assert compare_items(store) == 0
+    add(store, submission(1, 1, {"1": [AI]}, **LAST_YEAR))
+    assert compare_items(store) == 1
+    add(store, submission(1, 3, {"8.01": [SOUP]}, form="8-K"))
+    assert compare_items(store) == 0
+    assert store.query("select change from item_changes").item() == 0
+    add(store, submission(1, 1, {"1": [FLOOD]}, **LAST_YEAR))
+    compare_items(store)
+    assert store.query("select change from item_changes").item() > 0.9
+    withdraw(store, 1, 1)
+    compare_items(store)
+    assert store.query("from item_changes").is_empty()

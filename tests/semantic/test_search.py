@@ -1,0 +1,171 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edgar_assets.errors import InputError, NotFoundError, StoreError
+from edgar_assets.pipeline.embed import embed_filings
+from edgar_assets.semantic.documents import document_contents
+from edgar_assets.semantic.search import search
+from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission
+
+MODES = ["keyword", "vector", "hybrid"]
+EVERYTHING = "we our criminals net"
+awkward = st.text() | st.lists(st.sampled_from([*"\"'()*:\\%-+~^{}[]\0\ud800 ", " OR ", "NOT ", "sales"])).map("".join)
+
+
+def filings(hits):
+    return sorted({(hit.cik, int(hit.accession[-6:])) for hit in hits})
+
+
+def test_a_hit_carries_its_citation(library):
+    (hit,) = search("floods", mode="keyword", store=library)
+    assert (hit.accession, hit.company_name, hit.form, hit.item, hit.page) == (
+        accession(1, 2), "Alder Chips Inc", "10-K", "1A", 1,
+    )  # fmt: skip
+    assert hit.heading_path == ("Item 1A. Risk Factors",)
+    assert hit.source_document_url == "https://www.sec.gov/Archives/edgar/data/1/000000000124000002/d1.htm"
+    assert [hit.snippet[start:end] for start, end in hit.highlights] == ["flood"]
+    assert hit.snippet in document_contents(hit.document_id, store=library).markdown[hit.char_start : hit.char_end]
+
+
+def test_meaning_finds_what_shares_no_word(library):
+    assert search("hackers extortion", mode="keyword", store=library) == []
+    for mode in ("vector", "hybrid"):
+        assert "Criminals may break" in search("hackers extortion", mode=mode, store=library)[0].snippet
+
+
+@pytest.mark.parametrize("mode", ["keyword", "hybrid"])
+def test_a_phrase_must_match_word_for_word(library, mode):
+    assert filings(search("“NET SALES” land", mode=mode, store=library)) == [(2, 2)]
+    assert filings(search('"sale of land"', mode=mode, store=library)) == [(2, 1)]
+    assert search('"sales net"', mode=mode, store=library) == []
+
+
+@pytest.mark.parametrize("text", ["383,285", "cafe", "CAFÉ", "R&D", '"cafe opened"'])
+def test_figures_and_accents_are_found(library, text):
+    hit = search(text, mode="keyword", store=library)[0]
+    assert hit.document_type == "EX-99.1"
+    assert hit.highlights
+
+
+@pytest.mark.parametrize("mode", ["keyword", "vector"])
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"companies": 1}, [(1, 1), (1, 2)]),
+        ({"companies": ["CIK0000000003", "birch foods"]}, [(2, 1), (2, 2), (3, 1)]),
+        ({"forms": "8k"}, [(2, 2)]),
+        ({"forms": "10-K' or '1'='1"}, []),
+        ({"items": "Item 2."}, [(3, 1)]),
+        ({"items": "risk_factors", "companies": [2, 3]}, [(2, 1)]),
+        ({"items": "Part I, Item 2"}, [(3, 1)]),
+        ({"items": "II-2"}, []),
+        ({"exhibits": "99"}, [(2, 2)]),
+        ({"exhibits": "ex-99.2"}, []),
+        ({"from_date": "2024-06-14", "to_date": "2024-06-14"}, [(2, 2)]),  # it is the 15th in UTC
+        ({"from_date": "2024-06-15"}, []),
+        ({"as_of": "2023-03-01T12:00"}, [(1, 1)]),
+        ({"as_of": "2023-03-01T11:59:59"}, []),
+    ],
+)
+def test_filters(library, mode, filters, expected):
+    assert (
+        filings(
+            search(
+                EVERYTHING + " dumplings turbines wind wafers design",
+                mode=mode,
+                limit=50,
+                group=False,
+                store=library,
+                **filters,
+            )
+        )
+        == expected
+    )
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_filters_come_before_ranking(store, mode):
+    for serial in range(3):
+        add(store, submission(1, serial, {"1": [f"<h2>Flood {n}</h2><p>{serial} {n} {FLOOD}</p>" for n in range(16)]}))
+    add(store, submission(2, 1, {"1": [f"{SOUP} A flood at the factory would spoil them."]}))
+    if mode != "keyword":
+        embed_filings(store)
+    assert filings(search("factory flood", mode=mode, limit=1, companies=2, store=store)) == [(2, 1)]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_repeated_paragraph_is_one_hit(library, mode):
+    hit = search("ransom cyberattack", mode=mode, store=library)[0]
+    assert {hit.accession, *(repeat.accession for repeat in hit.repeats)} == {accession(1, 1), accession(1, 2)}
+    assert filings(search("ransom cyberattack", mode=mode, group=False, limit=2, store=library)) == [(1, 1), (1, 2)]
+
+
+def test_boilerplate_does_not_crowd_out_the_rest(store):
+    add(store, submission(1, 1, {"1": [f"<h2>Part {n} notice</h2><p>{HACKERS}</p>" for n in range(90)]}))
+    add(store, submission(2, 1, {"1": [f"{AI} {SOUP} We paid no ransom."]}))
+    first, second = search("ransom", store=store)
+    assert (len(first.repeats), second.cik) == (89, 2)
+
+
+def test_tables_that_differ_only_in_figures_are_not_grouped(store):
+    for serial in (1, 2):
+        rows = "".join(f"<tr><td>Sales of product line {n}</td><td>{serial}{n}0</td></tr>" for n in range(12))
+        add(store, submission(1, serial, {"7": [f"<table><tr><td></td><td>Total</td></tr>{rows}</table>"]}))
+    embed_filings(store)
+    assert filings(search("sales by product line", store=store)) == [(1, 1), (1, 2)]
+
+
+@given(awkward, st.sampled_from(MODES))
+def test_no_query_is_syntax(library, text, mode):
+    if not any(char.isprintable() and not char.isspace() for char in text):
+        with pytest.raises(InputError, match="empty"):
+            search(text, mode=mode, store=library)
+    else:
+        for hit in search(text, mode=mode, store=library):
+            assert hit.snippet in hit.text
+            assert all(0 <= start < end <= len(hit.snippet) for start, end in hit.highlights)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"mode": "fuzzy"}, InputError, "not a mode"),
+        ({"limit": 0}, InputError, "limit"),
+        ({"items": "1A; drop"}, InputError, "not an Item"),
+        ({"from_date": "soon"}, InputError, "not a date"),
+        ({"from_date": "2024-02-01", "to_date": "2024-01-01"}, InputError, "is after"),
+        ({"companies": "Birch"}, InputError, "several companies: Birch Foods Corp"),
+        ({"companies": "Adler Chips Inc"}, NotFoundError, "Did you mean ALDER CHIPS INC"),
+        ({"text": "word " * 1000}, InputError, "limit is 4,000"),
+    ],
+)
+def test_bad_options_are_explained(library, options, error, message):
+    with pytest.raises(error, match=message):
+        search(**{"text": "soup"} | options, store=library)
+
+
+def test_without_vectors_hybrid_is_keyword_and_vector_says_why_not(store):
+    add(store, submission(1, 1, {"1": [AI]}))
+    assert filings(search("accelerators", store=store)) == [(1, 1)]
+    with pytest.raises(StoreError, match="no vectors"):
+        search("accelerators", mode="vector", store=store)
+
+
+def test_a_filing_that_awaits_its_vectors_can_still_come_first(store):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    embed_filings(store)
+    add(store, submission(2, 1, {"8.01": ["A flood closed the Zorbleton factory."]}, form="8-K"))
+    assert search("Zorbleton factory flood", store=store)[0].cik == 2
+
+
+def test_threads_and_the_default_store_get_the_same_hits(library, monkeypatch):
+    import edgar_assets
+
+    monkeypatch.setenv("EDGAR_ASSETS_HOME", str(library.home))
+    with ThreadPoolExecutor(4) as threads:
+        results = list(threads.map(lambda _: search("frozen food", store=library), range(8)))
+    assert results[0]
+    assert results == [edgar_assets.search("frozen food")] * 8
