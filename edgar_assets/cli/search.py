@@ -4,6 +4,7 @@ import re
 import shutil
 import textwrap
 from dataclasses import asdict, fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,8 +22,7 @@ def _listed(context: click.Context, option: click.Parameter, values: tuple[str, 
     return [each for value in values for each in value.split(",")]
 
 
-def _filter(*names: str, metavar: str, help: str) -> Any:
-    return click.option(*names, multiple=True, callback=_listed, metavar=metavar, help=help)
+_filter = partial(click.option, multiple=True, callback=_listed)
 
 
 @click.command()
@@ -68,7 +68,7 @@ def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: 
 
 def _describe(rank: int, hit: "Hit") -> str:
     exhibit = hit.document_type if hit.document_type != hit.form else None
-    day = hit.filed_at and str(hit.filed_at.astimezone(EASTERN).date())
+    day = str(hit.filed_at.astimezone(EASTERN).date()) if hit.filed_at else None
     title = [hit.company_name or hit.company_id, hit.form, exhibit, day, f"page {hit.page}" if hit.page else None]
     lines = [click.style(printable(" · ".join(filter(None, title))), bold=True)]
     if hit.heading_path:

@@ -87,13 +87,17 @@ def _compare(report: Row, items: Mapping[object, Row], before: Mapping[object, R
         if prior := before.get(key):
             redline = compare(item["text"], prior["text"])
             counts = Counter(change.change for change in redline.changes)
-            row = report | item | {f"paragraphs_{kind}": counts[kind] for kind in ("added", "removed", "reworded")}
-            row |= {
+            row = {
+                **report,
+                **item,
                 "prior_accession": prior["accession"],
                 "prior_section_idx": prior["section_idx"],
                 "change": redline.change,
                 "words": redline.words,
                 "prior_words": redline.prior_words,
+                "paragraphs_added": counts["added"],
+                "paragraphs_removed": counts["removed"],
+                "paragraphs_reworded": counts["reworded"],
                 "paragraphs_kept": redline.kept,
             }
             yield row, [row | change._asdict() | {"change_idx": at} for at, change in enumerate(redline.changes)]

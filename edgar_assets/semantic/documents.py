@@ -6,7 +6,7 @@ A filing's id is its accession. A document's is `accession|n`. A chunk has no pu
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Literal
 
@@ -73,13 +73,16 @@ def document_reference(id: str, *, as_of: Moment | None = None, store: Store | N
         files = tuple(Document(*row) for row in db.execute(_FILES).fetchall())
     if filing is None:
         raise _not_found(f"filing {accession}", as_of)
-    *about, primary = filing
+    cik, name, form, filed_at, period_end, url, primary = filing
     named = {file.document_id: file for file in files if file.document_id}
+    whole = Reference(
+        "filing", accession, primary, cik, name, form, filed_at, period_end, url, named.get(primary), files
+    )
     if document_id is None:
-        return Reference("filing", accession, primary, *about, named.get(primary), files)  # type: ignore[call-arg]
+        return whole
     if document_id not in named:
         raise _not_found(f"document {document_id}", as_of)
-    return Reference("document", accession, document_id, *about, named[document_id], None)  # type: ignore[call-arg]
+    return replace(whole, kind="document", document_id=document_id, document=named[document_id], documents=None)
 
 
 def document_contents(id: str, *, as_of: Moment | None = None, store: Store | None = None) -> Contents:

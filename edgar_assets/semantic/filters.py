@@ -73,7 +73,7 @@ class Filters:
     def condition(self, store: Store) -> str | None:
         """For the index. A chunk must meet every filter, and any one of a filter's values."""
         choices = {
-            "company": _company_ids(store, _each(self.companies)),
+            "company": company_ids(store, _each(self.companies)),
             "form": [_squeezed(form) for form in _each(self.forms)],
             "item": [_item(item) for item in _each(self.items)],
             "type": [re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type)) for type in _each(self.exhibits)],
@@ -124,7 +124,7 @@ def _micros(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(microseconds=1)
 
 
-def _company_ids(store: Store, companies: Sequence[str]) -> list[str]:
+def company_ids(store: Store, companies: Sequence[str]) -> list[str]:
     """From CIKs, tickers, names and company_ids."""
     ciks = {text: re.fullmatch(r"(?i)(?:cik)?\s*(\d{1,10})", text, re.ASCII) for text in companies}
     found = [str(int(cik[1])) for cik in ciks.values() if cik]

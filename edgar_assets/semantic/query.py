@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-import lancedb
-from lancedb.query import BooleanQuery, MatchQuery, Occur, PhraseQuery
+import lancedb.query
 
 from edgar_assets.errors import InputError
 
@@ -59,11 +58,12 @@ class Query:
 
     def for_index(self) -> Any:
         """Built from parts, so that nothing in the text is parsed again. None if there is no word in it."""
-        parts: list[tuple[Occur, Any]] = [(Occur.MUST, PhraseQuery(phrase, "text")) for phrase in self.phrases]
-        parts += [(Occur.SHOULD, PhraseQuery(compound, "text")) for compound in self.compounds]
+        lance: Any = lancedb.query  # its annotations mistake optional arguments for required ones
+        parts = [(lance.Occur.MUST, lance.PhraseQuery(phrase, "text")) for phrase in self.phrases]
+        parts += [(lance.Occur.SHOULD, lance.PhraseQuery(compound, "text")) for compound in self.compounds]
         if self.words:
-            parts.append((Occur.SHOULD, MatchQuery(" ".join(self.words), "text")))
-        return BooleanQuery(parts) if len(parts) > 1 else next((part for _, part in parts), None)
+            parts.append((lance.Occur.SHOULD, lance.MatchQuery(" ".join(self.words), "text")))
+        return lance.BooleanQuery(parts) if len(parts) > 1 else next((part for _, part in parts), None)
 
     def has_phrases(self, text: str) -> bool:
         """The index matches phrases by their stems, which lets "net sale" pass for "net sales"."""

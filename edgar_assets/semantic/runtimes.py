@@ -168,7 +168,8 @@ def model_folder(model: str) -> Path:
 def _unavailable(model: str, error: Exception) -> SourceError:
     return SourceError(
         f"Could not get the embedding model {model} from the Hugging Face hub ({type(error).__name__}). Check the name "
-        "and the connection, set EDGAR_ASSETS_EMBEDDING_MODEL to a folder that holds it, or use --skip embeddings."
+        "and the connection, or set EDGAR_ASSETS_EMBEDDING_MODEL to a folder that holds it. "
+        "To do without it, build with --skip embeddings and search with --mode keyword."
     )
 
 

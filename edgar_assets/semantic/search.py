@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
 
 from edgar_assets.clock import Moment
-from edgar_assets.errors import InputError, StoreError
+from edgar_assets.errors import InputError
 from edgar_assets.semantic.documents import opened
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.filters import EPOCH, Filters, Values
@@ -62,7 +62,7 @@ def search(
         chunks, _ = index.chunks.current(store, seq)
         passages, model = (None, None) if mode == "keyword" else index.passages.current(store, seq)
         if mode == "vector" and not passages:
-            raise StoreError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
+            raise InputError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
         if not chunks:
             return []
         run = _Search(store, query, mode, condition, chunks)

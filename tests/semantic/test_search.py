@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgar_assets.errors import InputError, NotFoundError, StoreError
+from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.embed import embed_filings
 from edgar_assets.semantic.documents import document_contents
 from edgar_assets.semantic.search import search
@@ -150,7 +150,7 @@ def test_bad_options_are_explained(library, options, error, message):
 def test_without_vectors_hybrid_is_keyword_and_vector_says_why_not(store):
     add(store, submission(1, 1, {"1": [AI]}))
     assert filings(search("accelerators", store=store)) == [(1, 1)]
-    with pytest.raises(StoreError, match="no vectors"):
+    with pytest.raises(InputError, match="no vectors"):
         search("accelerators", mode="vector", store=store)
 
 
