@@ -27,15 +27,17 @@ SCALE = re.compile(r"(?i)\b(?:thousands|millions|billions|000'?s)\b|\(\$?000")
 def make_chunks(number: int, layout: Layout, sections: Sequence[Section]) -> list[Chunk]:
     """The chunks of the document with this number, in order. `sections` are those of the whole filing."""
     packer = _Packer(layout)
+    # Sections are in the order of their documents, and only those of the first have targets.
+    own = sections[bisect_left(sections, number, key=_document) : bisect_right(sections, number, key=_document)]
+    pointers = sections[: bisect_right(sections, 0, key=_document)]
     homes = sorted(
         (span.start, span.end, section.index)
-        for section in sections
+        for section in own
         if section.combined_with is None
         for span in section.spans
-        if span.document == number
     )
     # An Item that stands inside another section, as in an annual report exhibit, gets whole chunks too.
-    target_edges = {edge for s in sections for span in s.targets if span.document == number for edge in span[1:]}
+    target_edges = {edge for s in pointers for span in s.targets if span.document == number for edge in span[1:]}
     edges = sorted(target_edges.intersection(packer.starts))
     chunks: list[Chunk] = []
     for start, end, home in homes:
@@ -48,6 +50,10 @@ def make_chunks(number: int, layout: Layout, sections: Sequence[Section]) -> lis
                     text = prefix + layout.markdown[first:last]
                     chunks.append(Chunk(len(chunks), text, len(prefix), first, last, home, path, page))
     return chunks
+
+
+def _document(section: Section) -> int:
+    return section.spans[0].document if section.spans else 0
 
 
 class _Packer:

@@ -46,6 +46,8 @@ _BACK_MATTER = re.compile(
 _SELECTED_DATA = re.compile(
     r"(?:\w+ year )?(?:summary of )?selected (?:\w+ )?financial data|(?:five|ten|eleven) year (?:\w+ )?summary"
 )
+_SCHEDULE = re.compile(r"schedule [ivx]+\b|certifications?\b|consent of")
+_PARENT_ONLY = re.compile(r"condensed|parent (?:company|only)|^schedule i")
 _FIGURES = re.compile(r"\d,\d{3}|\$ ?\d")
 
 
@@ -58,6 +60,13 @@ class Statements(NamedTuple):
 def is_report(title: Title) -> bool:
     """Of the auditors, or of management on its responsibility."""
     return _REPORT.match(title.words) is not None
+
+
+def opens_back_pages(outline: Outline, title: Title) -> bool:
+    """Whether a title after the signatures starts something else that is bound in there."""
+    patterns = (_BACK_MATTER, _REPORT, _STATEMENTS_TITLE, _MDA, _SELECTED_DATA, _SCHEDULE)
+    is_opening = any(pattern.match(title.words) for pattern in patterns) or is_statement(outline, title)
+    return is_opening and not title.words.startswith(("signature", "board", "directors"))
 
 
 def is_statement(outline: Outline, title: Title) -> bool:
@@ -108,27 +117,31 @@ def find_statements(outline: Outline, region: Extent) -> Statements | None:
     return Statements(Extent(start, next(ends, region.end)), notes, detached)
 
 
+def is_parent_only(outline: Outline, region: Extent, statements: Statements) -> bool:
+    """A holding company files its own condensed statements, with notes, as a schedule."""
+    opening = Extent(statements.extent.start - 1000, statements.notes + 500)
+    return any(opening.holds(title.start) and _PARENT_ONLY.search(title.words) for title in outline.titles_in(region))
+
+
 def _before_mda(outline: Outline, titles: list[Title]) -> Extent | None:
+    first = next((title for title in titles if _MDA.match(title.words) or is_statement(outline, title)), None)
     mda = next((title for title in titles if _MDA.match(title.words)), None)
-    if mda is None:
-        return None
-    first = next((title for title in titles if title.start < mda.start and is_statement(outline, title)), None)
-    return Extent(first.start, mda.start) if first else None
+    return Extent(first.start, mda.start) if first and mda and first is not mda else None
 
 
-def find_mda(outline: Outline, region: Extent, named: list[Title]) -> Extent | None:
+def find_mda(outline: Outline, region: Extent, named: list[Title], by_title_only: bool) -> Extent | None:
     """From the MD&A's title, or one that the pointer names, to the statements or whatever else comes next."""
     statements = find_statements(outline, region)
     titles = [title for title in outline.titles_in(region) if title.level < RUN_IN]
     titles = [title for title in titles if not (statements and statements.extent.holds(title.start))]
     own = sorted([title for title in titles if _MDA.match(title.words)] + [title for title in named if title in titles])
     first = next((title for title in own if _opens_prose(outline, title, region)), None)
-    if first is None:
+    if first is None and not by_title_only:
         first = next((t for t in titles if _MDA_OPENING.match(t.words) and _opens_prose(outline, t, region)), None)
-        if first is None:
-            return None
-        prefaces = (t for t in titles if 0 < first.start - t.start < SOON and _MDA_PREFACE.match(t.words))
+        prefaces = (t for t in titles if first and 0 < first.start - t.start < SOON and _MDA_PREFACE.match(t.words))
         first = next(prefaces, first)
+    if first is None:
+        return None
     end = statements.extent.start if statements and statements.extent.start > first.start else region.end
     last_own = max((title.start for title in own if title.start < end), default=first.start)
     ends = (title.start for title in titles if last_own < title.start < end and _follows_mda(title, first))

@@ -44,6 +44,8 @@ def split_contents(outline: Outline, form: Form, headings: list[Heading]) -> tup
             )
             repeats = (any(last_seen.get(form.rank(item), 0) > run[-1].start for item in h.items) for h in run)
             is_listing = max(sum(pages), sum(repeats)) > len(run) / 2
+        elif form.name == "8-K":
+            is_listing = all(0 < last_seen.get(form.rank(item), 0) - h.start < 600 for h in run for item in h.items)
         else:  # a piece of a contents page that a Part's title or a page break has set apart
             is_listing = all(heading.has_page and heading.weight >= TITLED for heading in run) and (
                 bool(entries)

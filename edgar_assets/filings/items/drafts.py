@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from edgar_assets.filings.items.catalog import Item
-from edgar_assets.filings.items.outline import Extent, Outline
+from edgar_assets.filings.items.outline import Extent, Outline, merged
 
 
 class Place(NamedTuple):
@@ -24,3 +24,18 @@ class Draft:
 
     def has_topic(self, *topics: str) -> bool:
         return any(item.topic in topics for item in self.items)
+
+    @property
+    def text_extent(self) -> Extent:
+        """What stands under its heading; empty if it has no heading."""
+        return Extent(self.body, self.extents[0].end) if self.body else Extent(0, 0)
+
+    def point_to(self, primary: Outline, places: list[Place]) -> None:
+        for outline in dict.fromkeys(place.outline for place in places):
+            own = self.extents if outline is primary else []
+            extents = merged(place.extent for place in places if place.outline is outline)
+            self.targets += [Place(outline, piece) for extent in extents for piece in extent.without(own)]
+
+
+def homes(primary: Outline, drafts: list[Draft]) -> list[Place]:
+    return [Place(primary, extent) for draft in drafts for extent in draft.extents]

@@ -28,7 +28,7 @@ def link_releases(primary: Outline, drafts: list[Draft], exhibits: Exhibits) -> 
     for draft in drafts:
         if not draft.items or draft.has_topic("exhibits"):
             continue
-        is_pointer, references = read_pointer(primary.markdown[draft.body : draft.extents[0].end])
+        is_pointer, references = read_pointer(primary.markdown, draft.text_extent, draft.has_topic("earnings"))
         if is_pointer or draft.has_topic("earnings"):
             named = [exhibit for reference in references for exhibit in reference.exhibits() if exhibit[0] == "99"]
             releases = [place for exhibit in named for place in exhibits.numbered(*exhibit)]

@@ -8,14 +8,14 @@ from edgar_assets.filings.items.catalog import Item
 from edgar_assets.filings.items.drafts import Place
 from edgar_assets.filings.items.outline import Title
 from edgar_assets.filings.items.references import Reference
-from edgar_assets.filings.items.topics import told_under
+from edgar_assets.filings.items.topics import is_related, told_under
 
 CLOSE_ENOUGH = 86  # of 100, for a title that is misquoted
 
 _NUMBER = re.compile(r"(?:note )?\d{1,2} |note [a-z] ")
 _NO_NAME = re.compile(
     r"(?:items?|part|notes?|exhibits?|form|pages?)\b|(?:the )?(?:general|report|index|information|registrant)$"
-    r"|.*\b(?:inc|corp|corporation|company|co|subsidiaries|ltd|llc|plc)$"
+    r"|.*\b(?:inc|corp|corporation|company|co|subsidiaries|ltd|llc|plc)$|[a-z]+ (?:30|31)\b|\d+$"
 )
 
 
@@ -24,7 +24,7 @@ def unnumbered(words: str) -> str:
     return words[found.end() :] if found else words
 
 
-def named_titles(reference: Reference, scope: Place, outer: str = "") -> list[Title]:
+def named_titles(item: Item, reference: Reference, scope: Place, outer: str = "") -> list[Title]:
     """The titles of a scope that the sentence names. `outer` is the title of the scope itself."""
     titles = scope.outline.titles_in(scope.extent)
     quoted = [name for name in map(unnumbered, reference.quoted()) if name not in outer and not _NO_NAME.match(name)]
@@ -42,7 +42,9 @@ def named_titles(reference: Reference, scope: Place, outer: str = "") -> list[Ti
             same.setdefault(words, []).append(title)
     names = [words for words in same if words in quoted or _stands_as_name(cased, sentence, words)]
     names = [words for words in names if words in quoted or not any(words in other != words for other in names)]
-    named = [min(same[words], key=preference) for words in names]
+    found = {words: min(same[words], key=preference) for words in names}
+    on_topic = {words for words, title in found.items() if is_related(item, title)}
+    named = [title for words, title in found.items() if words in quoted or words in on_topic or not on_topic]
     for name in quoted:
         if name not in same and len(name) > 8:
             close = [t for t in titles if name in t.words or fuzz.ratio(name, t.words, score_cutoff=CLOSE_ENOUGH)]

@@ -18,8 +18,11 @@ _PLAIN = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in ra
 _RUN_IN = re.compile(
     r"(?:(?i:note) \w{1,2}\W{1,3}|\(?\d{1,2}\\?[.)] )?[A-Z][\w'’-]*+"
     r"(?:,? (?:[A-Z][\w'’-]*+|and|of|the|for|on|to|in|&)){0,9}+(?:[.:] | ?[-–—]+ ?)(?=[A-Z])"
+    # Plain text loses the line break after a title, so that only capitals or a new sentence show where it ends.
+    r"|(?:[A-Z]{3,}+,? (?:(?:OF|&) )?){2,9}(?=[A-Za-z]+\b[^A-Z])|[A-Z][a-z]++(?: [A-Za-z]++){0,4}? (?=(?:The|Our|We) )"
 )
 _STARTS_ANEW = re.compile(r"note \w{1,2}\b|item |\d")
+_LEAVES_OPEN = frozenset(("a", "an", "and", "at", "by", "for", "in", "of", "on", "or", "that", "the", "to", "with"))
 _PAGE = re.compile(r"(?i)([a-z]{0,3})\W{0,3}(\d{1,4})")
 _START = attrgetter("start")
 _PAGE_NUMBER = attrgetter("page")
@@ -131,12 +134,18 @@ class Outline:
                 yield from self._titles_above_columns(block)
             elif end - start <= LONGEST_TITLE and (markdown[end - 1] not in ".,;" or end - start < 50):
                 text = markdown[start:end]
-                if kind == "paragraph" and not text[0].islower():
+                if kind == "paragraph" and not self._is_line_of_prose(block):
                     yield Title(start, end, CAPITALS if text.isupper() else SHORT_LINE, plain(text))
             elif 3 < block.lead <= LONGEST_TITLE:
                 yield Title(start, start + block.lead, RUN_IN, plain(markdown[start : start + block.lead]))
             elif found := _RUN_IN.match(markdown, start, end):
                 yield Title(start, found.end(), RUN_IN, plain(found[0]))
+
+    def _is_line_of_prose(self, block: Block) -> bool:
+        """Where every printed line is a block: it carries on a sentence, or the next line carries it on."""
+        first, following = self.markdown[block.start], self.markdown[block.end + 2 : block.end + 3]
+        last_word = self.markdown[block.start : block.end].rpartition(" ")[2]
+        return first.islower() or following.islower() or last_word in _LEAVES_OPEN
 
     def _titles_above_columns(self, block: Block) -> Iterator[Title]:
         """Plain-text filers often put a statement's title inside the table."""

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from datetime import date
 
+from edgar_assets.filings.items.annual_report import opens_back_pages
 from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.contents import choose_headings, split_contents
 from edgar_assets.filings.items.cross_reference import FEWEST_ENTRIES, bare_entries, has_page_ranges, map_index
@@ -144,3 +145,17 @@ def _with_the_rest(outline: Outline, drafts: list[Draft], marks: Marks) -> list[
     other = [piece for gap in rest for piece in gap.without(signed)]
     back = [Draft(kind, "position", extents) for kind, extents in (("signatures", signed), ("other", other)) if extents]
     return front + drafts + back
+
+
+def trim_signatures(outline: Outline, drafts: list[Draft]) -> list[Draft]:
+    """Set apart what is bound in after the signatures and no Item has claimed: an exhibit index, schedules."""
+    trimmed = []
+    for draft in drafts:
+        trimmed.append(draft)
+        if draft.kind == "signatures":
+            own, *rest = draft.extents
+            end = next((title.start for title in outline.titles_in(own) if opens_back_pages(outline, title)), own.end)
+            draft.extents = [Extent(own.start, end) if end > own.start else own]
+            if rest := own.without(draft.extents) + rest:
+                trimmed.append(Draft("other", "position", rest))
+    return trimmed

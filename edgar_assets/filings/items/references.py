@@ -1,8 +1,10 @@
 """Read an Item's own words: whether it only points elsewhere, and which pages, notes, Items and titles it names."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
-from edgar_assets.filings.items.outline import Page, cased_words, read_page
+from edgar_assets.filings.items.outline import Extent, Page, cased_words, read_page
 
 LONGEST_POINTER = 6000
 # How much an Item may say for itself and still be a pointer: beside "see", and beside "for more, see".
@@ -25,9 +27,7 @@ _PLACE = re.compile(
     r"|(?:see|under|to|in) [\"“]"
 )
 _FURTHER = re.compile(r"\b(?:further|additional|more|also|other information)\b")
-_ASIDE = re.compile(
-    r"in conjunction with|forward-looking|could differ materially|\bomitted\b|\bthreshold\b|not (?:be )?deemed"
-)
+_ASIDES = ("in conjunction with", "forward-looking", "could differ materially", "omitted", "threshold", "deemed")
 _FORMAL = re.compile(r"\s*(?:see|refer)|.*incorporated (?:\w+ ){0,7}?by (?:this )?reference", re.DOTALL)
 _CLAIM = re.compile(
     r"\b(?:no|not)\b.{0,80}\b(?:material|significant)|not (?:applicable|required)|\b(?:believes?|concluded|opinion of m)"
@@ -127,34 +127,45 @@ def page_ranges(text: str) -> list[tuple[Page, Page]]:
     return ranges
 
 
-def read_pointer(text: str) -> tuple[bool, list[Reference]]:
-    """Whether the text under an Item's heading only points elsewhere, and its sentences that point."""
-    if len(text) > LONGEST_POINTER:
+def read_pointer(markdown: str, text: Extent, to_the_end: bool = False) -> tuple[bool, list[Reference]]:
+    """Whether the text under an Item's heading only points elsewhere, and its sentences that point.
+
+    Unless `to_the_end`, reading stops as soon as the Item has said too much to be a pointer.
+    """
+    if text.size > LONGEST_POINTER:
         return False, []
     references: list[Reference] = []
     said, has_claim, in_list = 0, False, False
-    for sentence in _sentences(text):
+    for sentence in _sentences(markdown, text):
+        if said > PREAMBLE and not to_the_end:
+            break
         lower = sentence.lower()
-        place = _PLACE.search(lower)
-        verb = place and _POINTS.search(lower)
-        aside = _ASIDE.search(lower)
-        if aside and not (verb and _FORMAL.match(lower) and aside[0] != "in conjunction with"):
-            if verb and verb.start() < aside.start() and aside[0] == "in conjunction with":
-                references.append(Reference(sentence[: aside.start()]))
+        verb = _POINTS.search(lower)
+        points = (verb or in_list) and _PLACE.search(lower) and "not applicable" not in lower
+        if aside := next((words for words in _ASIDES if words in lower), None):
+            if aside == "in conjunction with" and points and verb and verb.start() < lower.index(aside):
+                references.append(Reference(sentence[: lower.index(aside)]))
+            if aside == "in conjunction with" or not (points and _FORMAL.match(lower)):
+                continue
+        if not points and len(sentence) > PREAMBLE:
+            said += len(sentence)
             continue
-        claims = _CLAIM.search(lower) is not None or ("\n|" in sentence and "$" in sentence)
+        claims = _CLAIM.search(lower) is not None or ("$" in sentence and ("\n|" in sentence or "```" in sentence))
+        rambles = verb and verb.start() > LONGEST_SUBJECT and not in_list and "information" not in lower[:40]
+        said += len(sentence) if claims or rambles or not points else 0
         has_claim = has_claim or claims
-        if verb or (in_list and place):
+        if points:
             references.append(Reference(sentence))
             in_list = in_list or ":\n" in sentence
-            said += len(sentence) if claims or (verb and verb.start() > LONGEST_SUBJECT and not in_list) else 0
-        else:
-            said += len(sentence)
-    is_further = all(_FURTHER.search(reference.lower) for reference in references)
-    return bool(references) and said <= (BARE_PREAMBLE if is_further or has_claim else PREAMBLE), references
+    if not references or said > PREAMBLE:
+        return False, references
+    is_bare = said <= BARE_PREAMBLE
+    return is_bare or not (has_claim or all(_FURTHER.search(reference.lower) for reference in references)), references
 
 
-def _sentences(text: str) -> list[str]:
-    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-    sentences = (text[start:end].strip() for start, end in zip(cuts, cuts[1:], strict=False))
-    return [sentence for sentence in sentences if sentence.strip("\\*-_ \n")]
+def _sentences(markdown: str, text: Extent) -> Iterator[str]:
+    start = text.start
+    for end in chain((found.end() for found in _SENTENCE_END.finditer(markdown, *text)), [text.end]):
+        if sentence := markdown[start:end].strip("\\*_ \n"):
+            yield sentence
+        start = end

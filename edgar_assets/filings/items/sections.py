@@ -9,7 +9,7 @@ from edgar_assets.filings.items.drafts import Draft, Place
 from edgar_assets.filings.items.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointers import resolve_pointers
-from edgar_assets.filings.items.primary import divide
+from edgar_assets.filings.items.primary import divide, trim_signatures
 from edgar_assets.filings.records import Document, Header, Section, Span
 
 TIME_TO_FILE = timedelta(days=60)
@@ -33,6 +33,7 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
             link_releases(primary, drafts, exhibits)
         else:
             resolve_pointers(form, primary, drafts, exhibits)
+            drafts = trim_signatures(primary, drafts)
 
     sections: list[Section] = []
     for draft in drafts:

@@ -1,0 +1,144 @@
+"""Settle where a report's MD&A and financial statements are: under their Items, at the back, or in an exhibit."""
+
+import re
+
+from edgar_assets.filings.items.annual_report import find_mda, find_notes_start, find_statements, is_parent_only
+from edgar_assets.filings.items.drafts import Draft, Place, homes
+from edgar_assets.filings.items.exhibits import Exhibits
+from edgar_assets.filings.items.naming import named_titles
+from edgar_assets.filings.items.outline import Extent, Outline, merged
+from edgar_assets.filings.items.references import Reference
+
+LONGEST_WITHOUT_STATEMENTS = 25_000  # an Item 8 longer than this holds them itself
+SHORTEST_PART = 3000  # that can be an MD&A or the statements
+PAGE = 4000  # characters, roughly
+
+_DECLINES = re.compile(r"(?i)not applicable|omitted|\bnone\b|n/a")
+
+
+class MainParts:
+    def __init__(self, primary: Outline, drafts: list[Draft], exhibits: Exhibits) -> None:
+        self.primary = primary
+        self.drafts = drafts
+        self.exhibits = exhibits
+        self.mda: list[Place] = []
+        self.statements: list[Place] = []
+        self._misnumbered: set[Outline] = set()  # their page numbers are not those that the pointers cite
+        back = [d for d in drafts if d.kind in ("signatures", "other") or d.has_topic("exhibits", "summary")]
+        self._back_pages = self._long(back)
+        self._item_pages = self._long([draft for draft in reversed(drafts) if draft.items and draft not in back])
+
+    def _long(self, drafts: list[Draft]) -> list[Place]:
+        return [place for place in homes(self.primary, drafts) if place.extent.size > SHORTEST_PART]
+
+    def regions(self, references: list[Reference]) -> list[Place]:
+        """Where an annual report's pages may be, the likeliest first."""
+        named = [place for r in references for exhibit in r.exhibits() for place in self.exhibits.numbered(*exhibit)]
+        if not any(reference.in_annual_report for reference in references):
+            return list(dict.fromkeys(named + self._back_pages + self.exhibits.numbered("13")))
+        # Some filers give the annual report another number.
+        others = (place for number in ("99", "19", "20") for place in self.exhibits.numbered(number))
+        long_others = [place for place in others if place.extent.size > LONGEST_WITHOUT_STATEMENTS]
+        return list(dict.fromkeys(named + self.exhibits.numbered("13") + self._back_pages + long_others))
+
+    def pages(self, references: list[Reference], scope: Place) -> list[Place]:
+        outline, region = scope
+        if outline in self._misnumbered:
+            return []
+        found = (outline.printed(first, last, region.start) for r in references for first, last in r.pages())
+        return [Place(outline, e) for e in merged(Extent(p.start, min(p.end, region.end)) for p in found if p)]
+
+    def pages_alone(self, references: list[Reference]) -> list[Place]:
+        """The pages that are named, when no title confirms them. A report that was not filed here has none."""
+        regions = self.regions(references)
+        if any(reference.in_annual_report for reference in references):
+            regions = [place for place in regions if place.outline is not self.primary]
+        return next((pages for place in regions if (pages := self.pages(references, place))), [])
+
+    def settle_statements(self, draft: Draft, references: list[Reference]) -> None:
+        """An Item 8 that does not hold the statements points to them, in whatever words and at whatever length."""
+        own = draft.text_extent
+        declines = not references and _DECLINES.search(self.primary.markdown, own.start, min(own.end, own.start + 80))
+        is_settled = any(place.extent.size > SHORTEST_PART for place in self.statements)
+        may_point = 0 < own.size <= LONGEST_WITHOUT_STATEMENTS and not declines and not is_settled
+        places = self._find_statements(draft, references) if may_point else []
+        self.statements += self._give(draft, places)
+
+    def settle_mda(self, draft: Draft, references: list[Reference]) -> None:
+        self.mda += self._give(draft, self._find_mda(draft, references) if references else [])
+
+    def _find_statements(self, draft: Draft, references: list[Reference]) -> list[Place]:
+        if find_notes_start(self.primary, draft.text_extent) is not None:
+            draft.is_pointer = False  # "the statements follow", and they do
+            return []
+        in_report = any(reference.in_annual_report for reference in references)
+        for scopes in (self.regions(references), self._item_pages):
+            candidates = [
+                (scope, found)
+                for scope in scopes
+                if scope.extent not in draft.extents and (found := find_statements(*scope))
+                if not (in_report and is_parent_only(scope.outline, scope.extent, found))
+            ]
+            if candidates:  # the longest, since schedules and a subsidiary's statements have notes too
+                scope, found = max(candidates, key=lambda pair: pair[1].extent.end - pair[1].notes)
+                by_titles = [Place(scope.outline, extent) for extent in (found.detached, found.extent) if extent]
+                return self._by_pages(references, scope, found.extent, found.notes) or by_titles
+        return self.pages_alone(references) if draft.is_pointer else []
+
+    def _find_mda(self, draft: Draft, references: list[Reference]) -> list[Place]:
+        scopes = self.regions(references) + (self._item_pages if draft.is_pointer else [])
+        is_bound_in = any(place.outline is self.primary for place in self.statements)
+        if not is_bound_in and any(reference.in_annual_report for reference in references):
+            scopes = [scope for scope in scopes if scope.outline is not self.primary]
+        for scope in scopes:
+            is_item = scope in self._item_pages  # an Item's own subheadings must not be mistaken for the MD&A
+            named = [
+                title
+                for r in references
+                if r.quoted() and not is_item
+                for title in named_titles(draft.items[0], r, scope)
+            ]
+            mda = None if scope.extent in draft.extents else find_mda(*scope, named, by_title_only=is_item)
+            if mda and mda.size > max(SHORTEST_PART, 3 * draft.text_extent.size):
+                return self._by_pages(references, scope, mda, mda.start) or [Place(scope.outline, mda)]
+        return self.pages_alone(references) if draft.is_pointer else []
+
+    def _by_pages(self, references: list[Reference], scope: Place, part: Extent, landmark: int) -> list[Place]:
+        """The pages that are named, if they agree with a part found by its titles; less what shares their edges."""
+        pages = [place.extent for place in self.pages(references, scope)]
+        if not any(extent.holds(landmark) for extent in pages):
+            self._misnumbered.update([scope.outline] if pages else [])
+            return []
+        if sum(extent.size for extent in pages) < part.size / 2:  # only where it begins
+            return []
+        return [
+            Place(
+                scope.outline,
+                Extent(
+                    part.start if start < part.start < min(end, start + PAGE) else start,
+                    part.end if max(start, end - PAGE) < part.end < end else end,
+                ),
+            )
+            for start, end in pages
+        ]
+
+    def _give(self, draft: Draft, places: list[Place]) -> list[Place]:
+        """Make these places the draft's text, and say where that text now is."""
+        if not places:
+            return [] if draft.is_pointer else homes(self.primary, [draft]) + draft.targets
+        draft.is_pointer = True
+        draft.point_to(self.primary, [place for place in places if not self._adopt(draft, place)])
+        return places
+
+    def _adopt(self, draft: Draft, place: Place) -> bool:
+        """Make Item 7 or 8 the home of financial pages that are only bound in after some other section."""
+        start, end = place.extent
+        for holder in self.drafts if place.outline is self.primary else ():
+            keeps = holder is draft or holder.has_topic("mda", "financial_statements", "business")
+            if not keeps and any(e.start <= start and end <= e.end for e in holder.extents):
+                if start == holder.extents[0].start:  # its heading stays with it
+                    return False
+                holder.extents = [piece for extent in holder.extents for piece in extent.without([place.extent])]
+                draft.extents.append(place.extent)
+                return True
+        return False
