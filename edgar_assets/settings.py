@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     # Meaning
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     embedding_runtime: Literal["openvino", "sentence-transformers"] = "openvino"
+    embedding_queue: str | None = None
     passage_tokens: int = Field(256, ge=32)
     passage_overlap: int = Field(32, ge=0)
     anchors_file: AbsolutePath | None = None

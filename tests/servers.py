@@ -147,11 +147,16 @@ class S3(Server):
 
     def is_ready(self):
         Server.is_ready(self)
+        if not self._client().list_buckets()["Buckets"]:
+            self._client().create_bucket(Bucket=self.bucket)
+        return self._client().put_object(Bucket=self.bucket, Key="ready", Body=b"ready" * 1000)
+
+    def keys(self, prefix):
+        return [each["Key"] for each in self._client().list_objects_v2(Bucket=self.bucket, Prefix=prefix)["Contents"]]
+
+    def _client(self):
         keys = {name.lower(): value for name, value in self.environment.items() if "KEY" in name}
-        client = boto3.client("s3", endpoint_url=self.url, region_name="us-east-1", **keys)
-        if not client.list_buckets()["Buckets"]:
-            client.create_bucket(Bucket=self.bucket)
-        return client.put_object(Bucket=self.bucket, Key="ready", Body=b"ready" * 1000)
+        return boto3.client("s3", endpoint_url=self.url, region_name="us-east-1", **keys)
 
     @property
     def environment(self):

@@ -12,4 +12,6 @@ def reprocess(everything: bool, skip: tuple[str, ...]) -> None:
 
     with Store():
         config = {"parsed_filings": {"retry_failed": True, "everything": everything}}
+    if "projects" not in skip:
+        config["project_mentions"] = {"offline": True}
     conclude(launch(config=config, skip=skip, fetch=False))

@@ -2,18 +2,20 @@
 
 import pkgutil
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from importlib import import_module
 
 import dagster as dg
 from dagster._core.definitions.unresolved_asset_job_definition import UnresolvedAssetJobDefinition
 from dagster_duckdb import DuckDBResource
 
+from edgar_assets.defs.recovery import watched
 from edgar_assets.store import Store
 
 
 @dg.resource(description="The dataset that the EDGAR_ASSETS_* settings name.")
-def store_resource() -> Iterator[Store]:
-    with Store(create=True) as store:
+def store_resource(context: dg.InitResourceContext) -> Iterator[Store]:
+    with Store(create=True) as store, watched(store, context.run) if context.run else nullcontext():
         yield store
 
 

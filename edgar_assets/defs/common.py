@@ -1,7 +1,8 @@
 """What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from itertools import islice
 from typing import Any
 
 import dagster as dg
@@ -11,7 +12,7 @@ from edgar_assets.store import Shards, Store
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.tables import tables_of
 
-warnings.filterwarnings("ignore", message=".*backfill_policy", category=dg.BetaWarning)
+warnings.filterwarnings("ignore", category=dg.BetaWarning)  # backfill policies; nothing that a user can act on
 
 _settings = load_settings()
 
@@ -52,3 +53,9 @@ def report(store: Store, *stages: Stage, **counts: float | str) -> dg.Materializ
     if totals:
         metadata["dagster/row_count"] = next(iter(totals.values()))
     return dg.MaterializeResult(metadata=metadata)
+
+
+def failures(reasons: Mapping[str, str]) -> dict[str, int | str]:
+    """The metadata that tells a command how many inputs failed, and names the first few."""
+    named = "\n".join(f"{name}: {reason}" for name, reason in islice(reasons.items(), 10))
+    return {"failed": len(reasons), "notice": named} if reasons else {}

@@ -1,17 +1,13 @@
 """From stored bytes to the corpus tables."""
 
-from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 
 import dagster as dg
 
-from edgar_assets.defs.common import BY_SHARD, ON_REQUEST, StoreParam, report, shards
+from edgar_assets.defs.common import BY_SHARD, ON_REQUEST, StoreParam, failures, report, shards
 from edgar_assets.pipeline.ingest import import_files
 from edgar_assets.pipeline.parse import parse_filings
 from edgar_assets.store.tables.corpus import PARSED
-
-FAILURES_NAMED = 10
 
 
 class ImportConfig(dg.Config):
@@ -32,7 +28,7 @@ def imported_files(store: StoreParam, config: ImportConfig) -> dg.MaterializeRes
     imported = import_files(
         store, [Path(path) for path in config.paths], Path(config.manifest) if config.manifest else None
     )
-    return report(store, **{**imported.counts, **_failures(imported.failures)})
+    return report(store, **{**imported.counts, **failures(imported.failures)})
 
 
 @dg.asset(**BY_SHARD, group_name="corpus", deps=["raw_filings", imported_files], kinds={"python", "parquet"})
@@ -41,7 +37,7 @@ def parsed_filings(
 ) -> dg.MaterializeResult[None]:
     """One staged set of rows per new or stale filing of the shard: documents, Items, chunks, facts and holdings."""
     parsed = parse_filings(store, shards(context), **config.model_dump())
-    return dg.MaterializeResult(metadata={**parsed.counts, **_failures(parsed.failures)})
+    return dg.MaterializeResult(metadata={**parsed.counts, **failures(parsed.failures)})
 
 
 @dg.asset(group_name="corpus", deps=[parsed_filings], kinds={"duckdb", "parquet"})
@@ -50,6 +46,4 @@ def merge(store: StoreParam) -> dg.MaterializeResult[None]:
     return report(store, PARSED, merged=store.merge())
 
 
-def _failures(reasons: Mapping[str, str]) -> dict[str, int | str]:
-    named = "\n".join(f"{name}: {reason}" for name, reason in islice(reasons.items(), FAILURES_NAMED))
-    return {"failed": len(reasons), "notice": named} if reasons else {}
+_failures = failures

@@ -12,7 +12,9 @@ _displays: list[rich.Progress] = []
 @contextmanager
 def display(console: Console) -> Iterator[None]:
     columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn()
-    bars = rich.Progress(*columns, rich.TimeRemainingColumn(), console=console, transient=True)
+    bars = rich.Progress(
+        *columns, rich.TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
+    )
     _displays.append(bars)
     try:
         with bars:

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -35,8 +35,10 @@ class State:
     def edit(self, name: str) -> Iterator[dict[str, Any]]:
         """Change an object in place while every other editor waits. Keep it short, and write nothing else inside."""
         with self.catalog.writing() as db:
-            upsert(db, state, [{"name": name, "value": {}}], unchanged=("value",))
-            value = db.execute(sa.select(state.c.value).where(state.c.name == name).with_for_update()).scalar_one()
+            value = None
+            while value is None:  # a lease's row can be deleted between the two statements
+                upsert(db, state, [{"name": name, "value": {}}], unchanged=("value",))
+                value = db.scalar(sa.select(state.c.value).where(state.c.name == name).with_for_update())
             yield value
             db.execute(state.update().where(state.c.name == name).values(value=value))
 
@@ -74,7 +76,7 @@ class Leases:
     def hold(self, name: str) -> Iterator[None]:
         """Wait for the lease, and renew it until the block ends."""
         holder = {"token": uuid4().hex, "host": socket.gethostname(), "pid": os.getpid()}
-        while not self._claim(name, holder, LEASE_SECONDS):
+        while not self._claim(name, holder):
             time.sleep(0.2)
         done = threading.Event()
         renewer = threading.Thread(target=self._renew, args=(name, holder, done), daemon=True)
@@ -84,19 +86,24 @@ class Leases:
         finally:
             done.set()
             renewer.join()
-            self._claim(name, holder, 0)
+            self._release(name, holder)
 
-    def _claim(self, name: str, holder: Mapping[str, Any], seconds: float) -> bool:
+    def _claim(self, name: str, holder: Mapping[str, Any]) -> bool:
         with self.state.edit(f"lease:{name}") as lease:
             if lease.get("token") != holder["token"] and _is_alive(lease):
                 return False
-            lease.update(holder, expires=time.time() + seconds)
+            lease.update(holder, expires=time.time() + LEASE_SECONDS)
             return True
+
+    def _release(self, name: str, holder: Mapping[str, Any]) -> None:
+        ours = (state.c.name == f"lease:{name}") & (state.c.value["token"].as_string() == holder["token"])
+        with suppress(StoreError), self.state.catalog.writing() as db:  # if the catalog is away, the lease runs out
+            db.execute(state.delete().where(ours))
 
     def _renew(self, name: str, holder: Mapping[str, Any], done: threading.Event) -> None:
         while not done.wait(LEASE_SECONDS / 3):
             try:
-                self._claim(name, holder, LEASE_SECONDS)
+                self._claim(name, holder)
             except StoreError as error:
                 log.warning("Could not renew the lease on %s: %s", name, error)
 
