@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from edgar_assets.cli.output import as_of_option
+
+
+@click.command()
+@click.option("--out", required=True, type=click.Path(path_type=Path), help="A new folder, or an earlier site.")
+@click.option(
+    "--filings",
+    type=click.IntRange(0, 10**9),
+    default=1000,
+    show_default=True,
+    help="How many of the newest filings get pages. Links to the rest go to the app if there is one, or to the SEC.",
+)
+@as_of_option
+def site(out: Path, filings: int, as_of: str | None) -> None:
+    """Write the explorer's pages as a static site, which opens from disk or from any file host."""
+    from rich.console import Console
+
+    from edgar_assets.pipeline.progress import display
+    from edgar_assets.store import Store
+    from edgar_assets.web.site import build_site
+
+    with Store() as store, display(Console(stderr=True)):
+        counts = build_site(store, out, most_filings=filings, as_of=as_of)
+    held = ", ".join(f"{counts[name]:,} {name}" for name in ("companies", "filings", "projects", "series"))
+    click.echo(f"Wrote {counts['pages']:,} pages: {held}.")
+    if withheld := counts["withheld_series"]:
+        click.echo(f"Left out {withheld:,} FRED series that EDGAR_ASSETS_FRED_CLEARED_SERIES does not list.")
+    click.echo(f"Open {(out / 'index.html').resolve().as_uri()}")

@@ -1,0 +1,135 @@
+"""Addresses of pages: absolute in the app, and relative to the page being written in the static site."""
+
+import hashlib
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+from urllib.parse import urlencode
+
+from edgar_assets.pipeline.identity import ARCHIVES, HASH_ID_PREFIX
+
+PASSAGE = "passage"  # in the reader, the id of what a link came to see
+
+_SAFE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}").fullmatch
+_FILE = re.compile(r"\.(?:csv|json|css|js|svg)$").search
+
+
+def slug(key: str) -> str:
+    """A key as one safe segment of a path. Some keys are names from a filing, which may hold any character."""
+    if _SAFE(key):
+        return key
+    words = "-".join(re.findall(r"[a-z0-9]+", key.lower()))[:48] or "x"
+    return f"{words}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
+
+
+def external(url: str | None) -> str | None:
+    """An address from the data, if it is one that a browser would only navigate to."""
+    return url if url and url.startswith(("https://", "http://")) else None
+
+
+def _index_page(cik: int | None, accession: str) -> str | None:
+    if cik is None or accession.startswith(HASH_ID_PREFIX):
+        return None
+    return f"{ARCHIVES}/{cik}/{accession.replace('-', '')}/{accession}-index.htm"
+
+
+def document_path(accession: str, document_id: str | None = None) -> str:
+    """The primary document, number 0, is the filing's own page."""
+    number = document_id.rpartition("|")[2] if document_id else "0"
+    return f"filings/{accession}" if number == "0" else f"filings/{accession}/{number}"
+
+
+class Links:
+    is_static: ClassVar[bool]
+
+    def to(self, path: str = "", fragment: str = "", **query: Any) -> str:
+        raise NotImplementedError
+
+    def other_front_end(self, path: str) -> str | None:
+        raise NotImplementedError
+
+    def filing(
+        self,
+        accession: str,
+        document_id: str | None = None,
+        fragment: str = "",
+        *,
+        sec: str | None = None,
+        **query: Any,
+    ) -> str | None:
+        """The filing's reader. `sec` is where to send people if this front end has no page for it."""
+        return self.to(document_path(accession, document_id), fragment, **query)
+
+    def figure(self, row: Mapping[str, Any], held: Collection[str], is_demo: bool) -> str | None:
+        """Where a row of `fundamentals` is printed. Companyfacts can cite a filing that is not among those `held`."""
+        accession, chunk = row["accession"], row["chunk_idx"]
+        sec = None if is_demo else _index_page(row["cik"], accession)
+        if accession not in held:
+            return sec
+        if chunk is None:
+            return self.filing(accession, sec=sec)
+        if self.is_static or row["is_derived"]:
+            return self.filing(accession, row["document_id"], f"c{chunk}", sec=sec)
+        return self.filing(accession, row["document_id"], PASSAGE, chunk=chunk, figure=f"{row['value']:.15g}")
+
+    def company(self, company_id: str) -> str:
+        return self.to(f"companies/{slug(company_id)}")
+
+    def project(self, project_id: str) -> str:
+        return self.to(f"projects/{project_id}")
+
+    def series(self, series_id: str) -> str:
+        return self.to(f"macro/{slug(series_id)}")
+
+
+@dataclass(frozen=True)
+class AppLinks(Links):
+    is_static: ClassVar[bool] = False
+
+    as_of: str | None = None  # as the user wrote it; every link keeps it
+    site_url: str | None = None
+
+    def to(self, path: str = "", fragment: str = "", **query: Any) -> str:
+        kept = {} if path.startswith("static/") else {"as_of": self.as_of}
+        pairs = {name: value for name, value in (kept | query).items() if value not in (None, "")}
+        return f"/{path}{'?' + urlencode(pairs, doseq=True) if pairs else ''}{'#' + fragment if fragment else ''}"
+
+    def other_front_end(self, path: str) -> str | None:
+        # The site may lack any page but a company's.
+        return self.site_url and f"{self.site_url}/{file_of(path if path.startswith('companies') else '')}"
+
+
+@dataclass(frozen=True)
+class SiteLinks(Links):
+    is_static: ClassVar[bool] = True
+
+    page: str
+    filings: Collection[str]  # the accessions that have pages
+    app_url: str | None = None
+
+    def to(self, path: str = "", fragment: str = "", **query: Any) -> str:
+        return "../" * self.page.count("/") + file_of(path) + ("#" + fragment if fragment else "")
+
+    def other_front_end(self, path: str) -> str | None:
+        return self.app_url and f"{self.app_url}/{path}"
+
+    def filing(
+        self,
+        accession: str,
+        document_id: str | None = None,
+        fragment: str = "",
+        *,
+        sec: str | None = None,
+        **query: Any,
+    ) -> str | None:
+        if accession in self.filings:
+            return self.to(document_path(accession, document_id), fragment)
+        if self.app_url:
+            return self.app_url + AppLinks().to(document_path(accession, document_id), fragment, **query)
+        return external(sec)
+
+
+def file_of(path: str) -> str:
+    """Where a page lies in the static site."""
+    return path if _FILE(path) else f"{path or 'index'}.html"

@@ -1,0 +1,70 @@
+"""Lays out the graph around a project in three columns: what leads to it, the project, and what it names."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from edgar_assets.web.pages.page import Row
+from edgar_assets.web.queries.projects import Graph
+
+WIDTH = 900
+NODE_WIDTH, NODE_HEIGHT = 212, 54
+_ROW = 68
+_MOST_IN_A_COLUMN = 9
+
+
+class Node(NamedTuple):
+    x: float  # of its top left corner
+    y: float
+    lines: list[str]
+    row: Row
+    others: int  # how many other projects it is linked to
+
+
+class Edge(NamedTuple):
+    path: str
+    label: str
+    x: float  # of the label
+    y: float
+
+
+@dataclass(frozen=True)
+class Picture:
+    height: float
+    nodes: list[Node]
+    edges: list[Edge]
+    left_out: int
+    width: int = WIDTH
+    node_width: int = NODE_WIDTH
+    node_height: int = NODE_HEIGHT
+
+
+def picture(graph: Graph, centre: str) -> Picture | None:
+    linked = graph.edges.get(centre)
+    if not linked:
+        return None
+    left = [edge for edge in linked if edge["target_id"] == centre]
+    right = [edge for edge in linked if edge["source_id"] == centre]
+    shown = sorted(sorted(right, key=lambda edge: -edge["mentions"])[:_MOST_IN_A_COLUMN], key=right.index)
+    height = _ROW * max(len(left), len(shown)) + 8
+    middle_x, middle_y = (WIDTH - NODE_WIDTH) / 2, height / 2
+    nodes = [Node(middle_x, middle_y - NODE_HEIGHT / 2, _wrapped(graph.nodes[centre]), graph.nodes[centre], 0)]
+    edges = []
+    for column, x, start, end in (
+        (left, 2, middle_x, 2 + NODE_WIDTH),
+        (shown, WIDTH - NODE_WIDTH - 2, middle_x + NODE_WIDTH, WIDTH - NODE_WIDTH - 2),
+    ):
+        for index, edge in enumerate(column):
+            y, bend = middle_y + _ROW * (index - (len(column) - 1) / 2), (start + end) / 2
+            node = graph.far_end(edge, centre)
+            others = len(graph.edges[node["node_id"]]) - 1 if node["node_type"] != "company" else 0
+            nodes.append(Node(x, y - NODE_HEIGHT / 2, _wrapped(node), node, others))
+            path = f"M{start} {middle_y}C{bend} {middle_y} {bend} {y} {end} {y}"
+            edges.append(
+                Edge(path, edge["relation"].replace("_", " "), (bend + end) / 2 if y != middle_y else bend, y - 6)
+            )
+    return Picture(height, nodes, edges, len(right) - len(shown))
+
+
+def _wrapped(node: Row) -> list[str]:
+    return textwrap.wrap(node["label"] or node["node_id"], 29, max_lines=2, placeholder="…")

@@ -1,0 +1,36 @@
+"""The list of macro series, and a series' page."""
+
+import polars as pl
+
+from edgar_assets.web import charts, formats
+from edgar_assets.web.dataset import Dataset
+from edgar_assets.web.links import slug
+from edgar_assets.web.pages.page import Listing, Page, Row
+from edgar_assets.web.queries import macro
+
+OBSERVATIONS_SHOWN = 24
+_COLUMNS_DRAWN = 600
+
+
+def series_list(listed: pl.DataFrame, offset: int, limit: int, *, withheld: int = 0) -> Page:
+    return Page(
+        "macro", "macro.html", "Macro series", {"listing": Listing.of(listed, offset, limit), "withheld": withheld}
+    )
+
+
+def series_page(data: Dataset, series: Row) -> Page:
+    observations = macro.observations(data, series["series_id"])
+    known = observations.filter(pl.col("value").is_finite()).reverse()
+    # A long series is thinned to the lowest and highest value in each stretch, so that no spike is lost.
+    stretch, value = pl.int_range(pl.len()) * _COLUMNS_DRAWN // pl.len(), pl.col("value")
+    ranks = [value.rank("ordinal", descending=descending).over(stretch) == 1 for descending in (False, True)]
+    drawn = known.filter(pl.any_horizontal(ranks)).select("date", "value")
+    points = [charts.Point(day, amount, str(day.year)) for day, amount in drawn.iter_rows()]
+    title = series["title"] or series["series_id"]
+    context = {
+        "series": series,
+        "chart": points and charts.lines(title, {title: points}, formats.compact, size=(900, 300), including=()),
+        "observations": observations.head(OBSERVATIONS_SHOWN).to_dicts(),
+        "count": len(observations),
+    }
+    return Page(f"macro/{slug(series['series_id'])}", "series.html", title, context)

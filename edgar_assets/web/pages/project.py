@@ -1,0 +1,81 @@
+"""A project's page: its timeline with the quotes behind it, and a picture of the graph around it."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from edgar_assets.web import formats
+from edgar_assets.web.dataset import Dataset
+from edgar_assets.web.pages.graph_picture import picture
+from edgar_assets.web.pages.page import Page, Row, rows_by
+from edgar_assets.web.queries import filings, projects
+
+_QUOTED = ("project_id", "mention_id", "accession", "document_id", "form", "quote", "reported_on", "backend")
+
+
+class Change(NamedTuple):
+    what: str
+    before: str | None
+    after: str | None
+
+
+class Step(NamedTuple):
+    """What one filing changed."""
+
+    event: Row
+    changes: list[Change]
+    mentions: list[Row]
+
+
+class ProjectPages:
+    """The pages of the projects of a batch of companies."""
+
+    def __init__(self, data: Dataset, companies: Sequence[str]) -> None:
+        self.graph = projects.graph(data)
+        self.events = rows_by(projects.timelines(data, companies).to_dicts(), "project_id")
+        self.mentions = rows_by(projects.mentions(data, companies).select(_QUOTED).to_dicts(), "project_id")
+        self.sec_urls = dict(filings.of_companies(data, companies).select("accession", "source_url").iter_rows())
+
+    def page(self, project: Row) -> Page:
+        project_id = project["project_id"]
+        mentions = {mention["mention_id"]: mention for mention in self.mentions.get(project_id, [])}
+        steps = []
+        for _, group in groupby(self.events.get(project_id, []), key=lambda event: event["accession"]):
+            events = list(group)
+            cited = [mentions.pop(event["mention_id"]) for event in events if event["mention_id"] in mentions]
+            steps.append(Step(events[-1], [change for event in events for change in _changes(event)], cited))
+        context = {
+            "project": project,
+            "steps": steps,
+            "repeats": list(mentions.values()),
+            "sec_urls": self.sec_urls,
+            "picture": picture(self.graph, f"project:{project_id}"),
+        }
+        return Page(f"projects/{project_id}", "project.html", project["title"], context)
+
+
+def _changes(event: Row) -> list[Change]:
+    if event["event"] == "first_reported":
+        stated = [Change("First reported", None, None)]
+        stated += [Change("Cost", None, formats.money(event["amount_usd"]))] if event["amount_usd"] else []
+        return stated + (
+            [Change("Completion by", None, formats.day(event["completion_by"]))] if event["completion_by"] else []
+        )
+    if event["event"] == "status":  # the step shows the new one
+        return [Change(f"Was {formats.label(event['old_value']).lower()}", None, None)] if event["old_value"] else []
+    before, after = (_shown(event[name], event["event"] in ("cost", "spent")) for name in ("old_value", "new_value"))
+    return [Change(formats.label(event["event"]), before, after)]
+
+
+def _shown(value: str | None, is_money: bool) -> str | None:
+    """The timeline keeps a date, or a quantity with its unit, as text."""
+    if value is None:
+        return None
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return formats.day(date.fromisoformat(value))
+    if quantity := re.fullmatch(r"(\d[\d,]*(?:\.\d+)?) (.+)", value):
+        amount, unit = float(quantity[1].replace(",", "")), quantity[2]
+        return formats.money(amount, unit) if is_money else f"{formats.number(amount)} {unit}"
+    return value

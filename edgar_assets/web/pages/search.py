@@ -1,0 +1,39 @@
+"""The search page, which only the app has."""
+
+from edgar_assets.errors import InputError, NotFoundError
+from edgar_assets.semantic.hits import Hit
+from edgar_assets.web.dataset import Dataset
+from edgar_assets.web.pages.page import Page
+from edgar_assets.web.queries import filings, search
+
+HITS_PER_PAGE = 10
+
+
+def search_page(data: Dataset, text: str, filters: search.Filters, offset: int) -> Page:
+    """A filter that cannot be used is shown as `problem`, above the form that lets it be corrected."""
+    found: list[Hit] = []
+    has_more, problem = False, None
+    try:
+        if text.strip():
+            found, has_more = search.hits(data, text, filters, offset, HITS_PER_PAGE)
+    except (InputError, NotFoundError) as error:
+        problem = error
+    context = {
+        "q": text,
+        "filters": filters,
+        "hits": [(hit, _span(hit)) for hit in found],
+        "offset": offset,
+        "limit": HITS_PER_PAGE,
+        "has_more": has_more,
+        "problem": problem,
+        "is_empty": filings.by_form(data).is_empty(),
+    }
+    return Page("search", "search.html", f"{text} – Search" if text else "Search", context)
+
+
+def _span(hit: Hit) -> tuple[int, int]:
+    """Where the snippet stands in its document. A chunk's text may open with a repeated table header."""
+    origin = hit.char_end - len(hit.text)
+    start = origin + hit.text.rfind(hit.snippet)
+    end = start + len(hit.snippet)
+    return (max(start, hit.char_start), end) if end > hit.char_start else (hit.char_start, hit.char_end)

@@ -1,0 +1,122 @@
+"""A company's fundamentals laid out as three statements, with a column for each period."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources import files
+from itertools import chain
+from typing import NamedTuple
+
+import polars as pl
+
+from edgar_assets.web import formats
+from edgar_assets.web.pages.page import Row, rows_by
+
+STATEMENTS = {"income": "Income statement", "balance": "Balance sheet", "cash_flow": "Cash flow"}
+_LINES = tomllib.loads(files("dbt_project").joinpath("lines.toml").read_text(encoding="utf-8"))
+_POSITIONS = {metric: position for position, metric in enumerate(chain.from_iterable(_LINES.values()))}
+_TOTALS = {"revenue", "operating_income", "net_income", "total_assets", "total_liabilities", "total_equity"}
+_TOTALS |= {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow"}
+_READ = (
+    "cik",
+    "metric",
+    "statement",
+    "period_end",
+    "value",
+    "unit",
+    "fiscal_year",
+    "fiscal_quarter",
+    "concept",
+    "is_derived",
+    "is_restated",
+    "first_value",
+    "share_basis",
+    "accession",
+    "document_id",
+    "chunk_idx",
+)
+
+
+class Period(NamedTuple):
+    end: date
+    name: str
+    currency: str | None
+
+
+class Figure(NamedTuple):
+    text: str
+    note: str
+    marks: str  # derived, restated or both
+    source: Row
+
+
+class Line(NamedTuple):
+    label: str
+    is_total: bool
+    figures: list[Figure | None]
+
+
+@dataclass(frozen=True)
+class Statement:
+    title: str
+    scale: str
+    periods: list[Period]
+    lines: list[Line]
+    spans_a_split: bool
+
+
+def period_name(row: Row, basis: str) -> str:
+    if row["fiscal_year"] is None:
+        return formats.day(row["period_end"])
+    return (
+        f"FY{row['fiscal_year']}" if basis == "annual" else f"Q{row['fiscal_quarter']} FY{row['fiscal_year'] % 100:02}"
+    )
+
+
+def statements(fundamentals: pl.DataFrame, basis: str, columns: int) -> list[Statement]:
+    """`basis` is annual or quarterly."""
+    recent = (
+        fundamentals.lazy()
+        .filter(pl.col(f"is_{basis}"), pl.col("value").is_not_null())
+        .filter(pl.col("period_end").rank("dense", descending=True).over("statement") <= columns)
+        .select(_READ)
+        .collect()
+    )
+    by_statement = rows_by(recent.to_dicts(), "statement")
+    return [_statement(title, by_statement[name], basis) for name, title in STATEMENTS.items() if name in by_statement]
+
+
+def _statement(title: str, rows: list[Row], basis: str) -> Statement:
+    largest = max(abs(row["value"]) for row in rows)
+    scale, words = (1e6, "millions") if largest >= 1e8 else (1e3, "thousands") if largest >= 1e5 else (1, "units")
+    places = 1 if scale > 1 and largest < 1e4 * scale else 0
+    periods = [
+        Period(end, period_name(same[0], basis), next((row["unit"] for row in same if _is_money(row)), None))
+        for end, same in sorted(rows_by(rows, "period_end").items(), reverse=True)
+    ]
+    lines = []
+    for metric, own in sorted(
+        rows_by(rows, "metric").items(), key=lambda pair: (_POSITIONS.get(pair[0], len(_POSITIONS)), pair[0])
+    ):
+        figures = {row["period_end"]: _figure(row, scale, places) for row in own}
+        lines.append(Line(formats.label(metric), metric in _TOTALS, [figures.get(period.end) for period in periods]))
+    return Statement(title, words, periods, lines, len({row["share_basis"] for row in rows} - {None}) > 1)
+
+
+def _is_money(row: Row) -> bool:
+    return bool(row["unit"]) and "shares" not in row["unit"]
+
+
+def _figure(row: Row, scale: float, places: int) -> Figure:
+    if (row["unit"] or "").endswith("/shares"):
+        scale, places = 1, 2
+
+    def show(value: float) -> str:
+        digits = f"{abs(value) / scale:,.{places}f}"
+        return f"({digits})" if value < 0 else digits
+
+    notes = [f"Derived from {row['concept']}" if row["is_derived"] else row["concept"] or ""]
+    if row["is_restated"]:
+        notes.append(f"first reported as {show(row['first_value'])}")
+    marks = " ".join(mark for mark in ("derived", "restated") if row[f"is_{mark}"])
+    return Figure(show(row["value"]), "; ".join(notes), marks, row)

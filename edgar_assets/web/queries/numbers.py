@@ -1,0 +1,52 @@
+"""Statements, ratios, theme exposure and insider trades, for one company or for a batch of them."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from edgar_assets.web.dataset import Dataset
+
+TRADES_SHOWN = 12
+
+
+def fundamentals(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    return data.query("from fundamentals order by period_end desc, metric, period_start desc", companies=companies)
+
+
+def derived_metrics(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    return data.query("from derived_metrics order by period_end desc, metric, period_start desc", companies=companies)
+
+
+def factors(data: Dataset) -> pl.DataFrame:
+    """The whole panel, since each score is relative to other companies."""
+    return data.query("select * exclude (evidence) from factor_panel order by period_end desc, company_id, factor")
+
+
+def evidence(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    """For each theme, the closest passage in the latest report that has one."""
+    return data.query(
+        """
+        select company_id, factor, accession, form, period_end, evidence[1].document_id as document_id,
+            evidence[1].chunk_idx as chunk_idx
+        from filing_exposures where period_kind is not null and len(evidence) > 0
+        qualify row_number() over (
+            partition by company_id, factor order by period_kind, period_end desc, filed_at, accession
+        ) = 1
+        """,
+        companies=companies,
+    )
+
+
+def latest_trades(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    return data.query(
+        f"""
+        select company_id, accession, form, owner_name, security_title, transaction_date, transaction_code,
+            acquired_disposed, shares, price_per_share, shares_owned_after,
+            row_number() over (
+                partition by company_id order by transaction_date desc, accession desc, is_derivative, row_idx
+            ) as position
+        from insider_transactions where not is_holding
+        qualify position <= {TRADES_SHOWN} order by position
+        """,
+        companies=companies,
+    )

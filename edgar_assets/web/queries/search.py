@@ -1,0 +1,43 @@
+"""Document Search, a page at a time."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from edgar_assets.semantic.hits import Hit
+from edgar_assets.web.dataset import Dataset
+from edgar_assets.web.queries import companies
+
+MOST_HITS = 200
+
+Values = Annotated[list[Annotated[str, StringConstraints(max_length=200)]], Field(max_length=100)]
+
+
+class Filters(BaseModel):
+    mode: Literal["hybrid", "keyword", "vector"] = Field("hybrid", description="By words, by meaning, or both.")
+    company: Values = Field([], description="CIKs, tickers or names.")
+    form: Values = Field([], description="Forms, such as 10-K.")
+    item: Values = Field([], description="Items, such as 1A or 2.02.")
+    exhibit: Values = Field([], description="Exhibit types, such as EX-99.1.")
+    from_date: str | None = Field(None, description="The first Eastern day of acceptance.", max_length=40)
+    to_date: str | None = Field(None, description="The last Eastern day of acceptance.", max_length=40)
+
+
+def hits(data: Dataset, text: str, filters: Filters, offset: int, limit: int) -> tuple[list[Hit], bool]:
+    """The hits on one page, and whether more follow."""
+    from edgar_assets.semantic.search import search  # the static site must not load the index or the model
+
+    found = search(
+        text,
+        mode=filters.mode,
+        limit=min(offset + limit + 1, MOST_HITS),
+        companies=[companies.identify(data, company) for company in filters.company if company.strip()],
+        forms=filters.form,
+        items=filters.item,
+        exhibits=filters.exhibit,
+        from_date=filters.from_date,
+        to_date=filters.to_date,
+        as_of=data.as_of,
+        store=data.store,
+    )
+    return found[offset : offset + limit], len(found) > offset + limit

@@ -1,0 +1,94 @@
+"""A staff member's request to bring one company up to date. It is the only thing in the app that writes."""
+
+import os
+import secrets
+import subprocess
+import sys
+import threading
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, Field
+
+from edgar_assets.clock import now
+from edgar_assets.errors import InputError
+from edgar_assets.settings import PREFIX, Settings
+from edgar_assets.web.queries import companies
+from edgar_assets.web.requests import Data
+from edgar_assets.web.schemas import Problem
+
+LOG_FILE = "refresh.log"
+
+
+class Refresh(BaseModel):
+    cik: int
+    started_at: datetime
+    state: Literal["running", "succeeded", "failed"] = Field(description=f"The run's output is in {LOG_FILE}.")
+
+
+class Refresher:
+    """Runs `edgar-assets run` for one company at a time. The command launches Dagster, so the run shows in its UI."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.is_enabled = settings.staff_token is not None
+        self._lock = threading.Lock()
+        self._last: tuple[int, datetime, subprocess.Popen[bytes]] | None = None
+
+    def last(self) -> Refresh | None:
+        if self._last is None:
+            return None
+        cik, started_at, process = self._last
+        status = process.poll()
+        return Refresh(
+            cik=cik, started_at=started_at, state="running" if status is None else "failed" if status else "succeeded"
+        )
+
+    def start(self, cik: int) -> Refresh:
+        with self._lock:
+            if (last := self.last()) and last.state == "running":
+                raise HTTPException(409, f"The refresh of CIK {last.cik} is still running. Ask again when it ends.")
+            command = [sys.executable, "-m", "edgar_assets", "run", "--tickers", str(cik), "--revalidate", "--one-off"]
+            environment = os.environ | {f"{PREFIX}HOME": str(self.settings.home)}
+            with (self.settings.home / LOG_FILE).open("wb") as log:
+                process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self._last = cik, (started_at := now()), process
+            return Refresh(cik=cik, started_at=started_at, state="running")
+
+
+def _for_staff(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+) -> Refresher:
+    refresher: Refresher = request.app.state.refresher
+    if not (token := refresher.settings.staff_token):
+        raise HTTPException(403, f"Refreshing is off. Set {PREFIX}STAFF_TOKEN to turn it on.")
+    if not given or not secrets.compare_digest(given.credentials.encode(), token.get_secret_value().encode()):
+        raise HTTPException(401, "This needs the staff token, as a Bearer token.", {"WWW-Authenticate": "Bearer"})
+    return refresher
+
+
+ForStaff = Annotated[Refresher, Depends(_for_staff)]
+
+router = APIRouter(
+    prefix="/api/v1", tags=["Staff"], responses={status: {"model": Problem} for status in (400, 401, 403, 404, 409)}
+)
+
+
+@router.post("/companies/{company}/refresh", status_code=202)
+def refresh(refresher: ForStaff, data: Data, company: str) -> Refresh:
+    """Launch a run that fetches and processes what the company has newly filed. Needs the staff token."""
+    found = companies.find(data, company)
+    if found["cik"] is None:
+        raise InputError(f"{found['name']} has no CIK, so EDGAR cannot be asked for its filings.")
+    data.store.refuse_demo()
+    return refresher.start(int(found["cik"]))
+
+
+@router.get("/refresh")
+def last_refresh(refresher: ForStaff) -> Refresh:
+    """The state of the latest refresh. Needs the staff token."""
+    if last := refresher.last():
+        return last
+    raise HTTPException(404, "No refresh has been asked for since the server started.")

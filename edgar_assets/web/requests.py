@@ -1,0 +1,28 @@
+"""What routes take from a request: the dataset at its `as_of`, and a place in a list."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from edgar_assets.web.dataset import Dataset
+
+MOST_ROWS = 1000
+
+AsOf = Annotated[
+    str | None,
+    Query(
+        max_length=40,
+        description="Show only what was known then. A bare date is the end of that Eastern day.",
+        examples=["2023-12-31"],
+    ),
+]
+Offset = Annotated[int, Query(ge=0, le=10**9, description="Rows to skip.")]
+Limit = Annotated[int, Query(ge=1, le=MOST_ROWS, description="Rows to return.")]
+Text = Annotated[str | None, Query(max_length=200)]
+
+
+def _dataset(request: Request, as_of: AsOf = None) -> Dataset:
+    return Dataset.latest(request.app.state.store, request.app.state.memory, as_of)
+
+
+Data = Annotated[Dataset, Depends(_dataset)]

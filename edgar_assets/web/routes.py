@@ -1,0 +1,169 @@
+"""The app's HTML pages and downloads."""
+
+from typing import Annotated, Literal
+
+import polars as pl
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import Field
+
+from edgar_assets.errors import NotFoundError
+from edgar_assets.web.downloads import MEDIA_TYPES, as_file
+from edgar_assets.web.links import AppLinks, slug
+from edgar_assets.web.pages import lists
+from edgar_assets.web.pages.company import CompanyPages
+from edgar_assets.web.pages.filing import FilingPages
+from edgar_assets.web.pages.macro import series_list, series_page
+from edgar_assets.web.pages.page import Page
+from edgar_assets.web.pages.project import ProjectPages
+from edgar_assets.web.pages.search import search_page
+from edgar_assets.web.queries import companies, macro, projects, search
+from edgar_assets.web.requests import Data, Offset, Text
+
+ROWS_PER_PAGE = 50
+
+Extension = Literal["csv", "json"]
+Position = Annotated[int | None, Query(ge=0)]
+
+router = APIRouter(include_in_schema=False)
+
+
+def links_for(request: Request) -> AppLinks:
+    return AppLinks(request.query_params.get("as_of"), request.app.state.store.settings.site_url)
+
+
+def html(request: Request, page: Page, status: int = 200, links: AppLinks | None = None) -> Response:
+    state = request.app.state
+    extra = {"query": request.query_params.multi_items(), "can_refresh": state.refresher.is_enabled}
+    return HTMLResponse(page.render(links or links_for(request), is_demo=state.is_demo, **extra), status)
+
+
+def _download(frame: pl.DataFrame, name: str, extension: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{extension}"'}
+    return Response(as_file(frame, extension), media_type=MEDIA_TYPES[extension], headers=headers)
+
+
+@router.get("/")
+def home(request: Request, data: Data) -> Response:
+    return html(request, lists.home(data))
+
+
+class _SearchForm(search.Filters):
+    q: str = Field("", max_length=1000)
+    offset: int = Field(0, ge=0, lt=search.MOST_HITS)
+
+
+@router.get("/search")
+def search_results(request: Request, data: Data, form: Annotated[_SearchForm, Query()]) -> Response:
+    page = search_page(data, form.q, form, form.offset)
+    problem = page.context["problem"]
+    return html(request, page, 200 if not problem else 404 if isinstance(problem, NotFoundError) else 400)
+
+
+@router.get("/companies")
+def company_list(request: Request, data: Data, q: Text = None, offset: Offset = 0) -> Response:
+    return html(request, lists.company_list(data, offset, ROWS_PER_PAGE, q))
+
+
+@router.get("/companies.{extension}")
+def company_download(data: Data, extension: Extension, q: Text = None) -> Response:
+    return _download(companies.matching(data, q), "companies", extension)
+
+
+@router.get("/companies/{key}")
+def company(request: Request, data: Data, key: str) -> Response:
+    found = companies.find(data, key)
+    return html(request, CompanyPages(data, [found["company_id"]]).page(found))
+
+
+@router.get("/companies/{key}/{name}.{extension}")
+def company_table(data: Data, key: str, name: Literal["fundamentals", "filings"], extension: Extension) -> Response:
+    found = companies.find(data, key)
+    frame = CompanyPages(data, [found["company_id"]]).download(found, name)
+    return _download(frame, f"{slug(found['company_id'])}-{name}", extension)
+
+
+@router.get("/filings")
+def filing_list(request: Request, data: Data, company: Text = None, form: Text = None, offset: Offset = 0) -> Response:
+    return html(request, lists.filing_list(data, offset, ROWS_PER_PAGE, company, form))
+
+
+@router.get("/filings/{accession}/changes")
+def filing_changes(request: Request, data: Data, accession: str) -> Response:
+    return html(request, FilingPages(data, [accession]).changes(accession))
+
+
+@router.get("/filings/{accession}")
+@router.get("/filings/{accession}/{number}")
+def filing(
+    request: Request,
+    data: Data,
+    accession: Annotated[str, Path()],
+    number: int | None = None,
+    start: Position = None,
+    end: Position = None,
+    chunk: Position = None,
+    figure: float | None = None,
+) -> Response:
+    page = FilingPages(data, [accession]).reader(
+        accession,
+        None if number is None else f"{accession}|{number}",
+        passage=(start, end) if start is not None and end is not None and start < end else None,
+        figure=(chunk, figure) if chunk is not None and figure is not None else None,
+    )
+    return html(request, page)
+
+
+@router.get("/projects")
+def project_list(
+    request: Request,
+    data: Data,
+    q: Text = None,
+    company: Text = None,
+    project_type: Text = None,
+    status: Text = None,
+    offset: Offset = 0,
+) -> Response:
+    return html(request, lists.project_list(data, offset, ROWS_PER_PAGE, q, company, project_type, status))
+
+
+@router.get("/projects.{extension}")
+def project_download(
+    data: Data,
+    extension: Extension,
+    q: Text = None,
+    company: Text = None,
+    project_type: Text = None,
+    status: Text = None,
+) -> Response:
+    found = projects.matching(data, q, company and companies.identify(data, company), project_type, status)
+    return _download(found, "projects", extension)
+
+
+@router.get("/projects/{project_id}")
+def project(request: Request, data: Data, project_id: str) -> Response:
+    found = projects.find(data, project_id)
+    if found["project_id"] != project_id:
+        return RedirectResponse(links_for(request).project(found["project_id"]))
+    return html(request, ProjectPages(data, [found["company_id"]]).page(found))
+
+
+@router.get("/macro")
+def macro_list(request: Request, data: Data, offset: Offset = 0) -> Response:
+    return html(request, series_list(macro.series(data), offset, ROWS_PER_PAGE))
+
+
+@router.get("/macro/{key}/observations.{extension}")
+def series_download(data: Data, key: str, extension: Extension) -> Response:
+    series_id = macro.find(data, key)["series_id"]
+    return _download(macro.observations(data, series_id), slug(series_id), extension)
+
+
+@router.get("/macro/{key}")
+def series(request: Request, data: Data, key: str) -> Response:
+    return html(request, series_page(data, macro.find(data, key)))
+
+
+@router.get("/api")
+def api_reference(request: Request) -> Response:
+    return html(request, Page("api", "api.html", "API", {"spec": request.app.openapi()}))
