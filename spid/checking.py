@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 
 from spid.dates import read_period
+from spid.names import short_name
 from spid.places import Gazetteer
 from spid.quantities import MONEY, read_capacity, read_money
 from spid.records import Claim, Mention, Money, Rejection, Window
@@ -77,17 +78,21 @@ class Checker:
         return list(mentions.values()), rejections
 
     def _mention(self, window: Window, claim: Claim, start: int, end: int) -> Mention:
+        completion = read_period(claim.completion or "", self.filed, self.fiscal_year_end)
+        is_ahead = completion and self.filed and completion.first > self.filed
+        status = "planned" if claim.status == "completed" and is_ahead else claim.status
         return Mention(
-            claim=replace(claim, quote=window.text[start:end]),
+            claim=replace(claim, quote=window.text[start:end], status=status),
             document_id=window.document_id,
             start=window.start + start,
             end=window.start + end,
+            short_name=short_name(claim.name, plain(window.text)) if claim.name else None,
             place=self.gazetteer.read(claim.location) if claim.location else None,
             total_cost=read_money(claim.total_cost or "", window.scale),
             spent_to_date=read_money(claim.spent_to_date or "", window.scale),
             capacity=read_capacity(claim.capacity or ""),
             started=read_period(claim.start or "", self.filed, self.fiscal_year_end),
-            completion=read_period(claim.completion or "", self.filed, self.fiscal_year_end),
+            completion=completion,
         )
 
 

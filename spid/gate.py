@@ -13,7 +13,7 @@ GATE_VERSION = 1  # raise it when the windows change, and every filing is gated 
 MIN_SECTION_WORDS = 30
 MAX_WINDOW_CHARACTERS = 2400
 
-_LONGEST_COVER = 20_000  # characters; a longer one has swallowed text whose Item was not found
+_LONGEST_COVER = 12_000  # characters; a longer one has swallowed text whose Item was not found
 _ANNUAL_ITEMS = {"1", "1A", "2", "7", "7A"}
 _QUARTERLY_ITEMS = {("I", "2"), ("I", "3"), ("II", "1A")}
 

@@ -9,22 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
-from spid.names import company_key, distinctive_words
+from spid.names import company_key, deal_kind, distinctive_words
 from spid.places import fold
 from spid.records import Report
 from spid.taxonomy import Taxonomy
 from spid.text import word_set, words_of
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]  # gives vectors of unit length
+Words = tuple[str, ...]
 
-SAME_SPELLING = 90
-SAME_NAME = 0.8  # cosines
-SAME_PURPOSE = 0.6
+SAME_SPELLING = 90  # percent
+SAME_NAME = 0.8  # cosine
+SAME_PURPOSE = 0.6  # cosine
 
 _KINDS = {
     word: kind
     for kind, words in {
-        "plant": "plant factory gigafactory megafactory fab mill smelter refinery manufacturing production assembly line",
+        "plant": "plant factory gigafactory megafactory fab mill smelter refinery manufacturing production line",
         "warehouse": "warehouse distribution fulfillment logistics",
         "store": "store restaurant supermarket showroom branch retail",
         "office": "office headquarters campus",
@@ -33,16 +34,14 @@ _KINDS = {
     }.items()
     for word in words.split()
 }
-_DEALS = {
-    "acqu": "buy", "purc": "buy", "buy": "buy", "boug": "buy", "sale": "sell", "sell": "sell", "sold": "sell",
-    "dive": "sell", "disp": "sell", "spin": "sell", "spun": "sell", "sepa": "sell", "spli": "sell", "join": "venture",
-}  # fmt: skip
+# A merger may be an acquisition or a sale, and a separation may end in a sale.
+_DIRECTIONS = {"acquisition": ["in"], "sale": ["out"], "separation": ["out"], "joint venture": ["venture"]}
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _COMPASS = word_set("north south east west")
 _VAGUE = word_set("""
-    system platform solution software initiative division brand subsidiary state art site building large major modern
-    square foot feet million mw megawatt mile ton pound owned existing former deployment buildout rollout out build
-    permanent advanced additional next generation reduction force workforce reduce
+    system solution initiative division brand subsidiary state art site building large major modern square foot feet
+    million megawatt mile ton pound owned existing former deployment buildout rollout out build permanent advanced
+    additional generation reduction force workforce reduce eliminate action actions rebalancing multi
 """)
 
 
@@ -51,23 +50,24 @@ class Profile(NamedTuple):
 
     family: str
     project_type: str
-    name: tuple[str, ...]  # its distinctive words
+    names: tuple[Words, ...]  # the distinctive words of its name, and of its short name
     marks: frozenset[str]  # years, unit numbers and compass points: "Phase 2", "2019 Plan"
+    kinds: frozenset[str]  # of site, or the direction of a deal
+    purpose: Words  # "battery" in "battery plant"
     town: str | None
     region: str | None
     country: str | None
-    kinds: frozenset[str]  # of site, or the direction of a deal
-    purpose: tuple[str, ...]  # "battery" in "battery plant"
     partners: frozenset[str]
     amount: float | None
 
     @property
     def keys(self) -> list[object]:
         """Two profiles that share none of these cannot match."""
-        found = [*self.name, *(word[:5] for word in self.name[:1]), *self.partners, self.amount]
-        found += self.town.split() if self.town else []
-        found.append((self.family, self.region or self.country) if self.region or self.country else None)
-        return [key for key in found if key]
+        keys: list[object] = [self, self.amount, self.town, *self.partners]
+        for name in self.names:
+            keys += [name[0][:5], name[-1], " ".join(name), len(name) > 2 and _initials(name)]
+        keys += [(self.family, area) for area in (self.region or self.country,) if area]
+        return [key for key in keys if key]
 
 
 class Likeness:
@@ -76,92 +76,86 @@ class Likeness:
         self._nouns = taxonomy.assets.last_words | _VAGUE | _KINDS.keys()
         # One text a call, so that a vector does not depend on what else was in its batch.
         self._vector = lru_cache(maxsize=100_000)(lambda words: embed([" ".join(words)])[0])
-        self._words = lru_cache(maxsize=100_000)(self._read_words)
+        self._wording = lru_cache(maxsize=10_000)(self._read_wording)
 
     def profile(self, report: Report) -> Profile:
         family = self._taxonomy.family(report.project_type)
-        name, marks, kinds, purpose = self._words(report.name or "", report.subject or "", family)
-        if family == "restructuring" and not (name or marks) and (day := report.start_date or report.reported_on):
-            marks = frozenset([str(day.year)])
-        if family in ("restructuring", "system") and not name:
-            name = (family,)
         town = " ".join(words_of(fold(report.town))) if report.town else None
-        partners = frozenset(map(company_key, report.partners))
-        amount = report.amount
-        return Profile(
-            family, report.project_type, name, marks, town, report.region, report.country, kinds, purpose, partners, amount
-        )  # fmt: skip
+        names, marks, kinds, purpose = self._wording(
+            report.name or "", report.short_name or "", report.subject or "", family, report.company_name or ""
+        )
+        if family == "restructuring" and not (names or marks) and (day := report.start_date or report.reported_on):
+            marks = frozenset([str(day.year)])
+        if family in ("restructuring", "system") and not names:
+            names = ((family,),)
+        names = tuple(name for name in names if " ".join(name) != town)  # "the Millen plant" has no name of its own
+        partners = frozenset(company_key(partner).partition(" ")[0] for partner in report.partners)
+        place = town, report.region, report.country
+        return Profile(family, report.project_type, names, marks, kinds, purpose, *place, partners, report.amount)
 
-    def _read_words(
-        self, name: str, subject: str, family: str
-    ) -> tuple[tuple[str, ...], frozenset[str], frozenset[str], tuple[str, ...]]:
-        name = fold(name)
-        both = words_of(f"{name} {subject}")
-        marks = {_ORDINALS.get(word, word) for word in words_of(name) if word.isdigit() or word in _ORDINALS}
-        marks |= _COMPASS.intersection(words_of(name))
-        marks |= {_ORDINALS[word] for word in words_of(subject) if word in _ORDINALS}
-        marks -= set(re.findall(r"(\d+)[ -]?(?:mw|mile|megawatt)", name))
-        words = distinctive_words(name)
-        if family == "transaction":
-            kinds = {_DEALS[word[:4]] for word in words_of(subject) if word[:4] in _DEALS}
-            return tuple(word for word in words if word not in _VAGUE), frozenset(marks), frozenset(kinds), ()
+    def _read_wording(
+        self, name: str, short_name: str, subject: str, family: str, filer: str
+    ) -> tuple[tuple[Words, ...], frozenset[str], frozenset[str], Words]:
         if family == "system" and (known := self._taxonomy.technology_names.label(name.upper())):
-            return (known.lower(),), frozenset(), frozenset(), ()
-        words = [word for word in words if word not in self._nouns and word != family]
-        kinds = {kind for word in both if (kind := _KINDS.get(word) or _KINDS.get(word[:-1]))}
-        purpose = [w for w in distinctive_words(subject) if w.isalpha() and w not in self._nouns and w not in words]
-        return tuple(words), frozenset(marks), frozenset(kinds), tuple(purpose)
+            return ((known.lower(),),), frozenset(), frozenset(), ()
+        name_words, subject_words = words_of(fold(name)), words_of(subject)
+        marks = {_ORDINALS.get(word, word) for word in name_words if word.isdigit() or word in _ORDINALS}
+        marks -= set(re.findall(r"(\d+)(?=,\d|[ -]?(?:MW|mile|megawatt))", name))
+        marks |= _COMPASS.intersection(name_words) | {_ORDINALS[word] for word in subject_words if word in _ORDINALS}
+        ignored = _VAGUE if family == "transaction" else self._nouns
+        names = []
+        for each in (fold(name), fold(short_name)):
+            words = distinctive_words(each, filer) or distinctive_words(each)  # "GE Vernova" is Vernova
+            names += filter(None, [tuple(word for word in words if word not in ignored)])
+        if family == "transaction":
+            return tuple(names), frozenset(marks), frozenset(_DIRECTIONS.get(deal_kind(subject) or "", ())), ()
+        kinds = {kind for word in name_words + subject_words if (kind := _KINDS.get(word) or _KINDS.get(word[:-1]))}
+        purpose = (word for word in distinctive_words(subject) if word.isalpha() and word not in ignored)
+        return tuple(names), frozenset(marks), frozenset(kinds), tuple(w for w in purpose if w not in name_words)
 
     def compare(self, one: Profile, other: Profile) -> int | None:
         """None if they cannot be one project. Else the weight of evidence: 1 is a hint, and 2 or more is a match."""
-        if _differ(one.marks, other.marks) or _clash(one.country, other.country) or _clash(one.region, other.region):
+        if _clash(one.region, other.region) or _clash(one.country, other.country) or _differ(one.marks, other.marks):
             return None
         if one.family != other.family:  # a drifting type, which only the very same name can bridge
             is_opposed = {one.family, other.family} & {"closure", "transaction"}
-            return 2 if one.name and one.name == other.name and not is_opposed else None
+            return 2 if one.names and one.names == other.names and not is_opposed else None
+        if _clash(one.town, other.town) and not f"{one.town} {other.town}".count(" county"):
+            return None
         is_same_amount = bool(one.amount and one.amount == other.amount)
         if _differ(one.kinds, other.kinds) and not is_same_amount:
             return None
         names = self._compare_names(one, other)
         if names is None:
             return None
-        if one.family == "transaction":
-            is_same_party = bool(one.partners & other.partners) and not (one.name and other.name)
-            is_same_venture = "venture" in one.kinds & other.kinds and one.country and one.country == other.country
-            if _differ(one.partners, other.partners) and not names:
-                return None
-            return names + 2 * bool(is_same_party or is_same_venture) + is_same_amount
-        places = self._compare_sites(one, other, is_named=names > 0 or is_same_amount)
-        return None if places is None else names + places + is_same_amount
+        if one.family != "transaction":
+            sites = self._compare_sites(one, other, is_named=names > 0 or is_same_amount)
+            return None if sites is None else names + sites + is_same_amount
+        if _differ(one.partners, other.partners) and not names:
+            return None
+        is_same_venture = "venture" in one.kinds & other.kinds and one.country and one.country == other.country
+        is_same_deal = one.partners & other.partners or is_same_venture or (one.town and one.town == other.town)
+        return names + 2 * bool(is_same_deal) + is_same_amount
 
     def _compare_names(self, one: Profile, other: Profile) -> int | None:
-        first, second = _own_name(one), _own_name(other)
-        if not (first and second):
-            is_named_for_town = " ".join(one.name) == other.town or " ".join(other.name) == one.town
-            return 2 if is_named_for_town and not (one.town and other.town) else 0
-        if first == second:
-            return 3
-        short, long = sorted((first, second), key=len)
-        if long[: len(short)] == short or (len(short) > 1 and set(short) <= set(long)):
-            return 2
-        if short == ("".join(word[0] for word in long),) and len(long) > 2:
-            return 2
-        if fuzz.ratio("".join(first), "".join(second), score_cutoff=SAME_SPELLING) and "".join(first).isalpha():
-            return 2
-        is_related = one.family != "transaction" and one.town is not None and one.town == other.town
-        return 2 if is_related and self._cosine(first, second) >= SAME_NAME else None
+        if not (one.names and other.names):
+            towns = (one.town, other.town)
+            return 2 if any(" ".join(name) in towns for name in one.names + other.names) else 0
+        if weight := max(_name_weight(first, second) for first in one.names for second in other.names):
+            return weight
+        is_same_site = one.family != "transaction" and one.town is not None and one.town == other.town
+        return 2 if is_same_site and self._cosine(one.names[0], other.names[0]) >= SAME_NAME else None
 
     def _compare_sites(self, one: Profile, other: Profile, is_named: bool) -> int | None:
-        if _clash(one.town, other.town):
-            return 0 if _own_name(one) and one.name == other.name and len(one.name) > 1 else None
         types = {one.project_type, other.project_type}
-        if not is_named and len(types) > 1 and not types & {"new_facility", "facility_expansion"}:
-            return None
-        if not is_named and len(types) > 1 and (one.kinds or other.kinds) - {"plant"} and one.kinds != other.kinds:
-            return None  # a warehouse is not the data center in the same town
+        if len(types) > 1 and not is_named:
+            if not types & {"new_facility", "facility_expansion"}:
+                return None
+            if (one.kinds or other.kinds) - {"plant"} and one.kinds != other.kinds:
+                return None  # a warehouse is not the data center in the same town
         is_same_town = one.town is not None and one.town == other.town
-        is_same_area = (one.region or one.country) and (one.region or one.country) in (other.region, other.country)
-        if not (is_same_town or is_same_area):
+        area = one.region or one.country
+        if not (is_same_town or (area and area in (other.region, other.country))):
             return 0
         is_other_purpose = not is_named and _differ(frozenset(one.purpose), frozenset(other.purpose))
         if is_other_purpose and (not is_same_town or self._cosine(one.purpose, other.purpose) < SAME_PURPOSE):
@@ -170,13 +164,24 @@ class Likeness:
             return 2
         return 1 if len(types) == 1 and one.kinds == other.kinds else 0
 
-    def _cosine(self, first: tuple[str, ...], second: tuple[str, ...]) -> float:
+    def _cosine(self, first: Words, second: Words) -> float:
         return float(self._vector(first) @ self._vector(second))
 
 
-def _own_name(profile: Profile) -> tuple[str, ...]:
-    """ "The Millen plant" is named for its town, and so has no name of its own."""
-    return () if " ".join(profile.name) == profile.town else profile.name
+def _name_weight(first: Words, second: Words) -> int:
+    if first == second:
+        return 3
+    short, long = (first, second) if len(first) <= len(second) else (second, first)
+    if long[: len(short)] == short or (len(short) > 1 and set(short) <= set(long)):
+        return 2
+    if len(long) > 2 and short == (_initials(long),):
+        return 2
+    one, other = "".join(first), "".join(second)
+    return 2 if one.isalpha() and fuzz.ratio(one, other, score_cutoff=SAME_SPELLING) else 0
+
+
+def _initials(name: Words) -> str:
+    return "".join(word[0] for word in name)
 
 
 def _differ(first: frozenset[str], second: frozenset[str]) -> bool:

@@ -38,10 +38,18 @@ _BOILERPLATE = word_set("""
     strategy growth increased increase decreased decrease higher lower changes change future additional significant
     critical accounting estimates policies commitments obligations contractual expenditures investments investment
     highlights update completed announced proposed pending planned phase unit units seller buyer purchaser person brands
-    bitcoin mw gw kw mwh gwh employee content software platform systems
+    iprd strategic bitcoin mw gw kw mwh gwh employee content software platform systems
     monday tuesday wednesday thursday friday nasdaq nyse
 """)
 COMMON_WORDS = LEGAL_FORMS | FUNCTION_WORDS | _BOILERPLATE | {month.lower() for month in MONTHS}
+
+_DEALS = {
+    **dict.fromkeys(("acqu", "purc", "buy", "boug"), "acquisition"),
+    **dict.fromkeys(("sale", "sell", "sold", "dive", "disp"), "sale"),
+    **dict.fromkeys(("spin", "spun", "sepa", "spli"), "separation"),
+    "merg": "merger",
+    "join": "joint venture",
+}
 
 _WORD = r"(?:(?:[A-Z]\.){2,}|(?:St|Mt|Ft|Dr|[A-Z])\.(?= [A-Z])|(?:[A-ZÀ-Þ]|[a-z]{1,2}[A-Z]|\d+[A-Z])[\w&+]*(?:[-/.:’'](?!s\b)\w+)*)"
 _SUFFIX = r"(?:,? (?:(?:Inc|Corp|Co|Ltd)\b\.?|L\.?L\.?C\b|L\.?P\b|plc\b))"
@@ -52,7 +60,8 @@ _CAPITALIZED = re.compile(r"(?<=[ (“\"-])(?:[A-Z]|[a-z]{1,2}[A-Z]|\d[A-Z])[A-Z
 
 @lru_cache(maxsize=64)
 def _common_words(filer: str) -> frozenset[str]:
-    return COMMON_WORDS | set(words_of(filer))
+    initials = "".join(word[0] for word in company_key(filer).split())
+    return COMMON_WORDS | {*words_of(filer), initials}
 
 
 def distinctive_words(name: str, filer: str = "") -> list[str]:
@@ -73,6 +82,18 @@ def trim_name(name: str) -> str:
     """Drops the "In" or "The" that a name picks up at the start of a sentence."""
     first, _, rest = name.partition(" ")
     return trim_name(rest) if rest and first.istitle() and first.lower() in FUNCTION_WORDS - {"first", "one"} else name
+
+
+def short_name(name: str, text: str) -> str | None:
+    """The term that `text` defines for `name`, as in "Cardiovascular Systems, Inc. (CSI)"."""
+    core = re.sub(r" [a-z ]+$", "", name)
+    defined = re.search(rf"{re.escape(core)}(?: [a-z]+)? \((?:the )?[“\"]?({NAME})[”\"]?\)", text)
+    return defined[1] if defined and distinctive_words(defined[1]) else None
+
+
+def deal_kind(subject: str) -> str | None:
+    """What "acquired", "sale of" and the like make a transaction: an acquisition, a sale, and so on."""
+    return next((_DEALS[word[:4]] for word in words_of(subject) if word[:4] in _DEALS), None)
 
 
 def company_key(name: str) -> str:

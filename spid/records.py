@@ -82,6 +82,7 @@ class Mention:
     document_id: str
     start: int
     end: int
+    short_name: str | None
     place: "Place | None"
     total_cost: Money | None
     spent_to_date: Money | None
@@ -115,6 +116,7 @@ class Report(NamedTuple):
     company_name: str | None = None
     sic: str | None = None
     name: str | None = None
+    short_name: str | None = None
     subject: str | None = None
     location: str | None = None
     town: str | None = None

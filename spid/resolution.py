@@ -119,7 +119,7 @@ class _Company:
 
     def _matches(self, report: Report, profile: Profile) -> list[_Project]:
         """The best match, and a second project if the mention ties the two, as "the Vega plant in Reno" would."""
-        keys = [key for key in (profile, *profile.keys) if key in self._index]
+        keys = [key for key in profile.keys if key in self._index]
         candidates = {each.current for key in keys for each in islice(reversed(self._index[key]), MAX_CANDIDATES)}
         weights = {project: weight for project in candidates if (weight := self._weigh(report, profile, project))}
         ranked = sorted(
@@ -160,7 +160,7 @@ class _Company:
         for profile in profiles:
             if len(project.profiles) < MAX_PROFILES:
                 project.profiles[profile] = None
-            for key in (profile, *profile.keys):
+            for key in profile.keys:
                 latest = self._index[key]
                 latest.pop(project, None)
                 latest[project] = None
@@ -170,7 +170,7 @@ def _is_a_successor(report: Report, profile: Profile, project: _Project, weight:
     """Whether the mention is of later work at the same site, such as the expansion of a plant that is finished."""
     if not (report.reported_on and project.last_seen):
         return False
-    is_named = weight > MATCH and profile.name != (profile.family,) and profile.family != "system"
+    is_named = weight > MATCH and profile.names != ((profile.family,),) and profile.family != "system"
     if not is_named and report.reported_on - project.last_seen > SILENCE:
         return True
     if project.ended is None:

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from spid.industries import industry_of
+from spid.names import deal_kind
 from spid.records import Report
 from spid.resolution import Step, in_order
 
@@ -22,6 +23,7 @@ _QUANTITIES = {
     "spent": ("spent", "spent_currency"),
     "capacity": ("capacity", "capacity_unit"),
 }
+_GENERAL_TYPES = ("new_facility", "facility_expansion")
 _ROUNDING = 0.005
 
 
@@ -77,8 +79,10 @@ class _Project:
 
     def read(self, filing: Sequence[Report]) -> list[Row]:
         """Takes in one filing's mentions, and returns the changes that they bring."""
-        is_first = not self.reports
-        changes = self._read_status(filing, is_first) + self._read_quantities(filing) + self._read_dates(filing)
+        is_first, was_awaited = not self.reports, self.state["status"] in ("planned", "delayed")
+        changes = (
+            self._read_status(filing, is_first) + self._read_quantities(filing) + self._read_dates(filing, was_awaited)
+        )
         for report in filing:
             self._read_identity(report)
         self.reports += filing
@@ -98,7 +102,8 @@ class _Project:
 
     def version(self) -> Row:
         first, last = self.reports[0], self.reports[-1]
-        project_type = max(self.types, key=self.types.__getitem__)
+        # The commonest type, the earliest in a tie; the two general ones count only if no other was ever given.
+        project_type = max(self.types, key=lambda name: 0 if name in _GENERAL_TYPES else self.types[name])
         return self.state | {
             "cik": last.cik,
             "company_name": last.company_name,
@@ -159,14 +164,13 @@ class _Project:
         has_present = any(getattr(report, key) == old for report in stated)
         return has_present and any(getattr(report, key) == new for report in self.reports)
 
-    def _read_dates(self, filing: Sequence[Report]) -> list["_Change"]:
+    def _read_dates(self, filing: Sequence[Report], was_awaited: bool) -> list["_Change"]:
         state = self.state
         changes: list[_Change] = []
-        started = next((report for report in filing if report.start_date), None)
-        if started and started.start_date and started.start_date.year != getattr(state.get("start_date"), "year", None):
-            changes.append(
-                ("start", state.get("start_date") and str(state["start_date"]), str(started.start_date), started)
-            )
+        started, old_start = next((report for report in filing if report.start_date), None), state.get("start_date")
+        may_move = old_start is None or (was_awaited and started and started.start_date != old_start)
+        if started and may_move:
+            changes.append(("start", old_start and str(old_start), str(started.start_date), started))
             state["start_date"] = started.start_date
         if not (dated := [report for report in filing if report.completion_by]):
             return changes
@@ -187,14 +191,17 @@ _Change = tuple[str, str | None, str, Report]
 
 
 def _credible(filing: Sequence[Report]) -> Sequence[Report]:
-    """A passing mention can read as if the work were done. It is not believed while the filing still expects the end."""
+    """A passing mention can read as if the work were done. With no date, it yields to the rest of its filing."""
+    if len(filing) == 1:
+        return filing
+    statuses = Counter(report.status for report in filing)
     is_awaited = any(
-        r.completion_by and r.reported_on and r.completion_by > r.reported_on and r.status != "completed"
-        for r in filing
+        report.status != "completed" and (report.completion_by or date.min) > (report.reported_on or date.max)
+        for report in filing
     )
-    return (
-        [report for report in filing if report.status != "completed" or report.completion_by] if is_awaited else filing
-    )
+    if is_awaited or statuses["delayed"] or statuses["planned"] > statuses["completed"]:
+        return [report for report in filing if report.status != "completed" or report.completion_by]
+    return filing
 
 
 def _was_a_forecast(earlier: Sequence[Report], day: date | None) -> bool:
@@ -210,10 +217,17 @@ def _quantity(value: float, unit: str | None) -> str:
 
 
 def _title(state: Row, project_type: str, partners: Sequence[str]) -> str:
-    what = state.get("name") or state.get("subject") or project_type.replace("_", " ")
-    if project_type == "transaction" and not state.get("name"):
-        what = f"{what if what == 'joint venture' else 'deal'} with {partners[0]}" if partners else what
+    name, subject = state.get("name"), state.get("subject") or ""
+    what = name or subject or project_type.replace("_", " ")
+    if project_type == "transaction":
+        kind = deal_kind(subject) or "deal"
+        if name and kind not in name.lower():
+            what = f"{kind} {'of' if kind in ('acquisition', 'sale', 'separation') else 'with'} {name}"
+            what = f"{name} joint venture" if kind == "joint venture" else what
+        elif partners and not name:
+            what = f"{kind} {dict(acquisition='from', sale='to').get(kind, 'with')} {partners[0]}"
     elif project_type in ("closure", "facility_expansion") and not any(w in what.lower() for w in ("clos", "expan")):
         what += f" {project_type.removeprefix('facility_')}"
     location = state.get("location")
-    return what[0].upper() + what[1:] + (f" in {location}" if location and location not in what else "")
+    what = what[0].upper() + what[1:] if what.split()[0].islower() else what
+    return what + (f" in {location}" if location and location.split(",")[0].split(" (")[0] not in what else "")

@@ -31,8 +31,8 @@ _SO_FAR = re.compile(
     r"(?i)\b(?:to date|so far|through|as of|since|cumulative|ha(?:ve|s|d) (?:been )?(?:spent|inv|inc))"
 )
 _NOT_A_COST = re.compile(
-    r" (?:per|a share|annual|a year|(?:in|of) (?:[\w-]+ ){0,2}(?:savings|revenues?|sales|debt|notes|goodwill|grants?)"
-    r"|(?:[\w-]+ ){0,2}(?:gain|loss|charge|increase|decrease|impairment|loan|credit|grant|bond|notes)\b"
+    r" (?:per|a share|annual|a year|(?:in|of) (?:[\w-]+ ){0,2}(?:savings|revenues?|sales|debt|notes|goodwill|grants?|dividends)"
+    r"|(?:[\w-]+ ){0,2}(?:gain|loss|charge|increase|decrease|impairment|loan|credit|grant|bond|notes|dividends?)\b"
     r"|(?:in|during|for) (?:fiscal |the )?(?:\d{4}|first|second|third|fourth|remainder|full year|year|\w+ months))"
 )
 _OTHER_MONEY = re.compile(
@@ -40,6 +40,7 @@ _OTHER_MONEY = re.compile(
     r"|cost of (?:sales|revenues?|goods)|(?:fair|carrying|book) value|contingent|(?:in|de)creased? (?:by|of)"
     r"|(?:in|during|for) (?:fiscal )?\d{4}, we (?:expect|plan))\b[^$]{0,60}$"
 )
+_IN_A_YEAR = re.compile(r" (?:in|during) (?:fiscal |the )?(?:\d{4}|\w+ quarter)")
 _REVISED = re.compile(rf"\b(?:from|previous\w*|original\w*|prior|earlier|initial\w*)\b(?: [a-z]+){{0,4}}? {_HEDGE}")
 
 
@@ -51,7 +52,7 @@ def add_amounts(claim: Claim, text: str) -> None:
             amount = f"between {amount}" if before.endswith("between ") else text[match.start("high_sign") : end]
         elif is_range(match) and before.endswith("from "):  # "rose from $400 million to $450 million"
             before = before.removesuffix("from ") + "to "
-        is_dated_price = claim.project_type == "transaction" and text.startswith((" in ", " during "), end)
+        is_dated_price = claim.project_type == "transaction" and _IN_A_YEAR.match(text, end)
         if (_NOT_A_COST.match(text, end) and not is_dated_price) or _OTHER_MONEY.search(before):
             continue
         if _SPENT_BEFORE.search(before) or _SPENT_AFTER.match(text, end):

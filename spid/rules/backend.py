@@ -16,21 +16,22 @@ from spid.rules.status import RANKS, read_status
 from spid.taxonomy import Taxonomy
 from spid.text import plain, sentences
 
-RULES_VERSION = 1
-REACH = 110  # characters on each side of a project within which a word can tell its status
+RULES_VERSION = 1  # raise it when the rules change, and every filing is extracted again
+REACH = 110  # characters on each side of a project within which a word tells its status
 
 _REFERS_BACK = re.compile(
     r"(?i)\b(?:the|this|that) (?:new |proposed |total |estimated |expected |aggregate )*(?:project|facility|plant|site"
-    r"|mine|line|center|factory|mill|farm|pipeline|campus|building|transaction|acquisition|merger|sale|deal|plan|program"
-    r"|expansion|closure|system|implementation|purchase price|consideration|cost|investment|work)\b"
-    r"|^(?:\w+, )?(?:it|construction|production|completion|commercial operations?|operations|total|the in-service)\b"
-    r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur|expects? it)\b"
+    r"|mine|line|center|factory|mill|farm|pipeline|campus|building|transaction|acquisition|merger|sale|deal|plan"
+    r"|program|expansion|closure|system|implementation|purchase price|consideration|cost|work|second line|operations)\b"
+    r"|^(?:\w+, )?(?:its?|construction|production|completion|commercial operations?|operations|total|the in-service)\b"
+    r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur"
+    r"|expects? (?:it|production)|its total cost)\b"
 )
-_THE_ONE = r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) (?:our|its|the|an? (?=new)) ?"
-_OFF_TOPIC = re.compile(
-    r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^Prior to .{0,60} M[rs]\. |WHEREAS"
-)
+_THE_ONE = r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) (?:our|its|the|an?) "
+_BIOGRAPHY = re.compile(r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^Prior .{0,60} M[rs]\. ")
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
+_OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b")
+_ORDINAL = re.compile(r"\b(?:second|third|fourth)\b")
 
 
 class RulesBackend:
@@ -39,43 +40,47 @@ class RulesBackend:
         self._gazetteer = gazetteer
 
     def extract(self, window: Window) -> list[Claim]:
+        """One claim for each project in the window. Its quote runs to the last sentence that speaks of it."""
         text = plain(window.text)
         if text.startswith("|") and max(cell.count(" ") for cell in text.split("|")) < 12:
             return []  # a table's row, whose meaning is in column headings that the rules do not read
-        claims: list[Claim] = []
-        topic: Claim | None = None
-        topic_start = 0
+        claims: dict[object, tuple[Claim, int]] = {}
+        topic: object = None
         for start, end in sentences(text):
             sentence = Sentence(text[start:end], window.filer, self._gazetteer, text)
-            found = [] if _OFF_TOPIC.search(sentence.text) else list(self._claims(sentence))
+            found = [] if _BIOGRAPHY.search(sentence.text) else list(self._claims(sentence))
             named = [claim for claim in found if claim.name or claim.location or claim.partners]
-            is_same = bool(topic and named) and all(_key(claim) == _key(topic) for claim in named)
-            if topic and (is_same or (not named and _REFERS_BACK.search(sentence.text))):
-                self._continue(topic, sentence)
-                topic.quote = text[topic_start:end]
+            if topic and not named and _REFERS_BACK.search(sentence.text):
+                earlier, earlier_start = claims[topic]
+                found = [Claim("", earlier.project_type, _later_status(sentence.text, earlier.project_type))]
+                self._add_details(found[0], sentence.text, sentence)
+                _absorb(earlier, found[0], text[earlier_start:end])
                 continue
             found = named or [claim for claim in found if self._identify(claim, window, sentence)]
-            claims += found
-            if found:
-                topic, topic_start = found[0] if len(found) == 1 else None, start
-        return claims
+            for claim in found:
+                earlier, earlier_start = claims.setdefault(_key(claim), (claim, start))
+                _absorb(earlier, claim, text[earlier_start:end])
+                topic = _key(claim) if len(found) == 1 else None
+        return [claim for claim, _ in claims.values()]
 
     def _claims(self, sentence: Sentence) -> Iterator[Claim]:
-        sightings = self._sightings(sentence)
-        for sighting, (start, end) in zip(sightings, _clauses(sentence.text, sightings), strict=True):
-            clause = sentence.text[start:end]
-            near = sentence.text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)]
-            status = read_status(near, sighting.project_type, sentence.text[sighting.start : sighting.end])
-            if status == "unknown" and len(sightings) > 1:  # a list shares the verb that opens it
-                opening = sentence.text[max(sightings[0].start - REACH, 0) : sightings[0].end]
-                status = read_status(opening, sighting.project_type)
+        sightings, text = self._sightings(sentence), sentence.text
+        for sighting, (start, end) in zip(sightings, _clauses(text, sightings), strict=True):
+            kind, core = sighting.project_type, text[sighting.start : sighting.end]
+            status = read_status(text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)], kind, core)
+            if status == "unknown" and kind == "transaction":
+                status = read_status(text[sighting.start : end], kind, core)
+            if status == "unknown":  # the items of a list share the verb that opens it
+                first = sightings[0]
+                opening = text[max(first.start - REACH, 0) : first.end]
+                status = read_status(opening, kind, text[first.start : first.end])
+                if status == "unknown" and re.match(r"(?:We|The Company) continues? to ", text):
+                    status = "in_progress" if kind != "transaction" else status
             if sighting.status != "unknown" and status not in ("cancelled", "delayed"):
                 status = sighting.status
-            claim = Claim(
-                sentence.text, sighting.project_type, status, sighting.name, sighting.subject, sighting.location
-            )
+            claim = Claim(text, kind, status, sighting.name, sighting.subject, sighting.location)
             claim.partners = sighting.partners
-            self._add(claim, clause, sentence)
+            self._add_details(claim, text[start:end], sentence)
             yield claim
 
     def _sightings(self, sentence: Sentence) -> list[Sighting]:
@@ -91,48 +96,73 @@ class RulesBackend:
             *programs.find_products(sentence),
         ):
             overlapping = [other for other in kept if sighting.start < other.end and other.start < sighting.end]
-            if sighting.project_type in self._taxonomy.types and not overlapping:
+            if sighting.project_type in self._taxonomy.types and not overlapping and not sentence.is_anothers(sighting):
                 kept.append(sighting)
             for other in overlapping:
+                other.location = other.location or sighting.location
                 if other.project_type != "transaction":
-                    other.name, other.location = other.name or sighting.name, other.location or sighting.location
+                    other.name = other.name or sighting.name
         named = [sighting for sighting in kept if sighting.name or sighting.location or sighting.partners]
         return sorted(named or kept[:1], key=lambda sighting: sighting.start)
 
-    def _continue(self, claim: Claim, sentence: Sentence) -> None:
-        claim.status = max(claim.status, read_status(sentence.text, claim.project_type), key=RANKS.__getitem__)
-        self._add(claim, sentence.text, sentence)
-
-    def _add(self, claim: Claim, text: str, sentence: Sentence) -> None:
+    def _add_details(self, claim: Claim, text: str, sentence: Sentence) -> None:
         add_details(claim, text, sentence)
-        found = (text[start:end] for start, end, _ in self._taxonomy.technology_names.find(text))
-        claim.technologies = tuple(dict.fromkeys((*claim.technologies, *found)))
+        claim.technologies = tuple(text[start:end] for start, end, _ in self._taxonomy.technology_names.find(text))
 
     def _identify(self, claim: Claim, window: Window, sentence: Sentence) -> bool:
         """A site with no name or place is still a project if it has a price, a size, or a heading that names it.
 
         So is "construction of our ethanol plant", whose filer has only one.
         """
-        heading = window.heading or ""
+        heading, subject = window.heading or "", claim.subject or ""
         is_site = self._taxonomy.assets.label(heading) or heading.endswith(("Project", "Expansion"))
         if is_site and len(heading) < 60 and not heading.endswith("s") and distinctive_words(heading, window.filer):
             claim.name = heading
-        subject = claim.subject or ""
         is_the_one = subject and re.search(_THE_ONE + re.escape(subject), sentence.text)
         if is_the_one and subject in ("Facility", "Plant"):  # a defined term
             claim.name = claim.name or subject
         return bool(claim.name or claim.total_cost or claim.capacity or (is_the_one and " " in subject))
 
 
-def _key(claim: Claim | None) -> object:
-    return claim and (claim.project_type, claim.name, claim.location)
+def _later_status(text: str, project_type: str) -> str:
+    """In a sentence that goes on about a project, "we sold the business" or "the plant was closed" ends it."""
+    ending = re.search(r"\b(?:[Ww]e|Company) (?:sold|closed|acquired) (?:the|it)\b|\bwas (?:sold|closed)\b", text)
+    return read_status(text, project_type, ending[0] if ending and project_type in ("transaction", "closure") else "")
+
+
+def _key(claim: Claim) -> object:
+    """Within one paragraph, claims with the same key are of one project."""
+    ordinal = _ORDINAL.search(claim.subject or "")
+    place = claim.location and claim.location.partition(",")[0]
+    purpose = None if claim.name else frozenset(distinctive_words(claim.subject or ""))
+    return (
+        claim.project_type,
+        claim.name or place or claim.partners,
+        claim.name and place,
+        purpose,
+        ordinal and ordinal[0],
+    )
+
+
+def _absorb(claim: Claim, later: Claim, quote: str) -> None:
+    claim.quote = quote
+    claim.status = max(claim.status, later.status, key=RANKS.__getitem__)
+    claim.partners = tuple(dict.fromkeys(claim.partners + later.partners))
+    claim.technologies = tuple(dict.fromkeys(claim.technologies + later.technologies))
+    for field in ("total_cost", "spent_to_date", "capacity", "start", "completion"):
+        setattr(claim, field, getattr(claim, field) or getattr(later, field))
+    if later.status in ("delayed", "completed") and later.completion:  # news outranks the plan that it follows
+        claim.completion = later.completion
 
 
 def _clauses(text: str, sightings: list[Sighting]) -> list[tuple[int, int]]:
     """Cuts a sentence between its projects, so that each gets its own status, amount and date."""
+    if not sightings:
+        return []
     cuts = []
     for first, second in pairwise(sightings):
         breaks = list(_CLAUSE_BREAK.finditer(text, first.end, second.start))
         joining = [mark for mark in breaks if mark[0] != ", "] or breaks
         cuts.append(joining[-1].start() if joining else second.start)
-    return list(pairwise([0, *cuts, len(text)])) if sightings else []
+    others = _OTHERS_CLAUSE.search(text, sightings[-1].end)
+    return list(pairwise([0, *cuts, others.start() if others else len(text)]))

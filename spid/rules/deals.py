@@ -9,7 +9,7 @@ from spid.text import word_set, words_of
 
 CUES = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
-    divestiture divestment spin spinoff spun separation separate venture sale sell sold purchase purchased buy bought
+    divestiture divestitures divestment spin spinoff spun separation separate venture sale sell sold purchase purchased buy bought
     disposition disposal combination transaction
 """)
 _ASIDE = r"(?: \([^()]{1,80}\))?"
@@ -22,7 +22,7 @@ _STAKE = (
 _OWNER = r"(?:(?:the Company|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
 _UNIT = (
     r"(?P<unit>(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){0,3}? (?:business(?:es)?|division|brands?"
-    r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line|assets)\b)?"
+    r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line|assets)\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b))?"
 )
 _TARGET = rf"(?:{_STAKE})?{_OWNER}(?P<name>{NAME}){_UNIT}"
 _TAKEOVER = re.compile(
@@ -71,25 +71,40 @@ _NOT_A_TARGET = re.compile(
     r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Common|Class|Series|Level))\b"
 )
 _ROUTINE = re.compile(
-    r" (?:common |preferred )?(?:stock|shares|cumulative|products?|vehicles|licenses|tax|customers|miners)\b"
+    r" (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers|miners)\b"
 )
 
 
 def find_deals(sentence: Sentence) -> Iterator[Sighting]:
+    """A deal that is called pending is so, whatever else the sentence has completed, and so are those listed with it."""
+    is_pending = False
+    for deal in _deals(sentence):
+        before = sentence.text[max(deal.start - 12, 0) : deal.start]
+        is_pending = before.endswith(("planned ", "pending ", "proposed ")) or (
+            is_pending and before.endswith(("and ", ", "))
+        )
+        deal.status = "planned" if is_pending else deal.status
+        yield deal
+
+
+def _deals(sentence: Sentence) -> Iterator[Sighting]:
     if CUES.isdisjoint(sentence.words):
         return
     text = sentence.text
     for match in _TAKEOVER.finditer(text):
         yield from _deal(sentence, match)
-        if match["cue"].lower().startswith(("acqui", "divest")):
+        if match["cue"].lower().startswith(("acqui", "divest", "separ")):
             yield from _further_targets(sentence, match)
     for match in _TRADE.finditer(text):
         is_company = words_of(match["name"])[-1:] and words_of(match["name"])[-1] in LEGAL_FORMS
-        if match["unit"] or is_company or (match["stake"] and match["stake"] not in ("shares", "stock")):
+        is_stake = match["stake"] and match["stake"] not in ("shares", "stock")
+        if (match["unit"] or is_company or is_stake) and not re.search(
+            r"\b(?:or|any) (?:an? )?$", text[: match.start()]
+        ):
             yield from _deal(sentence, match)
     for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT, _PASSIVE):
         for match in pattern.finditer(text):
-            is_first_word = match.start() == 0 and " " not in match["name"]
+            is_first_word = not text[: match.start()].strip("-•o ") and " " not in match["name"]
             if not is_first_word and (
                 match["cue"] != "transaction" or sentence.is_definite(match.start() - 4, match.start())
             ):
@@ -121,6 +136,8 @@ def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
         return
     if not groups.get("unit") and "unit" in groups and _ROUTINE.match(sentence.text, match.end()):
         return
+    if not groups.get("unit") and re.match(r"\w+(?:ish|ian|ese|ean) [a-z]", sentence.text[match.start("name") :]):
+        return  # "a Spanish broadcaster"
     other = _COUNTERPARTY.match(sentence.text, match.end())
     partners = [other["name"]] if other and _is_party(sentence, other["name"]) else []
     cue = (match["cue"] or groups["lower"]).split(" (")[0].removesuffix(" of")
@@ -141,10 +158,8 @@ def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sight
     while (match := following.match(sentence.text, end)) and _is_party(sentence, match["name"]):
         name, end = match["name"], match.end()
         is_one_more = (
-            re.match(r"[.,;]|$| (?:in|and|for|from|on|during)\b| \(", sentence.text[end:]) and "and" in match[0]
+            re.match(r"[.,;]|$| (?:in|into|and|for|from|on|during)\b| \(", sentence.text[end:]) and "and" in match[0]
         )
         if not (is_one_more or first["cue"].endswith("s of")):
             return
-        yield Sighting(
-            match.start("name"), end, "transaction", name, first["cue"].removesuffix(" of"), partners=(name,)
-        )
+        yield Sighting(match.start("name"), end, "transaction", name, first["cue"].removesuffix(" of"))

@@ -10,11 +10,11 @@ from spid.rules.amounts import add_amounts
 from spid.rules.sentence import Sentence
 
 _START = re.compile(
-    r"(?i)\b(?:(?:began|begin|begun|commenced?|start(?:ed)?) (?:the )?(?:construction|work|building)|br(?:oke|eak) ground"
+    r"(?i)\b(?:(?:began|begin|begun|commenced?|start(?:ed)?) (?:the )?(?:construction|work)|br(?:oke|eak) ground"
     r"|(?:construction|work)(?: [\w,]+){0,9}? (?:began|begin|commenced?|start(?:ed)?))\b"
 )
 _FINISH = re.compile(
-    r"(?i)\b(?:complet(?:e|ed|ion)|finish(?:ed)?|open(?:ed|ing)?|in[ -]service|into service|on-?line|operational|closed?"
+    r"(?i)\b(?:complet(?:e|ed|ion)|finish(?:ed)?|open(?:ed|ing)?|in[ -]service|into service|on-?line|operational|closed?|closure"
     r"|(?:begin|began|commenced?|start(?:ed)?(?: of)?) (?:commercial |initial )?(?:production|operations?)|start-?up"
     r"|commercial operations?|(?:production|operations)(?: [a-z]+){0,4}? (?:begin|began|commenced?|start)|acquired|sold"
     r"|enter(?:ed)? (?:commercial )?service|first (?:oil|gas|production)|commercial production|energiz(?:ed|ation)"
@@ -31,13 +31,20 @@ def add_details(claim: Claim, text: str, sentence: Sentence) -> None:
     """Fills the fields of `claim` that are still empty from `text`, a part of `sentence`."""
     add_amounts(claim, text)
     if claim.project_type not in ("transaction", "restructuring", "product_development", "technology_system"):
-        capacity = None if claim.capacity else CAPACITY.search(text)
-        claim.capacity = capacity[0] if capacity else claim.capacity
+        claim.capacity = next((size[0] for size in CAPACITY.finditer(text) if _is_its_size(size, claim)), None)
     _add_dates(claim, text)
     if claim.project_type == "restructuring" and not claim.start and _ADOPTED.search(text):
         claim.start = next((date[0] for date in DATE.finditer(text) if date[0] != claim.completion), None)
     partners = (match["name"] for match in _PARTNER.finditer(text) if sentence.identifies(match["name"]))
     claim.partners = tuple(dict.fromkeys((*claim.partners, *partners)))
+
+
+def _is_its_size(size: re.Match[str], claim: Claim) -> bool:
+    before = size.string[max(size.start() - 40, 0) : size.start()]
+    is_in_subject = size[0] in (claim.subject or "")
+    return is_in_subject or not re.search(
+        r"\b(?:from|by|reductions? of|increases? of)(?: approximately| about)? $", before
+    )
 
 
 def _add_dates(claim: Claim, text: str) -> None:

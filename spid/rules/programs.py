@@ -70,7 +70,7 @@ _BRANDED_PROGRAM = re.compile(
     rf"\b(?:our|its|the) [“\"]?(?P<name>{NAME}(?:(?: to| a| for| and)+ {NAME})?[”\"]? (?:{_PROGRAM}|restructuring\b))"
 )
 _PAY_PLAN = re.compile(
-    r"(?i)incentive|stock|benefit|401|health|bankruptcy|pension|retirement|savings plan|equity|repurchase|compensation|energy eff"
+    r"(?i)incentive|stock|benefit|401|welfare|severance plan|disclosure|health|bankruptcy|pension|retirement|savings plan|equity|repurchase|compensation|energy eff"
 )
 _CUTS = re.compile(
     r"restructuring|severance|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel|positions|headcount)"
@@ -143,7 +143,9 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
             r"\d{4}|Restructuring", name
         )
         nearby = text[max(match.start() - 60, 0) : match.end() + 60].lower()
-        is_program = _IS_PROGRAM.search(name) or "restructuring" in nearby or "severance" in nearby
+        is_program = (
+            _IS_PROGRAM.search(name) or "restructuring" in nearby or "severance" in nearby or "improvement plan" in text
+        )
         is_program = is_program or (name.lower().endswith("plan") and _CUTS.search(sentence.context))
         if is_specific and is_program and not _PAY_PLAN.search(name):
             yield Sighting(*match.span(), "restructuring", name=name)

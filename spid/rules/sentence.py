@@ -12,6 +12,7 @@ _SUPPOSING = re.compile(
     r"\b(?:may(?! \d)|might|could|would|if|unless|whether|unable|inability|ability|fail|failure|assurances?"
     r"|any|potential|possible|evaluat\w+|considering|exploring)\b",
 )
+_EXAMPLE = re.compile(r"\bFor example, (?:in \w+, )?[A-Z]|\b(?:competitors?|consolidation|industry)\b")
 _DEFINITE = re.compile(r"\b(?:the|our|its|this)\b", re.IGNORECASE)
 
 
@@ -38,6 +39,12 @@ class Sentence:
         """Whether what stands at `position` is something that may happen, as in "we could build a plant"."""
         before = self.text[max(position - 60, 0) : position]
         return bool(_SUPPOSING.search(before[:1].lower() + before[1:]))
+
+    def is_anothers(self, sighting: "Sighting") -> bool:
+        """Whether a project is only an example from the industry: "For example, Toyota built a plant in Texas"."""
+        example = _EXAMPLE.search(self.text, max(sighting.start - 60, 0), sighting.start)
+        words = set(words_of(self.text[example.start() : sighting.end])) if example else None
+        return words is not None and words.isdisjoint(("we", "our", "its", "company", *words_of(self.filer)[:1]))
 
     def is_definite(self, start: int, end: int) -> bool:
         return bool(_DEFINITE.search(self.text, max(start, 0), end))

@@ -11,7 +11,7 @@ from spid.taxonomy import Taxonomy
 from spid.text import word_set
 
 _ACTIONS = re.compile(
-    r"\b(?:(?P<closure>clos(?:e|es|ed|ing|ures?)|shut(?:ting)?[ -]?downs?|shutter(?:ed|ing)?|idl(?:e|ed|ing)"
+    r"\b(?:(?P<closure>clos(?:e|es|ed|ing|ures?)|shut(?:ting)?[ -]?down|shutter(?:ed|ing)?|idl(?:e|ed|ing)"
     r"|curtail(?:ed|ing|ments?)?|mothball(?:ed|ing)?|retir(?:e|ed|ing|ement)|decommission(?:ed|ing)?|exit(?:ed|ing)?"
     r"|(?:ceas(?:e|ed|ing)|cessation of|discontinu(?:e|ed|ing)|end(?:ed|ing)?|suspend(?:ed)?) (?:all )?(?:\w+ )?"
     r"(?:production|operations|manufacturing)|wind(?:ing)?[ -]down)"
@@ -38,7 +38,7 @@ _CLAUSE_WORDS = word_set("""
 _AFTER = re.compile(
     r",? (?:(?P<noun>expansions?|closures?|closings?|shutdown|construction|retrofit|renovation|modernization|restart"
     r"|conversion|build-?out|deployment|rollout|project)\b"
-    r"|(?:\([^)]{1,40}\),? )?(?:which |that )?(?:(?:is|are|was|were|will|has|have|had|be|been|being|currently|now"
+    r"|(?:\([^)]{1,40}\),? |\()?(?:which |that )?(?:(?:is|are|was|were|will|has|have|had|be|been|being|currently|now"
     r"|permanently|temporarily|expected|scheduled|planned|remains?|still|to|officially|successfully) ){0,5}"
     r"(?P<verb>under (?:construction|development)|built|constructed|completed?|open(?:ed)?(?= in| on| during|[.,])"
     r"|closed?|shut down|idled|retired|mothballed|expanded|delayed|postponed|cancell?ed|on hold|placed (?:in|into) service"
@@ -234,8 +234,7 @@ def _find_action(noun: _Noun, previous: _Noun | None, sentence: Sentence) -> Non
         noun.action, noun.action_at = before.lastgroup, before.start()
         if previous and previous.action and previous.action_at == noun.action_at:  # "installing scrubbers at the plant"
             noun.project_type = previous.project_type
-    is_brand = text[noun.head].isupper() and text[noun.head : noun.end] in ("Store", "Network", "Office", "Hub")
-    if modifiers & _NEW and noun.action not in ("closure", "trade") and not is_brand:
+    if modifiers & _NEW and noun.action not in ("closure", "trade"):
         noun.action = "build"
     elif noun.action is None and after:
         noun.action, noun.action_end = _kind_of(after["verb"]), after.end()
@@ -292,6 +291,8 @@ def _sighting(noun: _Noun, sentence: Sentence) -> Sighting | None:
         place = _only_place(sentence)
     is_sized = noun.action == "build" and sentence.words & {"constructing", "construction", "building"} and not place
     if is_plural and not (name or is_sized or (place and (place.place.town or place.place.region))):
+        return None
+    if head in ("office", "store", "hub") and not (place and place.place.town):  # "Program Office", "App Store"
         return None
     if head.startswith("operation") and (noun.action != "closure" or not (place or town)):
         return None

@@ -37,7 +37,7 @@ _SIGNS = {
     "planned": (
         r"plans? (?:to|for)|planning|planned|intends? to|intention|intent to|proposed|pending|future|will|approved"
         r"|announced|agreed to|agreements? (?:to|with|for)|expects? to|expected to|anticipate|scheduled|decided to"
-        r"|committed to|upon|subject to|are opening"
+        r"|committed to|to be|upon|subject to|are opening"
     ),
 }
 _PATTERNS = {status: re.compile(rf"\b(?:{signs})\b", re.IGNORECASE) for status, signs in _SIGNS.items()}
@@ -55,15 +55,16 @@ _PAST_ACTION = re.compile(
     r"|relocated|(?<!to )shut)\b"
 )
 _DEAL_PENDING = re.compile(
-    r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements?|agreed|intends?|intention|intent|plans? to"
+    r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements? (?:to|for|under|pursuant)|agreed|(?:definitive|merger|purchase) agreement"
+    r"|intends?|intention|intent|plans? to"
     r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)|upon|subject to"
-    r"|announced|offer)\b"
+    r"|(?<!previously )announced (?:the|its|our|that|an?)|tender offer)\b"
 )
 _LOOKING_BACK = re.compile(
     r"(?i)\b(?:due to|driven by|result(?:ed|ing)? (?:of|from)|as part of|since|following|impact of|gain|loss on|paid"
     r"|attributable to|reflect\w+|offset by|prior[ -]year|integrat\w+|amortization|recent|proceeds from|goodwill"
     r"|(?:with|from|through) (?:the|our|its) acquisitions?|(?:19|20)\d\d (?:acquisition|sale|closure|shutdown)"
-    r"|(?:acquisitions?|sale|divestiture|closure|shutdown)\b.{0,60} (?:in|on) (?:\w+ ){0,4}(?:\d+, )?(?:19|20)\d\d)\b"
+    r"|by acquiring|(?:acquisitions?|sale|divestiture|separation|spin-off|closure|shutdown)\b.{0,60} (?:in|on) (?:\w+ ){0,4}(?:\d+, )?(?:19|20)\d\d)\b"
 )
 
 

@@ -115,7 +115,12 @@ def _particulars(mention: Mention, taxonomy: Taxonomy) -> Row:
         | {"start_date": mention.started and mention.started.first}
         | {"completion_from": completion_from, "completion_by": completion_by}
         | {"partners": list(claim.partners), "technologies": list(dict.fromkeys(technologies))}
-        | {"document_id": mention.document_id, "char_start": mention.start, "char_end": mention.end}
+        | {
+            "short_name": mention.short_name,
+            "document_id": mention.document_id,
+            "char_start": mention.start,
+            "char_end": mention.end,
+        }
     )
 
 

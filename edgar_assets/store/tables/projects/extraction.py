@@ -107,6 +107,7 @@ EXTRACTED_MENTIONS = Table(
         SIC,
         FORM,
         *PARTICULARS,
+        Column("short_name", "VARCHAR", "The term that the passage defines for name, in parentheses after it."),
         Column("quote", "VARCHAR", "The filing's own words: the document's markdown from char_start to char_end."),
         SECTION_IDX,
         DOCUMENT_ID,
