@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edgar_assets.clock import now
-from edgar_assets.errors import InputError, SourceError, StoreError
+from edgar_assets.errors import ConfigurationError, InputError, SourceError, StoreError
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.pipeline.tally import Tally
 from edgar_assets.sources.kaggle import SNAPSHOT_MARK, page_of
@@ -54,7 +54,7 @@ def pull_datasets(store: Store, only: Collection[str] = (), patience: "Patience 
         for dataset in chosen:
             try:
                 tally.counts[_pull(store, kaggle, dataset, stored[dataset.slug])] += 1
-            except (InputError, SourceError) as error:
+            except (ConfigurationError, InputError, SourceError) as error:
                 tally.fail(dataset.slug, error)
             advance(1)
     return tally
