@@ -6,8 +6,7 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, report, shards
-from edgar_assets.defs.corpus import _failures as failures
+from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, failures, report, shards
 from edgar_assets.pipeline.acquire import acquire_filings
 from edgar_assets.pipeline.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.fetching import open_sec

@@ -21,6 +21,7 @@ HELD = """
     anti join (from parse_outcomes where status = 'correction_only') using (accession)
     where status = 'fetched'
 """
+REVALIDATABLE = f"{HELD} and starts_with(origin, '/Archives/edgar/data/')"  # not imported, and not from an archive
 
 
 class Wanted(NamedTuple):
@@ -45,8 +46,7 @@ def missing_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> 
 
 
 def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:
-    """Those that came from the SEC's Archives one by one, and so can be revalidated."""
-    return _listed(store, scope, shards, f"accession in ({HELD} and starts_with(origin, '/Archives/edgar/data/'))")
+    return _listed(store, scope, shards, f"accession in ({REVALIDATABLE})")
 
 
 def fetch_filing(

@@ -22,6 +22,8 @@ from edgar_assets.store.extracts import Extract
 MAX_ARCHIVE_BYTES = 64 << 30
 ERROR_PAGE_BYTES = 16384
 
+_WEB_PAGE = re.compile(rb"\s*<(!doctype|html|head|title|\?xml[^>]*>\s*<Error)", re.IGNORECASE)
+
 T = TypeVar("T")
 
 
@@ -156,19 +158,18 @@ class Sec:
     def _classify(self, url: str, reply: httpx.Response, start: bytes, may_end: bool) -> None:
         status = reply.status_code
         # A filing can quote any of these phrases, so a 200 is judged only if it is a web page.
-        page = (
-            start
-            if status != 200 or re.match(rb"(?i)\s*<(!doctype|html|head|title|\?xml[^>]*>\s*<Error)", start)
-            else b""
-        )
-        if b"Undeclared Automated Tool" in page:
-            raise ConfigurationError(
-                "The SEC refused the User-Agent. Set EDGAR_ASSETS_USER_AGENT to your name and a real contact address."
-            )
+        page = start if status != 200 or _WEB_PAGE.match(start) else b""
         if status == 429 or b"Request Rate Threshold Exceeded" in page:
             asked = reply.headers.get("retry-after", "")
             self.budget.cool_down(max(self.patience.after_throttle, min(int(asked), 3600) if asked.isdecimal() else 0))
-            raise ThrottledError("The SEC is still limiting requests from this address. Try again in ten minutes.")
+            raise ThrottledError(
+                "The SEC keeps limiting requests from this address. Stop other programs that use it, check that "
+                "EDGAR_ASSETS_USER_AGENT has a real contact address, and try again in ten minutes."
+            )
+        if b"Undeclared Automated Tool" in page:  # second, because one throttle page says this too
+            raise ConfigurationError(
+                "The SEC refused the User-Agent. Set EDGAR_ASSETS_USER_AGENT to your name and a real contact address."
+            )
         if (
             status in (404, 410)
             or re.search(rb"<Code>(AccessDenied|NoSuchKey)</Code>", page)

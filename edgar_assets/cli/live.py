@@ -1,0 +1,57 @@
+import signal
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from edgar_assets.cli.output import printable
+from edgar_assets.cli.scope_options import scope_options
+from edgar_assets.errors import RunError
+
+if TYPE_CHECKING:
+    from edgar_assets.pipeline.live import Landed
+    from edgar_assets.pipeline.scope import Scope
+
+
+@click.command()
+@scope_options
+@click.option("--minutes", type=click.FloatRange(0, 10**7), help="Stop after this long. [default: at Ctrl-C]")
+def live(asked: "Scope", minutes: float | None) -> None:
+    """Follow EDGAR's feed, and add each new filing within seconds.
+
+    It follows the companies named here, or else those of the last run, or else every filer. New filings can be queried
+    and searched by keyword at once. For the later stages too, and EDGAR's hours: EDGAR_ASSETS_LIVE=true edgar-assets ui
+    """
+    from edgar_assets.clock import now
+    from edgar_assets.pipeline.live import LEASE, follow_feed, live_scope
+    from edgar_assets.pipeline.scope import DEFAULT_FORMS, Scope, members
+    from edgar_assets.pipeline.universe import resolve_universe
+    from edgar_assets.sources.sec import Sec
+    from edgar_assets.store import Store
+
+    with Store(create=True) as store:
+        store.refuse_demo()
+        if store.leases.is_held(LEASE):
+            raise RunError("Another process is already following the feed for this dataset.")
+        scope = live_scope(store, asked)
+        with Sec(store) as sec:
+            if asked != Scope():
+                for notice in resolve_universe(store, sec, scope).notices:
+                    click.echo(printable(notice), err=True)
+            companies = "all filers" if scope.is_all_filers else f"{len(members(store, scope)):,} companies"
+            click.echo(f"Following {', '.join(scope.forms or DEFAULT_FORMS)} from {companies}.", err=True)
+            until = None if minutes is None else now() + timedelta(minutes=minutes)
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            try:
+                follow_feed(store, sec, asked=None if asked == Scope() else scope, until=until, on_landed=_print)
+            except KeyboardInterrupt:
+                click.echo("Stopped. The next start picks up from here.", err=True)
+
+
+def _print(landed: "Landed") -> None:
+    row = landed.row
+    if landed.outcome not in ("reused", "unchanged"):
+        form, reason = printable(row.form), printable(landed.reason or "")
+        click.echo(
+            f"{row.updated:%Y-%m-%d %H:%M:%S}  {row.accession}  {row.cik:>10}  {form:8}  {landed.outcome} {reason}"
+        )

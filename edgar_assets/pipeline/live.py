@@ -1,0 +1,204 @@
+"""The live path: poll the feed, and take each new filing through the same fetch, parse and merge as a backfill."""
+
+import logging
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from edgar_assets.clock import now
+from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceError
+from edgar_assets.pipeline.acquire import stale_among
+from edgar_assets.pipeline.fetching import fetch_threads, outcome_of
+from edgar_assets.pipeline.intake import hints_of, record_arrivals, versions_of
+from edgar_assets.pipeline.parse import Parser
+from edgar_assets.pipeline.scope import ALL, Scope, completed, has_scope, members
+from edgar_assets.pipeline.sightings import record_sightings
+from edgar_assets.pipeline.wanted import Wanted, fetch_filing
+from edgar_assets.sources.indexes import Sighting, walk_feed
+from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.store import Store
+
+LEASE = "live"
+POLL_SECONDS = 5.0
+JITTER = 0.06  # of the interval, so that many pollers do not fall into step
+ROWS_REMEMBERED = 1000
+THREADS = 8
+RETRY_AFTER_POLLS = (1, 1, 2, 4, 8, 16, 32)  # a filing can take minutes to reach the Archives
+
+log = logging.getLogger(__name__)
+
+
+class Cursor(BaseModel):
+    """Saved as one value, so that a row is never marked as seen without its filing being owed."""
+
+    seen: list[Sighting] = []
+    owed: dict[str, Sighting] = {}
+
+
+@dataclass(frozen=True)
+class Landed:
+    row: Sighting
+    outcome: str  # fetched, revised, unchanged, reused or failed
+    reason: str | None = None
+
+
+def live_scope(store: Store, asked: Scope | None = None) -> Scope:
+    """With no companies named and no earlier run, every filer is followed."""
+    asked = asked or Scope()
+    if asked.names_companies or has_scope(store):
+        return completed(store, asked)
+    return Scope(universes=(ALL,), forms=asked.forms, since=asked.since)
+
+
+def follow_feed(
+    store: Store,
+    sec: Sec,
+    *,
+    asked: Scope | None = None,
+    until: datetime | None = None,
+    on_landed: Callable[[Landed], None] = lambda _: None,
+    poll_seconds: float = POLL_SECONDS,
+    stop: threading.Event | None = None,
+) -> None:
+    """Without `asked`, it follows the store's remembered scope, also when a later run changes that."""
+    from edgar_assets.semantic.index import update_index
+
+    with (
+        store.leases.hold(LEASE),
+        _when_woken(lambda: update_index(store)) as index,
+        _when_woken(store.publish) as publish,
+        Parser(store) as parser,
+        fetch_threads(sec, THREADS) as threads,
+    ):
+        parser.workers.pool.schedule(int).result()  # starts the workers before a filing has to wait for them
+        index.set()
+        follower = _Follower(store, sec, parser, threads, asked, Cursor(**store.state.get("feed")))
+        next_poll = 0.0
+        while not (stop and stop.is_set()) and not (until and now() >= until):
+            if time.monotonic() >= next_poll:
+                next_poll = time.monotonic() + poll_seconds * random.uniform(1 - JITTER, 1 + JITTER)
+                follower.poll()
+            for landed in follower.work(min(next_poll - time.monotonic(), 0.5)):
+                publish.set()
+                index.set()
+                on_landed(landed)
+
+
+@dataclass
+class _Follower:
+    store: Store
+    sec: Sec
+    parser: Parser
+    threads: ThreadPoolExecutor
+    asked: Scope | None
+    cursor: Cursor
+    polls: int = 0
+    running: dict[Future[Landed], Sighting] = field(default_factory=dict)
+    retries: dict[str, tuple[int, int]] = field(default_factory=dict)  # failures so far, and the poll to wait for
+
+    def poll(self) -> None:
+        self.polls += 1
+        seen = set(self.cursor.seen)
+        oldest = min(map(_stamp, seen), default=0)
+        try:
+            rows, is_complete = walk_feed(self.sec, lambda row: row in seen or _stamp(row) < oldest, live=True)
+        except (BadReplyError, MissingAtSourceError) as error:
+            log.warning("%s The next poll will try again.", error)
+            return
+        if seen and not is_complete:
+            log.warning("The feed no longer reaches back to the last poll. The next run or reconcile fills the gap.")
+        if not (new := [row for row in rows if row not in seen and _stamp(row) >= oldest]):
+            return
+        scope = self.asked or live_scope(self.store)
+        wanted = [row for row in new if scope.wants(row.form, row.filing_date)]
+        if wanted and not scope.is_all_filers:
+            ciks = members(self.store, scope)
+            wanted = [row for row in wanted if row.cik in ciks]
+        for row in sorted(wanted, key=lambda row: (_stamp(row), -row.cik)):
+            self.cursor.owed[row.accession] = row
+        self.cursor.seen = sorted([*new, *seen], key=_stamp)[-ROWS_REMEMBERED:]
+        self._start()
+        record_sightings(self.store, wanted)
+        self._save()
+
+    def work(self, seconds: float) -> Iterator[Landed]:
+        self._start()
+        if not self.running:
+            time.sleep(max(seconds, 0))
+            return
+        for future in wait(self.running, max(seconds, 0), FIRST_COMPLETED).done:
+            row, outcome = self.running.pop(future), outcome_of(future)
+            failures, _ = self.retries.pop(row.accession, (0, 0))
+            if isinstance(outcome, SourceError):
+                if failures < len(RETRY_AFTER_POLLS):
+                    self.retries[row.accession] = failures + 1, self.polls + RETRY_AFTER_POLLS[failures]
+                    continue
+                record_arrivals(self.store, [Wanted(*row).arrival(str(outcome))])
+                outcome = Landed(row, "failed", str(outcome))
+            yield outcome
+            if self.cursor.owed[row.accession] == row:  # unless it came back on the feed meanwhile
+                del self.cursor.owed[row.accession]
+                self._save()
+
+    def _start(self) -> None:
+        """Newest first, so that a backlog does not hold up what has just been filed."""
+        busy = {row.accession for row in self.running.values()}
+        busy |= {accession for accession, (_, poll) in self.retries.items() if poll > self.polls}
+        ready = sorted((row for row in self.cursor.owed.values() if row.accession not in busy), key=_stamp)
+        while ready and len(self.running) < THREADS:
+            row = ready.pop()
+            self.running[self.threads.submit(self._land, row)] = row
+
+    def _land(self, row: Sighting) -> Landed:
+        versions = versions_of(self.store, [row.accession]).get(row.accession, [])
+        first_stamp = hints_of(versions).feed_time
+        held_since = first_stamp or (versions[-1].fetched_at if versions else None)
+        filing = Wanted(*row)._replace(feed_time=first_stamp or row.updated)
+        is_back = bool(held_since and row.updated and row.updated > held_since)
+        outcome = fetch_filing(self.store, self.sec, filing, revalidate=is_back, live=True)
+        parsed = self.parser.parse(stale_among(self.store, record_arrivals(self.store, [filing.arrival()])))
+        if parsed.batch_ids:
+            self.store.merge(parsed.batch_ids)
+        reason = parsed.failures.get(row.accession)
+        return Landed(row, "failed" if reason else outcome, reason)
+
+    def _save(self) -> None:
+        with self.store.state.edit("feed") as kept:
+            kept.update(self.cursor.model_dump(mode="json"))
+
+
+def _stamp(row: Sighting) -> float:
+    return row.updated.timestamp() if row.updated else 0
+
+
+@contextmanager
+def _when_woken(action: Callable[[], object]) -> Iterator[threading.Event]:
+    """Runs an action in the background after the event is set: once for any number of wakings, and once at the end."""
+    woken, ended = threading.Event(), threading.Event()
+
+    def repeat() -> None:
+        while woken.wait():
+            woken.clear()
+            is_last = ended.is_set()
+            try:
+                action()
+            except EdgarAssetsError as error:
+                log.warning("%s", error)
+            if is_last:
+                return
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield woken
+    finally:
+        ended.set()
+        woken.set()
+        thread.join()

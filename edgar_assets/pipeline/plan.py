@@ -1,0 +1,96 @@
+"""What a run would reuse, revalidate and fetch, worked out from what is held: no request, and no write."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from edgar_assets.clock import now
+from edgar_assets.pipeline.companyfacts import due_companies
+from edgar_assets.pipeline.daily_archives import FILINGS_FOR_AN_ARCHIVE
+from edgar_assets.pipeline.inventory import cheaper_by_index, checked_at
+from edgar_assets.pipeline.scope import Scope
+from edgar_assets.pipeline.universe import known_members
+from edgar_assets.pipeline.wanted import HELD, REVALIDATABLE
+from edgar_assets.sources.bulk import COMPANIES_FOR_BULK
+from edgar_assets.store import Store
+
+# Rough figures for companies that have not been listed yet, and for listings that give no size.
+FILINGS_A_YEAR = {"10-K": 1, "10-Q": 3, "8-K": 12}
+OTHER_FORM_A_YEAR = 10
+USUAL_YEARS = 15
+USUAL_FILERS = 7000
+USUAL_BYTES = {"10-K": 15_000_000, "10-Q": 7_000_000}
+OTHER_FORM_BYTES = 600_000
+
+REQUESTS_A_SECOND = 7.0
+BYTES_ON_DISK_A_BYTE = 0.4  # the compressed filing, its tables and the keyword index, without vectors
+
+
+@dataclass(frozen=True)
+class Work:
+    reused: int
+    revalidated: int
+    fetched: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    listings: Work
+    filings: Work
+    companyfacts: Work
+    forms: dict[str, int]  # filings to fetch
+    unlisted_companies: int  # whose filings are guessed, not counted
+    requests: int
+    bytes: int
+
+    @property
+    def seconds(self) -> float:
+        return self.requests / REQUESTS_A_SECOND
+
+    @property
+    def disk_bytes(self) -> float:
+        return self.bytes * BYTES_ON_DISK_A_BYTE
+
+
+def make_plan(store: Store, scope: Scope, *, revalidate: bool = False) -> Plan:
+    ciks, unresolved = known_members(store, scope)
+    checked = checked_at(store, scope, ciks)
+    unlisted = unresolved + len(ciks) - len(checked)
+    if scope.is_all_filers:
+        checked, unlisted = {}, 0 if checked_at(store, scope, [f"all:{scope.id}"]) else USUAL_FILERS
+    quiet = 0 if revalidate else len(cheaper_by_index(checked))
+    listings, parameters = scope.listings(checked)
+    groups = store.query(
+        f"""
+        select form, filing_date, count(*) as filings, count(size) as sized, coalesce(sum(size), 0)::bigint as bytes,
+            accession in ({HELD}) as is_held, accession in ({REVALIDATABLE}) as can_ask
+        from (select distinct on (accession) * from ({listings})) group by all
+        """,
+        parameters,
+    )
+    missing = groups.filter(~groups["is_held"])
+    forms, size = _guess(scope, unlisted)
+    by_day = missing.select("filing_date", "filings").group_by("filing_date").sum()["filings"]
+    filing_requests = sum(forms.values()) + sum(1 if count >= FILINGS_FOR_AN_ARCHIVE else count for count in by_day)
+    for form, count, sized, known in missing.select("form", "filings", "sized", "bytes").iter_rows():
+        forms[form] = forms.get(form, 0) + count
+        size += known + (count - sized) * USUAL_BYTES.get(form, OTHER_FORM_BYTES)
+    held = int(groups.filter("is_held")["filings"].sum())
+    asked_again = int(groups.filter("can_ask")["filings"].sum()) if revalidate else 0
+    due = len(due_companies(store, scope, checked))
+    settled = max(len(checked) - due, 0)
+    facts = Work(0 if revalidate else settled, settled if revalidate else 0, due + unlisted)
+    lists = Work(quiet, len(checked) - quiet, unlisted)
+    by_company = sum(
+        work.revalidated + (1 if work.fetched >= COMPANIES_FOR_BULK and not revalidate else work.fetched)
+        for work in (lists, facts)
+    )
+    filings = Work(held - asked_again, asked_again, sum(forms.values()))
+    return Plan(lists, filings, facts, forms, unlisted, by_company + filing_requests + asked_again, size)
+
+
+def _guess(scope: Scope, companies: int) -> tuple[dict[str, int], int]:
+    years = min(max((now().date() - (scope.since or date.min)).days, 0) / 365.25, USUAL_YEARS)
+    rates = {form: rate for form, rate in FILINGS_A_YEAR.items() if scope.wants(form, None)}
+    rates["other"] = OTHER_FORM_A_YEAR * (5 if scope.form_keys is None else max(len(scope.forms) - len(rates), 0))
+    forms = {form: count for form, rate in rates.items() if (count := round(rate * years * companies))}
+    return forms, sum(count * USUAL_BYTES.get(form, OTHER_FORM_BYTES) for form, count in forms.items())

@@ -1,0 +1,71 @@
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from edgar_assets.errors import RunError
+from edgar_assets.sources.budget import Book, Budget, file_book
+from tests.acquisition.conftest import AGENT
+
+CLIENT = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from edgar_assets.settings import Settings
+from edgar_assets.sources.sec import Sec
+from edgar_assets.store import Store
+
+home, address, agent = sys.argv[1:]
+with Store(Settings(home=home, sec_url=address, user_agent=agent), create=True) as store, Sec(store) as sec:
+    print(flush=True)
+    input()
+    list(ThreadPoolExecutor(7).map(lambda _: sec.get("/page", bytes), range(7)))
+"""
+
+
+def test_four_processes_with_two_data_folders_share_one_budget(edgar, settings, tmp_path):
+    edgar.files["/page"] = b"text"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    commands = ([sys.executable, "-c", CLIENT, tmp_path / home, edgar.address, AGENT] for home in "aabb")
+    clients = [subprocess.Popen(command, **pipes) for command in commands]
+    for client in clients:
+        client.stdout.readline()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda client: client.communicate(b"\n", timeout=120), clients))
+    assert len(edgar.hits) == 28
+    assert edgar.peak() <= 8
+
+
+def test_machines_that_share_only_a_catalog_share_its_slots(store, tmp_path):
+    shared = Book(lambda: store.state.edit("budget"))
+    one, other = (Budget([file_book(tmp_path / f"{name}.json"), shared]) for name in "ab")
+    tokens = [one.take(live=True) for _ in range(8)]
+    with ThreadPoolExecutor(1) as thread:
+        ninth = thread.submit(lambda: (other.take(live=True), time.time()))
+        time.sleep(0.2)
+        released = time.time()
+        one.release(tokens[0], answered=True)
+        assert ninth.result()[1] >= released + 1
+
+
+def test_a_live_request_goes_before_a_waiting_backfill(tmp_path):
+    backfill, live = (Budget([file_book(tmp_path / "budget.json")]) for _ in range(2))
+    backfill.cool_down(0.5)
+    order = []
+    waiting = threading.Thread(target=lambda: (backfill.take(), order.append("backfill")))
+    waiting.start()
+    live.take(live=True)
+    order.append("live")
+    waiting.join()
+    assert order == ["live", "backfill"]
+
+
+def test_stopping_does_not_wait_out_a_cool_down(tmp_path):
+    budget = Budget([file_book(tmp_path / "budget.json")])
+    budget.cool_down(600)
+    with ThreadPoolExecutor(1) as thread:
+        waiting = thread.submit(budget.take)
+        with budget.refusing(), pytest.raises(RunError):
+            waiting.result(timeout=10)

@@ -1,0 +1,28 @@
+import json
+
+from tests.acquisition.conftest import AGENT
+from tests.commands import edgar_assets, sql
+
+
+def test_run_stops_before_any_request_without_a_user_agent(edgar, tmp_path):
+    result = edgar_assets("run", "--tickers", "ACME", home=tmp_path / "data", status=1, **edgar.settings)
+    assert "export EDGAR_ASSETS_USER_AGENT" in result.stderr
+    assert not edgar.hits
+    assert not (tmp_path / "data").exists()
+
+
+def test_plan_run_and_coverage(edgar, settings):
+    options = {"home": settings.home, "user_agent": AGENT, **edgar.settings}
+    edgar.company(1, "BRK-B")
+    held, lost = edgar.file(1, form="10-K"), edgar.file(1)
+    edgar.faults[lost.accession].append("missing")
+
+    assert "are a guess" in edgar_assets("plan", "--tickers", "brk.b", **options).stdout
+    assert not edgar.hits
+    assert not settings.home.exists()
+
+    edgar_assets("run", "--tickers", "brk.b", "--skip", "embeddings", "--skip", "projects", status=1, **options)
+    assert sql("select accession from filings", **options) == [{"accession": held.accession}]
+    assert f"{lost.accession}: The SEC has no file" in edgar_assets("coverage", **options).stdout
+    planned = json.loads(edgar_assets("plan", "--format", "json", **options).stdout)
+    assert {"what": "filings", "reused": 1, "revalidated": 0, "fetched": 1} in planned
