@@ -10,6 +10,7 @@ SHORTEST_PART = 600  # of prose; a title with less under it is a line of some in
 LONGEST_REPORT = 20_000  # of an auditor or of management, with critical audit matters
 LONGEST_FOOTNOTES = 2500  # under a statement
 SOON = 12_000
+MOST_SUBTITLES = 40  # between a title and its first paragraph
 
 _NOTES = re.compile(
     r"(?:\w+ ){0,8}?notes to (?:\w+ ){0,5}?(?:statements?|accounts)|notes$|financial (?:notes|comments)$"
@@ -40,7 +41,7 @@ _MDA_OPENING = re.compile(r"(?:consolidated )?(?:review|results) of operations|o
 _MDA_PREFACE = re.compile(r"(?:\w+ )?(?:overview|introduction|summary)$|forward looking")
 _BACK_MATTER = re.compile(
     r"exhibits? index|index (?:to|of) exhibits|(?:list of )?exhibits$|signatures?$"
-    r"|board of directors(?: and \w+ ?\w*)?$|directors and (?:executive )?officers$"
+    r"|board of directors(?: and (?:\w+ )?(?:officers|management))?$|directors and (?:executive )?officers$"
     r"|(?:share|stock) ?(?:holder|owner)s? information|(?:corporate|investor) directory$"
 )
 _SELECTED_DATA = re.compile(
@@ -48,6 +49,9 @@ _SELECTED_DATA = re.compile(
 )
 _SCHEDULE = re.compile(r"schedule [ivx]+\b|certifications?\b|consent of")
 _PARENT_ONLY = re.compile(r"condensed|parent (?:company|only)|^schedule i")
+_NO_TITLE = re.compile(
+    r"(?:see|refer|the accompanying|the notes) |(?!note \d+$).* (?!3[01]$)\d{1,3}$"
+)  # or a page number
 _FIGURES = re.compile(r"\d,\d{3}|\$ ?\d")
 
 
@@ -77,44 +81,50 @@ def is_statement(outline: Outline, title: Title) -> bool:
     return any(_FIGURES.search(outline.markdown, block.start, block.end) for block in grids)
 
 
-def find_notes_start(outline: Outline, region: Extent) -> int | None:
-    """The title over the notes themselves, as opposed to a line that lists them."""
+def find_notes(outline: Outline, region: Extent) -> Extent | None:
+    """The notes and what follows them. Of several sets, such as a schedule's or a list of contents, the longest."""
     titles = outline.titles_in(region)
     for pattern in (_NOTES, _FIRST_NOTE):
+        found: list[Extent] = []
         for index, title in enumerate(titles):
-            if not pattern.match(title.words) or title.words.startswith(("see ", "the ", "refer ")):
+            if (found and title.start < found[-1].end) or not pattern.match(title.words):
                 continue
             after_figures = _FIGURES.search(outline.markdown, max(title.start - 1500, region.start), title.start)
             opens_notes = any(_OPENS_NOTES.match(below.words) for below in titles[index : index + 6])
             if (after_figures or opens_notes) and _opens_prose(outline, title, region):
-                return title.start
+                later = (titles[at] for at in range(index + 1, len(titles)))
+                end = next((other.start for other in later if _follows_notes(outline, other, region)), region.end)
+                found.append(Extent(title.start, end))
+        if found:
+            return max(found, key=lambda extent: extent.size)
     return None
 
 
+def _follows_notes(outline: Outline, title: Title, region: Extent) -> bool:
+    if title.level == RUN_IN:
+        return False
+    return bool(_BACK_MATTER.match(title.words) or (_is_mda(title) and _opens_prose(outline, title, region)))
+
+
 def find_statements(outline: Outline, region: Extent) -> Statements | None:
-    notes = find_notes_start(outline, region)
+    notes = find_notes(outline, region)
     if notes is None:
         return None
-    titles = [title for title in outline.titles_in(region) if title.level < RUN_IN]
-    before = [title for title in titles if title.start < notes]
-    start, has_statement = notes, False
+    before = [title for title in outline.titles_in(region) if title.level != RUN_IN and title.start < notes.start]
+    start, has_statement = notes.start, False
     for title in reversed(before):
-        if _MDA.match(title.words) or start - title.start > 3 * LONGEST_REPORT:
+        if _is_mda(title) or start - title.start > 3 * LONGEST_REPORT:
             break
         statement = is_statement(outline, title)
-        if statement or is_report(title) or _STATEMENTS_TITLE.match(title.words):
-            if outline.prose_in(Extent(title.start, start)) > (
-                LONGEST_REPORT if is_report(title) else LONGEST_FOOTNOTES
-            ):
-                continue
+        longest = LONGEST_REPORT if is_report(title) else LONGEST_FOOTNOTES
+        is_part = statement or is_report(title) or _STATEMENTS_TITLE.match(title.words)
+        if is_part and outline.prose_in(Extent(title.start, start)) <= longest:
             start, has_statement = title.start, has_statement or statement
-    ends = (
-        title.start
-        for title in titles[len(before) + 1 :]
-        if _BACK_MATTER.match(title.words) or (_MDA.match(title.words) and _opens_prose(outline, title, region))
-    )
-    detached = None if has_statement else _before_mda(outline, before)
-    return Statements(Extent(start, next(ends, region.end)), notes, detached)
+    return Statements(Extent(start, notes.end), notes.start, None if has_statement else _before_mda(outline, before))
+
+
+def _is_mda(title: Title) -> bool:
+    return _MDA.match(title.words) is not None
 
 
 def is_parent_only(outline: Outline, region: Extent, statements: Statements) -> bool:
@@ -124,17 +134,17 @@ def is_parent_only(outline: Outline, region: Extent, statements: Statements) -> 
 
 
 def _before_mda(outline: Outline, titles: list[Title]) -> Extent | None:
-    first = next((title for title in titles if _MDA.match(title.words) or is_statement(outline, title)), None)
-    mda = next((title for title in titles if _MDA.match(title.words)), None)
+    first = next((title for title in titles if _is_mda(title) or is_statement(outline, title)), None)
+    mda = next((title for title in titles if _is_mda(title)), None)
     return Extent(first.start, mda.start) if first and mda and first is not mda else None
 
 
 def find_mda(outline: Outline, region: Extent, named: list[Title], by_title_only: bool) -> Extent | None:
     """From the MD&A's title, or one that the pointer names, to the statements or whatever else comes next."""
     statements = find_statements(outline, region)
-    titles = [title for title in outline.titles_in(region) if title.level < RUN_IN]
+    titles = [title for title in outline.titles_in(region) if title.level != RUN_IN]
     titles = [title for title in titles if not (statements and statements.extent.holds(title.start))]
-    own = sorted([title for title in titles if _MDA.match(title.words)] + [title for title in named if title in titles])
+    own = sorted([title for title in titles if _is_mda(title)] + [title for title in named if title in titles])
     first = next((title for title in own if _opens_prose(outline, title, region)), None)
     if first is None and not by_title_only:
         first = next((t for t in titles if _MDA_OPENING.match(t.words) and _opens_prose(outline, t, region)), None)
@@ -156,11 +166,14 @@ def _follows_mda(title: Title, mda: Title) -> bool:
 
 def _opens_prose(outline: Outline, title: Title, region: Extent) -> bool:
     """Whether paragraphs come soon after a title, with no other part of the report starting first."""
+    if _NO_TITLE.match(title.words):
+        return False
     titles = outline.titles_in(region)
-    following = bisect_right(titles, title)
+    following = bisect_right(titles, title.start, key=lambda other: other.start)
     limit = min(region.end, title.start + SOON)
-    for other in titles[following : following + 12]:
-        if is_report(other) or (_STATEMENT.match(other.words) and "notes" not in other.words):
+    for other in titles[following : following + MOST_SUBTITLES]:
+        is_statement_title = _STATEMENT.match(other.words) and "notes" not in other.words
+        if is_report(other) or is_statement_title or (_is_mda(other) and not _is_mda(title)):
             if other.start < limit and outline.prose_in(Extent(title.start, other.start)) == 0:
                 return False
             break

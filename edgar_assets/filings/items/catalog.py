@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 
-
 Rank = tuple[str, float, str]
 
 
@@ -67,7 +66,7 @@ _MINE_SAFETY = date(2012, 1, 27)
 _SELECTED_DATA_DROPPED = date(2021, 8, 9)
 _CYBERSECURITY = date(2023, 12, 15)
 
-_MDA = r"(?:\w+ ){0,3}?(?:managements? (?:s )?(?:discussion|narrative|analysis|plan)|md and a\b)|plan of operation"
+_MDA = r"(?:\w+ ){0,7}?(?:managements? (?:s )?(?:discussion|narrative|analysis|plan)|md and a\b)|plan of operation"
 _MDA_TITLE = "Management's Discussion and Analysis of Financial Condition and Results of Operations"
 _RISK = r"(?:quantitative|qualitative|(?:disclosures? (?:about|of) )?market risk)"
 _RISK_TITLE = "Quantitative and Qualitative Disclosures About Market Risk"

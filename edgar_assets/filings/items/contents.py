@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from edgar_assets.filings.items.catalog import Form, Item, Rank
@@ -11,6 +12,10 @@ from edgar_assets.filings.items.outline import Extent, Outline
 
 SHORTEST_LISTING = 3
 LONGEST_ENTRY = 6000  # with its sub-entries
+SHORTEST_TEXT = 300
+PAGE_TOP = 40  # characters, enough for "Part II"
+# One heading with its title outweighs several without; text under a line only settles a tie.
+TITLE_BONUS, TEXT_BONUS = 10, 0.01
 
 _ANSWER = re.compile(
     r"(?i)(?:none|n/a|not (?:applicable|required)|inapplicable|omitted)\W*$|.*\b(?:see|refer|is|are)\b"
@@ -43,20 +48,38 @@ def split_contents(outline: Outline, form: Form, headings: list[Heading]) -> tup
                 for heading, end in zip(run, ends, strict=True)
             )
             repeats = (any(last_seen.get(form.rank(item), 0) > run[-1].start for item in h.items) for h in run)
-            is_listing = max(sum(pages), sum(repeats)) > len(run) / 2
+            is_listing = max(sum(pages), sum(repeats)) > len(run) / 2 or _is_whole_form(run)
         elif form.name == "8-K":
             is_listing = all(0 < last_seen.get(form.rank(item), 0) - h.start < 600 for h in run for item in h.items)
         else:  # a piece of a contents page that a Part's title or a page break has set apart
             is_listing = all(heading.has_page and heading.weight >= TITLED for heading in run) and (
-                bool(entries)
-                and run[0].start - entries[-1].extent.end < 500
+                (bool(entries) and run[0].start - entries[-1].extent.end < 500)
                 or all(last_seen.get(form.rank(item), 0) > run[-1].start for h in run for item in h.items)
             )
         if is_listing:
             entries += listed
         else:
             body += run
-    return entries, body
+    return entries, _without_page_headers(outline, body)
+
+
+def _without_page_headers(outline: Outline, headings: list[Heading]) -> list[Heading]:
+    """A line at the top of a page only repeats a heading that stands lower on that page or the one before."""
+    headers = set()
+    for pair in pairwise(headings):
+        if pair[0].items == pair[1].items and min(heading.weight for heading in pair) >= STRONG:
+            pages = [outline.block_at(heading.start).page for heading in pair]
+            tops = [h.start - outline.page_extent(page).start < PAGE_TOP for h, page in zip(pair, pages, strict=True)]
+            if pages[1] - pages[0] == tops[1] and tops[0] != tops[1] and any(pair[tops[0]].style):
+                headers.add(pair[tops[1]].start)
+    return [heading for heading in headings if heading.start not in headers]
+
+
+def _is_whole_form(run: list[Heading]) -> bool:
+    """A list of the Items from the first to past the MD&A, with no room for any text."""
+    topics = {item.topic for heading in run[:-1] for item in heading.items}
+    is_close = run[-1].start - run[0].start < SHORTEST_TEXT * len(run)
+    return is_close and len(run) >= 2 * SHORTEST_LISTING and {"mda", "legal_proceedings"} <= topics
 
 
 def _runs(outline: Outline, form: Form, headings: list[Heading]) -> Iterator[list[Heading]]:
@@ -125,12 +148,17 @@ def _heaviest_sequence(form: Form, headings: list[Heading]) -> list[Heading]:
     # Of two lines for one Item, the heading is the one that is set like those of the other Items.
     styles = Counter(style for style, _ in {(h.style, h.items) for h in headings if h.weight >= TITLED})
     best: dict[Rank, _Sequence] = {}  # by last Item; one for each, so the work is linear
-    for heading in headings:
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
         rank = form.rank(heading.items[0])
         before = max((s for r, s in best.items() if r < rank), key=lambda s: s.weight, default=None)
-        weight = heading.weight - heading.in_table - heading.has_page + styles[heading.style] / (styles.total() + 1)
-        weight += before.weight if before else 0
-        if weight > (best[rank].weight + 1e-9 if rank in best else 0.99):
+        weight: float = heading.weight - heading.in_table - heading.has_page
+        if weight < 1:
+            continue
+        weight += TITLE_BONUS * (heading.weight >= TITLED) + styles[heading.style] / (styles.total() + 1)
+        shortest = len("\n\n") if following and following.items == heading.items else SHORTEST_TEXT
+        weight += TEXT_BONUS * (following is None or following.start - heading.end > shortest)
+        weight = round(weight + (before.weight if before else 0), 6)
+        if rank not in best or weight > best[rank].weight:  # of equals, the first
             best[rank] = _Sequence(weight, heading, before)
     chosen = []
     sequence = max(best.values(), key=lambda s: s.weight, default=None)

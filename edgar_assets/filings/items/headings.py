@@ -36,6 +36,9 @@ _PROSE_AFTER_TITLE = re.compile(
     r"|\b(?:above|below|herein|contains|includes|is|are|was|for (?:a|more|further|additional))\b"
 )
 _MID_SENTENCE = re.compile(r"(?:[,“(]|\b(?:in|[Ss]ee|under|to|and|of|also|with|captioned|entitled|our|I+,))$")
+# The results of a vote list the items of the meeting's agenda.
+_PROPOSAL = re.compile(r"(?:\w+ ){0,3}?(?:elect|ratif|approv|proposal|advisory|adopt|amend|appoint)")
+_NO_PART_TITLE = re.compile(r"[, ]*[a-z]|, ?[IV]+\b")  # a sentence, or a page header over two Parts
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|['’]?d|\.)|\bconcluded\b")
 _ENDS_IN_PAGE = re.compile(r"(?m)(?:[| \-–]|\D\.)(?:[A-Z]{1,3}-)?\d{1,3}(?:\([a-z\d]\)|[ |*,])*+$")
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
@@ -70,7 +73,7 @@ def find_marks(outline: Outline, form: Form, day: date | None) -> Marks:
             marks.signatures.append(start)
         elif found["lone"]:
             rest = outline.markdown[after : min(outline.line_end(after), after + 60)]
-            if len(rest) < 60 and not rest.lstrip(", ")[:1].islower() and _opens_text(outline, start):
+            if len(rest) < 60 and not _NO_PART_TITLE.match(rest) and _opens_text(outline, start):
                 part = _roman(found["lone"])
                 marks.parts.append((start, part))
         elif heading := _read_heading(outline, form, day, start, after, _roman(found["part"] or "") or part):
@@ -102,7 +105,7 @@ def _read_heading(
 ) -> Heading | None:
     markdown = outline.markdown
     numbers, after = read_numbers(markdown, at, form)
-    if not numbers:
+    if not numbers or ("." in numbers[0] and form.name != "8-K"):
         return None
     line_end = outline.line_end(after)
     title_start = _skip(_SEPARATOR, markdown, after)
@@ -117,6 +120,8 @@ def _read_heading(
     items = tuple(dict.fromkeys(filter(None, (identify(form, day, part, number, words) for number in numbers))))
     titled = any(item.is_titled(words) for item in items)
     renumbered = None if titled or not rest or len(numbers) > 1 else misnumbered(form, day, numbers[0], words)
+    if not titled and _PROPOSAL.match(words) and form.name != "8-K":
+        return None
     block = outline.block_at(start)
     style = (block.level, block.lead > 0, markdown[start:at].isupper())
     styled = any(style)

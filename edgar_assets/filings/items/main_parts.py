@@ -2,7 +2,7 @@
 
 import re
 
-from edgar_assets.filings.items.annual_report import find_mda, find_notes_start, find_statements, is_parent_only
+from edgar_assets.filings.items.annual_report import find_mda, find_notes, find_statements, is_parent_only
 from edgar_assets.filings.items.drafts import Draft, Place, homes
 from edgar_assets.filings.items.exhibits import Exhibits
 from edgar_assets.filings.items.naming import named_titles
@@ -57,18 +57,22 @@ class MainParts:
 
     def settle_statements(self, draft: Draft, references: list[Reference]) -> None:
         """An Item 8 that does not hold the statements points to them, in whatever words and at whatever length."""
-        own = draft.text_extent
-        declines = not references and _DECLINES.search(self.primary.markdown, own.start, min(own.end, own.start + 80))
         is_settled = any(place.extent.size > SHORTEST_PART for place in self.statements)
-        may_point = 0 < own.size <= LONGEST_WITHOUT_STATEMENTS and not declines and not is_settled
+        may_point = self._may_point(draft, references, LONGEST_WITHOUT_STATEMENTS) and not is_settled
         places = self._find_statements(draft, references) if may_point else []
         self.statements += self._give(draft, places)
 
     def settle_mda(self, draft: Draft, references: list[Reference]) -> None:
-        self.mda += self._give(draft, self._find_mda(draft, references) if references else [])
+        may_point = references or self._may_point(draft, references, SHORTEST_PART // 10)
+        self.mda += self._give(draft, self._find_mda(draft, references) if may_point else [])
+
+    def _may_point(self, draft: Draft, references: list[Reference], longest: int) -> bool:
+        own = draft.text_extent
+        declines = not references and _DECLINES.search(self.primary.markdown, own.start, min(own.end, own.start + 80))
+        return 0 < own.size <= longest and not declines
 
     def _find_statements(self, draft: Draft, references: list[Reference]) -> list[Place]:
-        if find_notes_start(self.primary, draft.text_extent) is not None:
+        if find_notes(self.primary, draft.text_extent) is not None:
             draft.is_pointer = False  # "the statements follow", and they do
             return []
         in_report = any(reference.in_annual_report for reference in references)
@@ -98,7 +102,7 @@ class MainParts:
                 if r.quoted() and not is_item
                 for title in named_titles(draft.items[0], r, scope)
             ]
-            mda = None if scope.extent in draft.extents else find_mda(*scope, named, by_title_only=is_item)
+            mda = None if scope.extent in draft.extents else find_mda(*scope, named, is_item or not draft.is_pointer)
             if mda and mda.size > max(SHORTEST_PART, 3 * draft.text_extent.size):
                 return self._by_pages(references, scope, mda, mda.start) or [Place(scope.outline, mda)]
         return self.pages_alone(references) if draft.is_pointer else []

@@ -43,7 +43,7 @@ def named_titles(item: Item, reference: Reference, scope: Place, outer: str = ""
     names = [words for words in same if words in quoted or _stands_as_name(cased, sentence, words)]
     names = [words for words in names if words in quoted or not any(words in other != words for other in names)]
     found = {words: min(same[words], key=preference) for words in names}
-    on_topic = {words for words, title in found.items() if is_related(item, title)}
+    on_topic = {words for words, title in found.items() if is_related(item, title.words)}
     named = [title for words, title in found.items() if words in quoted or words in on_topic or not on_topic]
     for name in quoted:
         if name not in same and len(name) > 8:

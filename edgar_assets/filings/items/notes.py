@@ -23,7 +23,7 @@ class _Opening(NamedTuple):
     title: Title
 
 
-def find_notes(outline: Outline, statements: Extent, like: str) -> list[Note]:
+def number_notes(outline: Outline, statements: Extent, like: str) -> list[Note]:
     """The notes that are named in the same way as `like`: by number or by letter."""
     titles = outline.titles_in(statements)
     openings = {

@@ -1,12 +1,14 @@
 """Read the numbers of a heading, and say which Items of the form they stand for."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from edgar_assets.filings.items.catalog import Form, Item
 
+GRACE = timedelta(days=365)
+
 _NUMBER = re.compile(
-    r"(?i)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?: ?\. ?(?P<decimals>0\d)(?!\d))?"
+    r"(?ai)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?:(?: ?\. ?0|\.)(?P<decimals>\d)(?![\d\-]))?"
     r"(?P<letter>[a-k](?=t?\b)|[ .\-]{1,2}[a-k](?![a-z'’&])|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
 )
 _JOINER = re.compile(
@@ -26,13 +28,13 @@ def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
     end = at
     while (found := _NUMBER.match(text, at)) and len(numbers) < len(form.meanings):
         number = str(int(found["digits"])) if found["digits"].isdigit() else "1"
-        if found["decimals"] and form.name == "8-K":
-            number += "." + found["decimals"]
+        if found["decimals"]:  # in any form but the 8-K this is no Item: it tells of one
+            number += ".0" + found["decimals"]
         elif letter := found["letter"]:
             number += letter.upper() if len(letter) == 1 else letter.strip(" .-()").lower()
         if through:
             known = list(form.meanings)
-            if numbers[-1] not in known or number not in known:
+            if numbers[-1] not in known or number not in known[known.index(numbers[-1]) + 1 :]:
                 break
             numbers += known[known.index(numbers[-1]) + 1 : known.index(number)]
         numbers.append(number)
@@ -54,8 +56,8 @@ def identify(form: Form, day: date | None, part: str | None, number: str, words:
     if form.name == "10-Q":
         meanings = [item for item in meanings if item.part == (part or "I")] or [m for m in meanings if m.part == "II"]
     current = next((item for item in meanings if item.in_force(day)), None)
-    if current is None and form.name == "8-K" and meanings:  # filers were slow to change their numbering
-        return meanings[-1]
+    if current is None and form.name == "8-K":  # filers were slow to change their numbering
+        return next((item for item in meanings[::-1] if day is None or day - item.until < GRACE), None)
     return current
 
 
@@ -63,6 +65,7 @@ def misnumbered(form: Form, day: date | None, number: str, words: str) -> Item |
     """The Item that a heading such as "Item 7. Quantitative and Qualitative Disclosures" means."""
     if form.name not in ("10-K", "10-Q") or not _UNMISTAKABLE.match(words):
         return None
-    digits = int(number.rstrip("abcdefghijkABCDEFGHIJK"))
-    near = (item for item in form.items if abs(form.rank(item)[1] - digits) <= 2 and item.in_force(day))
-    return next((item for item in near if item.is_titled(words)), None)
+    digits = float(number.rstrip("abcdefghijkABCDEFGHIJK"))
+    # Some quarterly reports number on through Part II.
+    near = (item for item in form.items if abs(form.rank(item)[1] - digits) <= 2 or form.name == "10-Q")
+    return next((item for item in near if item.in_force(day) and item.is_titled(words)), None)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from edgar_assets.filings.blocks import Block, Layout
 
 # Titles that styling did not make headings rank below the six levels of those that it did.
-CAPITALS, SHORT_LINE, RUN_IN = 7, 8, 9
+CAPITALS, SHORT_LINE, RUN_IN, IN_TABLE = 7, 8, 9, 10
 LONGEST_TITLE = 140
 SHORTEST_PROSE = 130
 
@@ -23,6 +23,11 @@ _RUN_IN = re.compile(
 )
 _STARTS_ANEW = re.compile(r"note \w{1,2}\b|item |\d")
 _LEAVES_OPEN = frozenset(("a", "an", "and", "at", "by", "for", "in", "of", "on", "or", "that", "the", "to", "with"))
+# The title of a statement, a note or the MD&A that is set in a table's first cell.
+_CORNER = re.compile(
+    r"(?i)[|\-\n ]{2,200}+"
+    r"((?=notes? (?:to|\d)|management.s disc|[^|]{0,40}?(?:statements? of|balance sheet))[^|]{6,140})"
+)
 _PAGE = re.compile(r"(?i)([a-z]{0,3})\W{0,3}(\d{1,4})")
 _START = attrgetter("start")
 _PAGE_NUMBER = attrgetter("page")
@@ -129,7 +134,8 @@ class Outline:
             if kind == "heading":
                 yield Title(start, end, block.level, plain(markdown[start:end]))
             elif kind == "table":
-                continue
+                if found := _CORNER.match(markdown, start, end):
+                    yield Title(start, start, IN_TABLE, plain(found[1]))
             elif kind == "preformatted":
                 yield from self._titles_above_columns(block)
             elif end - start <= LONGEST_TITLE and (markdown[end - 1] not in ".,;" or end - start < 50):

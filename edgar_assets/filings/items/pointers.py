@@ -7,7 +7,7 @@ from edgar_assets.filings.items.drafts import Draft, Place, homes
 from edgar_assets.filings.items.exhibits import Exhibits
 from edgar_assets.filings.items.main_parts import MainParts
 from edgar_assets.filings.items.naming import named_titles, under_titles
-from edgar_assets.filings.items.notes import find_notes
+from edgar_assets.filings.items.notes import number_notes
 from edgar_assets.filings.items.outline import Extent, Outline, Title
 from edgar_assets.filings.items.references import Reference, read_pointer
 from edgar_assets.filings.items.topics import is_related, told_under, usual_title
@@ -81,6 +81,8 @@ class _Trail:
             yield _under_usual(self.item, scope, scope.outline.titles_in(scope.extent))
         yield parts.pages_alone([reference])
         yield [page for scope in scopes for page in parts.pages([reference], scope)]
+        for scope in parts.mda if self.item.topic == "market_risk" and not reference.exhibits() else ():
+            yield _under_usual(self.item, scope, scope.outline.titles_in(scope.extent))
 
         # A piece of the annual report that is filed as an exhibit of its own.
         pieces = [place for exhibit in reference.exhibits() for place in parts.exhibits.numbered(*exhibit)]
@@ -101,19 +103,19 @@ class _Trail:
 
     def _note(self, number: str) -> list[Place]:
         for outline, statements in sorted(self.parts.statements, key=lambda place: -place.extent.size):
-            notes = [note for note in find_notes(outline, statements, number) if note.name == number]
+            notes = [note for note in number_notes(outline, statements, number) if note.name == number]
             if not notes:
                 continue
             _, words, extent = max(notes, key=lambda note: note.extent.size)
             inside = Place(outline, Extent(extent.start + 1, extent.end))
             titles = named_titles(self.item, self.reference, inside, words)
-            if any(is_related(self.item, title) for title in titles):
+            if any(is_related(self.item, title.words) for title in titles):
                 return under_titles(self.item, titles, inside)
             if number not in ("1", "a"):
                 return [Place(outline, extent)]
             # The accounting policies: only a small piece of them is on any one topic.
             piece = _under_usual(self.item, inside, outline.titles_in(inside.extent))
-            return piece or ([] if self.reference.in_mda else [Place(outline, extent)])
+            return piece or ([Place(outline, extent)] if is_related(self.item, words) else [])
         return []
 
     def _under_named(self, scope: Place) -> list[Place]:

@@ -19,29 +19,34 @@ _POINTS = re.compile(
     r"\b(?:see|refer|reference|referred|incorporated|set (?:forth|out)"
     r"|(?:included|appears?|appearing|contained|found|presented|discussed|described|provided|located|listed|filed"
     r"|furnished|submitted|begins?|beginning|commenc\w+|attached|annexed|disclosed|reported|shown|summarized|indexed)"
-    r"(?: \w+){0,2}? (?:in|on|under|at|as|within|with|elsewhere|here\w+|below|above|after|following)|follows?)\b"
+    r"(?: \w+){0,2}? (?:in|on|under|at|as|within|with|elsewhere|here\w+|below|above|after|following)|follows?"
+    r"|(?:is|are) (?:in|on|under)(?= (?:the )?(?:note|item|part|page))|describes|contains|discusses)\b"
 )
 _PLACE = re.compile(
     r"\b(?:(?:foot)?notes?|items? \d+[a-k]?|pages?|section|(?:sub)?(?:heading|caption)s?|exhibits?|annual report|proxy"
     r"|index|md&a|financial statements|discussion and analysis|(?:en)?titled|information statement|10-k|part i+)\b"
-    r"|(?:see|under|to|in) [\"“]"
+    r"|(?:see|under|to|in) [\"“]|by reference|^see .{3,80} (?:above|below)"
 )
+_ADDRESS = re.compile(r"(?=.{,120}$).*\b(?:note|pages?) \d")  # so short and exact that it needs no verb
 _FURTHER = re.compile(r"\b(?:further|additional|more|also|other information)\b")
 _ASIDES = ("in conjunction with", "forward-looking", "could differ materially", "omitted", "threshold", "deemed")
 _FORMAL = re.compile(r"\s*(?:see|refer)|.*incorporated (?:\w+ ){0,7}?by (?:this )?reference", re.DOTALL)
 _CLAIM = re.compile(
-    r"\b(?:no|not)\b.{0,80}\b(?:material|significant)|not (?:applicable|required)|\b(?:believes?|concluded|opinion of m)"
+    r"\b(?:no|not)\b.{0,80}\b(?:material|significant)|not (?:applicable|required)|\b(?:believes?|concluded|opinion of)"
 )
 _OTHER_FILING = r"proxy|information statement|form 8-k|registration statement|prospectus"
 _OUTSIDE_ANNUAL = re.compile(_OTHER_FILING)
-_OUTSIDE_QUARTERLY = re.compile(rf"{_OTHER_FILING}|(?:annual report on form )?10-k\b|annual report|10-q for the")
+_OUTSIDE_QUARTERLY = re.compile(
+    rf"{_OTHER_FILING}|(?:annual report on form )?10\W?k\b|annual report|10\W?q for the|item 7"
+)
 _INSIDE = re.compile(
-    r"this (?:\w+ )?(?:report|form)|\bherein\b(?! by)|\bhereof|\babove|condensed|unaudited|interim"
+    r"this (?:\w+ )?(?:report|form)|\bherein\b(?! by)|\bhereof|\babove|analysis(?= and pages)"
+    r"|condensed|unaudited|interim"
     r"|part i\W{1,3}item [12]\b(?!\.? ?\W?(?:business|propert))|item [12] of part i\b|part i of"
 )
 _ANNUAL_REPORT = re.compile(
     r"(?<!this )annual report(?!,? (?:on|in|filed on) form)|report to (?:\w+ )?(?:share|stock|security)"
-    r"|exhibit \(?(?:13|99)"
+    r"|financial report\b|exhibit \(?(?:13|99)"
 )
 _EXHIBIT = re.compile(r"exhibits? (?:no\. )?\(?(\d\d)(?:\.0*(\d+))?")
 _PAGE = r"(?:[A-Z]{1,3} ?[-–] ?|F)?\d{1,3}(?![\d%]|,\d{3})"
@@ -90,7 +95,7 @@ class Reference:
             inside = list(_INSIDE.finditer(self.lower, start, outside.start()))
             clauses += [Reference(self.text[start : inside[-1].end()])] if inside else []
             start = outside.end()
-        if start == 0:
+        if start == 0 or (not quarterly and "exhibit 13" in self.lower):
             return [self]
         return [*clauses, Reference(self.text[start:])] if _INSIDE.search(self.lower, start) else clauses
 
@@ -141,7 +146,8 @@ def read_pointer(markdown: str, text: Extent, to_the_end: bool = False) -> tuple
             break
         lower = sentence.lower()
         verb = _POINTS.search(lower)
-        points = (verb or in_list) and _PLACE.search(lower) and "not applicable" not in lower
+        points = _PLACE.search(lower) if verb or in_list else _ADDRESS.match(lower)
+        points = None if "not applicable" in lower else points
         if aside := next((words for words in _ASIDES if words in lower), None):
             if aside == "in conjunction with" and points and verb and verb.start() < lower.index(aside):
                 references.append(Reference(sentence[: lower.index(aside)]))
@@ -150,7 +156,8 @@ def read_pointer(markdown: str, text: Extent, to_the_end: bool = False) -> tuple
         if not points and len(sentence) > PREAMBLE:
             said += len(sentence)
             continue
-        claims = _CLAIM.search(lower) is not None or ("$" in sentence and ("\n|" in sentence or "```" in sentence))
+        has_figures = "$" in sentence and ("\n|" in sentence or "```" in sentence)
+        claims = has_figures or (_CLAIM.search(lower) is not None and not lower.startswith(("see ", "refer ")))
         rambles = verb and verb.start() > LONGEST_SUBJECT and not in_list and "information" not in lower[:40]
         said += len(sentence) if claims or rambles or not points else 0
         has_claim = has_claim or claims

@@ -1,10 +1,10 @@
 """Put a filing's sections together, so that every character of every document has one home."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 from edgar_assets.filings.blocks import Layout
-from edgar_assets.filings.items.catalog import form_named
+from edgar_assets.filings.items.catalog import Form, form_named
 from edgar_assets.filings.items.drafts import Draft, Place
 from edgar_assets.filings.items.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.outline import Outline
@@ -26,8 +26,7 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
     drafts: list[Draft] = []
     form = form_named(header.form)
     if form is not None and not _is_exhibit(document):
-        day = header.filing_date or (header.period_end and header.period_end + TIME_TO_FILE * (form.name != "8-K"))
-        drafts = divide(primary, form, day, amended=(header.form or "").upper().endswith("A"))
+        drafts = divide(primary, form, _filed(header, form), amended=(header.form or "").upper().endswith("A"))
         exhibits = Exhibits((other.type, outline) for other, outline in others)
         if form.name == "8-K":
             link_releases(primary, drafts, exhibits)
@@ -45,6 +44,13 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
         title = whole.description or whole.type
         sections.append(Section(len(sections), kind, None, None, title, None, method, outline.markdown, spans))
     return sections
+
+
+def _filed(header: Header, form: Form) -> date | None:
+    """A lone document says only what period it covers."""
+    if header.filing_date or header.period_end is None or form.name == "8-K":
+        return header.filing_date or header.period_end
+    return min(header.period_end, date.max - TIME_TO_FILE) + TIME_TO_FILE
 
 
 def _is_exhibit(document: Document) -> bool:

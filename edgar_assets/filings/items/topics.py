@@ -35,9 +35,9 @@ _RELATED = {
 }
 
 
-def is_related(item: Item, title: Title) -> bool:
+def is_related(item: Item, words: str) -> bool:
     """False only for a title that is plainly about something else than the Item."""
-    return item.topic not in _RELATED or _RELATED[item.topic].search(title.words) is not None
+    return item.topic not in _RELATED or _RELATED[item.topic].search(words) is not None
 
 
 def usual_title(item: Item, titles: list[Title]) -> Title | None:

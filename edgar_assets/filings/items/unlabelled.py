@@ -1,6 +1,7 @@
 """Find the Items whose heading lacks the word "Item": through the contents page, by title, or by position."""
 
 import re
+from bisect import bisect_right
 from datetime import date
 
 from rapidfuzz import fuzz
@@ -14,6 +15,7 @@ from edgar_assets.filings.items.outline import RUN_IN, Extent, Outline, Title, m
 
 FEWEST_TITLES = 3  # that show a report with no Item headings to be arranged by Item
 NEAR = 1500
+CLOSE_ENOUGH = 85  # of 100
 
 _OFTEN_LEFT_OUT = ("summary", "reserved", "other_information", "foreign_inspections")
 _MAIN_PARTS = ("business", "mda", "financial_statements")
@@ -32,14 +34,23 @@ class Unlabelled:
 
     def find(self, day: date | None, amended: bool) -> list[Heading]:
         """An amendment has only some Items, so in one only those that its contents list are looked for."""
-        expected = [item for item in self.form.items if item.in_force(day) and item.topic not in _OFTEN_LEFT_OUT]
+        left_out = _OFTEN_LEFT_OUT if self.labelled else ("summary",)
+        expected = [item for item in self.form.items if item.in_force(day) and item.topic not in left_out]
         wanted = list(self.listed) if amended else [*self.listed, *expected]
         for search in (self._by_contents, self._by_title, self._by_position):
             for item in wanted:
                 if self.form.rank(item) not in self.have and (heading := search(item)):
                     self.found.append(heading)
                     self.have.update(map(self.form.rank, heading.items))
-        return self.found if self.labelled or len(self.found) >= FEWEST_TITLES else []
+        if self.labelled:
+            return self.found
+        # A title that ranks below those of the main parts is a subheading in one of them.
+        by_title = [heading for heading in self.found if heading.method == "title"]
+        lowest = max((h.style[0] for h in self.found if h.items[0].topic in _MAIN_PARTS), default=0) or RUN_IN
+        for heading in by_title:
+            heading.inside = heading.style[0] > lowest and heading.items[0] not in self.listed
+        found = [h for h in self.found if not (h.inside and h.items[0].topic in _OFTEN_LEFT_OUT)]
+        return found if sum(not heading.inside for heading in found) >= FEWEST_TITLES else []
 
     def _by_contents(self, item: Item) -> Heading | None:
         """The title that an entry's link or page leads to. Either can be wrong, so a title must confirm it."""
@@ -53,7 +64,7 @@ class Unlabelled:
             title = opening_title(outline, entry, rows[0] if rows else None, place)
             if title and self._is_free(title.start):
                 inside = item.topic not in _MAIN_PARTS and self._is_under_other_entry(entry)
-                return Heading(title.start, title.end, entry.items, method="contents", inside=inside)
+                return _at_title(title, entry.items, "contents", inside)
         return None
 
     def _is_under_other_entry(self, entry: Entry) -> bool:
@@ -65,27 +76,27 @@ class Unlabelled:
     def _by_title(self, item: Item) -> Heading | None:
         """The Item's own title, standing where the order of the form puts it."""
         gap = self._gap(item)
-        official, number = plain(item.title), item.number.lower() + " "
-        titles = [
+        titles = self.outline.titles_in(gap)
+        own = [
             title
-            for title in self.outline.titles_in(gap)
-            if title.level < RUN_IN and _is_whole_title(item, official, title.words.removeprefix(number))
-            if self._is_free(title.start) and self._has_text(title, gap)
+            for title, below in zip(titles, [*titles[1:], None], strict=False)
+            if title.level < RUN_IN and _is_whole_title(item, title.words)
+            if self._is_free(title.start) and not self._is_listed(item, title, below)
         ]
-        if not titles:
+        if not own:
             return self._run_on(item, gap)
-        title = min(titles, key=lambda title: title.level)
+        title = min(own, key=lambda title: title.level)
         # Among headings that say "Item", a title that does not, and that the contents omit, is a subheading.
-        stands_alone = item in self.listed or item.topic in _MAIN_PARTS or title.words.startswith(number)
+        stands_alone = item in self.listed or item.topic in _MAIN_PARTS or title.words[0].isdigit()
         inside = not stands_alone and any(h.end == gap.start and h.items[0].part == item.part for h in self.labelled)
-        return Heading(title.start, title.end, (item,), method="title", inside=inside)
+        return _at_title(title, (item,), "title", inside)
 
-    def _has_text(self, title: Title, gap: Extent) -> bool:
-        """A line of a contents page is followed by more such lines."""
-        return (
-            re.search(r"[a-z]{3}\.|\d,\d{3}", self.outline.markdown[title.end : min(gap.end, title.end + NEAR)])
-            is not None
-        )
+    def _is_listed(self, item: Item, title: Title, below: Title | None) -> bool:
+        """In a list of contents with no numbers, a later Item's title comes straight after this one."""
+        if below is None or below.start - title.end > len("\n\n"):
+            return False
+        later = (other for other in self.form.items if self.form.rank(other) > self.form.rank(item))
+        return any(_is_whole_title(other, below.words) for other in later)
 
     def _run_on(self, item: Item, gap: Extent) -> Heading | None:
         """A heading that the filer's markup left on the end of the paragraph before it."""
@@ -115,12 +126,20 @@ class Unlabelled:
 
     def _is_free(self, offset: int) -> bool:
         taken = any(heading.start == offset for heading in self.labelled + self.found)
-        return not taken and not any(extent.holds(offset) for extent in self.contents)
+        listing = bisect_right(self.contents, offset, key=lambda extent: extent.start)
+        return not taken and not (listing and self.contents[listing - 1].holds(offset))
 
 
-def _is_whole_title(item: Item, official: str, words: str) -> bool:
+def _at_title(title: Title, items: tuple[Item, ...], method: str, inside: bool) -> Heading:
+    return Heading(title.start, title.end, items, method, style=(title.level, False, False), inside=inside)
+
+
+def _is_whole_title(item: Item, words: str) -> bool:
+    """As in "Properties", "2. Properties" and "Properties (Item 2)"."""
+    words = words.removeprefix(f"{item.number.lower()} ").removesuffix(f" item {item.number.lower()}")
     if not item.is_titled(words) or words[-1].isdigit():
         return False
+    official = plain(item.title)
     if item.topic == "mda":
         return words.startswith(("management", official))
-    return fuzz.ratio(official, words) >= 85 or (len(words) >= 20 and official.startswith(words[:40]))
+    return fuzz.ratio(official, words) >= CLOSE_ENOUGH or (len(words) >= 20 and official.startswith(words[:40]))

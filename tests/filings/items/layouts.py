@@ -68,8 +68,12 @@ SIGNATURES = [
 
 
 def read(form, *parts, filed=date(2024, 3, 1), exhibits=None):
-    """The sections of a filing, once it is checked that their chunks give back every document."""
     layouts = {form: layout_of(*parts)} | {kind: layout_of(*blocks) for kind, blocks in (exhibits or {}).items()}
+    return read_layouts(form, layouts, filed)
+
+
+def read_layouts(form, layouts, filed=None):
+    """The sections of a filing, once it is checked that their chunks give back every document."""
     documents = [
         (Document(number + 1, kind, None, None, "html", 0, 0, number, layout.markdown), layout)
         for number, (kind, layout) in enumerate(layouts.items())

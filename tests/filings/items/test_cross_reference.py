@@ -1,6 +1,7 @@
 import pytest
 
-from tests.filings.items.layouts import by_item, markers, prose, read, statements, table
+from edgar_assets.filings.blocks import Link
+from tests.filings.items.layouts import by_item, layout_of, markers, prose, read, read_layouts, statements, table
 
 REPORT = [
     "Annual report", "[page 1]",
@@ -64,3 +65,58 @@ def test_a_contents_page_finds_items_whose_headings_have_no_number():
     body = "## Item 1. Business", prose("ABOUT"), "[page 2]", "## Risk Factors", prose("RISKS"), "## Item 2. Properties"
     items = by_item(read("10-K", contents, "[page 1]", *body, prose("PLANTS"), "[page 3]"))
     assert (markers(items["1"]), markers(items["1A"]), items["1A"].method) == (["ABOUT"], ["RISKS"], "contents")
+
+
+def test_a_link_that_is_shifted_by_one_gives_way_to_the_title():
+    contents = table(" | ", "Item 1. Business | ", "Item 1A. Risk Factors | ", "Item 2. Properties | ")
+    body = "## Item 1. Business", prose("ABOUT"), "## Risk Factors", prose("RISKS"), "## Item 2. Properties"
+    layout = layout_of(contents, *body, prose("PLANTS"))
+    layout.anchors["risks"] = layout.markdown.index("## Item 2")
+    layout.links.append(Link(layout.markdown.index("| Item 1A"), "risks"))
+    items = by_item(read_layouts("10-K", {"10-K": layout}))
+    assert [markers(items[number]) for number in ("1", "1A", "2")] == [["ABOUT"], ["RISKS"], ["PLANTS"]]
+
+
+def test_a_bank_puts_its_mda_first_and_numbers_only_its_short_items():
+    contents = table(
+        " |  | Page",
+        *("Item 1. | Financial Statements | ", " | Consolidated statements of income for the quarter | 6"),
+        *("Item 2. | Management's Discussion and Analysis | ", " | Highlights | 2", " | Estimates | 4"),
+        *("Item 3. | Quantitative and Qualitative Disclosures | 3", "Item 4. | Controls and Procedures | 7"),
+    )
+    sections = read(
+        "10-Q",
+        *(contents, "[page 1]", "## Highlights", prose("RESULTS"), "[page 2]", "## Market Risk", prose("RATES")),
+        *("[page 3]", "## Estimates", prose("ESTIMATES"), "[page 4]", "[page 5]", *statements()[2:9], "[page 6]"),
+        *("## Item 4. Controls and Procedures", prose("CONTROLS"), "[page 7]"),
+    )
+    assert {item: markers(section) for item, section in by_item(sections).items()} == {
+        "1": ["POLICIES"],
+        "2": ["RESULTS", "RATES", "ESTIMATES"],
+        "3": ["RATES"],
+        "4": ["CONTROLS"],
+    }
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        [],
+        ["Business", "Risk Factors", "Properties", "Management's Discussion and Analysis", "Exhibits"],
+        [table(" | Part | Item | Page", *(f"{row.split(' | ')[1]} | I | {row.split('.')[0]} | 2" for row in ROWS))],
+    ],
+    ids=["no contents", "titles only", "numbers in a column"],
+)
+def test_a_report_may_use_the_titles_and_never_the_word_item(contents):
+    sections = read(
+        "10-K",
+        *(*contents, "[page 1]", "# Business", prose("ABOUT"), "# Risk Factors", prose("RISKS")),
+        *("# Management's Discussion and Analysis", prose("RESULTS"), "## Other Information", prose("MORE")),
+        *("# Properties", prose("PLANTS"), "[page 2]"),
+    )
+    assert {item: markers(section) for item, section in by_item(sections).items()} == {
+        "1": ["ABOUT"],
+        "1A": ["RISKS"],
+        "7": ["RESULTS", "MORE"],
+        "2": ["PLANTS"],
+    }

@@ -1,4 +1,5 @@
 from datetime import date
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -222,4 +223,50 @@ def test_every_character_has_exactly_one_home(form, parts):
     homes = sorted(span for section in sections if section.combined_with is None for span in section.spans)
     assert [section.index for section in sections] == list(range(len(sections)))
     assert all(span.start < span.end for span in homes)
-    assert all(a.end == b.start for a, b in zip(homes, homes[1:], strict=False) if a.document == b.document)
+    assert all(a.end == b.start for a, b in pairwise(homes) if a.document == b.document)
+
+
+def test_a_distinctive_title_outweighs_a_wrong_number():
+    parts = (
+        "## Item 7. Management's Discussion",
+        prose("MDA"),
+        "## Item 7. Quantitative and Qualitative",
+        prose("RATES"),
+    )
+    assert contents_of(read("10-K", *parts)) == {"7": ["MDA"], "7A": ["RATES"]}
+
+
+def test_the_items_of_an_agenda_or_of_a_current_report_are_not_the_forms():
+    sections = read(
+        "10-Q",
+        *("# PART II", "## Item 1. Legal Proceedings", prose("SUITS"), "## Item 4. Submission of Matters to a Vote"),
+        *("## Item 2. Ratification of Auditors", prose("AUDITORS"), "## Item 5. Shareholder Proposal", prose("VOTES")),
+        *("## Item 5.02 Departure of Directors", prose("DEPARTURE")),
+    )
+    assert contents_of(sections) == {"1": ["SUITS"], "4": ["AUDITORS", "VOTES", "DEPARTURE"]}
+
+
+def test_a_page_that_lists_the_next_part_does_not_swallow_a_short_item():
+    part = ["## Item 5. Market for Equity", "## Item 6. Reserved", "## Item 7. Management's Discussion"]
+    rest = [block for heading in part for block in (heading, prose("TEXT"))]
+    items = by_item(read("10-K", *BODY, "## Item 4. Mine Safety Disclosures", "Not applicable.", *part, *rest))
+    assert "Not applicable." in items["4"].text
+    assert markers(items["5"]) == ["TEXT"]
+
+
+def test_a_heading_left_on_the_end_of_a_paragraph_is_found():
+    parts = *BODY[:4], prose("RISKS") + " ITEM 2. PROPERTIES", *BODY[6:]
+    assert contents_of(read("10-K", *parts)) == EXPECTED
+
+
+def test_a_subheading_with_an_items_title_leaves_its_text_at_home():
+    items = by_item(read("10-K", *BODY[:3], "### Risk Factors", prose("RISKS"), "### Staff", prose("STAFF"), *BODY[5:]))
+    assert (markers(items["1"]), markers(items["1A"])) == (["BUSINESS", "RISKS", "STAFF"], ["RISKS"])
+    assert (items["1A"].spans, items["1A"].method) == ([], "title")
+
+
+@pytest.mark.parametrize("header_first", [True, False])
+def test_a_page_header_does_not_displace_the_heading_that_it_repeats(header_first):
+    header, heading = ["[page 1]", "## Item 1A. Risk Factors"], ["**Item 1A. Risk Factors.** " + prose("RISKS")]
+    middle = [*header, prose("MORE"), *heading] if header_first else [prose("MORE"), *heading, *header, "Text."]
+    assert contents_of(read("10-K", *BODY[:3], *middle, *BODY[5:])) == EXPECTED | {"1": ["BUSINESS", "MORE"]}

@@ -141,3 +141,53 @@ def test_an_earnings_item_is_linked_to_its_press_release():
         exhibits={"EX-99.1": [prose("RELEASE")]},
     )
     assert (item.targets, markers(item)) == (exhibit.spans, ["RELEASE"])
+
+
+def test_a_financial_section_that_lists_its_own_contents_line_by_line():
+    listing = [MDA_TITLE, "Overview 35", "## Notes to the Consolidated Financial Statements", "Note 1 Policies 71"]
+    back = ["## Financial Table of Contents", *listing, prose("CAUTION"), MDA_TITLE, *MDA, *statements(), *SIGNATURES]
+    pointer = ["The index to the discussion and the statements is presented in the Financial Table of Contents."]
+    items = by_item(annual(mda=pointer, figures=pointer, after=back))
+    assert markers(items["7"])[-5:] == ALL_MDA
+    assert markers(items["8"]) == ALL_STATEMENTS
+
+
+def test_the_schedule_of_a_parent_company_is_not_taken_for_a_missing_annual_report():
+    schedule = ["## Schedule I: Condensed Financial Information of Registrant", *statements()[2:]]
+    figures = ["The financial statements in the Annual Report to Shareholders are incorporated by reference."]
+    item = by_item(annual(figures=figures, after=SIGNATURES + schedule))["8"]
+    assert (item.is_pointer, markers(item)) == (True, [])
+
+
+def test_a_long_preamble_does_not_hide_a_pointer_to_the_mda():
+    mda = [prose("CAUTION", 14), "The discussion in Exhibit 13 is incorporated herein by reference."]
+    item = by_item(annual(mda=mda, exhibits={"EX-13": [MDA_TITLE, *MDA, *statements()]}))["7"]
+    assert (item.is_pointer, markers(item)) == (True, ["CAUTION", *ALL_MDA])
+
+
+def test_statements_bound_in_after_item_9_belong_to_item_8():
+    sections = read(
+        "10-K",
+        *("# Item 8. Financial Statements", table("Index | Page", "Income | 19", "Notes | 23")),
+        *("# Item 9. Changes in and Disagreements with Accountants", "None.", *statements()),
+        *("# Item 10. Directors", prose("BOARD")),
+    )
+    assert [markers(section) for section in sections] == [ALL_STATEMENTS, [], ["BOARD"]]
+
+
+@pytest.mark.parametrize("label", ["({})", "{}.", "NOTE {} -"])
+def test_notes_need_no_titles(label):
+    notes = [f"{label.format(n)} {prose(word)}" for n, word in enumerate(["BASIS", "DEBT", "SUITS", "TAXES"], 1)]
+    items = by_item(annual(legal=["See Note 3."], figures=[*statements()[:7], *notes]))
+    assert markers(items["3"]) == ["SUITS"]
+
+
+def test_of_a_sentence_that_cites_two_filings_only_this_one_is_followed():
+    pointer = "See Note 2 of this Form 10-Q and Note 4 in our Annual Report on Form 10-K."
+    sections = read("10-Q", "# Item 1. Financial Statements", *statements(), "# Item 1. Legal Proceedings", pointer)
+    assert markers(sections[-1]) == ["DEBT"]
+
+
+def test_what_follows_the_signatures_is_set_apart():
+    sections = annual(after=[*SIGNATURES, "## Exhibit Index", prose("LIST")])
+    assert [(section.kind, markers(section)) for section in sections[-2:]] == [("signatures", []), ("other", ["LIST"])]
