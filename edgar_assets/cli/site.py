@@ -21,11 +21,13 @@ def site(out: Path, filings: int, as_of: str | None) -> None:
 
     from edgar_assets.pipeline.progress import display
     from edgar_assets.store import Store
+    from edgar_assets.web.formats import counted
     from edgar_assets.web.site import build_site
 
     with Store() as store, display(Console(stderr=True)):
         counts = build_site(store, out, most_filings=filings, as_of=as_of)
-    held = ", ".join(f"{counts[name]:,} {name}" for name in ("companies", "filings", "projects", "series"))
+    nouns = {"companies": "company", "filings": "filing", "projects": "project", "series": "series"}
+    held = ", ".join(counted(counts[plural], noun, plural) for plural, noun in nouns.items())
     click.echo(f"Wrote {counts['pages']:,} pages: {held}.")
     if withheld := counts["withheld_series"]:
         click.echo(f"Left out {withheld:,} FRED series that EDGAR_ASSETS_FRED_CLEARED_SERIES does not list.")

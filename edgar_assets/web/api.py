@@ -1,5 +1,6 @@
 """The JSON API, version 1."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -13,6 +14,7 @@ from edgar_assets.store.schema import Column
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
 from edgar_assets.web.downloads import as_json
 from edgar_assets.web.queries import companies, filings, macro, numbers, projects, search
+from edgar_assets.web.queries.choices import STATEMENT_LINES, chosen
 from edgar_assets.web.requests import Data, Limit, Offset
 from edgar_assets.web.schemas import Paged, Problem, row_model
 
@@ -74,9 +76,8 @@ def _page(frame: pl.DataFrame, offset: int, limit: int, notice: str | None = Non
     return _rows(frame.slice(offset, limit).to_dicts(), len(frame), offset, notice)
 
 
-def _figures(frame: pl.DataFrame, metric: str | None, period: str | None) -> pl.DataFrame:
-    frame = frame.filter(pl.col("metric") == metric.strip().lower()) if metric else frame
-    return frame.filter(pl.col(f"is_{period}")) if period else frame
+def _figures(frame: pl.DataFrame, metric: str | None, period: str | None, valid: Sequence[str] = ()) -> pl.DataFrame:
+    return frame.filter(chosen(frame, "metric", metric, valid), pl.col(f"is_{period}") if period else True)
 
 
 class _Search(search.Filters):
@@ -140,7 +141,7 @@ def fundamentals(
 ) -> Response:
     """Standard statement lines, the latest period first, each with the filing and chunk that gives it."""
     frame = numbers.fundamentals(data, [companies.identify(data, company)])
-    return _page(_figures(frame, metric, period), offset, limit)
+    return _page(_figures(frame, metric, period, STATEMENT_LINES), offset, limit)
 
 
 @_list("/metrics", row_model("Metric", "derived_metrics"), "Companies")
@@ -162,8 +163,8 @@ def factors(
 ) -> Response:
     """Each report's exposure to each theme, the latest period first."""
     frame = numbers.factors(data)
-    frame = frame.filter(pl.col("company_id") == companies.identify(data, company)) if company else frame
-    return _page(frame.filter(pl.col("factor") == factor.strip().lower()) if factor else frame, offset, limit)
+    is_own = pl.col("company_id") == companies.identify(data, company) if company else True
+    return _page(frame.filter(chosen(frame, "factor", factor), is_own), offset, limit)
 
 
 @_list("/projects", ProjectRow, "Projects")

@@ -40,7 +40,7 @@ def create_app(store: Store) -> FastAPI:
         exception_handlers=dict.fromkeys((EdgarAssetsError, RequestValidationError, HTTPException), _explain),
     )
     app.state.store, app.state.is_demo, app.state.memory = store, store.is_demo, Memory()
-    app.state.refresher = refresh.Refresher(store.settings)
+    app.state.refresher = refresh.Refresher(store)
     for router in (api.router, refresh.router, routes.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("edgar_assets.web", "static")]))

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar, cast
 import polars as pl
 from cachetools import LRUCache, cached
 
-from edgar_assets.clock import instant
+from edgar_assets.clock import EASTERN, instant
 from edgar_assets.store import Store
 
 MEMORY_BYTES = 512 * 1024**2
@@ -67,4 +67,5 @@ class Dataset:
         return cast(pl.DataFrame, self.memory.recall((self.seq, self.as_of, sql, parameters, *scope), read))
 
     def absent(self, what: str) -> str:
-        return f"The dataset has no {what}{f' as of {self.as_of:%Y-%m-%d %H:%M} UTC' if self.as_of else ''}."
+        then = f" as of {self.as_of.astimezone(EASTERN):%Y-%m-%d %H:%M} Eastern" if self.as_of else ""
+        return f"The dataset has no {what}{then}."

@@ -10,7 +10,7 @@ MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 
 
 def as_file(frame: pl.DataFrame, extension: str) -> bytes:
-    return as_csv(frame) if extension == "csv" else as_json(frame.to_dicts())
+    return as_csv(frame) if extension == "csv" else frame.write_json().encode()
 
 
 def as_json(value: object) -> bytes:

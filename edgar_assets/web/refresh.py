@@ -14,7 +14,9 @@ from pydantic import BaseModel, Field
 
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError
-from edgar_assets.settings import PREFIX, Settings
+from edgar_assets.pipeline.scope import Scope, skipped_stages
+from edgar_assets.settings import PREFIX
+from edgar_assets.store import Store
 from edgar_assets.web.queries import companies
 from edgar_assets.web.requests import Data
 from edgar_assets.web.schemas import Problem
@@ -31,9 +33,9 @@ class Refresh(BaseModel):
 class Refresher:
     """Runs `edgar-assets run` for one company at a time. The command launches Dagster, so the run shows in its UI."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.is_enabled = settings.staff_token is not None
+    def __init__(self, store: Store) -> None:
+        self.store, self.settings = store, store.settings
+        self.is_enabled = self.settings.staff_token is not None
         self._lock = threading.Lock()
         self._last: tuple[int, datetime, subprocess.Popen[bytes]] | None = None
 
@@ -50,12 +52,20 @@ class Refresher:
         with self._lock:
             if (last := self.last()) and last.state == "running":
                 raise HTTPException(409, f"The refresh of CIK {last.cik} is still running. Ask again when it ends.")
-            command = [sys.executable, "-m", "edgar_assets", "run", "--tickers", str(cik), "--revalidate", "--one-off"]
+            command = [sys.executable, "-m", "edgar_assets", *self._arguments(cik)]
             environment = os.environ | {f"{PREFIX}HOME": str(self.settings.home)}
             with (self.settings.home / LOG_FILE).open("wb") as log:
                 process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             self._last = cik, (started_at := now()), process
             return Refresh(cik=cik, started_at=started_at, state="running")
+
+    def _arguments(self, cik: int) -> list[str]:
+        """Only the CIK comes from the request. The forms, first date and skipped stages are those of the last run."""
+        scope = Scope(**self.store.state.get("scope"))
+        arguments = ["run", f"--tickers={cik}", "--one-off", "--revalidate"]
+        arguments += [f"--forms={','.join(scope.forms)}"] if scope.forms else []
+        arguments += [f"--since={scope.since}"] if scope.since else []
+        return arguments + [f"--skip={stage}" for stage in skipped_stages(self.store)]
 
 
 def _for_staff(

@@ -1,7 +1,6 @@
 """The static site: the app's pages written to disk, with relative links. It reads the store and nothing else."""
 
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -28,38 +27,36 @@ from edgar_assets.web.pages.project import ProjectPages
 from edgar_assets.web.queries import companies, filings, macro, projects
 
 MARKER = ".edgar-assets-site"
+DRAFT = ".draft"
+FOLDERS = ("static", "companies", "filings", "projects", "macro")
 ROWS_LISTED = 5000
 COMPANIES_AT_ONCE = 100
 FILINGS_AT_ONCE = 50
 
 
 def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counter[str]:
-    """Writes the site beside `out` and then swaps it in, so no page of an earlier build is left. Returns counts."""
-    out = out.resolve()
-    if out.exists() and not (out.is_dir() and ((out / MARKER).exists() or not any(out.iterdir()))):
-        raise InputError(f"{out} holds other files, and building would replace them. Choose a new or empty folder.")
+    """Replaces an earlier build whole, and leaves what the user put beside it, such as .git. Returns counts."""
+    if out.exists() and not (out.is_dir() and ((out / MARKER).exists() or not any(out.glob("[!.]*")))):
+        raise InputError(f"{out} holds other files, which building could replace. Choose a new or empty folder.")
     data = Dataset.latest(store, Memory(), as_of)
     read = filings.newest(data, most_filings)[0].sort("company_id")["accession"].to_list()
+    draft = out / DRAFT
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}-") as scratch:
-            site = _Site(data, Path(scratch, "new"), set(read), store.is_demo)
-            site.write_all(read)
-            if out.exists():
-                _carry_over(out, site.folder)
-                out.rename(Path(scratch, "old"))
-            site.folder.rename(out)
+        shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
+        draft.mkdir(parents=True)
+        site = _Site(data, draft, set(read), store.is_demo)
+        site.write_all(read)
+        (out / MARKER).touch()
+        for folder in (out / name for name in FOLDERS):
+            if folder.exists():
+                shutil.rmtree(folder)
+        for path in draft.iterdir():
+            path.replace(out / path.name)
     except OSError as error:
         raise InputError(f"Cannot write the site to {out}: {error.strerror}.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
     return site.counts
-
-
-def _carry_over(old: Path, new: Path) -> None:
-    """Keeps what the user added at the top of the site, such as .git or CNAME."""
-    ours = {"static", "companies", "filings", "projects", "macro"}
-    for path in old.iterdir():
-        if path.name not in ours and not (new / path.name).exists():
-            path.rename(new / path.name)
 
 
 @dataclass
@@ -74,8 +71,7 @@ class _Site:
     def write_all(self, accessions: Sequence[str]) -> None:
         data = self.data
         shutil.copytree(Path(__file__).with_name("static"), self.folder / "static")
-        for name in (MARKER, ".nojekyll"):
-            self.file(name, b"")
+        self.file(".nojekyll", b"")
         directory = companies.directory(data).frame
         self.page(lists.home(data))
         self.page(lists.company_list(data, 0, len(directory)))

@@ -20,6 +20,9 @@ FILINGS_SHOWN = 100
 PROJECTS_SHOWN = 200
 
 _HEADLINE = ("revenue", "net_income", "operating_cash_flow", "total_assets")
+_PLOTTED = ("metric", "period_end", "value", "unit", "fiscal_year", "fiscal_quarter", "is_annual", "is_quarterly")
+_DOWNLOADED = ("metric", "period_start", "period_end", "fiscal_period", "value", "unit", "is_derived", "accession")
+_ENOUGH_QUARTERS = 8
 _MARGINS = {"gross_margin": "Gross", "operating_margin": "Operating", "net_margin": "Net"}
 _BARS = {"quarterly": (16, 91), "annual": (10, 365)}  # how many, and the days between two
 
@@ -58,23 +61,17 @@ class CompanyPages:
         return Grouped(projects.projects(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id")
 
     def download(self, company: Row, name: str) -> pl.DataFrame:
-        return self.of(company, {"fundamentals": numbers.fundamentals, "filings": filings.of_companies}[name])
+        if name == "filings":
+            return self.of(company, filings.of_companies)
+        return self.of(company, numbers.statement_figures).select(_DOWNLOADED)
 
     def page(self, company: Row) -> Page:
-        figures, filed = self.of(company, numbers.fundamentals), self.of(company, filings.of_companies)
-        own_projects = self._projects[company["company_id"]]
-        headline = rows_by(
-            figures.filter(pl.col("metric").is_in(_HEADLINE), pl.col("value").is_not_null())
-            .select(
-                "metric", "period_end", "value", "unit", "fiscal_year", "fiscal_quarter", "is_annual", "is_quarterly"
-            )
-            .to_dicts(),
-            "metric",
-        )
+        figures, filed = self.of(company, numbers.statement_figures), self.of(company, filings.of_companies)
+        headline = rows_by(figures.select(_PLOTTED).filter(pl.col("metric").is_in(_HEADLINE)).to_dicts(), "metric")
         drawn = (
             _bars(headline.get("revenue", [])),
             _bars(headline.get("net_income", [])),
-            _margins(self.of(company, numbers.derived_metrics)),
+            _margins(self.of(company, numbers.margins)),
         )
         context = {
             "company": company,
@@ -89,8 +86,7 @@ class CompanyPages:
             "held": set(filed["accession"]),
             "trades": self.of(company, numbers.latest_trades).to_dicts(),
             "filings": filed.head(FILINGS_SHOWN).to_dicts(),
-            "projects": own_projects.head(PROJECTS_SHOWN).to_dicts(),
-            "project_count": len(own_projects),
+            "projects": self._projects[company["company_id"]].head(PROJECTS_SHOWN).to_dicts(),
         }
         return Page(f"companies/{slug(company['company_id'])}", "company.html", company["name"], context)
 
@@ -108,22 +104,17 @@ def _tile(rows: list[Row]) -> Row | None:
     return now | {"period": period_name(now, "annual"), "growth": growth}
 
 
-def _series(rows: list[Row], currency_column: str) -> tuple[str, list[Row]]:
-    """Recent quarters if most of them are there, or else years; newest first, and all in the latest currency."""
+def _series(rows: list[Row]) -> tuple[str, list[Row]]:
+    """Recent quarters if there are enough of them, or else years; newest first, and all in the latest currency."""
+    recent = {}
     for basis, (most, days_apart) in _BARS.items():
-        own = [row for row in rows if row[f"is_{basis}"]]
-        own = [
-            row
-            for row in own
-            if row[currency_column] == own[0][currency_column]
-            and (own[0]["period_end"] - row["period_end"]).days < (most - 0.5) * days_apart
+        own = [row for row in rows if row[f"is_{basis}"] and row["unit"] == rows[0]["unit"]]
+        recent[basis] = [
+            row for row in own if (rows[0]["period_end"] - row["period_end"]).days < (most - 0.5) * days_apart
         ]
-        periods = len({row["period_end"] for row in own})
-        if periods >= (7 if basis == "quarterly" else 2) and (rows[0]["period_end"] - own[0]["period_end"]).days < 370:
-            return basis, own
-    return "quarterly", [
-        row for row in rows if row["is_quarterly"] and row[currency_column] == rows[0][currency_column]
-    ][:6]
+    quarters, years = (len({row["period_end"] for row in recent[basis]}) for basis in ("quarterly", "annual"))
+    basis = "quarterly" if quarters >= _ENOUGH_QUARTERS or quarters > years else "annual"
+    return basis, recent[basis]
 
 
 def _points(rows: list[Row], basis: str) -> list[Point]:
@@ -131,7 +122,7 @@ def _points(rows: list[Row], basis: str) -> list[Point]:
 
 
 def _bars(rows: list[Row]) -> Chart | None:
-    basis, rows = _series(rows, "unit")
+    basis, rows = _series(rows)
     if not rows:
         return None
     title, note = formats.label(rows[0]["metric"]), f"{basis}, {rows[0]['unit']}"
@@ -139,9 +130,7 @@ def _bars(rows: list[Row]) -> Chart | None:
 
 
 def _margins(ratios: pl.DataFrame) -> Chart | None:
-    known = ratios.filter(pl.col("metric").is_in(list(_MARGINS)), pl.col("value").is_finite())
-    wanted = ("metric", "period_end", "value", "currency", "fiscal_year", "fiscal_quarter", "is_annual", "is_quarterly")
-    basis, rows = _series(known.select(wanted).to_dicts(), "currency")
+    basis, rows = _series(ratios.to_dicts())
     by_metric = rows_by(rows, "metric")
     series = {name: _points(by_metric[metric], basis) for metric, name in _MARGINS.items() if metric in by_metric}
     if not series:

@@ -1,7 +1,7 @@
 """A project's page: its timeline with the quotes behind it, and a picture of the graph around it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
@@ -45,26 +45,32 @@ class ProjectPages:
         for _, group in groupby(self.events.get(project_id, []), key=lambda event: event["accession"]):
             events = list(group)
             cited = [mentions.pop(event["mention_id"]) for event in events if event["mention_id"] in mentions]
-            steps.append(Step(events[-1], [change for event in events for change in _changes(event)], cited))
+            changes = [change for event in events for change in _changes(event)]
+            steps.append(Step(events[-1], changes, _once_each(cited)))
         context = {
             "project": project,
             "steps": steps,
-            "repeats": list(mentions.values()),
+            "repeats": _once_each(mentions.values()),
             "sec_urls": self.sec_urls,
             "picture": picture(self.graph, f"project:{project_id}"),
         }
         return Page(f"projects/{project_id}", "project.html", project["title"], context)
 
 
+def _once_each(mentions: Iterable[Row]) -> list[Row]:
+    """One sentence can give several mentions."""
+    return list({(mention["accession"], mention["quote"]): mention for mention in mentions}.values())
+
+
 def _changes(event: Row) -> list[Change]:
     if event["event"] == "first_reported":
-        stated = [Change("First reported", None, None)]
-        stated += [Change("Cost", None, formats.money(event["amount_usd"]))] if event["amount_usd"] else []
-        return stated + (
-            [Change("Completion by", None, formats.day(event["completion_by"]))] if event["completion_by"] else []
-        )
+        return [Change("First reported", None, None)]
     if event["event"] == "status":  # the step shows the new one
-        return [Change(f"Was {formats.label(event['old_value']).lower()}", None, None)] if event["old_value"] else []
+        return (
+            [Change(f"Was {formats.label(event['old_value']).lower()}", None, None)]
+            if event["old_value"] != "unknown"
+            else []
+        )
     before, after = (_shown(event[name], event["event"] in ("cost", "spent")) for name in ("old_value", "new_value"))
     return [Change(formats.label(event["event"]), before, after)]
 

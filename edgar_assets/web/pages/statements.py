@@ -1,40 +1,19 @@
 """A company's fundamentals laid out as three statements, with a column for each period."""
 
-import tomllib
 from dataclasses import dataclass
 from datetime import date
-from importlib.resources import files
-from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
 
 from edgar_assets.web import formats
 from edgar_assets.web.pages.page import Row, rows_by
+from edgar_assets.web.queries.choices import STATEMENT_LINES
 
 STATEMENTS = {"income": "Income statement", "balance": "Balance sheet", "cash_flow": "Cash flow"}
-_LINES = tomllib.loads(files("dbt_project").joinpath("lines.toml").read_text(encoding="utf-8"))
-_POSITIONS = {metric: position for position, metric in enumerate(chain.from_iterable(_LINES.values()))}
+_POSITIONS = {metric: position for position, metric in enumerate(STATEMENT_LINES)}
 _TOTALS = {"revenue", "operating_income", "net_income", "total_assets", "total_liabilities", "total_equity"}
 _TOTALS |= {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow"}
-_READ = (
-    "cik",
-    "metric",
-    "statement",
-    "period_end",
-    "value",
-    "unit",
-    "fiscal_year",
-    "fiscal_quarter",
-    "concept",
-    "is_derived",
-    "is_restated",
-    "first_value",
-    "share_basis",
-    "accession",
-    "document_id",
-    "chunk_idx",
-)
 
 
 class Period(NamedTuple):
@@ -73,15 +52,10 @@ def period_name(row: Row, basis: str) -> str:
     )
 
 
-def statements(fundamentals: pl.DataFrame, basis: str, columns: int) -> list[Statement]:
+def statements(figures: pl.DataFrame, basis: str, columns: int) -> list[Statement]:
     """`basis` is annual or quarterly."""
-    recent = (
-        fundamentals.lazy()
-        .filter(pl.col(f"is_{basis}"), pl.col("value").is_not_null())
-        .filter(pl.col("period_end").rank("dense", descending=True).over("statement") <= columns)
-        .select(_READ)
-        .collect()
-    )
+    is_recent = pl.col("period_end").rank("dense", descending=True).over("statement") <= columns
+    recent = figures.filter(f"is_{basis}").filter(is_recent)
     by_statement = rows_by(recent.to_dicts(), "statement")
     return [_statement(title, by_statement[name], basis) for name, title in STATEMENTS.items() if name in by_statement]
 

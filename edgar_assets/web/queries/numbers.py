@@ -13,6 +13,34 @@ def fundamentals(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
     return data.query("from fundamentals order by period_end desc, metric, period_start desc", companies=companies)
 
 
+def statement_figures(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    """The part of `fundamentals` that pages show: fiscal years and quarters."""
+    return data.query(
+        """
+        select company_id, cik, metric, statement, period_start, period_end, value, unit, fiscal_year, fiscal_quarter,
+            fiscal_period, is_annual, is_quarterly, concept, is_derived, is_restated, first_value, share_basis,
+            accession, document_id, chunk_idx
+        from fundamentals where (is_annual or is_quarterly) and value is not null
+        order by period_end desc, metric, period_start desc
+        """,
+        companies=companies,
+    )
+
+
+def margins(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    return data.query(
+        """
+        select company_id, metric, period_end, value, currency as unit, fiscal_year, fiscal_quarter, is_annual,
+            is_quarterly
+        from derived_metrics
+        where metric in ('gross_margin', 'operating_margin', 'net_margin') and (is_annual or is_quarterly)
+            and isfinite(value)
+        order by period_end desc, metric
+        """,
+        companies=companies,
+    )
+
+
 def derived_metrics(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
     return data.query("from derived_metrics order by period_end desc, metric, period_start desc", companies=companies)
 

@@ -9,9 +9,12 @@ import polars as pl
 
 from edgar_assets.errors import NotFoundError
 from edgar_assets.web.dataset import Dataset
+from edgar_assets.web.queries.choices import chosen
+from spid.taxonomy import STATUSES, load_taxonomy
 
 Row = dict[str, Any]
 
+_TYPES = set(load_taxonomy().types)
 _BYTES_PER_ROW = 600  # of a node or an edge, as a dict
 
 
@@ -23,11 +26,12 @@ def matching(
     data: Dataset, text: str | None, company_id: str | None, project_type: str | None, status: str | None
 ) -> pl.DataFrame:
     """`text` is words that must all be in the title, company or place."""
-    wanted = {"company_id": company_id, "project_type": project_type, "status": status}
-    conditions = [pl.col(name) == value for name, value in wanted.items() if value]
+    frame = projects(data)
+    conditions = [chosen(frame, "project_type", project_type, _TYPES), chosen(frame, "status", status, STATUSES)]
+    conditions += [pl.col("company_id") == company_id] if company_id else []
     described = pl.concat_str("title", "company_name", "location", separator=" ", ignore_nulls=True).str.to_lowercase()
     conditions += [described.str.contains(word, literal=True) for word in (text or "").lower().split()]
-    return projects(data).filter(conditions) if conditions else projects(data)
+    return frame.filter(conditions)
 
 
 def find(data: Dataset, project_id: str) -> Row:
