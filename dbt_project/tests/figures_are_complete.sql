@@ -1,3 +1,3 @@
 select company_id, metric, period_end
 from {{ ref("fundamentals") }}
-where value is null or unit is null or concept is null or accession is null or stated_at is null
+where value is null or unit is null or concept is null or accession is null

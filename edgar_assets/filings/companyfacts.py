@@ -36,7 +36,7 @@ def read_companyfacts(body: bytes) -> CompanyFacts:
         return CompanyFacts(cik, _facts(content["facts"]))
     except KeyError as error:
         raise FilingError(f"This is not a whole companyfacts file: it lacks the field {error}.") from None
-    except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+    except (ValueError, OverflowError, TypeError, AttributeError, RecursionError) as error:
         raise FilingError(f"This is not a whole companyfacts file: {error}.") from None
 
 
@@ -55,8 +55,14 @@ def _facts(taxonomies: dict[str, Any]) -> list[ListedFact]:
                         concept,
                         day(start) if start else None,
                         day(end),
-                        None if row["val"] is None else storable(Decimal(row["val"])),
+                        _number(row["val"]),
                         unit,
                         day(row["filed"]),
                     )
     return list(found.values())
+
+
+def _number(value: object) -> Decimal | None:
+    if not isinstance(value, int | Decimal | None):
+        raise ValueError(f"{str(value)[:80]!r} is not a number")
+    return None if value is None else storable(Decimal(value))

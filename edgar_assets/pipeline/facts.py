@@ -1,5 +1,6 @@
 """XBRL facts into rows: from a filing that has been read, and from stored companyfacts files."""
 
+import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,6 +27,7 @@ from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS
 if TYPE_CHECKING:
     from edgar_assets.store import Store
 
+SOURCE, KIND = "edgar", "companyfacts"
 COMPANYFACTS_VERSION = "1"
 COMPANIES_PER_BATCH = 40
 
@@ -111,17 +113,19 @@ def _subject(key: tuple[Any, ...]) -> str:
 
 def import_companyfacts(store: "Store", body: bytes, **extract_fields: Any) -> Extract:
     """Keep a companyfacts file for `load_companyfacts`. Raises `FilingError` if it is not one."""
-    cik, facts = read_companyfacts(body)
-    last_filed = max((fact.filing_date.isoformat() for fact in facts), default="")
-    details = {**extract_fields.pop("details", {}), "last_filed": last_filed}
-    return store.extracts.put("edgar", "companyfacts", str(cik), body, details=details, **extract_fields)
+    if held := store.extracts.holding(SOURCE, KIND, hashlib.sha256(body).hexdigest()):
+        key, last_filed = held[0].key, held[0].details.get("last_filed", "")
+    else:
+        cik, facts = read_companyfacts(body)
+        key, last_filed = str(cik), str(max((fact.filing_date for fact in facts), default=""))
+    return store.extracts.put(SOURCE, KIND, key, body, details={"last_filed": last_filed}, **extract_fields)
 
 
 def load_companyfacts(store: "Store") -> dict[str, int]:
     """Turn each company's newest stored file into rows, unless that has been done."""
     basis, done = store.ledger.seq(), store.ledger.units(COMPANYFACTS)
     pending = []
-    for cik, versions in sorted(store.extracts.versions("edgar", "companyfacts").items()):
+    for cik, versions in sorted(store.extracts.versions(SOURCE, KIND).items()):
         # By content first, so that importing an old download does not take away newer facts.
         newest = max(versions, key=lambda each: (each.details.get("last_filed", ""), each.fetched_at))
         old = done.get(cik)

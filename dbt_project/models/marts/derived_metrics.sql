@@ -7,21 +7,17 @@
 
 -- A figure with no date counts only in the present, which is written here as a time after every other.
 with versions as (
-    select *, coalesce(known_at, 'infinity') as since from {{ ref("fundamentals") }} where is_quarterly or is_ttm
+    select *, coalesce(known_at, 'infinity') as since
+    from {{ ref("fundamentals") }}
+    where (is_quarterly or is_ttm) and version_idx >= 0
 ),
 
 -- What `fundamentals` shows for each line and period, at each time that it changes.
 history as (
-    from (
-        select distinct
-            {{ series }}, since,
-            arg_max(
-                {'value': value, 'unit': unit, 'accessions': input_accessions},
-                (standing, stated_at, input_accessions, derivation)
-            ) over (partition by {{ series }} order by since) as shown
-        from versions
-    )
-    qualify (shown.value, shown.unit) is distinct from lag((shown.value, shown.unit)) over (partition by {{ series }} order by since)
+    select {{ series }}, since, version_idx, {'value': value, 'unit': unit, 'accessions': input_accessions} as shown
+    from versions
+    window in_time as (partition by {{ series }} order by version_idx)
+    qualify value is distinct from lag(value) over in_time or unit <> lag(unit) over in_time
 ),
 
 periods as (
@@ -29,11 +25,13 @@ periods as (
         company_id, period_start, period_end, min(cik) as cik, min(since) as period_since,
         arg_min(
             struct_pack(
-                fiscal_year, fiscal_quarter, fiscal_period, calendar_year, calendar_quarter, is_annual, is_quarterly, is_ttm
+                fiscal_year, fiscal_quarter, fiscal_period, calendar_year, calendar_quarter,
+                is_annual, is_quarterly, is_ttm
             ),
-            (since, stated_at, metric, input_accessions, derivation)
+            (since, metric)
         ) as labels
     from versions
+    where version_idx = 0
     group by all
 ),
 
@@ -51,7 +49,7 @@ operands as (
 ),
 
 operand_history as (
-    select operands.*, greatest(since, period_since) as moment, since, shown
+    select operands.*, greatest(since, period_since) as moment, since, version_idx, shown
     from operands
     join history
         on history.company_id = operands.company_id and history.metric = line
@@ -59,7 +57,7 @@ operand_history as (
 ),
 
 known as (
-    select moments.*, name, arg_max(shown, since) as shown
+    select moments.*, name, arg_max(shown, version_idx) as shown
     from (select distinct {{ result }}, moment from operand_history) as moments
     join operand_history as operand
         on operand.company_id = moments.company_id and operand.formula = moments.formula
@@ -96,7 +94,10 @@ computed as (
 select
     cik, computed.company_id, formula as metric, computed.period_start, computed.period_end, value,
     if(len(currencies) = 1, currencies[1], null) as currency,
-    unnest(labels), input_accessions, nullif(moment, 'infinity') as known_at
+    unnest(labels), input_accessions, nullif(moment, 'infinity') as known_at,
+    row_number() over (
+        partition by computed.company_id, formula, computed.period_start, computed.period_end order by moment
+    ) - 1 as version_idx
 from computed
 join periods
     on periods.company_id = computed.company_id and periods.period_end = computed.period_end

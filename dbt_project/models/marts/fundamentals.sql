@@ -1,5 +1,7 @@
 {{ config(alias="fundamental_versions") }}
 
+{% set series = "company_id, metric, period_start, period_end" %}
+
 with figures as (
     select
         * replace (if(counts_shares, share_basis, null) as share_basis), [accession] as input_accessions, 3 as standing
@@ -35,32 +37,63 @@ usual_dates as (
         and coalesce({{ is_about("usual.period_start", "stated.period_start") }}, true)
         and (not stated.is_cover or usual.period_end = stated.period_end)
     group by all
+),
+
+candidates as (
+    select
+        figure.* replace (usual.period_start as period_start, usual.period_end as period_end),
+        -- A reported figure beats a derived one, and otherwise the later one wins.
+        (standing, stated_at, input_accessions, derivation, figure.period_end, figure.period_start, accession) as merit
+    from figures as figure
+    join usual_dates as dates
+        on dates.company_id = figure.company_id and dates.period_end = figure.period_end
+        and dates.period_start is not distinct from figure.period_start and dates.is_cover = (statement = 'cover')
+),
+
+-- A candidate becomes a version if it beats all that were known before it. Those with no date come last, so they count
+-- only in the present. One that loses is still the first report, if its period is older than every dated filing's.
+winners as (
+    select
+        *,
+        merit = max(merit) over (
+            partition by {{ series }} order by known_at nulls last, stated_at, merit desc rows unbounded preceding
+        ) as wins
+    from candidates
+    qualify wins or (
+        known_at is null and report_end < min(report_end) filter (known_at is not null) over (partition by {{ series }})
+    )
+),
+
+-- A later report may count from another year end, so every version keeps the first one's place in the calendar.
+versions as (
+    select
+        * replace (
+            first(fiscal_year) over in_time as fiscal_year,
+            first(fiscal_quarter) over in_time as fiscal_quarter,
+            first(quarters) over in_time as quarters,
+            first(ends_a_quarter) over in_time as ends_a_quarter
+        ),
+        row_number() over (partition by {{ series }}, wins order by known_at nulls last, merit) - 1
+            - count(*) filter (not wins) over (partition by {{ series }}, wins) as version_idx
+    from winners
+    window in_time as (partition by {{ series }} order by known_at nulls last, merit)
 )
 
 select
-    cik, figure.company_id, metric, statement, usual.period_start, usual.period_end, value, unit,
-    fiscal_year, fiscal_quarter,
+    cik, company_id, metric, statement, period_start, period_end, value, unit, fiscal_year, fiscal_quarter,
     case
-        when not ends_a_quarter then null
+        when not coalesce(ends_a_quarter, false) then null
         when quarters in (0, 4) and fiscal_quarter = 4 then 'FY'
         when quarters in (0, 1) then 'Q' || fiscal_quarter
         when quarters = 2 and fiscal_quarter in (2, 4) then 'H' || fiscal_quarter // 2
         when quarters = 3 and fiscal_quarter = 3 then '9M'
         when quarters = 4 then 'TTM'
     end as fiscal_period,
-    year(usual.period_end - 45) as calendar_year,
-    quarter(usual.period_end - 45) as calendar_quarter,
+    year(period_end - 45) as calendar_year,
+    quarter(period_end - 45) as calendar_quarter,
     coalesce(fiscal_period = 'FY', false) as is_annual,
     coalesce(ends_a_quarter and quarters in (0, 1), false) as is_quarterly,
     coalesce(ends_a_quarter and quarters in (0, 4), false) as is_ttm,
     concept, derivation <> 'reported' as is_derived, derivation, share_basis,
-    accession, form, document_id, chunk_idx, input_accessions, known_at, stated_at, standing
-from figures as figure
-join usual_dates as dates
-    on dates.company_id = figure.company_id and dates.period_end = figure.period_end
-    and dates.period_start is not distinct from figure.period_start and dates.is_cover = (statement = 'cover')
-qualify row_number() over (
-    partition by figure.company_id, metric, usual, input_accessions, derivation
-    order by standing desc, figure.period_end <> usual.period_end, figure.period_start, figure.period_end,
-        accession, value
-) = 1
+    accession, form, document_id, chunk_idx, input_accessions, known_at, version_idx
+from versions

@@ -9,6 +9,8 @@ revenue_evidence as (
     select
         one.company_id, one.accession, one.metric, one.period_start, one.period_end, one.role, one.rank,
         bool_or(other.role = 'confirmed_by' and other.value = one.value) as is_confirmed,
+        bool_or(one.is_only_in_notes and other.role = 'confirmed_by' and other.value > 1.1::double * abs(one.value))
+            as is_contradicted,
         bool_or(
             other.role = 'concepts' and other.is_on_statement = one.is_on_statement and other.value > one.value and (
                 other.value > 2 * one.value
@@ -36,6 +38,7 @@ ranked as (
                 rank
         ) as place
     from candidates left join revenue_evidence using ({{ same_line }}, role, rank)
+    where is_confirmed or is_contradicted is not true
 ),
 
 -- A concept that loses to another value in the filing's own period means something else. It cannot stand in for the

@@ -3,9 +3,8 @@
 with facts as (
     select
         fact.*, report_end, currency,
-        -- A table's row holds a fact for each period, so the last row runs a little past its first fact.
         coalesce(
-            bool_or(chunk_idx is not null and fact_idx <= last_statement_fact + 5)
+            bool_or(chunk_idx is not null and fact_idx <= last_statement_fact)
                 over (partition by company_id, accession, concept),
             false
         ) as is_on_statement,
@@ -43,6 +42,7 @@ select
         when count(*) > 1 then 'sum_of_concepts' when bool_or(is_sum_of_classes) then 'sum_of_classes' else 'reported'
     end as derivation,
     coalesce(bool_and(is_on_statement) filter (is_required), bool_or(is_on_statement)) as is_on_statement,
+    bool_and(is_only_in_notes) as is_only_in_notes,
     min(fact_idx) as fact_idx,
     arg_min(document_id, term_idx) as document_id,
     arg_min(chunk_idx, term_idx) as chunk_idx

@@ -19,7 +19,7 @@ from edgar_assets.store.ledger import Unit, digest_of
 from edgar_assets.store.publish import open_duckdb
 from edgar_assets.store.schema import Relation, Stage
 
-COMPANIES_PER_BUILD = 250
+COMPANIES_PER_BUILD = 150
 
 # Only what the models can use is copied, which of `facts` is about a tenth.
 _COPIED = {

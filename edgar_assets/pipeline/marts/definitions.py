@@ -78,6 +78,8 @@ def _formulas(path: Path, statements: dict[str, str]) -> Rows:
             formula.sql = formula.translate(ast.parse(" ".join(text.lower().split()), mode="eval").body)
             if not formula.operands or len(formula.sql) > _LONGEST_EXPANSION:
                 raise ValueError("it is too long once expanded" if formula.operands else "it uses no line")
+            if re.search(r"\bdays\b", formula.sql) and formula.periods == "balance_dates":
+                raise ValueError("days needs a flow or an opening balance beside it, to give the period")
             done[name.lower()] = formula
         except (SyntaxError, ValueError, OverflowError, RecursionError) as error:
             cause = error.msg if isinstance(error, SyntaxError) else error
@@ -120,11 +122,14 @@ class _Formula:
                 return self._use(line, self._timing(line))
         raise ValueError(f"{ast.unparse(node)!r} is not + - * /, a number, a name, opening(line) or average(line)")
 
-    def row(self, name: str) -> dict[str, Any]:
+    @property
+    def periods(self) -> str:
         timings = {timing for _, timing in self.operands}
-        periods = "balance_dates" if timings == {"closing"} else "flows" if timings == {"flow"} else "years"
+        return "balance_dates" if timings == {"closing"} else "flows" if timings == {"flow"} else "years"
+
+    def row(self, name: str) -> dict[str, Any]:
         operands = [{"name": f"{when} {line}", "line": line, "timing": when} for line, when in sorted(self.operands)]
-        return {"metric": name, "expression": self.sql, "periods": periods, "operands": operands}
+        return {"metric": name, "expression": self.sql, "periods": self.periods, "operands": operands}
 
     def _timing(self, line: str) -> str:
         if self.statements.get(line, "cover") == "cover":

@@ -45,19 +45,25 @@ _FIGURE = (
     KNOWN_AT,
 )
 
+_VERSION_IDX = Column("version_idx", "INTEGER", "Orders the versions: the highest is the latest, the lowest the first.")
+
+
+def _latest(versions: Table, *more: str) -> str:
+    """Whatever all versions share is grouped on, so that a filter on it reaches the files."""
+    shared = {"cik", "statement", *_SERIES, *(column.name for column in _LABELS)}
+    values = [
+        name if name in shared else f"arg_max_null(v.{name}, v.version_idx) as {name}" for name in versions.column_names
+    ]
+    return f"select {', '.join([*values, *more])} from {versions.name} as v group by all"
+
+
 FUNDAMENTAL_VERSIONS = Table(
     name="fundamental_versions",
-    description="One row per standard line and period, each time that filings state it or let it be derived.",
+    description="One row per standard line and period, each time that a filing states it or lets it be derived anew.",
     stage=MARTS,
-    key=(*_SERIES, "input_accessions", "derivation"),
+    key=(*_SERIES, "version_idx"),
     known_at="known_at",
-    columns=(
-        *_FIGURE,
-        Column("stated_at", "TIMESTAMPTZ", "known_at, with the end of its period standing in for an undated filing."),
-        Column(
-            "standing", "INTEGER", "3 if reported, 2 if derived from reports of one year, else 1. The highest wins."
-        ),
-    ),
+    columns=(*_FIGURE, _VERSION_IDX),
 )
 
 FUNDAMENTALS = View(
@@ -71,22 +77,11 @@ FUNDAMENTALS = View(
         Column("first_known_at", "TIMESTAMPTZ", "When first_value became known."),
         Column("is_restated", "BOOLEAN", "Whether value differs from first_value."),
     ),
-    # Grouping, so that a filter on company, metric or period reaches the files. The labels are those first given,
-    # since a later report may count from another year end.
-    sql=f"""
-        select cik, company_id, metric, period_start, period_end,
-            {", ".join(f"latest.{c.name}" for c in _FIGURE if c.name not in ("cik", *_SERIES) and c not in _LABELS)},
-            {", ".join(f"earliest.{c.name}" for c in _LABELS)},
-            earliest.value as first_value, earliest.accession as first_accession, earliest.known_at as first_known_at,
-            latest.value <> earliest.value as is_restated
-        from (
-            select cik, company_id, metric, period_start, period_end,
-                arg_max(version, (standing, stated_at, input_accessions, derivation)) as latest,
-                arg_min(version, (known_at is null, stated_at, -standing, input_accessions, derivation)) as earliest
-            from fundamental_versions as version
-            group by all
-        )
-    """,
+    sql=_latest(
+        FUNDAMENTAL_VERSIONS,
+        *(f"arg_min_null(v.{name}, v.version_idx) as first_{name}" for name in ("value", "accession", "known_at")),
+        "arg_max(v.value, v.version_idx) <> arg_min(v.value, v.version_idx) as is_restated",
+    ),
 )
 
 _RATIO = (
@@ -106,9 +101,9 @@ DERIVED_METRIC_VERSIONS = Table(
     name="derived_metric_versions",
     description="One row per formula and period, each time that its result changes.",
     stage=MARTS,
-    key=(*_SERIES, "known_at"),
+    key=(*_SERIES, "version_idx"),
     known_at="known_at",
-    columns=_RATIO,
+    columns=(*_RATIO, _VERSION_IDX),
 )
 
 DERIVED_METRICS = View(
@@ -116,16 +111,7 @@ DERIVED_METRICS = View(
     description="One row per company, formula and period: margins, returns, leverage, liquidity and turnover.",
     key=_SERIES,
     columns=_RATIO,
-    sql=f"""
-        select cik, company_id, metric, period_start, period_end,
-            {", ".join(f"latest.{c.name}" for c in _RATIO if c.name not in ("cik", *_SERIES))}
-        from (
-            select cik, company_id, metric, period_start, period_end,
-                arg_max(version, coalesce(known_at, 'infinity')) as latest
-            from derived_metric_versions as version
-            group by all
-        )
-    """,
+    sql=_latest(DERIVED_METRIC_VERSIONS),
 )
 
 RELATIONS = (FUNDAMENTAL_VERSIONS, FUNDAMENTALS, DERIVED_METRIC_VERSIONS, DERIVED_METRICS)
