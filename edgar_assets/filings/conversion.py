@@ -7,6 +7,7 @@ from typing import NamedTuple
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.drafts import Manuscript
 from edgar_assets.filings.encoding import decode_text
+from edgar_assets.filings.html.tokens import Tokens
 from edgar_assets.filings.html.walk import Walk
 from edgar_assets.filings.markdown import Places, write_markdown
 from edgar_assets.filings.records import Document
@@ -36,7 +37,7 @@ def _manuscript(
     raw: bytes, document: Document, inline: InlineFacts, filed: date | None, stylesheets: Path | None
 ) -> Manuscript:
     if document.format == "html":
-        return Walk(inline).read(decode_text(body_bytes(raw, document)))
+        return Walk(inline).read(Tokens(decode_text(body_bytes(raw, document))))
     if document.format == "text":
         return Manuscript(list(text_drafts(decode_text(body_bytes(raw, document)))))
     body = body_bytes(raw, document)
@@ -47,4 +48,4 @@ def _manuscript(
     html = None
     if stylesheets and len(body) <= LARGEST_STYLED_XML:
         html = styled_html(body, document.type, filed, stylesheets)
-    return Walk(inline).read(html) if html else Manuscript(generic_drafts(body))
+    return Walk(inline).read(Tokens(html)) if html else Manuscript(generic_drafts(body))

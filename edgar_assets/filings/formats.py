@@ -25,7 +25,8 @@ _ERROR_PAGES = {
     "file unavailable": "the SEC's page for an unavailable file",
 }
 _ERROR_TITLE = re.compile(
-    r"<title>\s*((?:SEC\.gov \||[45]\d\d\b|Access Denied|Service Unavailable|EDGAR Filing Documents|SEC EDGAR Submission)[^<]{0,80})",
+    r"<title>\s*((?:SEC\.gov \||[45]\d\d (?:bad|forbidden|not found|too many|internal|service|gateway)|Access Denied"
+    r"|Service Unavailable|EDGAR Filing Documents|SEC EDGAR Submission)[^<]{0,80})",
     re.I,
 )
 

@@ -16,7 +16,7 @@ _HEADER_STARTS = (b"-----BEGIN PRIVACY-ENHANCED", b"<SEC-DOCUMENT>", b"<SUBMISSI
 
 def lone_parts(raw: bytes) -> list[Part]:
     if _WRAPPED.match(raw):
-        parts = list(find_parts(raw))
+        parts = find_parts(raw)
         if len(parts) == 1:
             refuse_foreign(raw[parts[0].start : min(parts[0].end, parts[0].start + _TAIL)])
         return parts

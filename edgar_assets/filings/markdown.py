@@ -13,10 +13,14 @@ from edgar_assets.filings.strings import escape
 
 _LONGEST_HEADING = 200
 _LONGEST_SENTENCE_HEADING = 60
+_SHORTEST_CUT = 60
+_LONGEST_JOINED = 20_000
+_DANGLING = (" the", " of", " a", " an", " our", " its", " their")
 _LARGER = 3  # half points above the body text
 _PART_OR_ITEM = re.compile(r"(part [iv]{1,3}\b)|items? ?\d", re.I).match
 _BULLETS = "•●·▪■◦○‣∙⋅♦◆➢►Ÿ\uf0b7\uf0a7\uf0d8"
 _BULLET = re.compile(rf"[{_BULLETS}] ?|[-–§] (?=[A-Za-z])").match
+_MARKER = re.compile(rf"[{_BULLETS}†‡]|\*+|\d\d?\.?|\(\w{{1,2}}\)").fullmatch
 _RULE_LINE = re.compile(r"[-_=–— ]+").fullmatch
 _ENUMERATED = re.compile(r"[a-z]{1,4}[.)]|[olnx] ").match
 _WORDS = re.compile(r"[^\W\d_]{2}").search
@@ -104,19 +108,33 @@ def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft,
                 if (bullet := _BULLET(text)) and len(text) > bullet.end():
                     kind, draft.text = "list", text[bullet.end() :]
             rank = _rank(draft, body_size) if len(text) <= _LONGEST_HEADING and kind == "paragraph" else 0
-            if last and kind == "paragraph" and len(last.text) < 20_000:
-                is_next_line = draft.kind == "line" and rank == last_rank and not _PART_OR_ITEM(text)
-                is_cut = text[0].islower() and not last_rank and _is_unfinished(last.text) and not _ENUMERATED(text)
-                if is_cut or (is_next_line and (not rank or len(last.text) < _LONGEST_HEADING)):
-                    last.text, last.place = f"{last.text} {text}", draft.place
-                    continue
+            if last and kind == "paragraph" and not rank and entries[-1][3] == page and _is_marker(last.text):
+                # The marker of a note or list item floats beside its text, in a block of its own.
+                is_bullet = last.text in _BULLETS
+                draft.text, draft.lead = text if is_bullet else f"{last.text} {text}", 0
+                kind = "list" if is_bullet else kind
+                entries.pop()
+            elif last and kind == "paragraph" and rank == last_rank and _continues(last.text, draft, rank):
+                last.text, last.place = f"{last.text} {text}", draft.place
+                continue
             entries.append(("heading" if rank else kind, draft, rank, page))
             last, last_rank = draft, rank
     return entries
 
 
-def _is_unfinished(text: str) -> bool:
-    return len(text) > 60 and text[-1] not in ".:;" and not text.endswith(("; and", "; or"))
+def _is_marker(text: str) -> bool:
+    return len(text) <= 4 and bool(_MARKER(text))
+
+
+def _continues(before: str, draft: Draft, rank: int) -> bool:
+    """Whether only a line, column or page break parts this text from the text before it."""
+    if draft.kind == "line":
+        return len(before) < (_LONGEST_HEADING if rank else _LONGEST_JOINED) and not _PART_OR_ITEM(draft.text)
+    if rank or before[-1] in ".:;" or not _SHORTEST_CUT < len(before) < _LONGEST_JOINED:
+        return False
+    if before.endswith(_DANGLING):
+        return not draft.lead and not _PART_OR_ITEM(draft.text)
+    return draft.text[0].islower() and not before.endswith(("; and", "; or")) and not _ENUMERATED(draft.text)
 
 
 def _rank(draft: Draft, body_size: int) -> int:

@@ -25,10 +25,10 @@ class _Box(NamedTuple):
 def pdf_drafts(data: bytes) -> list[Draft]:
     if b"%%EOF" not in data[-4096:]:
         raise TruncatedFilingError("The PDF is cut off before its end.")
-    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.mupdf_display_errors(False)  # type: ignore[no-untyped-call]
     drafts: list[Draft] = []
     try:
-        with pymupdf.open(stream=data, filetype="pdf") as document:
+        with pymupdf.open(stream=data, filetype="pdf") as document:  # type: ignore[no-untyped-call]
             if document.needs_pass:
                 raise FilingError("The PDF is locked with a password.")
             if document.page_count > MAX_PDF_PAGES:

@@ -1,6 +1,9 @@
 """`read_filing`: from a file or its bytes to a header, documents, sections, chunks and facts."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from edgar_assets.errors import ConfigurationError, FilingError, InputError, LimitError
@@ -69,6 +72,19 @@ def _read_lone(
     return _read(raw, given or header, documents, stylesheets, is_lone=True)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many small objects and no cycles, so collecting would only walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def _read(
     raw: bytes, header: Header, documents: list[Document], stylesheets: Path | None, is_lone: bool = False
 ) -> Filing:

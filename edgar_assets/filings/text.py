@@ -19,6 +19,7 @@ _RULE = re.compile(r"[-=_* ]{3,}").fullmatch
 _COLUMN_GAP = re.compile(
     r"\S {5,}+\S|\.{4} *+[$(\d-]|[\d)%] {2,}+[$(]*+ *+\d[\d,.]*+[)%]*+$|\S {3,}+[$(]*+ *+\d[\d,.]*+[)%]*+(?:   |$)"
 ).search
+_ENDS_IN_FIGURES = re.compile(r"[\d)%.] {3,}+[$(]*+ *+\d[\d,.]*+[)%]*+$").search
 _LABEL = re.compile(r" *(?:\(?\w{1,5}[.)]|[-*o]|(?:item|note|section) +[\w.]+)\s+", re.I).match
 _ITEM = re.compile(
     r" *(?:(?:ITEMS?|Items?) +\d{1,2}(?:\.\d\d|\(?[A-Da-d]\)?)?(?:[.:]|  | *-| +[A-Z]{3}|$)|PART +[IV]{1,3}\b)"
@@ -52,8 +53,8 @@ def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
     last_tabular = max((at for at, has_columns in enumerate(tabular) if has_columns), default=-1)
     table: list[str] = []
     for at, lines in enumerate(groups):
-        is_row_label = at < last_tabular and (in_table or (tabular[at + 1] and len(lines) == 1 and len(lines[0]) < 45))
-        if tabular[at] or (table and is_row_label and not _ITEM(lines[0]) and len(lines) < 4):
+        is_row_label = at < last_tabular and (in_table or (tabular[at + 1] and len(lines[0].lstrip()) < 45))
+        if tabular[at] or (table and is_row_label and not _ITEM(lines[0]) and len(lines) < (8 if in_table else 2)):
             table += [*lines, ""]
             continue
         yield from _preformatted(table)
@@ -85,7 +86,7 @@ def _has_columns(lines: list[str]) -> bool:
         if not _RULE(line):
             worded += 1
             columned += _is_columned(line)
-    return columned > 0 and 3 * columned >= worded
+    return columned > 0 and (3 * columned >= worded or (worded <= 8 and any(map(_ENDS_IN_FIGURES, lines))))
 
 
 def _is_columned(line: str) -> bool:

@@ -21,6 +21,7 @@ class Look(NamedTuple):
     keep: int = -1  # the bits of the outer style that stay
     add: int = 0
     display: str = ""
+    top: str = ""  # of a box that is placed by its coordinates
     raised: bool = False
     spaced: bool = False  # set off from its neighbours by a margin
     page_before: bool = False
@@ -29,30 +30,30 @@ class Look(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def read_style(css: str) -> Look:
-    values = dict(_DECLARATION.findall(css.lower()))
+    values: dict[str, str] = dict(_DECLARATION.findall(css.lower()))
     if not values:
         return Look()
-    font = values.get("font", "")
+    font = values.get("font", "")  # the shorthand resets what it does not name
+    weight, slant = values.get("font-weight", font), values.get("font-style", font)
+    alignment = values.get("text-align", "")
     flags = {
-        BOLD: (value := values.get("font-weight", font)) and bool(_BOLD.search(value)),
-        ITALIC: (value := values.get("font-style", font)) and "italic" in value,
-        UNDERLINE: "underline" in values.get("text-decoration", values.get("text-decoration-line", "")) or "",
-        CENTRED: (value := values.get("text-align", "")) and "center" in value,
-        HIDDEN: values.get("display", "").startswith("none") or "",
+        BOLD: bool(_BOLD.search(weight)),
+        ITALIC: "italic" in slant,
+        UNDERLINE: "underline" in values.get("text-decoration", values.get("text-decoration-line", "")),
+        CENTRED: "center" in alignment,
+        HIDDEN: values.get("display", "").startswith("none"),
     }
-    keep, add = -1, 0
-    for flag, is_set in flags.items():
-        if is_set:
-            add |= flag
-        elif is_set is False:
-            keep &= ~flag
+    add = sum(flag for flag, is_set in flags.items() if is_set)
+    keep = ~((BOLD if weight else 0) | (ITALIC if slant else 0) | (CENTRED if alignment else 0))
     if (size := _points(values.get("font-size", font))) > 0:
         keep, add = keep & FLAGS, add | size_bits(size)
     lifted = values.get("position", "").startswith("relative") and _points(values.get("top", "")) < -1
+    is_placed = values.get("position", "").startswith("absolute")
     return Look(
         keep,
         add,
-        display="block" if values.get("position", "").startswith("absolute") else values.get("display", "").strip(),
+        display="block" if is_placed else values.get("display", "").strip(),
+        top=values.get("top", "") if is_placed else "",
         raised=lifted or values.get("vertical-align", "").startswith(("super", "top", "text-top")),
         spaced=_points(values.get("padding-left", "") + values.get("margin-left", "")) >= _WORD_GAP,
         page_before=values.get("page-break-before", values.get("break-before", "")).startswith(_PAGE_BREAKS),

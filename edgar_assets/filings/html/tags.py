@@ -1,15 +1,14 @@
-"""What a tag asks of the walk, worked out once for each distinct spelling."""
+"""What a tag asks of the walk."""
 
 import re
 import sys
 from dataclasses import dataclass
-from functools import lru_cache
 from html import unescape
 
 from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HEADING, ITALIC, LIST_ITEM, SUPERSCRIPT, UNDERLINE
 from edgar_assets.filings.html.styles import Look, read_style, size_bits
 from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
-from edgar_assets.filings.strings import RAISED
+from edgar_assets.filings.strings import RAISED, clean
 
 # Actions. Those from CELL on end the paragraph in progress.
 TEXT, OPEN, CLOSE, FACT, FACT_END, RESOURCES, SKIP = range(7)
@@ -66,6 +65,7 @@ class Tag:
     is_symbols: bool = False  # its text is in a dingbat font
     anchor: str = ""
     link: str = ""
+    top: str = ""  # boxes placed at the same height make one line
     start: int = 0  # of an ordered list, its first number
     page_before: bool = False
     page_after: bool = False
@@ -77,7 +77,6 @@ def read_attributes(source: str) -> dict[str, str]:
     return {name.lower(): a or b or c for name, a, b, c in _ATTRIBUTE.findall(source)}
 
 
-@lru_cache(maxsize=16_384)
 def read_tag(source: str) -> Tag:
     """Read what stands between "<" and ">"."""
     name = _NAME.match(source)[0].lower()  # type: ignore[index]
@@ -107,6 +106,9 @@ def read_tag(source: str) -> Tag:
         tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
     elif name == "ol":
         tag.start = _count(attributes.get("start", ""), 999_999)
+    elif name in ("input", "img"):
+        tag.prefix = _shown_by_control(name, attributes)
+    tag.top = look.top if tag.action == BLOCK else ""
     tag.is_symbols = "wingdings" in source.lower()
     tag.anchor = attributes.get("id") or (attributes.get("name", "") if name == "a" else "")
     if (href := attributes.get("href", "")).startswith("#"):
@@ -115,8 +117,8 @@ def read_tag(source: str) -> Tag:
     tag.page_after = look.page_after
     if tag.action in (TEXT, OPEN) and (tag.page_before or tag.page_after):
         tag.action = RULE
-    is_list = name in ("li", "ol", "ul")
-    tag.is_special = bool(tag.anchor or tag.link or tag.page_before or tag.page_after or tag.rowspan > 1 or is_list)
+    breaks_page, is_list = tag.page_before or tag.page_after, name in ("li", "ol", "ul")
+    tag.is_special = bool(tag.anchor or tag.link or tag.top or tag.rowspan > 1 or breaks_page or is_list)
     return tag
 
 
@@ -132,6 +134,19 @@ def _action(name: str, look: Look) -> int:
     if name.endswith(":resources"):
         return RESOURCES
     return BLOCK if look.display == "block" else OPEN
+
+
+def _shown_by_control(name: str, attributes: dict[str, str]) -> str:
+    """The SEC's stylesheets show answers as form controls, or as pictures of them."""
+    if name == "img":
+        alt = attributes.get("alt", "").strip().lower()
+        if not alt.startswith(("checkbox", "radio button")):
+            return ""
+        return " ☐ " if "not" in alt or "uncheck" in alt else " ☒ "
+    kind = attributes.get("type", "text").lower()
+    if kind in ("checkbox", "radio"):
+        return " ☒ " if "checked" in attributes else " ☐ "
+    return f" {clean(unescape(attributes.get('value', '')))} " if kind == "text" else ""
 
 
 def _end_tag(name: str) -> Tag:

@@ -1,7 +1,7 @@
 """HTML as a stream of tokens, each a tag with the text that follows it.
 
-A filing repeats a few hundred tags tens of thousands of times. Splitting on "<" and looking each piece up costs a
-third of what walking a parsed tree does, builds no tree, and reads XHTML's <empty/> elements as their authors meant.
+A filing repeats a few hundred tags tens of thousands of times. Splitting on "<" and looking each piece up costs less
+than half of walking lexbor's tree, holds no tree in memory, and reads XHTML's <empty/> elements as their authors meant.
 """
 
 import re
@@ -15,8 +15,10 @@ from edgar_assets.filings.strings import clean
 
 Token = tuple[int, Tag, str]  # action, tag, text
 
-_WINDOW = 1 << 16
+_STRETCH = 1 << 16
 _MAX_KNOWN = 50_000
+_LONGEST_KNOWN = 1000
+_LONGEST_KNOWN_TEXT = 100
 _ENTITY = re.compile(r"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,30});?)")
 _QUOTED_TAG = re.compile(r"""((?:[^>"=]++|=\s*+"[^"]*+"|[="])*+)>""")
 _FACT = re.compile(r"[\w-]+:(nonfraction|nonnumeric|continuation|exclude)\b", re.I)
@@ -29,6 +31,8 @@ _WINGDINGS = {
     "ü": "✓",
     **dict.fromkeys("ln§ŸØ", "•"),
 }
+
+_remembered_tag = lru_cache(maxsize=16_384)(read_tag)
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +51,7 @@ class Tokens(dict[str, Token | None]):
     """The tokens of a document; as a dictionary, those of the pieces seen so far."""
 
     def __init__(self, html: str) -> None:
-        self._pieces = chain.from_iterable(_windows(html))
+        self._pieces = chain.from_iterable(_split(_stretches(html)))
         self._fact_tags: dict[str, Tag] = {}  # by how their pieces begin
         self.fact_source = ""  # of the inline XBRL tag just given; no two are alike, so none is kept
 
@@ -80,7 +84,7 @@ class Tokens(dict[str, Token | None]):
                 if fact.end() <= 15:
                     self._fact_tags[source[:15]] = tag
                 return FACT, tag, _text(text)
-            tag = read_tag(source)
+            tag = _remembered_tag(source) if len(source) < _LONGEST_KNOWN else read_tag(source)
             if tag.action in (SKIP, PRE, RESOURCES):
                 return tag.action, tag, text
             text = text and _text(text)
@@ -94,7 +98,7 @@ class Tokens(dict[str, Token | None]):
         else:
             tag, text = _NOTHING, _text(text if opener in ("!", "?") else "<" + piece)
         token = (tag.action, tag, text) if text or tag.action or tag.is_special else None
-        if len(self) < _MAX_KNOWN:
+        if len(text) < _LONGEST_KNOWN_TEXT and len(self) < _MAX_KNOWN:
             self[piece] = token
         return token
 
@@ -119,11 +123,18 @@ def _text(source: str) -> str:
     return " " if text.isspace() else text
 
 
-def _windows(html: str) -> Iterator[list[str]]:
-    """The pieces between one "<" and the next, a stretch at a time, which keeps memory flat and in cache."""
+def _stretches(html: str) -> list[str]:
+    """The document cut at some of its "<", last stretch first."""
     start = html.find("<")
-    yield ["!>" + (html if start < 0 else html[:start])]
+    stretches = ["!>" + (html if start < 0 else html[:start])]
     while start >= 0:
-        end = html.find("<", start + _WINDOW)
-        yield html[start + 1 : end if end >= 0 else None].split("<")
+        end = html.find("<", start + _STRETCH)
+        stretches.append(html[start + 1 : end if end >= 0 else None])
         start = end
+    return stretches[::-1]
+
+
+def _split(stretches: list[str]) -> Iterator[list[str]]:
+    """A stretch at a time stays in the processor's cache, and what has been read is freed."""
+    while stretches:
+        yield stretches.pop().split("<")

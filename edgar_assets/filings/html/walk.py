@@ -34,6 +34,7 @@ from edgar_assets.filings.xbrl.inline import InlineFacts
 
 _EMPTY, _LEAD, _PLAIN = range(3)  # the paragraph so far: nothing, all emphasised, anything else
 _NEUTRAL = frozenset({" ", RAISED, ".", ". ", ":", ": ", ", ", "-", "—", "–", " - ", " — ", " – "})
+_MOST_SPANNED = 256  # columns with a row span, which every later cell steps over
 _SEARCH_DEPTH = 40  # how far down an end tag looks for its start, so that stray ones cost constant time
 _MARKUP = re.compile(r"</?(?:[biua]|font|span|hr|br|p|div|sup|sub|strong|em|img|html|body)\b[^<>]*>", re.I)
 _BASE = Tag(TABLE, "table")  # under every stack and every cell: no end tag reaches past it
@@ -63,16 +64,15 @@ class Walk:
         self._tables: list[_Table] = []
         self._numbers: list[int] = []  # the next number of each open list; 0 in a bulleted one
 
-    def read(self, html: str) -> Manuscript:
+    def read(self, tokens: Tokens) -> Manuscript:
         """This loop sees every tag of every filing, so its state is in local variables and its common cases inline."""
-        tokens = Tokens(html)
         runs, stack, facts, drafts = self._runs, self._stack, self._facts, self._manuscript.drafts
         hidden_runs: list[str] = []
         cells: list[Paragraph] | None = None
         spanned: dict[int, tuple[int, int]] = {}
         style = first_style = table_style = row_style = row = left = right = start = lead_end = 0
         depth, state = 1, _EMPTY
-        line_break_at = -1
+        line_break_at, top = -1, ""
 
         for action, tag, text in tokens.stream():
             if action == CLOSE:
@@ -119,7 +119,7 @@ class Walk:
                             right = left + tag.colspan
                         if tag.is_special:
                             self._notice(tag)
-                            if tag.rowspan > 1:
+                            if tag.rowspan > 1 and len(spanned) < _MOST_SPANNED:
                                 spanned[left] = row + tag.rowspan - 1, right
                 elif action == BLOCK:
                     if tag.name == "p" and stack[-1][0].name == "p":
@@ -127,6 +127,8 @@ class Walk:
                         self._leave(opened)
                     if tag.is_special:
                         text = self._notice(tag) + text
+                        if tag.top:
+                            line_break_at, top = start if tag.top == top else -1, tag.top
                     if not tag.is_empty:
                         stack.append((tag, style))
                         style = style & tag.keep | tag.add

@@ -1,13 +1,13 @@
 """Both header dialects as one nested dictionary, keyed by the dissemination tags in lower case."""
 
 import re
+from functools import lru_cache
 
 from edgar_assets.errors import LimitError
 
 Fields = dict[str, object]
 
 _MAX_DEPTH = 50
-_TAG_LINE = re.compile(r"<(/?)([A-Za-z][\w-]*)>(.*)")
 _CLOSED_TAG = re.compile(r"</([A-Za-z][\w-]*)>")
 _WRAPPERS = frozenset({"submission", "sec_document", "sec_header", "ims_document", "ims_header"})
 _TAG_OF_LABEL = {
@@ -33,37 +33,37 @@ _CODE_IN_VALUE = {"assigned_sic": re.compile(r"(\d*)\]?$"), "act": re.compile(r"
 
 def read_fields(text: str) -> Fields:
     """Unknown blocks are kept, repeated ones become lists, and a tag with no value is an empty string."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    blocks = {_key(name) for name in _CLOSED_TAG.findall(text)}
+    closed_tags = frozenset(_CLOSED_TAG.findall(text))
     root: Fields = {}
-    # A block is (indent, key, fields). One opened by a tag has the indent -1, so only its end tag closes it.
-    open_blocks: list[tuple[int, str, Fields]] = [(-1, "", root)]
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        tag = _TAG_LINE.match(line.lstrip())
-        label, colon, value = line.partition(":")
-        if not tag and not colon:
-            continue
-        indent = _indent(line)
-        while open_blocks[-1][0] >= indent:
-            open_blocks.pop()
+    # The block being filled, and those around it. One opened by a tag has the indent -1: only its end tag closes it.
+    fields, fields_key, fields_indent = root, "", -1
+    outer: list[tuple[Fields, str, int]] = []
+    bare_key, bare_indent = "", 0  # a label with no value, which opens a block if the next line is indented under it
+    for key, indent, value, tag in filter(None, map(_read_line, text.splitlines())):
+        if bare_key:
+            if indent > bare_indent or bare_indent < 0:
+                outer.append((fields, fields_key, fields_indent))
+                fields, fields_key, fields_indent = _opened(fields, bare_key, len(outer)), bare_key, bare_indent
+            bare_key = ""
+        while fields_indent >= indent:
+            fields, fields_key, fields_indent = outer.pop()
         if tag:
-            key, value = _key(tag[2]), tag[3].strip()
-            if tag[1]:
-                _close(open_blocks, key)
-            if tag[1] or key in _WRAPPERS:
+            if key.startswith("/"):
+                while key[1:] != fields_key and any(key[1:] == name for _, name, _ in outer):
+                    fields, fields_key, fields_indent = outer.pop()
+                if outer and key[1:] == fields_key:
+                    fields, fields_key, fields_indent = outer.pop()
                 continue
-            is_block, indent = key in blocks and not value, -1
+            if not value and tag in closed_tags:
+                bare_key, bare_indent = key, -1
+        elif not value:
+            bare_key, bare_indent = key, indent
+        if key not in fields:
+            fields[key] = value
+        elif isinstance(earlier := fields[key], list):
+            earlier.append(value)
         else:
-            key, value = _labelled(label, value.strip())
-            is_block = not value and _indent(following) > indent
-        if is_block:
-            block: Fields = {}
-            _add(open_blocks[-1][2], key, block)
-            open_blocks.append((indent, key, block))
-            if len(open_blocks) > _MAX_DEPTH:
-                raise LimitError(f"The header nests blocks more than {_MAX_DEPTH} deep, which is the limit.")
-        else:
-            _add(open_blocks[-1][2], key, value)
+            fields[key] = [earlier, value]
     return root
 
 
@@ -73,37 +73,39 @@ def every(fields: Fields, key: str) -> list[object]:
 
 
 def first_text(fields: Fields, key: str) -> str | None:
-    return next((value for value in every(fields, key) if isinstance(value, str) and value), None)
+    value = fields.get(key)
+    if isinstance(value, list):
+        value = next(filter(None, value), None)
+    return value if value and isinstance(value, str) else None
 
 
-def _key(name: str) -> str:
-    return name.strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _labelled(label: str, value: str) -> tuple[str, str]:
-    key = _key(label)
-    key = _TAG_OF_LABEL.get(key, key)
-    if key in _CODE_IN_VALUE and (code := _CODE_IN_VALUE[key].search(value[-12:])):
+@lru_cache(maxsize=4096)
+def _read_line(line: str) -> tuple[str, int, str, str] | None:
+    """Its key, indent and value, and its tag if it has one. Most lines recur from party to party."""
+    is_tag = line.startswith("<")
+    label, separator, value = line.partition(">" if is_tag else ":")
+    key, indent = _read_label(label)
+    if not separator or key in _WRAPPERS:
+        return None
+    value = value.strip()
+    if not is_tag and key in _CODE_IN_VALUE and (code := _CODE_IN_VALUE[key].search(value[-9:])):
         value = code[1]
-    return key, value
+    return key, indent, value, label[1:] if is_tag else ""
 
 
-def _close(open_blocks: list[tuple[int, str, Fields]], key: str) -> None:
-    for depth in range(len(open_blocks) - 1, 0, -1):
-        if open_blocks[depth][1] == key:
-            del open_blocks[depth:]
-            return
+@lru_cache(maxsize=1024)
+def _read_label(label: str) -> tuple[str, int]:
+    key = label.strip("< \t").lower().replace("-", "_").replace(" ", "_")
+    return _TAG_OF_LABEL.get(key, key), len(label) - len(label.lstrip())
 
 
-def _add(fields: Fields, key: str, value: object) -> None:
-    earlier = fields.get(key)
-    if earlier is None:
-        fields[key] = value
-    elif isinstance(earlier, list):
-        earlier.append(value)
+def _opened(fields: Fields, key: str, depth: int) -> Fields:
+    """Put a block in place of the empty value that was last given to this key."""
+    if depth > _MAX_DEPTH:
+        raise LimitError(f"The header nests blocks more than {_MAX_DEPTH} deep, which is the limit.")
+    block: Fields = {}
+    if isinstance(values := fields[key], list):
+        values[-1] = block
     else:
-        fields[key] = [earlier, value]
+        fields[key] = block
+    return block

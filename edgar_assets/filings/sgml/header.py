@@ -52,25 +52,32 @@ def read_header(raw: bytes) -> Header:
     return header
 
 
-def _parties(fields: Fields, role: str = "") -> Iterator[Party]:
+def _parties(fields: Fields) -> Iterator[Party]:
     """Any block with company or owner data is a party, so a rare role needs no entry in a list."""
-    for data in every(fields, "company_data") + every(fields, "owner_data"):
-        # A correction that moves a filing to another filer lists the old one too.
-        if isinstance(data, dict) and "transfer_delete" not in fields:
-            cik = first_text(data, "cik") or ""
-            sic = first_text(data, "assigned_sic") or ""
-            yield Party(
-                cik=int(cik) if cik.isdecimal() and len(cik) <= 10 else None,
-                name=first_text(data, "conformed_name") or "",
-                role=role or "filer",
-                sic=sic if sic.strip("0") else None,
-                state_of_incorporation=first_text(data, "state_of_incorporation"),
-                fiscal_year_end=first_text(data, "fiscal_year_end"),
-            )
-    for key in fields:
-        for block in every(fields, key):
-            if isinstance(block, dict):
-                yield from _parties(block, key)
+    for role, value in fields.items():
+        if isinstance(value, str):
+            continue
+        for block in every(fields, role):
+            if not isinstance(block, dict) or "transfer_delete" in block:  # the filer that a correction moves it from
+                continue
+            data = block if role in ("company_data", "owner_data") else None
+            data = data or block.get("company_data") or block.get("owner_data")
+            if isinstance(data, dict):
+                yield _party(data, "filer" if data is block else role)
+            else:
+                yield from _parties(block)
+
+
+def _party(data: Fields, role: str) -> Party:
+    cik, sic = first_text(data, "cik") or "", first_text(data, "assigned_sic") or ""
+    return Party(
+        int(cik) if cik.isdecimal() and len(cik) <= 10 else None,
+        first_text(data, "conformed_name") or "",
+        role,
+        sic if sic.strip("0") else None,
+        first_text(data, "state_of_incorporation"),
+        first_text(data, "fiscal_year_end"),
+    )
 
 
 def _date(value: str | None) -> date | None:
@@ -86,6 +93,6 @@ def _instant(value: str | None) -> datetime | None:
     if len(digits) < 14:
         return None
     try:
-        return datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=EASTERN).astimezone(UTC)
+        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:]}").replace(tzinfo=EASTERN).astimezone(UTC)
     except (ValueError, OverflowError):
         return None

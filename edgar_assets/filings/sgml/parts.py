@@ -1,17 +1,19 @@
 """Where each DOCUMENT of a submission lies. Nothing is copied or decoded."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
+
+import stringzilla
 
 from edgar_assets.errors import TruncatedFilingError
 from edgar_assets.filings.encoding import decode_text
 
-_OPENING = re.compile(rb"((?:\s*<(?!TEXT>|/DOCUMENT>)[^\r\n]*+(?:\s++[^<\s][^\r\n]*+)*+)*+)\s*+<(TEXT|/DOCUMENT)>")
+_OPENING = re.compile(
+    rb"<DOCUMENT>(?P<fields>[^<]*+(?:<(?!TEXT>|/?DOCUMENT>)[^<]*+){0,100}+)"
+    rb"(?:(?P<end></DOCUMENT>)|<TEXT>(?:\s*<(?P<wrapper>XBRL|XML|PDF|JSON)>\s*|[ \t]*(?:\r\n?|\n))?)"
+)
 _FIELD = re.compile(r"<(TYPE|SEQUENCE|FILENAME|DESCRIPTION)>([^\r\n]*)")
-_WRAPPER = re.compile(rb"\s*<(XBRL|XML|PDF|JSON)>\s*")
-_LINE_END = re.compile(rb"[ \t]*(?:\r\n?|\n)")
-_END = re.compile(rb"</TEXT>\s*</DOCUMENT>")
+_NEXT_DOCUMENT = re.compile(rb"<DOCUMENT>\s*<TYPE>")
 
 
 class Part(NamedTuple):
@@ -24,37 +26,41 @@ class Part(NamedTuple):
     has_text: bool = True  # a correction lists its documents without their text
 
 
-def find_parts(raw: bytes) -> Iterator[Part]:
-    position = count = 0
+def find_parts(raw: bytes) -> list[Part]:
+    openings: list[bytes] = []
+    bodies: list[tuple[int, int, bool]] = []
+    position = 0
     while (position := raw.find(b"<DOCUMENT>", position)) >= 0:
-        count += 1
-        opening = _OPENING.match(raw, position + len(b"<DOCUMENT>"))
-        if not opening:
-            raise TruncatedFilingError(f"The submission is cut off at the start of document {count}.")
-        fields = {name: value.strip() for name, value in _FIELD.findall(decode_text(opening[1]))}
+        if not (opening := _OPENING.match(raw, position)):
+            raise TruncatedFilingError(f"The submission is cut off at the start of document {len(bodies) + 1}.")
+        opening_fields, has_ended, wrapper = opening.groups()
         start = end = position = opening.end()
-        if opening[2] == b"TEXT":
-            closing = _END.search(raw, start)
-            if not closing:
-                name = fields.get("FILENAME") or fields.get("TYPE") or "unnamed"
-                raise TruncatedFilingError(f"The submission is cut off inside document {count} ({name}).")
-            start, end = _unwrapped(raw, start, closing.start())
-            position = closing.end()
-        sequence = fields.get("SEQUENCE", "")
-        yield Part(
-            int(sequence) if sequence.isdecimal() and len(sequence) < 9 else count,
-            fields.get("TYPE", ""),
-            fields.get("FILENAME") or None,
-            fields.get("DESCRIPTION") or None,
-            start,
-            end,
-            has_text=opening[2] == b"TEXT",
-        )
+        if not has_ended:
+            if not (closing := _closing(raw, start)):
+                raise TruncatedFilingError(f"The submission is cut off inside document {len(bodies) + 1}.")
+            end, position = closing
+            if wrapper and (wrapper_end := raw.rfind(b"</%b>" % wrapper, start, end)) >= 0:
+                end = wrapper_end
+        openings.append(opening_fields)
+        bodies.append((start, end, not has_ended))
+    parts: list[Part] = []
+    for text, body in zip(decode_text(b"<DOCUMENT>".join(openings)).split("<DOCUMENT>"), bodies, strict=False):
+        fields = dict(_FIELD.findall(text))
+        sequence = fields.get("SEQUENCE", "").strip()
+        number = int(sequence) if sequence.isdecimal() and len(sequence) < 9 else len(parts) + 1
+        filename, description = fields.get("FILENAME", "").strip(), fields.get("DESCRIPTION", "").strip()
+        parts.append(Part(number, fields.get("TYPE", "").strip(), filename or None, description or None, *body))
+    return parts
 
 
-def _unwrapped(raw: bytes, start: int, end: int) -> tuple[int, int]:
-    if wrapper := _WRAPPER.match(raw, start, end):
-        closing = raw.rfind(b"</%b>" % wrapper[1], wrapper.end(), end)
-        return wrapper.end(), closing if closing >= 0 else end
-    line_end = _LINE_END.match(raw, start, end)
-    return line_end.end() if line_end else start, end
+def _closing(raw: bytes, start: int) -> tuple[int, int] | None:
+    """Where </TEXT> starts and </DOCUMENT> ends, unless the next document or the end of the file comes first."""
+    while (at := stringzilla.find(raw, b"DOCUMENT>", start)) >= 0:
+        if raw.startswith(b"</", at - 2):
+            text_end = raw.rfind(b"</TEXT>", max(start, at - 4096), at)
+            if text_end >= 0 and not raw[text_end + len(b"</TEXT>") : at - 2].strip():
+                return text_end, at + len(b"DOCUMENT>")
+        elif _NEXT_DOCUMENT.match(raw, at - 1):
+            break
+        start = at + 1
+    return None

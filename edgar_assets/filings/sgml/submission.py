@@ -25,7 +25,7 @@ def check_submission(raw: bytes) -> None:
 
 
 def split_submission(raw: bytes, header: Header) -> list[Part]:
-    parts = list(find_parts(raw))
+    parts = find_parts(raw)
     if not parts and _BARE_HEADER.match(raw):
         complete = bool(_HEADER_END.search(raw))
     else:

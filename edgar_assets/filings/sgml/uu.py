@@ -22,7 +22,7 @@ def uu_decode(raw: bytes, start: int, end: int) -> bytes:
             break
         length = (line[0] - 32) & 63
         width = 1 + (length + 2) // 3 * 4
-        if line.startswith(b"..") and len(line) > width:
+        if line.startswith(b"..") and len(line) != width:
             line = line[1:]
         whole_groups = bytes([32 + (length + 2) // 3 * 3]) + line[1:width]
         try:

@@ -34,7 +34,8 @@ def table_drafts(paragraphs: list[Paragraph], inner: list[tuple[int, Draft]]) ->
 def pipe_table(lines: list[list[str]], places: list[int]) -> Draft:
     """The first line is the header; `places` has one entry for each line."""
     rules = len(lines[0]) + 1
-    written, rows, offset = [], [], 0
+    written: list[str] = []
+    rows, offset = [], 0
     for line, place in zip(lines, places, strict=True):
         text = escape(f"| {' | '.join(line)} |")
         if text.count("|") != rules:

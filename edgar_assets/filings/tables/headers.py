@@ -8,6 +8,7 @@ from edgar_assets.filings.drafts import CENTRED, EMPHASIS
 from edgar_assets.filings.tables.rows import Cell, Row
 
 _MOST_HEADER_ROWS = 10
+_MOST_INHERITED = 60
 _LONGEST_HEADING = 250
 _FIGURE = re.compile(
     r"(?!(?:19|20)\d\d(?![\d,.%]))(?:[A-Z.]{0,4}[$€£¥])?[-–—−+( $]*"
@@ -147,4 +148,4 @@ def _inherit(old: list[Row], new: list[Row], stub_end: int) -> list[Row]:
     """A new header that only names another period leaves the column names above it in force."""
     width = max(len(_values(row, stub_end)) for row in new)
     names = [row for row in old if len(_values(row, stub_end)) > width and not any(_YEAR(cell.text) for cell in row)]
-    return new + names[:_MOST_HEADER_ROWS]
+    return new + names if sum(map(len, names)) <= _MOST_INHERITED else new

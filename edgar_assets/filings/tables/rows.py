@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from edgar_assets.filings.drafts import SUPERSCRIPT
+from edgar_assets.filings.drafts import CENTRED, SUPERSCRIPT
 
 # One paragraph of a cell: row, first column, the column after its last, text, style, lead and place.
 Paragraph = tuple[int, int, int, str, int, int, int]
@@ -102,8 +102,8 @@ def _tail(last: Cell, left: int, text: str, style: int) -> str:
         if not follows_figure or _YEAR.search(last.text) or left - last.right > (text[0] == "%"):
             return ""
         return text if len(text) < 2 or text[0] == "%" else " " + text
-    if left - last.right > 1 or last.style & SUPERSCRIPT:
-        return ""
+    if left - last.right > 1 or last.style & SUPERSCRIPT or style & CENTRED:
+        return ""  # a mark that does not lean on its neighbour fills a column of its own
     if style & SUPERSCRIPT:
         return " " + text if _RAISED_MARK.fullmatch(text) else ""
     return " " + text if text[0] == "(" and (last.text[-1].isdigit() or last.text[-1] == "%") else ""

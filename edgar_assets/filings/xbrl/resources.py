@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from edgar_assets.filings.xml.parsing import Element, local_name
 
-_name = lru_cache(maxsize=256)(local_name)
-
 
 class Context(NamedTuple):
     start: date | None
@@ -24,7 +22,7 @@ class Resources:
 
     def add(self, element: Element) -> None:
         """Take in a context or a unit; ignore anything else, and a context whose dates cannot be read."""
-        name = _name(element.tag)
+        name = local_name(element.tag)
         if name == "context" and (context := _context(element)):
             self.contexts[element.get("id", "")] = context
         elif name == "unit":
@@ -36,7 +34,7 @@ def _context(element: Element) -> Context | None:
     dimensions = {}
     try:
         for child in element.iterdescendants():
-            name = _name(child.tag)
+            name = local_name(child.tag)
             if name == "explicitMember":
                 dimensions[child.get("dimension", "")] = (child.text or "").strip()
             elif name == "startDate":
@@ -62,7 +60,7 @@ def _unit(element: Element) -> str:
     """The measures without their prefixes: "USD", "USD/shares"."""
     sides: dict[bool, list[str]] = {}
     for measure in element.iterdescendants():
-        if _name(measure.tag) == "measure" and (parent := measure.getparent()) is not None:
-            is_denominator = _name(parent.tag) == "unitDenominator"
+        if local_name(measure.tag) == "measure" and (parent := measure.getparent()) is not None:
+            is_denominator = local_name(parent.tag) == "unitDenominator"
             sides.setdefault(is_denominator, []).append((measure.text or "").strip().rpartition(":")[2])
     return "/".join("*".join(sides[side]) for side in sorted(sides))

@@ -33,7 +33,7 @@ def generic_drafts(data: bytes) -> list[Draft]:
     path: list[_Node] = []
     for event, element in xml_events(data):
         if event == "start":
-            path.append(node := _Node(_label(element.tag)))
+            path.append(node := _Node(_label(str(element.tag))))
             for name, value in element.items():
                 if "XMLSchema-instance" not in name and (text := tidy(value)):
                     node.children.append(_Node(_label(name), text, weight=1))
@@ -65,7 +65,7 @@ def generic_drafts(data: bytes) -> list[Draft]:
 
 
 @lru_cache(maxsize=4096)
-def _label(name: object) -> str:
+def _label(name: str) -> str:
     words = _WORD_EDGE.sub(" ", local_name(name)).split()
     label = " ".join(word if word.isupper() else word.lower() for word in words)
     return label[:1].upper() + label[1:] or "Value"

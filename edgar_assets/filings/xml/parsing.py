@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from functools import lru_cache
 
 from lxml import etree
 
@@ -26,7 +26,7 @@ def safe_parser() -> etree.XMLParser:
     )
 
 
-def xml_events(data: bytes) -> Iterator[tuple[Literal["start", "end"], Element]]:
+def xml_events(data: bytes) -> Iterator[tuple[str, Element]]:
     """Stream the starts and ends of elements. The caller drops what it has read, with `release`."""
     with _typed_errors(data):
         yield from etree.iterparse(
@@ -47,8 +47,11 @@ def release(element: Element) -> None:
         parent.remove(previous)
 
 
-def local_name(name: object) -> str:
+def _local_name(name: object) -> str:
     return str(name).rpartition("}")[2].rpartition(":")[2]
+
+
+local_name: Callable[[object], str] = lru_cache(maxsize=4096)(_local_name)
 
 
 @contextmanager

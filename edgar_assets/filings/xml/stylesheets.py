@@ -22,7 +22,7 @@ class _NoResources(etree.Resolver):
     """Answers every include and import with nothing, which access control alone does not."""
 
     def resolve(self, url: str | None, public_id: str | None, context: object) -> object:  # type: ignore[override]
-        return self.resolve_string("", context)  # type: ignore[arg-type]
+        return self.resolve_string("", context)
 
 
 def styled_html(data: bytes, form: str, filed: date | None, folder: Path) -> str | None:
