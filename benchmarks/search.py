@@ -3,6 +3,7 @@
     python benchmarks/search.py generate BIG --sample DATA_FOLDER [--chunks 1000000]
     python benchmarks/search.py index BIG
     python benchmarks/search.py query BIG
+    python benchmarks/search.py live BIG
 
 `generate` makes a dataset from the passages of a real, embedded one. A quarter of its passages are copies, as
 boilerplate is. Each of the rest splices two real passages that are near in meaning, and blends their vectors with
@@ -22,7 +23,7 @@ from search_quality import load_questions
 
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.filters import Filters
-from edgar_assets.semantic.index import rebuild_index, using_index
+from edgar_assets.semantic.index import optimize_index, rebuild_index, using_index
 from edgar_assets.semantic.search import FIRST_DEPTH, search
 from edgar_assets.semantic.vectors import MODEL_STATE, stored_model, to_column, to_matrix
 from edgar_assets.settings import Settings
@@ -163,9 +164,34 @@ def query(arguments):
         print(f"All filtered hybrid queries: p95 {np.percentile(filtered, 95):.1f} ms")
 
 
+def live(arguments):
+    """From the commit of an 8-K, or of its correction, to a hybrid search that shows it."""
+    filing = {"accession": "live", "document_id": "live|0", "company_id": "0", "form": "8-K", "filed_at": START}
+    with Store(Settings(home=arguments.home)) as store:
+        search("warm up", store=store)
+        times, word = [], "nothing"
+        for _ in range(10):
+            old_word, word = word, f"word{time.time_ns()}"
+            rows = pl.DataFrame([filing | {"chunk_idx": at, "text": f"We sold plant {at}. {word}"} for at in range(10)])
+            tables = {FILINGS: rows[:1], DOCUMENTS: rows[:1], FILING_CHUNKS: rows}
+            started = time.perf_counter()
+            unit = Unit("live", "0", basis=store.ledger.seq())
+            store.commit(PARSED, [unit], {table: conform(table, frame) for table, frame in tables.items()})
+            assert search(word, store=store)[0].accession == "live"
+            times.append(time.perf_counter() - started)
+            assert not any(old_word in hit.text for hit in search(old_word, store=store) if hit.accession == "live")
+        print(
+            f"Commit to hit: median {np.median(times):.2f} s, slowest {max(times):.2f} s; no old hit after a correction"
+        )
+        store.retire(PARSED, ["live"])
+        started = time.perf_counter()
+        optimize_index(store)
+        print(f"Folding the updates into the index: {time.perf_counter() - started:.1f} s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    steps = {step.__name__: step for step in (generate, index, query)}
+    steps = {step.__name__: step for step in (generate, index, query, live)}
     parser.add_argument("step", choices=steps)
     parser.add_argument("home", type=Path)
     parser.add_argument("--sample", type=Path)

@@ -84,7 +84,7 @@ def _describe(rank: int, hit: "Hit") -> str:
 
 def _snippet_lines(hit: "Hit") -> list[str]:
     width = max(min(shutil.get_terminal_size().columns, 110) - 4, 20)
-    lines = textwrap.wrap(printable(hit.snippet), width)
+    lines = textwrap.wrap(printable(re.sub(r"(?m)^#+ |^[-|: ]+$", "", hit.snippet)), width)
     words = sorted({word for start, end in hit.highlights for word in re.findall(r"\w+", hit.snippet[start:end])})
     matched = re.compile(rf"\b(?:{'|'.join(words)})\b")
     return [matched.sub(lambda word: click.style(word[0], fg="yellow"), line) for line in lines] if words else lines

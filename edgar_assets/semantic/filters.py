@@ -2,12 +2,14 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import TypeAlias
 
-from edgar_assets.clock import EASTERN, Moment, instant
+from dateutil.relativedelta import relativedelta
+
+from edgar_assets.clock import EASTERN, Moment, instant, now
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.store import Store
 from edgar_assets.store.snapshot import literal
@@ -16,6 +18,9 @@ Values: TypeAlias = str | int | Iterable[str | int] | None
 
 MOST_VALUES = 10_000
 EPOCH = instant("1970-01-01T00:00Z")
+FIRST_DAY = date(1993, 1, 1)  # of EDGAR
+TICK = timedelta(microseconds=1)
+FOREVER = 2**62  # in ticks
 
 # The SQL that labels each chunk. An Item also labels the chunks that it shares a heading with or points to.
 LABELLED_CHUNKS = r"""
@@ -39,6 +44,9 @@ LABELLED_CHUNKS = r"""
         list_distinct(coalesce(party_labels, []) || coalesce(item_labels, []) || [
             'company:' || f.company_id,
             'item:' || upper(c.item),
+            'filed:' || strftime(timezone('America/New_York', c.filed_at), '%Y-%m-%d'),
+            'filed:' || strftime(timezone('America/New_York', c.filed_at), '%Y-%m'),
+            'filed:' || strftime(timezone('America/New_York', c.filed_at), '%Y'),
             'form:' || regexp_replace(upper(f.form), '[ -]', '', 'g'),
             'type:' || regexp_replace(upper(d.type), '[ -]', '', 'g'),
             'type:' || regexp_extract(regexp_replace(upper(d.type), '[ -]', '', 'g'), '^EX\d+')
@@ -78,19 +86,43 @@ class Filters:
             "item": [_item(item) for item in _each(self.items)],
             "type": [re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type)) for type in _each(self.exhibits)],
         }
-        terms = [
-            f"array_has_any(labels, [{', '.join(literal(f'{kind}:{value}') for value in values)}])"
-            for kind, values in choices.items()
-            if values
-        ]
-        first, last = _day(self.from_date), _day(self.to_date)
+        terms = [_has_label(kind, values) for kind, values in choices.items() if values]
+        first, last = (_day(moment) if moment else None for moment in (self.from_date, self.to_date))
         if first and last and first > last:
             raise InputError(f"The first date, {first}, is after the last, {last}.")
-        if first:
-            terms.append(f"filed_us >= {_micros(datetime.combine(first, time.min, EASTERN))}")
-        if ends := [instant(end) for end in (last, self.as_of) if end]:
-            terms.append(f"filed_us <= {_micros(min(ends))}")
+        ends = [instant(end) for end in (last, self.as_of) if end]
+        if first or ends:
+            terms.append(_filed_between(first, min(ends, default=None)))
         return " and ".join(terms) or None
+
+
+def _has_label(kind: str, values: Iterable[str]) -> str:
+    return f"array_has_any(labels, [{', '.join(literal(f'{kind}:{value}') for value in values)}])"
+
+
+def _filed_between(first: date | None, end: datetime | None) -> str:
+    """Whole days are found by label, which is many times faster than a range of times. The rest is by time."""
+    low, high = _micros(_midnight(first)) if first else -FOREVER, _micros(end) if end else FOREVER
+    start = max(first or FIRST_DAY, FIRST_DAY)
+    stop = _day(min(end or now(), now()) + TICK)  # the first day that is not wholly included
+    if start >= stop:
+        return f"(filed_us between {low} and {high})"
+    edges = [(low, _micros(_midnight(start)) - 1), (_micros(_midnight(stop)), high)]
+    terms = [f"filed_us between {left} and {right}" for left, right in edges if left <= right]
+    return f"({' or '.join([_has_label('filed', _calendar(start, stop)), *terms])})"
+
+
+def _calendar(day: date, stop: date) -> Iterator[str]:
+    """The fewest years, months and days that make up the time from one day until another."""
+    while day < stop:
+        year, month = day + relativedelta(years=1), day + relativedelta(months=1)
+        if (day.month, day.day) == (1, 1) and year <= stop:
+            label, day = f"{day:%Y}", year
+        elif day.day == 1 and month <= stop:
+            label, day = f"{day:%Y-%m}", month
+        else:
+            label, day = day.isoformat(), day + timedelta(days=1)
+        yield label
 
 
 def _each(values: Values) -> list[str]:
@@ -116,12 +148,16 @@ def _item(text: str) -> str:
     raise InputError(f"{text!r} is not an Item. Write 1A, 2.02, II-1A for one Part's, or a topic such as risk_factors.")
 
 
-def _day(moment: Moment | None) -> date | None:
-    return instant(moment).astimezone(EASTERN).date() if moment else None
+def _day(moment: Moment) -> date:
+    return max(instant(moment), EPOCH).astimezone(EASTERN).date()  # year 1 would overflow
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time.min, EASTERN)
 
 
 def _micros(moment: datetime) -> int:
-    return (moment - EPOCH) // timedelta(microseconds=1)
+    return (moment - EPOCH) // TICK
 
 
 def company_ids(store: Store, companies: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from uuid import uuid4
 os.environ.setdefault("LANCEDB_LOG", "error")
 
 import lancedb
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from edgar_assets.errors import StoreError
@@ -22,7 +22,7 @@ from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 
 FOLDER = "search"
-FORMAT = 1
+FORMAT = 2  # of the rows; an index in another is built again
 CURSORS_STATE = "search_cursors"
 FILINGS_PER_STEP = 200
 MOST_UNINDEXED = 2000  # an update that adds more rows indexes them at once; fewer wait for `optimize_index`
@@ -79,15 +79,16 @@ class Follower(Generic[T]):
                 on_step(len(accessions))
             if table and not cursor.has_rows:
                 table.finish_loading()
-            elif added > MOST_UNINDEXED:
-                self.optimize()
+                added = 0
             cursor.seq, cursor.has_rows = seq, table is not None
             self._save(store, cursor)
+        if added > MOST_UNINDEXED:
+            self.optimize()
         return len(changed)
 
     def optimize(self) -> None:
-        """It has a lock of its own, so that live filings are not kept waiting."""
-        with self._locks["optimize"]:
+        """It has a lock of its own, so that live filings are not kept waiting. One process at it is enough."""
+        with suppress(Timeout), self._locks["optimize"].acquire(blocking=False):
             if table := self._open(self._read_cursor()):
                 table.optimize()
                 self._folder.touch()

@@ -61,18 +61,15 @@ class LanceTable:
         self._build_indexes()
 
     def optimize(self) -> None:
-        unindexed = self.table.index_stats("accession_idx").num_unindexed_rows
-        built = {index.columns[0]: index for index in self.table.list_indices()}
-        if 2 * unindexed > self.table.count_rows() or self._has_outgrown(built):
+        """Clusters fit the rows that they were made from, so a table that has doubled is indexed afresh."""
+        has_doubled = 2 * self.table.index_stats("accession_idx").num_unindexed_rows > self.table.count_rows()
+        if has_doubled or self.indexes().keys() - {index.columns[0] for index in self.table.list_indices()}:
             self._build_indexes()
         self.table.optimize(cleanup_older_than=KEEP_OLD_VERSIONS)
 
     def _build_indexes(self) -> None:
         for column, config in self.indexes().items():
             self.table.create_index(column, config=config, replace=True)
-
-    def _has_outgrown(self, built: dict[str, Any]) -> bool:
-        return built.keys() != self.indexes().keys()
 
 
 class Chunks(LanceTable):
@@ -95,14 +92,11 @@ class Chunks(LanceTable):
         """The ids of the best chunks by BM25, with their scores."""
         if (terms := query.for_index()) is None:
             return {}
-        search = self.table.search(terms).select(["id", "_score"]).limit(depth)
-        rows = (search.where(condition, prefilter=True) if condition else search).to_arrow()
+        rows = _run(self.table.search(terms).select(["id", "_score"]).limit(depth), condition)
         return dict(zip(rows["id"].to_pylist(), rows["_score"].to_pylist(), strict=True))
 
     def fetch(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-        if not ids:
-            return {}
-        rows = self.table.search().where(_among("id", ids)).select(["id", *HIT_COLUMNS]).limit(None).to_arrow()
+        rows = _run(self.table.search().select(["id", *HIT_COLUMNS]).limit(None), _among("id", ids))
         return {row.pop("id"): row for row in rows.to_pylist()}
 
 
@@ -122,19 +116,28 @@ class Passages(LanceTable):
         return rows.drop_columns("vector").append_column("vector", vectors)
 
     def indexes(self) -> dict[str, Any]:
-        rows = self.table.count_rows()
-        clusters = IvfRq("l2", num_partitions=rows // VECTORS_PER_CLUSTER, max_iterations=10, sample_rate=64)
-        return ({"vector": clusters} if rows >= FEWEST_TO_CLUSTER else {}) | super().indexes()
+        clusters = IvfRq("l2", target_partition_size=VECTORS_PER_CLUSTER, max_iterations=10, sample_rate=64)
+        return ({"vector": clusters} if self.table.count_rows() >= FEWEST_TO_CLUSTER else {}) | super().indexes()
 
     def nearest(
         self, vector: Vectors, condition: str | None, depth: int, *, exact: bool = False
     ) -> list[tuple[str, float, Span]]:
         """The closest passages: each one's chunk, its cosine, and its place in the chunk."""
         search = self.table.search(vector).select(["id", "text_start", "text_end", "_distance"]).limit(depth)
-        search = search.bypass_vector_index() if exact else search.search_effort(0.9).refine_factor(1)
-        rows = (search.where(condition, prefilter=True) if condition else search).to_arrow().to_pylist()
+        rows, chosen = self.table.count_rows(), self.table.count_rows(condition)
+        if exact or chosen <= FEWEST_TO_CLUSTER:
+            search = search.bypass_vector_index()
+        else:
+            # The fewer rows a filter keeps, the further off its nearest ones lie, and the more clusters must be read.
+            probes = 2.5 * (rows / VECTORS_PER_CLUSTER) ** (1 / 2) * (rows / chosen) ** (1 / 4)
+            search = search.minimum_nprobes(round(probes)).search_effort(0).refine_factor(1)
+        found = _run(search, condition).to_pylist()
         # Between vectors of length 1, the squared distance is 2 - 2 cos.
-        return [(row["id"], 1 - row["_distance"] / 2, (row["text_start"], row["text_end"])) for row in rows]
+        return [(row["id"], 1 - row["_distance"] / 2, (row["text_start"], row["text_end"])) for row in found]
+
+
+def _run(search: Any, condition: str | None) -> pa.Table:
+    return (search.where(condition, prefilter=True) if condition else search).to_arrow()
 
 
 def _among(column: str, values: Sequence[str]) -> str:

@@ -1,8 +1,10 @@
 """Document Search: by keyword, by meaning, or both, with filters applied before ranking."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 from edgar_assets.clock import Moment
@@ -65,12 +67,27 @@ def search(
             raise InputError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
         if not chunks:
             return []
-        run = _Search(store, query, mode, condition, chunks)
         if passages:
-            embedder = load_embedder(store.settings)
-            require_model(model, embedder)
-            run.meaning = passages, embedder.embed([query.text])[0]
-        return run.hits(limit, group)
+            require_model(model, load_embedder(store.settings))
+        return _Search(store, query, mode, condition, chunks, passages).hits(limit, group)
+
+
+@dataclass
+class _Group:
+    row: Row
+    score: float
+    snippet: Snippet
+    others: list[Row] = field(default_factory=list)
+
+    def hit(self) -> Hit:
+        others = sorted(self.others, key=_newest_first)
+        return Hit(
+            **{**self.row, "heading_path": tuple(self.row["heading_path"] or ())},
+            score=self.score,
+            snippet=self.snippet.text,
+            highlights=self.snippet.highlights,
+            repeats=tuple(Repeat(*(other[each.name] for each in fields(Repeat))) for other in others),
+        )
 
 
 @dataclass
@@ -80,26 +97,33 @@ class _Search:
     mode: Mode
     condition: str | None
     chunks: Chunks
-    meaning: tuple[Passages, Vectors] | None = None
-    _rows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    passages: Passages | None
     _closest: dict[str, Span] = field(default_factory=dict)  # each chunk's best passage
 
     def hits(self, limit: int, group: bool) -> list[Hit]:
         depth = max(FIRST_DEPTH, 2 * limit)
         while True:
-            by_word = {} if self.mode == "vector" else self.chunks.matching(self.query, self.condition, depth)
-            by_meaning, has_more = self._nearest(depth)
-            groups = self._groups(self._fuse(by_word, by_meaning), group)
+            with ThreadPoolExecutor(1) as beside:
+                matching = beside.submit(self._matching, depth)
+                by_meaning, has_more = self._nearest(depth)
+            by_word = matching.result()
+            groups = self._groups(self._fuse(by_word, by_meaning), limit, group)
             if len(groups) >= limit or depth >= LAST_DEPTH or not (has_more or len(by_word) == depth):
-                return [_hit(*each) for each in groups[:limit]]
+                return [each.hit() for each in groups[:limit]]
             depth = min(4 * depth, LAST_DEPTH)
+
+    def _matching(self, depth: int) -> dict[str, float]:
+        return {} if self.mode == "vector" else self.chunks.matching(self.query, self.condition, depth)
+
+    @cached_property
+    def _vector(self) -> Vectors:
+        return load_embedder(self.store.settings).embed([self.query.text]).ravel()
 
     def _nearest(self, depth: int) -> tuple[dict[str, float], bool]:
         """The closest chunks' cosines, and whether a deeper search could add a hit."""
-        if not self.meaning:
+        if not self.passages:
             return {}, False
-        passages, vector = self.meaning
-        found = passages.nearest(vector, self.condition, depth)
+        found = self.passages.nearest(self._vector, self.condition, depth)
         cosines: dict[str, float] = {}
         for id, cosine, span in found:
             if id not in cosines and (self.mode == "vector" or cosine >= LEAST_COSINE):
@@ -109,7 +133,7 @@ class _Search:
         return cosines, len(found) == depth and found[-1][1] >= LEAST_COSINE and not self.query.phrases
 
     def _fuse(self, by_word: dict[str, float], by_meaning: dict[str, float]) -> dict[str, float]:
-        if self.mode != "hybrid" or not self.meaning:
+        if self.mode != "hybrid" or not self.passages:
             return by_word or by_meaning
         words, meanings = _reciprocal_ranks(by_word), _reciprocal_ranks(by_meaning)
         # A filing that awaits its vectors would lose to every other, so its one rank counts for both.
@@ -119,19 +143,24 @@ class _Search:
         meanings |= {id: words[id] for id, accession in filing_of.items() if accession not in embedded}
         return {id: words.get(id, 0) + meanings.get(id, 0) for id in words | meanings}
 
-    def _groups(self, scores: dict[str, float], group: bool) -> list[tuple[Row, float, Snippet, list[Row]]]:
-        """The best chunk of each group, with the others. Between equals, the newest filing leads."""
-        self._rows |= self.chunks.fetch([id for id in scores if id not in self._rows])
-        rows = {id: self._rows[id] for id in scores if id in self._rows}
-        groups: dict[str, tuple[Row, float, Snippet, list[Row]]] = {}
-        for id in sorted(rows, key=lambda id: (-round(scores[id], 4), *_newest_first(rows[id]))):
-            if self.mode != "vector" and not self.query.has_phrases(rows[id]["text"]):
-                continue
-            snippet = make_snippet(rows[id]["text"], self.query, self._closest.get(id))
-            if (key := snippet.paragraph if group else id) in groups:
-                groups[key][3].append(rows[id])
-            else:
-                groups[key] = rows[id], scores[id], snippet, []
+    def _groups(self, scores: Mapping[str, float], limit: int, group: bool) -> list[_Group]:
+        """Reads chunks, best first, until there are enough groups. Between equals, the newest filing leads."""
+        scores = {id: round(score, 4) for id, score in scores.items()}
+        groups: dict[str, _Group] = {}
+        waiting, size = sorted(scores, key=lambda id: -scores[id]), 2 * limit
+        while waiting and len(groups) < limit:
+            lowest = scores[waiting[:size][-1]]
+            size = sum(scores[id] >= lowest for id in waiting)
+            rows, waiting = self.chunks.fetch(waiting[:size]), waiting[size:]
+            for id, row in sorted(rows.items(), key=lambda each: (-scores[each[0]], *_newest_first(each[1]))):
+                if self.mode != "vector" and not self.query.has_phrases(row["text"]):
+                    continue
+                snippet = make_snippet(row["text"], self.query, self._closest.get(id))
+                if (key := snippet.paragraph if group else id) in groups:
+                    groups[key].others.append(row)
+                else:
+                    groups[key] = _Group(row, scores[id], snippet)
+            size *= 2
         return list(groups.values())
 
 
@@ -146,14 +175,3 @@ def _reciprocal_ranks(scores: Mapping[str, float]) -> dict[str, float]:
 
 def _newest_first(row: Row) -> tuple[float, str, int]:
     return -(row["filed_at"] or EPOCH).timestamp(), row["document_id"], row["chunk_idx"]
-
-
-def _hit(row: Row, score: float, snippet: Snippet, others: Sequence[Row]) -> Hit:
-    repeats = (Repeat(*(other[each.name] for each in fields(Repeat))) for other in sorted(others, key=_newest_first))
-    return Hit(
-        **{**row, "heading_path": tuple(row["heading_path"] or ())},
-        score=round(score, 4),
-        snippet=snippet.text,
-        highlights=snippet.highlights,
-        repeats=tuple(repeats),
-    )

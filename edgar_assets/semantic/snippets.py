@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from edgar_assets.semantic.query import Query, Span
 
-LENGTH = 320
-LEAD = 80  # characters shown before the first match
+LENGTH = 360
+LEAD = 130  # the most characters shown before the first match
 SHORTEST_BOILERPLATE = 200
 
 

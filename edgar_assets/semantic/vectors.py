@@ -33,7 +33,7 @@ def require_model(stored: str | None, embedder: Embedder) -> None:
 
 
 def to_matrix(column: pa.Array | pa.ChunkedArray) -> Vectors:
-    flat = pa.chunked_array([column]).combine_chunks() if isinstance(column, pa.Array) else column.combine_chunks()
+    flat = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     return np.asarray(flat.flatten(), np.float32).reshape(len(column), -1 if len(column) else 0)
 
 

@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, date, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from edgar_assets.clock import EASTERN
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.embed import embed_filings
 from edgar_assets.semantic.documents import document_contents
@@ -12,6 +14,8 @@ from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, sub
 
 MODES = ["keyword", "vector", "hybrid"]
 EVERYTHING = "we our criminals net"
+days = st.dates(date(1980, 1, 1), date(2100, 1, 1)) | st.dates(date(2023, 2, 27), date(2024, 6, 16))
+instants = st.datetimes(datetime(2024, 6, 14), datetime(2024, 6, 16), timezones=st.just(UTC))  # noqa: DTZ001
 awkward = st.text() | st.lists(st.sampled_from([*"\"'()*:\\%-+~^{}[]\0\ud800 ", " OR ", "NOT ", "sales"])).map("".join)
 
 
@@ -84,6 +88,20 @@ def test_filters(library, mode, filters, expected):
         )
         == expected
     )
+
+
+@given(st.none() | days, st.none() | days, st.none() | instants)
+def test_dates_keep_exactly_the_filings_within_them(library, first, last, as_of):
+    assume(not (first and last and first > last))
+    expected = {
+        key
+        for key, at in library.query("select accession, filed_at from filings").rows()
+        if (first or date.min) <= at.astimezone(EASTERN).date() <= (last or date.max) and at <= (as_of or at)
+    }
+    filters = {"from_date": first, "to_date": last, "as_of": as_of}
+    assert {
+        hit.accession for hit in search("item", mode="keyword", limit=50, group=False, store=library, **filters)
+    } == expected
 
 
 @pytest.mark.parametrize("mode", MODES)
