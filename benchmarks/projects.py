@@ -3,7 +3,7 @@
     python benchmarks/projects.py tokens DATA_FOLDER     what a model would be sent, and the speed of gate and rules
     python benchmarks/projects.py resolve [--mentions N] resolution of generated mentions, with the real embedder
 
-DATA_FOLDER is a dataset that has been ingested. It is copied, and the copy asks a loopback stand-in, never a real model.
+DATA_FOLDER is a dataset that has been ingested. A copy of it asks a loopback stand-in, never a real model.
 """
 
 import argparse
@@ -34,7 +34,8 @@ from tests.stand_ins.openai import KEY, OpenAI
 
 BY_FORM = """
     select regexp_extract(form, '^(10-K|10-Q|8-K)') as form, count(distinct accession) as filings,
-        sum(section_tokens)::bigint as eligible, sum(window_tokens)::bigint as windows, sum(input_tokens)::bigint as sent
+        sum(section_tokens)::bigint as eligible, sum(window_tokens)::bigint as windows,
+        sum(input_tokens)::bigint as sent
     from extracted_sections join filings using (accession) where regexp_matches(form, '^(10-K|10-Q|8-K)')
     group by 1 order by 1
 """

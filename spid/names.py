@@ -28,8 +28,8 @@ _BOILERPLATE = word_set("""
     fiscal year years quarter date time period q1 q2 q3 q4 fy sec gaap non fasb asc asu sfas irs act law rule code
     securities exchange commission federal state states government u united america american americas international
     global worldwide north south east west european europe asia pacific eu emea latin domestic foreign eps ebitda ebit
-    adjusted r d sg md ip ipr covid 19 fda epa doe ftc fcc ferc doj department agency court common preferred stock shares
-    share class series senior credit loan term revolving agreement agreements contract amendment trust fund tax taxes
+    adjusted r d sg md ip ipr covid 19 fda epa doe ftc fcc ferc doj department agency court common preferred stock
+    shares share class series senior credit loan term revolving agreement agreements contract amendment trust fund tax taxes
     acquisition acquisitions merger mergers transaction transactions separation distribution divestiture divestitures
     sale purchase offer closing spin off sub joint venture jv plan plans program programs project projects new
     restructuring charges charge facility facilities plant plants center centers construction development developments
@@ -51,9 +51,15 @@ _DEALS = {
     "join": "joint venture",
 }
 
-_WORD = r"(?:(?:[A-Z]\.){2,}|(?:St|Mt|Ft|Dr|[A-Z])\.(?= [A-Z])|(?:[A-ZÀ-Þ]|[a-z]{1,2}[A-Z]|\d+[A-Z])[\w&+]*(?:[-/.:’'](?!s\b)\w+)*)"
+_WORD = (
+    r"(?:(?:[A-Z]\.){2,}|(?:St|Mt|Ft|Dr|[A-Z])\.(?= [A-Z])|(?:[A-ZÀ-Þ]|[a-z]{1,2}[A-Z]"
+    r"|\d+[A-Z])[\w&+]*(?:[-/.:’'](?!s\b)\w+)*)"
+)
 _SUFFIX = r"(?:,? (?:(?:Inc|Corp|Co|Ltd)\b\.?|L\.?L\.?C\b|L\.?P\b|plc\b))"
-NAME = rf"{_WORD}(?:(?:['’]s)? (?:(?:&|de|del|du|la) )?(?!Inc\b|Corp\b|Co\b|Ltd\b){_WORD}| \d{{1,3}}\b(?![,.]?\d|%)){{0,6}}{_SUFFIX}{{0,2}}"
+NAME = (
+    rf"{_WORD}(?:(?:['’]s)? (?:(?:&|de|del|du|la) )?(?!Inc\b|Corp\b|Co\b|Ltd\b){_WORD}| \d{{1,3}}\b(?![,.]?\d"
+    rf"|%)){{0,6}}{_SUFFIX}{{0,2}}"
+)
 _NAME = re.compile(rf"(?<![\w-]){NAME}")
 _CAPITALIZED = re.compile(r"(?<=[ (“\"-])(?:[A-Z]|[a-z]{1,2}[A-Z]|\d[A-Z])[A-Za-z0-9]+")
 

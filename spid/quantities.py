@@ -31,6 +31,7 @@ MONEY = re.compile(
 )
 # Below this, a bare figure is a price a share or an amount in a scale that the text does not state.
 _SMALLEST_COST = 10_000
+_LARGEST_COST = 10**15
 
 _UNITS = {
     r"MWh|megawatt[- ]hours?": ("MWh", 1), r"GWh|gigawatt[- ]hours?": ("MWh", 1000),
@@ -72,7 +73,7 @@ def read_money(text: str, scale: int = 1) -> Money | None:
     else:
         number, unit = match["low"], match["low_scale"]
     amount = round(_number(number) * (_SCALES[unit.lower()] if unit else scale), 2)
-    if amount < _SMALLEST_COST:
+    if not _SMALLEST_COST <= amount <= _LARGEST_COST:
         return None
     word, sign = match["word"], match["sign"]
     currency = _CURRENCY_WORDS.get(word.lower(), word.upper()) if word and sign in (None, "$") else None

@@ -1,4 +1,4 @@
-"""Follows each project through a company's filings: its state after each one, and the changes that make its timeline."""
+"""Follows each project through a company's filings: its state after each one, and the changes in its timeline."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -24,6 +24,7 @@ _QUANTITIES = {
     "capacity": ("capacity", "capacity_unit"),
 }
 _GENERAL_TYPES = ("new_facility", "facility_expansion")
+_TOWARDS = {"acquisition": "from", "sale": "to"}
 _ROUNDING = 0.005
 
 
@@ -225,7 +226,7 @@ def _title(state: Row, project_type: str, partners: Sequence[str]) -> str:
             what = f"{kind} {'of' if kind in ('acquisition', 'sale', 'separation') else 'with'} {name}"
             what = f"{name} joint venture" if kind == "joint venture" else what
         elif partners and not name:
-            what = f"{kind} {dict(acquisition='from', sale='to').get(kind, 'with')} {partners[0]}"
+            what = f"{kind} {_TOWARDS.get(kind, 'with')} {partners[0]}"
     elif project_type in ("closure", "facility_expansion") and not any(w in what.lower() for w in ("clos", "expan")):
         what += f" {project_type.removeprefix('facility_')}"
     location = state.get("location")

@@ -31,7 +31,8 @@ _SO_FAR = re.compile(
     r"(?i)\b(?:to date|so far|through|as of|since|cumulative|ha(?:ve|s|d) (?:been )?(?:spent|inv|inc))"
 )
 _NOT_A_COST = re.compile(
-    r" (?:per|a share|annual|a year|(?:in|of) (?:[\w-]+ ){0,2}(?:savings|revenues?|sales|debt|notes|goodwill|grants?|dividends)"
+    r" (?:per|a share|annual|a year|(?:in|of) (?:[\w-]+ ){0,2}(?:savings|revenues?|sales|debt|notes|goodwill|grants?"
+    r"|dividends)"
     r"|(?:[\w-]+ ){0,2}(?:gain|loss|charge|increase|decrease|impairment|loan|credit|grant|bond|notes|dividends?)\b"
     r"|(?:in|during|for) (?:fiscal |the )?(?:\d{4}|first|second|third|fourth|remainder|full year|year|\w+ months))"
 )

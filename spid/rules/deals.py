@@ -9,29 +9,34 @@ from spid.text import word_set, words_of
 
 CUES = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
-    divestiture divestitures divestment spin spinoff spun separation separate venture sale sell sold purchase purchased buy bought
-    disposition disposal combination transaction
+    divestiture divestitures divestment spin spinoff spun separation separate venture sale sell sold
+    purchase purchased buy bought disposition disposal combination transaction
 """)
 _ASIDE = r"(?: \([^()]{1,80}\))?"
 _STAKE = (
     r"(?:(?:all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and|additional|majority"
     r"|minority|controlling|entire|approximately|common|capital|equity|ownership|membership|voting|net|operating"
-    r"|half|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity|business|operations|ownership|share"
+    r"|half|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity"
+    r"|business|operations|ownership|share"
     r"|%|percent|\d+%) (?:of|in) "
 )
 _OWNER = r"(?:(?:the Company|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
 _UNIT = (
     r"(?P<unit>(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){0,3}? (?:business(?:es)?|division|brands?"
-    r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line|assets)\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b))?"
+    r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line"
+    r"|assets)\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b))?"
 )
 _TARGET = rf"(?:{_STAKE})?{_OWNER}(?P<name>{NAME}){_UNIT}"
 _TAKEOVER = re.compile(
-    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?"
-    rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of|sp[iu]n[ -]off|(?:[Mm]erger|business combination){_ASIDE}"
+    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|[Dd]ivest(?:iture|ment)s? of|divest(?:ed"
+    rf"|ing)?"
+    rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of|sp[iu]n[ -]off|(?:[Mm]erger"
+    rf"|business combination){_ASIDE}"
     rf" with|merged? with(?: and into)?) {_TARGET}"
 )
 _TRADE = re.compile(
-    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought|separate)"
+    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought"
+    rf"|separate)"
     rf" {_TARGET}"
 )
 _NAMED_DEAL = re.compile(
@@ -43,11 +48,12 @@ _PASSIVE = re.compile(
     r"(?P<cue>acquired|divested|(?<=was )sold)(?= (?:in|on) (?:\w+ ){0,4}\d| to [A-Z])"
 )
 _CAPITALIZED_DEAL = re.compile(
-    rf"\bthe (?P<name>(?:[A-Z][\w&-]+ ){{1,3}})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
+    r"\bthe (?P<name>(?:[A-Z][\w&-]+ ){1,3})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
 )
 _UNNAMED_TARGET = re.compile(
     r"\b(?P<cue>acquired?|acquisition of|sale of|sell|sold|divested?|divestiture of|purchased?|purchase of) "
-    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,8}?(?:business(?:es)?|division|subsidiary|operations|assets|brands?|plant"
+    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,8}?(?:business(?:es)?|division|subsidiary|operations|assets"
+    r"|brands?|plant"
     rf"|facility|mine|refinery|stake|interest)(?: in {NAME}(?:, {NAME})?,?)? (?:to|from) (?P<name>{NAME})"
 )
 _OWN_UNIT = re.compile(
@@ -61,7 +67,8 @@ _AGREEMENT = re.compile(
 )
 _VENTURE = re.compile(
     r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
-    rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?(?P<cue>joint venture)(?: agreement| project| company)?"
+    rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?(?P<cue>joint venture)(?: agreement| project"
+    rf"| company)?"
     rf"{_ASIDE}(?:,? (?:with|called|named|known as) (?P<name>{NAME}))?"
 )
 _WE_AND = re.compile(rf"\b(?:[Ww]e|Company|Corporation)[”\")]* and (?P<name>{NAME})")
@@ -76,7 +83,7 @@ _ROUTINE = re.compile(
 
 
 def find_deals(sentence: Sentence) -> Iterator[Sighting]:
-    """A deal that is called pending is so, whatever else the sentence has completed, and so are those listed with it."""
+    """A deal called pending is so, whatever else the sentence has completed, and so are those listed with it."""
     is_pending = False
     for deal in _deals(sentence):
         before = sentence.text[max(deal.start - 12, 0) : deal.start]

@@ -14,11 +14,13 @@ _START = re.compile(
     r"|(?:construction|work)(?: [\w,]+){0,9}? (?:began|begin|commenced?|start(?:ed)?))\b"
 )
 _FINISH = re.compile(
-    r"(?i)\b(?:complet(?:e|ed|ion)|finish(?:ed)?|open(?:ed|ing)?|in[ -]service|into service|on-?line|operational|closed?|closure"
+    r"(?i)\b(?:complet(?:e|ed|ion)|finish(?:ed)?|open(?:ed|ing)?|in[ -]service|into service|on-?line|operational"
+    r"|closed?|closure"
     r"|(?:begin|began|commenced?|start(?:ed)?(?: of)?) (?:commercial |initial )?(?:production|operations?)|start-?up"
     r"|commercial operations?|(?:production|operations)(?: [a-z]+){0,4}? (?:begin|began|commenced?|start)|acquired|sold"
     r"|enter(?:ed)? (?:commercial )?service|first (?:oil|gas|production)|commercial production|energiz(?:ed|ation)"
-    r"|retired?|idled?|shut down|ceased? (?:production|operations)|go(?:es)? live|went live|(?:delayed|pushed back)(?! construction)(?: \S+){0,16}? (?:to|until))\b"
+    r"|retired?|idled?|shut down|ceased? (?:production|operations)|go(?:es)? live|went live|(?:delayed"
+    r"|pushed back)(?! construction)(?: \S+){0,16}? (?:to|until))\b"
 )
 _ADOPTED = re.compile(r"\b(?:announced|approved|initiated|committed|launched|adopted|began|commenced)\b")
 _PARTNER = re.compile(

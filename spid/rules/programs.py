@@ -1,8 +1,9 @@
-"""Rules for projects that are not sites or deals: IT systems, products, restructurings, clean-ups and named projects."""
+"""Rules for IT systems, products, restructurings, clean-ups and named projects."""
 
 import re
 from collections.abc import Iterator
 
+from spid.cues import NEW_SYSTEM
 from spid.names import NAME, trim_name
 from spid.rules.sentence import Sentence, Sighting
 from spid.taxonomy import Taxonomy
@@ -25,7 +26,8 @@ _PRODUCT_WORK = (
         rf"\b(?:(?:are|is|currently|continue|began|begun) developing|(?<!and )(?<!continued )development of) {_PRODUCT}"
     ),
     re.compile(
-        r"\b(?:(?:plans?|expects?|intends?|preparing|scheduled|on track) to (?:begin )?(?:launch(?:ing)?|introduce|develop)"
+        r"\b(?:(?:plans?|expects?|intends?|preparing|scheduled|on track) to (?:begin )?(?:launch(?:ing)?|introduce"
+        r"|develop)"
         rf"|will (?:launch|introduce)|(?:planned|upcoming|anticipated|expected) (?:launch|introduction) of) {_PRODUCT}"
     ),
     re.compile(
@@ -70,7 +72,8 @@ _BRANDED_PROGRAM = re.compile(
     rf"\b(?:our|its|the) [“\"]?(?P<name>{NAME}(?:(?: to| a| for| and)+ {NAME})?[”\"]? (?:{_PROGRAM}|restructuring\b))"
 )
 _PAY_PLAN = re.compile(
-    r"(?i)incentive|stock|benefit|401|welfare|severance plan|disclosure|health|bankruptcy|pension|retirement|savings plan|equity|repurchase|compensation|energy eff"
+    r"(?i)incentive|stock|benefit|401|welfare|severance plan|disclosure|health|bankruptcy|pension|retirement"
+    r"|savings plan|equity|repurchase|compensation|energy eff"
 )
 _CUTS = re.compile(
     r"restructuring|severance|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel|positions|headcount)"
@@ -118,6 +121,8 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
             name = text[start : noun.end() if noun else end]
             yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
             return
+    if "new" in sentence.words and (system := NEW_SYSTEM.search(text)) and not sentence.is_supposed(system.start()):
+        yield Sighting(*system.span(), "technology_system", name=system["name"])
 
 
 def find_products(sentence: Sentence) -> Iterator[Sighting]:
@@ -150,9 +155,9 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
         if is_specific and is_program and not _PAY_PLAN.search(name):
             yield Sighting(*match.span(), "restructuring", name=name)
             return
-    if (adopted := _ADOPTED_PROGRAM.search(text)) and not sentence.is_supposed(adopted.start()):
-        if re.search(r"\d", text):  # a date, a sum or a head count
-            yield Sighting(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
+    adopted = _ADOPTED_PROGRAM.search(text) if re.search(r"\d", text) else None  # a date, a sum or a head count
+    if adopted and not sentence.is_supposed(adopted.start()):
+        yield Sighting(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
 
 
 def find_cleanups(sentence: Sentence) -> Iterator[Sighting]:

@@ -46,7 +46,8 @@ _NOT_YET = re.compile(
 )
 _ONLY_A_STEP = re.compile(
     r" (?:the |an? |our |its )?(?:\w+ )?(?:phase|stage|study|studies|design|engineering|review|permitting|financing"
-    r"|offering|public offering|evaluation|assessment|site (?:work|prep\w+)|foundation|due diligence|enrollment|\d+%)\b",
+    r"|offering|public offering|evaluation|assessment|site (?:work|prep\w+)|foundation|due diligence|enrollment"
+    r"|\d+%)\b",
     re.IGNORECASE,
 )
 _PAST_ACTION = re.compile(
@@ -55,7 +56,8 @@ _PAST_ACTION = re.compile(
     r"|relocated|(?<!to )shut)\b"
 )
 _DEAL_PENDING = re.compile(
-    r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements? (?:to|for|under|pursuant)|agreed|(?:definitive|merger|purchase) agreement"
+    r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements? (?:to|for|under|pursuant)|agreed"
+    r"|(?:definitive|merger|purchase) agreement"
     r"|intends?|intention|intent|plans? to"
     r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)|upon|subject to"
     r"|(?<!previously )announced (?:the|its|our|that|an?)|tender offer)\b"
@@ -64,7 +66,8 @@ _LOOKING_BACK = re.compile(
     r"(?i)\b(?:due to|driven by|result(?:ed|ing)? (?:of|from)|as part of|since|following|impact of|gain|loss on|paid"
     r"|attributable to|reflect\w+|offset by|prior[ -]year|integrat\w+|amortization|recent|proceeds from|goodwill"
     r"|(?:with|from|through) (?:the|our|its) acquisitions?|(?:19|20)\d\d (?:acquisition|sale|closure|shutdown)"
-    r"|by acquiring|(?:acquisitions?|sale|divestiture|separation|spin-off|closure|shutdown)\b.{0,60} (?:in|on) (?:\w+ ){0,4}(?:\d+, )?(?:19|20)\d\d)\b"
+    r"|by acquiring|(?:acquisitions?|sale|divestiture|separation|spin-off|closure|shutdown)\b.{0,60} (?:in"
+    r"|on) (?:\w+ ){0,4}(?:\d+, )?(?:19|20)\d\d)\b"
 )
 
 

@@ -1,4 +1,4 @@
-"""One filing's windows to its rows: runs the rules or takes the model's answers, checks the claims, keeps the ledger."""
+"""One filing's windows to its rows: the rules' or the model's claims, checked, and the ledger of its sections."""
 
 import hashlib
 from bisect import bisect_right

@@ -133,8 +133,8 @@ EXTRACTED_SECTIONS = Table(
         Column(
             "outcome",
             "VARCHAR",
-            "not_eligible, too_short, read_elsewhere (under another Item), gated_out, empty (nothing found), extracted, "
-            "or partial when the model left a window unanswered.",
+            "not_eligible, too_short, read_elsewhere (under another Item), gated_out, empty (nothing found), "
+            "extracted, or partial when the model left a window unanswered.",
         ),
         *SECTION_SIZES,
         Column("mentions", "INTEGER", "Mentions that passed the checks."),

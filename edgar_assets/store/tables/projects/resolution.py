@@ -60,7 +60,7 @@ EVENT_COLUMNS = (
 )
 
 
-def _latest(table: str, key: str) -> str:
+def latest(table: str, key: str) -> str:
     return f"(from {table} qualify step = max(step) over (partition by {key}))"
 
 
@@ -107,7 +107,7 @@ PROJECTS = View(
     description="One row per project, with the latest that its mentions say of it.",
     key=("project_id",),
     columns=PROJECT_COLUMNS,
-    sql=f"from {_latest('project_versions', 'project_id')} where merged_into is null",
+    sql=f"from {latest('project_versions', 'project_id')} where merged_into is null",
 )
 
 PROJECT_MENTIONS = View(
@@ -118,7 +118,7 @@ PROJECT_MENTIONS = View(
     columns=(PROJECT_ID, *EXTRACTED_MENTIONS.columns),
     sql=f"""
         select project_id, mention.* from extracted_mentions mention
-        join {_latest("mention_assignments", "mention_id")} using (mention_id)
+        join {latest("mention_assignments", "mention_id")} using (mention_id)
     """,
 )
 
@@ -127,7 +127,7 @@ PROJECT_REDIRECTS = View(
     description="One row per project id that was merged away.",
     key=("project_id",),
     columns=(PROJECT_ID, MERGED_INTO, KNOWN_AT),
-    sql=f"from {_latest('project_versions', 'project_id')} where merged_into is not null",
+    sql=f"from {latest('project_versions', 'project_id')} where merged_into is not null",
 )
 
 PROJECT_TIMELINE = View(
@@ -138,7 +138,7 @@ PROJECT_TIMELINE = View(
     columns=EVENT_COLUMNS,
     sql=f"""
         select happened.* from project_event_versions happened
-        join {_latest("project_versions", "project_id")} latest using (project_id, history)
+        join {latest("project_versions", "project_id")} latest using (project_id, history)
         where latest.merged_into is null
     """,
 )
@@ -149,7 +149,7 @@ PROJECT_EMBEDDINGS = View(
     key=("project_id",),
     references=OF_A_PROJECT,
     columns=(PROJECT_ID, *VECTOR),
-    sql=f"from {_latest('project_embedding_versions', 'project_id')} semi join projects using (project_id)",
+    sql=f"from {latest('project_embedding_versions', 'project_id')} semi join projects using (project_id)",
 )
 
 RELATIONS = (
