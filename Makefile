@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 
+unexport PYTHONDONTWRITEBYTECODE  # every command would compile the package again
+
 .PHONY: demo test lint install
 
 demo: $(UV)

@@ -6,14 +6,27 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
 
 from edgar_assets.errors import ConfigurationError
 
 PREFIX = "EDGAR_ASSETS_"
 FILE_NAME = "edgar-assets.toml"
 
+
+def _split(value: object) -> object:
+    """A variable holds a list as "a,b"; the file holds it as a TOML array."""
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 BaseUrl = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))]
 
@@ -38,7 +51,8 @@ class Settings(BaseSettings):
     sec_url: BaseUrl = "https://www.sec.gov"
     sec_data_url: BaseUrl = "https://data.sec.gov"
     ishares_url: BaseUrl = "https://www.ishares.com"
-    closures: tuple[date, ...] = ()
+    closures: Annotated[tuple[date, ...], NoDecode, BeforeValidator(_split)] = ()
+    live: bool = False
 
     # Reading
     stylesheets: AbsolutePath | None = None
@@ -50,8 +64,8 @@ class Settings(BaseSettings):
     fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
     fred_url: BaseUrl = "https://api.stlouisfed.org"
     fred_bundles_file: AbsolutePath | None = None
-    fred_bundles: tuple[str, ...] = ("default",)
-    fred_cleared_series: tuple[str, ...] = ()
+    fred_bundles: Names = ("default",)
+    fred_cleared_series: Names = ()
 
     # Meaning
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -75,7 +89,7 @@ class Settings(BaseSettings):
     kaggle_sources_file: AbsolutePath | None = None
     kaggle_url: BaseUrl | None = None
     staff_token: SecretStr | None = None
-    allowed_hosts: tuple[str, ...] = ("localhost", "127.0.0.1", "[::1]")
+    allowed_hosts: Names = ("localhost", "127.0.0.1", "[::1]")
     app_url: BaseUrl | None = None
     site_url: BaseUrl | None = None
 

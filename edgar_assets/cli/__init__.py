@@ -1,7 +1,6 @@
 """The `edgar-assets` command. Each subcommand is the function of its name in the module of its name."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, cast
 
 import click
@@ -18,7 +17,7 @@ SECTIONS = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in SECTIONS.values() for name in names if find_spec(f"{__name__}.{name}")]
+        return [name for names in SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

@@ -53,7 +53,7 @@ def conclude(failed: int, next_steps: Sequence[str] = ()) -> None:
     with Store() as store:
         click.echo(f"\n{headline(store)}")
     if failed:
-        click.echo(f"{failed:,} could not be read; the rest were. To see why: edgar-assets coverage")
+        click.echo(f"{failed:,} failed and the rest were done. `edgar-assets status` and `coverage` say why.")
     steps = next_steps or ['edgar-assets search "supply chain"', "edgar-assets serve"]
     click.echo("\nNext:" + "".join(f"\n  {step}" for step in steps))
     if failed:

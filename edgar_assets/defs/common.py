@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Collection, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, TypedDict
 
 import dagster as dg
 
@@ -18,9 +18,15 @@ _settings = load_settings()
 
 SHARDS = dg.StaticPartitionsDefinition([str(shard) for shard in range(_settings.shards)])
 
+
+class _Partitioning(TypedDict):
+    partitions_def: dg.PartitionsDefinition[str]
+    backfill_policy: dg.BackfillPolicy
+
+
 # Arguments for `dg.asset`. On a cluster each shard is a run that any node can take. One machine is faster with a
 # single run, whose worker pools already use every core.
-BY_SHARD: dict[str, Any] = {
+BY_SHARD: _Partitioning = {
     "partitions_def": SHARDS,
     "backfill_policy": dg.BackfillPolicy.multi_run() if _settings.catalog_url else dg.BackfillPolicy.single_run(),
 }

@@ -44,6 +44,3 @@ def parsed_filings(
 def merge(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per filing in `filings`, with its rows in every other corpus table: the shards' batches, committed."""
     return report(store, PARSED, merged=store.merge())
-
-
-_failures = failures

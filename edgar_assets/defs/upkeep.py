@@ -9,6 +9,7 @@ _LAST_STAGES = [
     "derived_metrics",
     "statement_findings",
     "fred_series",
+    "mapped_datasets",
     "factor_panel",
     "item_changes",
     "knowledge_graph",

@@ -1,0 +1,127 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+
+import dagster as dg
+import pytest
+from click.testing import CliRunner
+
+from edgar_assets import demo
+from edgar_assets.cli import SECTIONS, main
+from edgar_assets.settings import Settings
+from edgar_assets.store import Store
+from edgar_assets.store.tables import RELATIONS
+from tests.commands import edgar_assets, environment
+from tests.pipeline.submissions import txt
+from tests.tables import contents
+
+PROVENANCE = """
+    select projects.name, quote, chunk.text, filings.accession, raw_sha256
+    from projects
+    join project_mentions using (project_id)
+    join filing_chunks as chunk using (accession, document_id, chunk_idx)
+    join filings using (accession)
+"""
+
+
+def invoke(home, *arguments, status=0, **settings):
+    result = CliRunner().invoke(main, arguments, env=environment(home, **settings), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_the_demo_fills_every_layer_and_its_run_shows_in_dagster(demo_store):
+    names = ("companies", "filing_chunks", "fundamentals", "embeddings", "factor_panel", "projects", "kg_edges")
+    assert all(demo_store.count(*(RELATIONS[name] for name in names)).values())
+    assert set(demo_store.query("select accession from filings")["accession"]) == set(demo.submissions())
+    with dg.DagsterInstance.from_config(str(demo_store.home / "dagster")) as instance:
+        assert instance.get_runs()[-1].is_success
+
+
+def test_one_query_leads_from_a_project_to_the_raw_bytes(demo_store):
+    rows = json.loads(invoke(demo_store.home, "sql", PROVENANCE, "--format", "json"))
+    assert len(rows) == len(demo_store.query("from project_mentions"))
+    for row in rows:
+        assert row["quote"] in row["text"]
+        assert demo_store.raw.get(row["raw_sha256"]) == demo.submissions()[row["accession"]]
+
+
+def test_the_demo_passes_verification(demo_store):
+    assert "in order" in invoke(demo_store.home, "status", "--verify")
+    assert "invented demo" in invoke(demo_store.home, "status")
+
+
+def test_real_and_invented_data_never_mix(demo_store, store, tmp_path):
+    (tmp_path / "a.txt").write_bytes(txt())
+    assert "invented demo" in invoke(demo_store.home, "ingest", str(tmp_path / "a.txt"), status=1)
+    assert "invented demo" in invoke(demo_store.home, "run", "--tickers", "AAPL", status=1)
+    store.merge([])
+    assert "holds other data" in invoke(store.home, "demo", status=1)
+    assert "holds other data" in invoke(tmp_path, "demo", status=1)
+
+
+def test_real_filings_go_through_every_stage_once(corpus, tmp_path):
+    files = [path for path in sorted((corpus / "submissions").iterdir()) if path.stat().st_size < 12_000][::4]
+    (tmp_path / "empty.txt").touch()
+    first = edgar_assets("ingest", *files, tmp_path / "empty.txt", home=tmp_path / "data", status=1)
+    assert "empty.txt: The file is empty." in first.stderr
+    with Store(Settings(home=tmp_path / "data")) as store:
+        before = contents(store)
+        assert before["filings"][0] >= len(files) - 3  # some are correction headers
+        assert before["embeddings"][0]
+        assert "embedded" not in edgar_assets("ingest", *files, home=store.home).stderr
+        assert contents(store) == before
+
+
+def test_reprocess_rebuilds_the_same_tables_from_stored_bytes(demo_store, tmp_path):
+    home = shutil.copytree(demo_store.home, tmp_path / "copy", symlinks=True)
+    assert " embedded" not in edgar_assets("reprocess", "--all", home=home).stderr.split("project_")[0]
+    with Store(Settings(home=home)) as store:
+        assert contents(store) == contents(demo_store)
+
+
+def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store):
+    query = (
+        "select 1234567890123456789.25::decimal(38, 10) as x, [0.5::float] as x, date '2024-01-02' as d, '=1+1' as t"
+    )
+    assert invoke(store.home, "sql", query, "--format", "json") == (
+        '[{"x": 1234567890123456789.25, "x_1": [0.5], "d": "2024-01-02", "t": "=1+1"}]\n'
+    )
+    rows = list(csv.reader(io.StringIO(invoke(store.home, "sql", query + ", -1 as n", "--format", "csv"))))
+    assert rows[1] == ["1234567890123456789.25", "[0.5]", "2024-01-02", "'=1+1", "-1"]
+    assert invoke(store.home, "sql", "from filings", "--format", "json") == "[]\n"
+    assert "\x1b" not in invoke(store.home, "sql", "select chr(27) || '[2J'")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "cause"),
+    [
+        (["sql", "from nowhere"], {}, "nowhere"),
+        (["sql", "drop view filings"], {}, "read-only"),
+        (["sql", " "], {}, "empty"),
+        (["sql", "select 1", "--as-of", "last week"], {}, "not a date"),
+        (["status"], {"shards": "many"}, "EDGAR_ASSETS_SHARDS"),
+        (["status"], {"catalog_url": "postgresql://user:secret@127.0.0.1:9/none"}, "catalog cannot be used"),
+        (["run", "--tickers", "AAPL"], {}, "EDGAR_ASSETS_USER_AGENT"),
+    ],
+)
+def test_an_expected_error_is_a_sentence(store, arguments, settings, cause):
+    output = invoke(store.home, *arguments, status=1, **settings)
+    assert cause in output
+    assert "secret" not in output
+
+
+def test_help_lists_every_command():
+    output = CliRunner().invoke(main, ["--help"]).output
+    assert all(f"\n  {name} " in output for names in SECTIONS.values() for name in names)
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["sql", "select count(*) from filings"], ["status"]])
+def test_light_commands_load_no_dagster_dbt_or_model(store, arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "edgar_assets", *arguments]
+    result = subprocess.run(command, env=environment(store.home), capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert not loaded & {"dagster", "dbt", "openvino", "lancedb", "openai", "polars"}
