@@ -1,12 +1,16 @@
 """The part of a chunk that answers a query: what a hit shows, and what tells that two hits are the same."""
 
+import re
 from typing import NamedTuple
 
 from edgar_assets.semantic.query import Query, Span
 
-LENGTH = 360
-LEAD = 130  # the most characters shown before the first match
-SHORTEST_BOILERPLATE = 200
+REACH = 230  # characters shown from the first match on
+LEAD = 200  # the most shown before it
+SHORTEST_BOILERPLATE = 80
+
+# The end of a paragraph that neither introduces nor is followed by a table, whose figures would tell two hits apart.
+PARAGRAPH_END = re.compile(r"(?<!:)\n\n(?![|`]|.{0,80}\n\n[|`])")
 
 
 class Snippet(NamedTuple):
@@ -21,7 +25,7 @@ def make_snippet(text: str, query: Query, passage: Span | None) -> Snippet:
     focus = passage[0] if passage else 0
     best = (0, False)
     for first, ((start, _), _) in enumerate(matches):
-        terms = {term for (_, end), term in matches[first : first + 40] if end <= start + LENGTH - LEAD}
+        terms = {term for (_, end), term in matches[first : first + 40] if end <= start + REACH}
         inside = bool(passage and passage[0] <= start < passage[1])
         rank = (sum(map(len, terms)) + 8 * inside, inside)  # longer words are rarer, and a phrase is longest
         if rank > best:
@@ -35,20 +39,23 @@ def make_snippet(text: str, query: Query, passage: Span | None) -> Snippet:
 
 
 def _window(text: str, focus: int) -> Span:
-    """It starts with a line or sentence if one is near, and else with a word."""
+    """It starts and ends with a line or sentence if one is near, and else with a word."""
     floor = max(focus - LEAD, 0)
     edges = [found + len(mark) for mark in ("\n", ". ") if (found := text.rfind(mark, floor, focus)) >= 0]
-    start = max(edges) if edges else floor and (text.find(" ", floor, focus) + 1 or focus)
-    start += len(text[start:focus]) - len(text[start:focus].lstrip("# "))
-    end = start + LENGTH
+    start = max(edges) if edges else floor and (text.find(" ", focus - LEAD // 2, focus) + 1 or focus)
+    start = focus - len(text[start:focus].lstrip("# "))
+    end = focus + REACH
     if end < len(text):
-        end = max(text.rfind(" ", focus + 1, end), text.rfind("\n", focus + 1, end), start + LENGTH // 2)
+        stops = [
+            found + 1 for mark in ("\n", ". ") if (found := text.find(mark, end - REACH // 3, end + REACH // 2)) >= 0
+        ]
+        end = min(stops) if stops else max(text.rfind(" ", focus, end), end - REACH // 3)
     return start, start + len(text[start:end].rstrip())
 
 
 def _paragraph(text: str, focus: int) -> str:
     """A heading or short line is no proof of repetition, so it takes what follows; failing that, the whole chunk."""
     start = text.rfind("\n\n", 0, focus) + 1
-    end = text.find("\n\n", max(focus, start + SHORTEST_BOILERPLATE))
-    paragraph = text[start:] if end < 0 else text[start:end]
+    end = PARAGRAPH_END.search(text, max(focus, start + SHORTEST_BOILERPLATE))
+    paragraph = text[start : end.start() if end else None]
     return paragraph if len(paragraph) >= SHORTEST_BOILERPLATE else text

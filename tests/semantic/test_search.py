@@ -129,9 +129,10 @@ def test_boilerplate_does_not_crowd_out_the_rest(store):
 
 
 def test_tables_that_differ_only_in_figures_are_not_grouped(store):
+    caption = "The table below shows the sales of each product line for the year, by the region of the buyer."
     for serial in (1, 2):
         rows = "".join(f"<tr><td>Sales of product line {n}</td><td>{serial}{n}0</td></tr>" for n in range(12))
-        add(store, submission(1, serial, {"7": [f"<table><tr><td></td><td>Total</td></tr>{rows}</table>"]}))
+        add(store, submission(1, serial, {"7": [caption, f"<table><tr><td></td><td>Total</td></tr>{rows}</table>"]}))
     embed_filings(store)
     assert filings(search("sales by product line", store=store)) == [(1, 1), (1, 2)]
 
