@@ -1,19 +1,24 @@
 """edgar.duckdb: a small read-only database of views over the Parquet files."""
 
-import hashlib
+import json
 import shutil
 import tempfile
 import time
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
 
+from edgar_assets.store.ledger import digest_of
 from edgar_assets.store.snapshot import INSTANT_MACRO, Snapshot, as_of_macro, comments
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import RELATIONS
 
 DATABASE = "edgar.duckdb"
+DIGESTS = "digests.json"
 GENERATIONS = "published"
 GENERATION_GRACE_SECONDS = 60  # covers a reader between following the link and opening the file
 
@@ -31,24 +36,38 @@ def allow_reading(db: duckdb.DuckDBPyConnection, storage: Storage) -> None:
         db.register_filesystem(storage.filesystem)
 
 
-def script(snapshot: Snapshot, as_of: datetime | None = None) -> str:
-    relations = RELATIONS.values()
-    described = (comment for relation in relations for comment in comments(relation))
-    return ";\n".join([*snapshot.views(relations, as_of), *described, INSTANT_MACRO, *map(as_of_macro, relations)])
+@dataclass(frozen=True)
+class Script:
+    """The SQL that makes the database, in parts, so that a new generation repeats only those that changed."""
+
+    parts: dict[str, str]  # by relation, and the macros
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, as_of: datetime | None = None) -> "Script":
+        relations = RELATIONS.values()
+        views = zip(relations, snapshot.views(relations, as_of), strict=True)
+        parts = {relation.name: ";\n".join([view, *comments(relation)]) for relation, view in views}
+        return cls(parts | {"macros": ";\n".join([INSTANT_MACRO, *map(as_of_macro, relations)])})
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        digests = {name: digest_of(sql) for name, sql in self.parts.items()}
+        return digests | {
+            "schema": digest_of(duckdb.__version__, [each.columns for each in RELATIONS.values()], *self.parts)
+        }
+
+    def generation(self, home: Path) -> Path:
+        """Named by its content, which has absolute paths: a moved folder or a new declaration gives a new name."""
+        return home / GENERATIONS / digest_of(self.digests) / DATABASE
 
 
-def generation(home: Path, sql: str) -> Path:
-    """Named by its content, which includes absolute paths: a moved folder or a new declaration gives a new name."""
-    return home / GENERATIONS / hashlib.sha256(sql.encode()).hexdigest()[:20] / DATABASE
-
-
-def publish(home: Path, storage: Storage, sql: str) -> Path:
+def publish(home: Path, storage: Storage, script: Script) -> Path:
     """Swap the link to a new generation. Replacing the file in place would break a process that has it open."""
-    path, link = generation(home, sql), home / DATABASE
+    path, link = script.generation(home), home / DATABASE
     if not path.exists():
         path.parent.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=path.parent.parent))
-        _build(draft / DATABASE, storage, sql)
+        _build(draft, storage, script, link.resolve().parent)
         draft.chmod(0o755)
         shutil.rmtree(path.parent, ignore_errors=True)
         draft.rename(path.parent)
@@ -66,14 +85,22 @@ def publish(home: Path, storage: Storage, sql: str) -> Path:
     return path
 
 
-def open_private(storage: Storage, sql: str) -> duckdb.DuckDBPyConnection:
+def open_private(home: Path, storage: Storage, script: Script) -> duckdb.DuckDBPyConnection:
     """The same database for one reader. An in-memory one could not be made read-only."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        _build(Path(folder, DATABASE), storage, sql)
+        _build(Path(folder), storage, script, (home / DATABASE).resolve().parent)
         return open_duckdb(storage, Path(folder, DATABASE), read_only=True)
 
 
-def _build(path: Path, storage: Storage, sql: str) -> None:
-    with open_duckdb(storage, path) as db:
-        db.execute(f"begin; {sql}; commit")
-    path.chmod(0o444)
+def _build(folder: Path, storage: Storage, script: Script, previous: Path) -> None:
+    done = {}
+    with suppress(FileNotFoundError, json.JSONDecodeError):
+        digests = json.loads((previous / DIGESTS).read_text())
+        if digests["schema"] == script.digests["schema"]:
+            shutil.copyfile(previous / DATABASE, folder / DATABASE)
+            done = digests
+    changed = [sql for name, sql in script.parts.items() if done.get(name) != script.digests[name]]
+    with open_duckdb(storage, folder / DATABASE) as db:
+        db.execute(";\n".join(["begin", *changed, "commit", "checkpoint"]))
+    (folder / DATABASE).chmod(0o444)
+    (folder / DIGESTS).write_text(json.dumps(script.digests))

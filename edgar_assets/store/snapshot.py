@@ -93,11 +93,11 @@ class Snapshot:
                 query = self.select(relation)
                 if as_of:
                     query = _known_by(relation, f"({query})", f"timestamptz {literal(as_of.isoformat())}")
-            yield f"create {'temporary ' * temporary}view {relation.name} as {query}"
+            yield f"create or replace {'temporary ' * temporary}view {relation.name} as {query}"
 
 
 # A bare date means the end of that Eastern day, and a time with no zone is Eastern: see clock.instant.
-INSTANT_MACRO = r"""create macro as_of_instant(moment) as case
+INSTANT_MACRO = r"""create or replace macro as_of_instant(moment) as case
     when length(trim(moment::varchar)) <= 10
         then timezone('America/New_York', moment::date + time '23:59:59.999999')
     when regexp_matches(moment::varchar, ':\d\d(\.\d+)? ?([zZ]|[+-]\d\d|[A-Za-z])') then moment::timestamptz
@@ -112,7 +112,7 @@ def as_of_macro(relation: Relation) -> str:
     else:
         assert isinstance(relation, Table)
         query = _known_by(relation, f"main.{relation.name}", "as_of_instant(moment)")
-    return f"create macro {relation.name}_as_of(moment) as table {query}"
+    return f"create or replace macro {relation.name}_as_of(moment) as table {query}"
 
 
 def comments(relation: Relation) -> Iterator[str]:

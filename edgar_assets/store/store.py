@@ -19,6 +19,7 @@ from edgar_assets.store import publish
 from edgar_assets.store.catalog import FORMAT_VERSION, Catalog, batches, head, units
 from edgar_assets.store.extracts import Extracts
 from edgar_assets.store.ledger import Ledger, Unit
+from edgar_assets.store.publish import Script
 from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Relation, Stage, Table
 from edgar_assets.store.shared import Cache, Leases, State
@@ -169,18 +170,24 @@ class Store:
         """Point edgar.duckdb at the latest commit."""
         from filelock import FileLock
 
-        # The snapshot is taken under the lock, so that a slow publisher cannot put back an older one.
-        with FileLock(self.home / ".publish.lock"):
-            return publish.publish(self.home, self.storage, publish.script(self.snapshot(list(RELATIONS.values()))))
+        try:
+            # The snapshot is taken under the lock, so that a slow publisher cannot put back an older one.
+            with FileLock(self.home / ".publish.lock"):
+                return publish.publish(self.home, self.storage, self._script())
+        except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise StoreError(f"Cannot publish {self.home / publish.DATABASE}: {error}") from error
 
     def connect(self, as_of: Moment | None = None) -> duckdb.DuckDBPyConnection:
         """A read-only connection to every table at the latest commit. Connect again to see later ones."""
-        sql = publish.script(self.snapshot(list(RELATIONS.values())), None if as_of is None else instant(as_of))
+        script = self._script(as_of)
         if as_of is not None or not os.access(self.home, os.W_OK):
-            return publish.open_private(self.storage, sql)
-        path = publish.generation(self.home, sql)
+            return publish.open_private(self.home, self.storage, script)
+        path = script.generation(self.home)
         is_current = path.exists() and (self.home / publish.DATABASE).resolve() == path
         return publish.open_duckdb(self.storage, path if is_current else self.publish(), read_only=True)
+
+    def _script(self, as_of: Moment | None = None) -> Script:
+        return Script.of(self.snapshot(list(RELATIONS.values())), None if as_of is None else instant(as_of))
 
     @cached_property
     def _scratch(self) -> duckdb.DuckDBPyConnection:

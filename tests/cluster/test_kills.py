@@ -77,7 +77,7 @@ def test_random_kills_lose_and_duplicate_nothing(store, files, tmp_path):
         try:
             for kill in range(KILLS):
                 child = start(waiting[kill : kill + 1] * 100)
-                step, longest = chance.choice([("ingest", 0.4), ("merge", 0.03), ("publish", 0.3), ("compact", 0.3)])
+                step, longest = chance.choice([("ingest", 0.4), ("merge", 0.03), ("publish", 0.06), ("compact", 0.2)])
                 assert until(step) == step
                 time.sleep(chance.uniform(0, longest))
                 os.kill(child, signal.SIGKILL)
