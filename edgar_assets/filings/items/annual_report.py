@@ -12,10 +12,12 @@ LONGEST_FOOTNOTES = 2500  # under a statement
 SOON = 12_000
 MOST_SUBTITLES = 40  # between a title and its first paragraph
 
-_NOTES = re.compile(
-    r"(?:\w+ ){0,8}?notes to (?:\w+ ){0,5}?(?:statements?|accounts)|notes$|financial (?:notes|comments)$"
+# The titles that can open the notes, surest first.
+_NOTES = (
+    re.compile(r"(?:(?!see |in |of )\w+ ){0,8}?notes to (?:\w+ ){0,5}?(?:statements?|accounts)|financial notes$"),
+    re.compile(r"note (?:1|a)\b|(?:1|a) (?:\w+ ){0,8}accounting policies"),
+    re.compile(r"(?:summary of )?(?:significant |major )?accounting policies"),
 )
-_FIRST_NOTE = re.compile(r"note (?:1|a)\b|(?:1 |a )?(?:summary of )?(?:significant |major )?accounting policies")
 _OPENS_NOTES = re.compile(
     r"(?:note )?(?:1|a)\b(?! financial statements)|.*(?:accounting policies|basis of|organization|nature of)"
 )
@@ -49,9 +51,8 @@ _SELECTED_DATA = re.compile(
 )
 _SCHEDULE = re.compile(r"schedule [ivx]+\b|certifications?\b|consent of")
 _PARENT_ONLY = re.compile(r"condensed|parent (?:company|only)|^schedule i")
-_NO_TITLE = re.compile(
-    r"(?:see|refer|the accompanying|the notes) |(?!note \d+$).* (?!3[01]$)\d{1,3}$"
-)  # or a page number
+# A reference, or a line of contents that ends in its page number.
+_NO_TITLE = re.compile(r"(?:see|refer|the accompanying|the notes) |(?!note \d+$).* (?!3[01]$)\d{1,3}$")
 _FIGURES = re.compile(r"\d,\d{3}|\$ ?\d")
 
 
@@ -84,7 +85,7 @@ def is_statement(outline: Outline, title: Title) -> bool:
 def find_notes(outline: Outline, region: Extent) -> Extent | None:
     """The notes and what follows them. Of several sets, such as a schedule's or a list of contents, the longest."""
     titles = outline.titles_in(region)
-    for pattern in (_NOTES, _FIRST_NOTE):
+    for pattern in _NOTES:
         found: list[Extent] = []
         for index, title in enumerate(titles):
             if (found and title.start < found[-1].end) or not pattern.match(title.words):

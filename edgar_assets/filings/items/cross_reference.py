@@ -15,6 +15,7 @@ from edgar_assets.filings.items.references import page_ranges
 from edgar_assets.filings.items.topics import usual_title
 
 FEWEST_ENTRIES = 5
+LONGEST_PAGE = 8000
 MOST_CLAIMS = 500  # a real index has under a hundred page ranges
 
 _NUMBERED_ROW = re.compile(r"\n\|(?:[^\n|]{0,200}\|){0,3}? (\d{1,2}[A-C]?)\.?(?: \|| [A-Z])[^\n]*")
@@ -76,7 +77,7 @@ def rows_of(outline: Outline, entry: Entry) -> list[Row]:
 
 def opening_title(outline: Outline, entry: Entry, row: Row | None, page: Extent) -> Title | None:
     """The title on a page with which the text of an entry starts."""
-    titles = outline.titles_in(page)
+    titles = [title for title in outline.titles_in(page) if not title.words.startswith("part ii ")]
     own = [title for title in titles if any(item.is_titled(title.words) for item in entry.items)]
     named = [title for title in titles if row and _is_same(row.words, title.words)]
     return min(named or own, key=lambda title: title.level, default=None) or usual_title(entry.items[0], titles)
@@ -88,10 +89,8 @@ def _is_same(listed: str, printed: str) -> bool:
 
 def has_page_ranges(outline: Outline, entries: list[Entry]) -> bool:
     """A cross-reference index gives the pages that an Item covers; a contents page only where it starts."""
-    return (
-        sum(any(first != last for row in rows_of(outline, entry) for first, last in row.pages) for entry in entries)
-        >= 2
-    )
+    ranged = (any(first != last for row in rows_of(outline, entry) for first, last in row.pages) for entry in entries)
+    return sum(ranged) >= 2
 
 
 def map_index(outline: Outline, entries: list[Entry]) -> list[Draft]:
@@ -113,7 +112,10 @@ def map_index(outline: Outline, entries: list[Entry]) -> list[Draft]:
     drafts = {items: Draft("item", "cross_reference", [], items) for items in wanted}
     stretches = [(extent, drafts[items]) for items, extents in wanted.items() for extent in merged(extents)]
     taken: list[Extent] = []
-    for extent, draft in sorted(stretches, key=lambda stretch: -stretch[0].size):
+    titled = {claim.extent.start for claim in claims if claim.title}
+    # A page with no title to show which part of it is meant gives way to what is titled on it.
+    stretches.sort(key=lambda pair: (pair[0].start not in titled and pair[0].size < LONGEST_PAGE, -pair[0].size))
+    for extent, draft in stretches:
         free = extent.without(taken)
         draft.extents = sorted(draft.extents + free)
         draft.targets += [Place(outline, shared) for shared in extent.without(free)]
