@@ -130,6 +130,7 @@ def _read_heading(
     if block.kind != "heading" and not (styled and titled) and not _opens_text(outline, start):
         return None
 
+    # One for the number, three for the right title, one for the look of a heading and one for being set as one.
     weight = 1 + (3 if titled else 2 if renumbered else 0) + (styled or len(rest) < 120) + (block.kind == "heading")
     if not rest and not titled:
         weight, title_start, title_end = weight - 1, line_end, line_end
@@ -138,9 +139,8 @@ def _read_heading(
     has_page = title_end - title_start < 3 * LONGEST_HEADING and ends_in_page(markdown, title_start, title_end)
     end = _title_end(markdown, outline.block_at(title_start), title_start, title_end)
     in_table = block.kind in ("table", "preformatted")
-    return Heading(
-        start, end, (renumbered,) if renumbered else items, "heading", words, weight, style, in_table, has_page
-    )
+    items = (renumbered,) if renumbered else items
+    return Heading(start, end, items, "heading", words, weight, style, in_table, has_page)
 
 
 def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:

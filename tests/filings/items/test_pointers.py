@@ -191,3 +191,12 @@ def test_of_a_sentence_that_cites_two_filings_only_this_one_is_followed():
 def test_what_follows_the_signatures_is_set_apart():
     sections = annual(after=[*SIGNATURES, "## Exhibit Index", prose("LIST")])
     assert [(section.kind, markers(section)) for section in sections[-2:]] == [("signatures", []), ("other", ["LIST"])]
+
+
+def test_footnotes_under_a_table_of_the_mda_are_not_the_notes():
+    mda = [MDA_TITLE, *MDA[:4], table("Sales | 2023", "Pumps | 1,200"), "#### Notes:", prose("FOOTNOTE"), *MDA[4:]]
+    items = by_item(
+        annual(mda=["See Exhibit 13."], figures=["See Exhibit 13."], exhibits={"EX-13": mda + statements()})
+    )
+    assert markers(items["7"]) == [*ALL_MDA[:2], "FOOTNOTE", *ALL_MDA[2:]]
+    assert markers(items["8"]) == ALL_STATEMENTS
