@@ -42,7 +42,7 @@ class Settings(BaseSettings):
     home: AbsolutePath = Path("data")
     catalog_url: SecretStr | None = None
     storage_url: str | None = None
-    shards: int = Field(8, ge=1, le=1024)
+    shards: int = Field(4, ge=1, le=1024)
     workers: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
     cleanup_grace_hours: float = Field(24, ge=0)
 
