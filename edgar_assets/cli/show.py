@@ -1,5 +1,6 @@
 """`edgar-assets show`."""
 
+import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from edgar_assets.clock import EASTERN
 if TYPE_CHECKING:
     from edgar_assets.semantic.documents import Reference
 
+TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FILE_COLUMNS = ["document_id", "type", "filename", "format", "pages", "total_chunks", "description"]
 
 
@@ -35,7 +37,7 @@ def show(id: str, only_reference: bool, as_of: str | None, output_format: str) -
         row = asdict(reference) | (asdict(contents) if contents else {})
         print_rows(list(row), [list(row.values())], output_format)
     elif contents:
-        click.echo("".join(char for char in contents.markdown if char.isprintable() or char in "\n\t\xa0"))
+        click.echo(TERMINAL_CONTROLS.sub("", contents.markdown))
     else:
         _describe(reference)
 

@@ -25,7 +25,7 @@ FOLDER = "search"
 FORMAT = 2  # of the rows; an index in another is built again
 CURSORS_STATE = "search_cursors"
 FILINGS_PER_STEP = 200
-MOST_UNINDEXED = 2000  # an update that adds more rows indexes them at once; fewer wait for `optimize_index`
+MOST_UNINDEXED = 2000  # rows that a search may read one by one until `optimize_index` next runs
 
 T = TypeVar("T", bound=LanceTable)
 OnStep = Callable[[int], None]
@@ -86,10 +86,10 @@ class Follower(Generic[T]):
             self.optimize()
         return len(changed)
 
-    def optimize(self) -> None:
+    def optimize(self, least_unindexed: int = 0) -> None:
         """It has a lock of its own, so that live filings are not kept waiting. One process at it is enough."""
         with suppress(Timeout), self._locks["optimize"].acquire(blocking=False):
-            if table := self._open(self._read_cursor()):
+            if (table := self._open(self._read_cursor())) and table.unindexed() >= least_unindexed:
                 table.optimize()
                 self._folder.touch()
 
@@ -163,9 +163,11 @@ def using_index(store: Store) -> Iterator[SearchIndex]:
 def update_index(store: Store, on_step: OnStep = lambda _: None) -> int:
     """Take in the catalog's changes, text before vectors. Returns the number of filings whose text changed."""
     with using_index(store) as index:
-        filings = index.chunks.update(store, on_step)
-        index.passages.update(store, on_step)
-    return filings
+        counts = {each: each.update(store, on_step) for each in (index.chunks, index.passages)}
+        for follower, count in counts.items():
+            if count:
+                follower.optimize(MOST_UNINDEXED)
+    return counts[index.chunks]
 
 
 def optimize_index(store: Store) -> None:

@@ -60,12 +60,19 @@ class LanceTable:
         self.table.optimize(cleanup_older_than=timedelta(milliseconds=1))
         self._build_indexes()
 
+    def unindexed(self) -> int:
+        return int(self.table.index_stats("accession_idx").num_unindexed_rows)
+
     def optimize(self) -> None:
         """Clusters fit the rows that they were made from, so a table that has doubled is indexed afresh."""
-        has_doubled = 2 * self.table.index_stats("accession_idx").num_unindexed_rows > self.table.count_rows()
-        if has_doubled or self.indexes().keys() - {index.columns[0] for index in self.table.list_indices()}:
-            self._build_indexes()
-        self.table.optimize(cleanup_older_than=KEEP_OLD_VERSIONS)
+        has_doubled = 2 * self.unindexed() > self.table.count_rows()
+        try:
+            if has_doubled or self.indexes().keys() - {index.columns[0] for index in self.table.list_indices()}:
+                self._build_indexes()
+            self.table.optimize(cleanup_older_than=KEEP_OLD_VERSIONS)
+        except RuntimeError as error:
+            if "Retryable commit conflict" not in str(error):  # a correction came first; the next turn will do
+                raise
 
     def _build_indexes(self) -> None:
         for column, config in self.indexes().items():

@@ -55,6 +55,19 @@ def test_processes_that_update_at_once_make_no_duplicates(store):
         assert index.chunks.current(store, store.ledger.seq())[0].table.count_rows() == 2
 
 
+def test_a_correction_during_upkeep_wins(store):
+    for cik in (1, 2):
+        add(store, submission(cik, 1, {"1": [FLOOD], "2": [SOUP]}))
+        add(store, submission(cik, 2, {"1": [SOUP]}))
+        update_index(store)
+    with using_index(store) as index:
+        before, _ = index.chunks.current(store, store.ledger.seq())
+    add(store, submission(1, 1, {"1": [AI]}))
+    update_index(store)
+    before.optimize()
+    assert (found(store, "river"), found(store, "accelerators")) == ([2], [1])
+
+
 @pytest.mark.parametrize("is_first", [True, False])
 def test_an_update_that_was_killed_is_done_again(store, monkeypatch, is_first):
     add(store, submission(1, 1, {"1": [FLOOD]}))

@@ -152,7 +152,7 @@ FACTOR_PANEL = View(
         ),
         cohorts as (
             select *, is_undated as for_undated from reports
-            union all select *, true from reports where not is_undated
+            union all select *, true from reports where not is_undated and exists (from reports where is_undated)
         ),
         standardised as (
             select accession, factor, is_undated, count(*) over past_year as peers,
