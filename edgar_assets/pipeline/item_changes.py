@@ -23,9 +23,10 @@ _REPORTS = """
     where list_contains(?, form) and period_end is not null
     order by period_end, filed_at nulls last, accession
 """
+# An Item that points outside the filing has no text of its own to compare.
 _ITEMS = """
     select accession, section_idx, part, item, topic, text from filing_sections
-    where item is not null and not (is_pointer and coalesce(len(targets), 0) = 0)
+    where item is not null and not (is_pointer and coalesce(len(targets), 0) = 0 and len(spans) = 1)
     order by accession, section_idx
 """
 
