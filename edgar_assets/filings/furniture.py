@@ -19,7 +19,10 @@ _NUMBERED_TITLE = re.compile(
     r"\b(?:note|item|section|article|exhibit|schedule|table|figure|level|part|no\.)\s*$", re.I
 ).search
 _ITEM_LABEL = re.compile(r"items? \d{1,2}[a-c]?(?:, ?\d{1,2}[a-c]?)*", re.I).fullmatch
-_DISPOSABLE = re.compile(r"(?:(?:back|return) to )?(?:table of )?(?:contents|index)|part [iv]+|item", re.I).fullmatch
+_PART_LABEL = re.compile(r"part [iv]+(?:, [iv]+)*", re.I).fullmatch
+_DISPOSABLE = re.compile(
+    r"(?:(?:back|return) to )?(?:table of )?(?:contents|index)|part(?: [iv]+)?|item", re.I
+).fullmatch
 # However often they are printed, a scale or an amount belongs to its table, a note to its mark, "None" to its Item.
 _CONTENT = re.compile(
     r"^(?:[*•†]|\(\w\)|none|not applicable|n/a)|\d,\d{3}|thousands|millions|billions|dollars|\$"
@@ -54,7 +57,8 @@ def remove_furniture(pages: list[Page]) -> list[str | None]:
 
 def _edge_sightings(page: Page, edge: int) -> Iterator[tuple[str, str | None]]:
     """From the edge inward, each short block as its words and the number at either end of them."""
-    for draft in page[:_EDGE] if edge == 0 else page[: -_EDGE - 1 : -1]:
+    drafts = page[:_EDGE] if edge == 0 else page[: -_EDGE - 1 : -1]
+    for at, draft in enumerate(drafts, 1):
         text = draft.text
         if len(text) > (_LONGEST if draft.kind != "table" else 2 * _LONGEST) or _CONTENT(text.lower()):
             return
@@ -64,6 +68,8 @@ def _edge_sightings(page: Page, edge: int) -> Iterator[tuple[str, str | None]]:
             yield "", _label(alone[1])
         elif _ITEM_LABEL(text):
             yield "item", None
+        elif _PART_LABEL(text) and at < len(drafts) and _ITEM_LABEL(drafts[at].text):
+            yield "part", None
         elif (number := _TRAILING(text, max(len(text) - 16, 0))) and not _NUMBERED_TITLE(text[: number.start()][-10:]):
             yield text[: number.start()].strip(" |").lower(), _label(number[1])
         elif number := _LEADING(text):

@@ -24,6 +24,8 @@ _LABEL = re.compile(r" *(?:\(?\w{1,5}[.)]|[-*o]|(?:item|note|section) +[\w.]+)\s
 _ITEM = re.compile(
     r" *(?:(?:ITEMS?|Items?) +\d{1,2}(?:\.\d\d|\(?[A-Da-d]\)?)?(?:[.:]|  | *-| +[A-Z]{3}|$)|PART +[IV]{1,3}\b)"
 ).match
+_SENTENCE_WORD = re.compile(r" (?!about|under|among|other)[a-z]{5}").search  # a title has capitals on such words
+_SENTENCE = re.compile(r" *[A-Z].{0,60}? (?!about|under|among|other)[a-z]{5}").match
 _FIGURES = re.compile(r"\d,\d{3}|\d\.\d|\$ *\d|\.{4}").search
 _FENCE = "```"
 
@@ -138,18 +140,20 @@ def _paragraphs(lines: list[str]) -> Iterator[Draft]:
 def _starts_anew(paragraph: list[str], line: str) -> bool:
     """Whether a line starts a paragraph although no blank line comes before it."""
     before = paragraph[-1]
-    has_ended = before[-1] in ".:" or len(before.lstrip()) < 45 or before.isupper()
-    if not has_ended:
-        return False
+    is_short = len(before.lstrip()) < 45
     if _ITEM(line):
-        return True
-    if len(paragraph) <= 2 and _ITEM(paragraph[0]):
+        return before[-1] in ".:" or is_short or before.isupper()
+    if len(paragraph) <= 2 and _SENTENCE(line):
+        is_title = before.isupper() and paragraph[0].isupper() and before[-1] != ","
+        if is_title or (_ITEM(paragraph[0]) and not _SENTENCE_WORD(before)):
+            return True
+    if len(paragraph) <= 2 and _ITEM(paragraph[0]) and (before[-1] in ".:" or is_short or before.isupper()):
         return not line.isupper() and (before.isupper() or len(before) < 55)
-    return (
-        before[-1] in ".:"
-        and len(line) - len(line.lstrip()) > len(before) - len(before.lstrip()) + 2
-        and len(paragraph) > 1
-    )
+    return before[-1] in ".:" and len(paragraph) > 1 and _indent(line) > _indent(before) + 2
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _paragraph(lines: list[str], is_underlined: bool = False) -> Iterator[Draft]:

@@ -41,6 +41,10 @@ def test_data_rows_with_years_stay_data_and_no_header_is_invented(rows):
     assert grid(markdown(table(*rows))) == [[""] * len(rows[0]), *rows]
 
 
+def test_a_linked_exhibit_is_no_header():
+    assert grid(markdown(table(["<u>10.1</u>", "<u>Lease</u>"], ["<u>10.2</u>", "<u>Plan</u>"])))[0] == ["", ""]
+
+
 def test_symbols_that_head_columns_and_small_negatives_stand_alone():
     rows = [["", "2024", "$", "%"], ["Sales", "5", "(1)", "(2)"]]
     assert grid(markdown(table(*rows))) == rows

@@ -48,6 +48,11 @@ def test_an_old_text_filing(line_end):
     assert [section.item for section in filing.sections if section.item] == ["1", "2"]
 
 
+def test_a_title_with_no_blank_line_under_it_is_a_heading():
+    text = read_filing(b"MARKET RISK\nThe Company hedges wheat prices with\nfutures.").documents[0].markdown
+    assert text == "# MARKET RISK\n\nThe Company hedges wheat prices with futures."
+
+
 def test_the_labels_of_a_financial_data_schedule_stay():
     text = (
         read_filing(b"<TABLE> <S> <C>\n<ARTICLE> 5\n<S>         <C>\n<CASH>      1,200\n</TABLE>").documents[0].markdown

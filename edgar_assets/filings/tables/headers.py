@@ -9,6 +9,7 @@ from edgar_assets.filings.tables.rows import Cell, Row
 
 _MOST_HEADER_ROWS = 10
 _MOST_INHERITED = 60
+_LONGEST_PLAIN = 60  # longer underlined text beside a plain label is a link, as in a list of exhibits
 _LONGEST_HEADING = 250
 _FIGURE = re.compile(
     r"(?!(?:19|20)\d\d(?![\d,.%]))(?:[A-Z.]{0,4}[$€£¥])?[-–—−+( $]*"
@@ -22,6 +23,7 @@ _PERIOD = re.compile(
     r"|change|increase|decrease|percent|amount|\d{1,4}+|\(\w\))(?![a-z])|[-–—/,.%$()' ])++",
     re.I,
 ).fullmatch
+_EXHIBIT_NUMBER = re.compile(r"\d{1,3}\.\d[\w.()*†+#]*").fullmatch
 _SCALE = re.compile(r"\b(?:thousands|millions|billions|000s)\b", re.I).search
 
 
@@ -43,10 +45,10 @@ def split_panels(rows: list[Row]) -> Iterator[Panel]:
     captions, header = rows[:first], rows[first:count]
     start = at = count
     while figures_at is not None and (at := at + 1) < len(rows):
-        opener = rows[at][0]
-        if (
-            opener.left >= stub_end or opener.lead or opener.text[0] == "(" or not rows[at][-1].text.strip("0123456789")
-        ) and (end := _repeated_header_end(rows, at, stub_end)):
+        opener, closer = rows[at][0], rows[at][-1]
+        # Nearly every row is plain data, so a glance at its ends comes before the real test.
+        stands_out = opener.left >= stub_end or opener.lead or opener.text[0] == "(" or len(closer.text) == 4
+        if stands_out and (end := _repeated_header_end(rows, at, stub_end)):
             yield Panel(captions, header, rows[start:at], stub_end)
             captions, header = [], _inherit(header, rows[at:end], stub_end)
             start = at = end
@@ -82,24 +84,30 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
         values = _values(row, stub_end)
         if not values:
             continue
-        if any(len(cell.text) > _LONGEST_HEADING for cell in values):
+        if _EXHIBIT_NUMBER(row[0].text) or any(len(cell.text) > _LONGEST_HEADING for cell in values):
             return count
         if len(values) == len(row):
             is_header = figures_at is not None or _stand_out(values) or not count
-        elif all(cell.lead for cell in values):
+        elif all(cell.lead and (row[0].lead or len(cell.text) < _LONGEST_PLAIN) for cell in values):
             # A label may wrap over several header rows, but one with an amount in it is data.
             is_header = len(values) > labelled_width or bool(row[0].lead and not _AMOUNT(row[0].text))
         elif len(values) <= labelled_width:
             is_header = bool(_SCALE(row[0].text))
         else:
             is_header = _reads_as_header(row, is_above_figures=figures_at is not None and figures_at - at <= 3, at=at)
-        if not is_header:
+        if not is_header and not (figures_at and at + 1 < figures_at and _spans_periods(values, rows[at + 1])):
             return count
         count, first_count = at + 1, first_count or at + 1
         if len(values) < len(row):
             labelled_width = max(labelled_width, len(values))
     # With no end in sight, the whole table is emphasised.
     return count if figures_at is not None or count < min(len(rows), _MOST_HEADER_ROWS) else first_count % len(rows)
+
+
+def _spans_periods(values: Row, below: Row) -> bool:
+    """Whether a row stands over a wider one that names several periods."""
+    periods = [cell for cell in below[1:] if len(cell.text) < 30 and _YEAR(cell.text)]
+    return len(below) > len(values) + 1 and len(periods) > 1
 
 
 def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
@@ -109,7 +117,7 @@ def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
         return True
     if all(len(cell.text) < 60 and _PERIOD(cell.text) for cell in values):
         return is_above_figures and (len(values) > 1 or len(values[0].text) == 4 or at > 0)
-    if any(character.isdigit() for character in label.text[:1]) or any(len(cell.text) > 80 for cell in values):
+    if label.text[0].isdigit() or any(len(cell.text) > 80 for cell in values):
         return False
     if _stand_out(row):
         return True

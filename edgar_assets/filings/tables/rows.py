@@ -94,7 +94,7 @@ def gather_rows(paragraphs: list[Paragraph]) -> list[Row] | None:
 def _tail(last: Cell, left: int, text: str, style: int) -> str:
     """What this cell adds to the figure before it; nothing if it stands alone, like the heading of a % column."""
     if text[0] == ")":
-        return text if len(text) < 16 else ""
+        return text if len(text) < 16 and len(last.text) < _LONGEST_CELL else ""
     if text[0] == "(" and not style & SUPERSCRIPT and not _LETTER_MARK.fullmatch(text):
         return ""  # a negative number, not a note mark
     follows_figure = (last.text[-1] in _FIGURE_ENDS and len(last.text) < 24) or last.text.lower() in _NO_VALUE
