@@ -69,7 +69,8 @@ def statements(store):
         left join fundamental_versions as figure
             on figure.accession = filing.accession and figure.period_end = filing.period_end and is_annual
             and metric in ('revenue', 'total_assets', 'total_liabilities', 'temporary_equity', 'total_equity')
-        left join filing_chunks as chunk on chunk.document_id = figure.document_id and chunk.chunk_idx = figure.chunk_idx
+        left join filing_chunks as chunk
+            on chunk.document_id = figure.document_id and chunk.chunk_idx = figure.chunk_idx
         where filing.form like '10-K%' and filing.accession in (select accession from facts where chunk_idx is not null)
         group by filing.accession, filing.company_name, filing.period_end order by all
     """).rows()
@@ -86,7 +87,8 @@ def holdings(store):
     reports, equal, recorded = store.query("""
         select count(*), count(*) filter (total = stated_value_usd), count(*) filter (accession in (
             select accession from quality_findings where finding = 'holdings_total_mismatch'))
-        from holding_reports join (select accession, sum(value_usd) as total from holding_lines group by 1) using (accession)
+        from holding_reports
+        join (select accession, sum(value_usd) as total from holding_lines group by 1) using (accession)
         where stated_value_usd is not null
     """).row(0)
     print(f"Of {reports} Forms 13F, {equal} add up to the cover total and {recorded} have a recorded mismatch")

@@ -171,7 +171,8 @@ def nport(number, day, series, positions, form="NPORT-P"):
 
 
 def test_nport_is_kept_by_series_and_reads_na_as_null(store):
-    short = "<cusip>N/A</cusip><balance>5</balance><units>NS</units><valUSD>N/A</valUSD><payoffProfile>Short</payoffProfile>"
+    short = """<cusip>N/A</cusip><balance>5</balance><units>NS</units><valUSD>N/A</valUSD>
+        <payoffProfile>Short</payoffProfile>"""
     option = """<balance>2</balance><units>NS</units><valUSD>3</valUSD><optionSwaptionWarrantDeriv derivCat="OPT">
         <descRefInstrmnt><cusip>123456789</cusip></descRefInstrmnt></optionSwaptionWarrantDeriv>"""
     empty = nport(4, "2022-05-01", "S3", [])

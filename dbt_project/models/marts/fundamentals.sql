@@ -4,7 +4,9 @@
 
 with figures as (
     select
-        * replace (if(counts_shares, share_basis, null) as share_basis), [accession] as input_accessions, 3 as standing
+        * replace (if(counts_shares, share_basis, null) as share_basis),
+        [accession] as input_accessions,
+        if(is_stand_in, 3, 4) as standing
     from {{ ref("reported_figures") }} join {{ ref("share_bases") }} using (company_id, accession)
     union all by name
     from {{ ref("derived_figures") }} where not mixes_bases
@@ -42,7 +44,7 @@ usual_dates as (
 candidates as (
     select
         figure.* replace (usual.period_start as period_start, usual.period_end as period_end),
-        -- A reported figure beats a derived one, and otherwise the later one wins.
+        -- A reported figure beats a stand-in, which beats a derived one. Between equals, the later one wins.
         (standing, stated_at, input_accessions, derivation, figure.period_end, figure.period_start, accession) as merit
     from figures as figure
     join usual_dates as dates

@@ -22,7 +22,7 @@ unbalanced as (
             when abs(assets - claims) <= 0.0001 * abs(assets)::double
                 then 'Liabilities and equity differ from assets by the filer''s rounding.'
             when assets = stated_total
-                then 'The statement balances, but holds an amount outside the standard totals of liabilities and equity.'
+                then 'The statement balances, but has an amount outside the standard totals of liabilities and equity.'
             else 'Liabilities and equity, as tagged, do not add up to assets.'
         end as explanation,
         assets as expected, claims as found
@@ -55,10 +55,23 @@ doubtful_revenue as (
     group by company_id, accession, period_start, period_end, chosen.concept, chosen.value
 ),
 
+-- The later figure may be the mistake or its correction, so it is shown as filed.
+slips as (
+    select
+        company_id, accession, 'sign_or_scale_changed' as finding,
+        concat_ws(' ', metric, period_start, period_end) as subject,
+        'The filing repeats an earlier figure with the other sign or a thousand times off. One of them is mistagged.'
+            as explanation,
+        value as expected, earlier_value as found
+    from {{ ref("reported_figures") }}
+    where value <> 0 and round(earlier_value::double / value::double, 9) in (-1, 1e-6, 1e-3, 1e3, 1e6)
+),
+
 withheld as (
     select
         company_id, accession, 'withheld_derivation' as finding,
-        metric || ' ' || period_start || ' ' || period_end || ' from ' || array_to_string(input_accessions, ' ') as subject,
+        metric || ' ' || period_start || ' ' || period_end
+            || ' from ' || array_to_string(input_accessions, ' ') as subject,
         'The later filing restates this line by over 3% and the earlier does not, so their periods are on different '
             || 'bases and are not combined.' as explanation,
         min(value) as found, min(known_at) as known_at
@@ -87,6 +100,7 @@ from (
     from unbalanced
     union all by name from missing
     union all by name from doubtful_revenue
+    union all by name from slips
     union all by name from withheld
 ) as finding
 join {{ ref("statement_reports") }} as report using (company_id, accession)

@@ -1,7 +1,13 @@
 {% set same_line = "company_id, accession, metric, period_start, period_end" %}
 
 with candidates as (
-    from {{ ref("line_candidates") }} where role <> 'confirmed_by'
+    select
+        *,
+        -- Each concept for this line also serves for the part of it that belongs to one kind of asset.
+        metric = 'depreciation_amortization' and 1.1::double * value < max(value) over (partition by {{ same_line }})
+            as covers_some_assets
+    from {{ ref("line_candidates") }}
+    where role <> 'confirmed_by'
 ),
 
 -- Any revenue concept may hold the total or only a part of it, so no fixed order of concepts is right for everyone.
@@ -35,6 +41,7 @@ ranked as (
                 not (metric = 'revenue' and rank = 0),
                 not coalesce(is_confirmed, false),
                 coalesce(is_a_part, false),
+                covers_some_assets,
                 rank
         ) as place
     from candidates left join revenue_evidence using ({{ same_line }}, role, rank)
@@ -64,7 +71,8 @@ usual_costs as (
     from chosen join {{ ref("statement_reports") }} using (company_id, accession)
     where period_end = report_end
     group by all
-    having sum(value) filter (metric in ('cost_of_revenue', 'selling_general_administrative', 'research_and_development'))
+    having
+        sum(value) filter (metric in ('cost_of_revenue', 'selling_general_administrative', 'research_and_development'))
         >= 0.6::double * (sum(value) filter (metric = 'revenue') - coalesce(
             sum(value) filter (metric = 'operating_income'), sum(value) filter (metric = 'pretax_income')
         ))

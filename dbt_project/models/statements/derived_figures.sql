@@ -48,6 +48,6 @@ select
     {{ both_known("main.known_at", "other.known_at") }} as known_at,
     greatest(main.stated_at, other.stated_at) as stated_at,
     -- The whole of a change of basis would land in the one derived period.
-    if(main.stated_at >= other.stated_at, main.is_recast and not other.is_recast, other.is_recast and not main.is_recast)
+    if(main.stated_at >= other.stated_at, main.is_recast > other.is_recast, other.is_recast > main.is_recast)
         as mixes_bases
 from (from differences union all from trailing_years)

@@ -27,11 +27,15 @@ terms as (
     qualify row_number() over (partition by {{ same_sum }}, term_idx order by is_on_statement desc, choice) = 1
 ),
 
--- A note often breaks out one part of a line that the statement shows, and adding it would count it twice.
+-- A note often breaks out part of a line that the statement shows, and one amount may carry two tags. Adding either
+-- would count it twice.
 counted as (
     from terms
-    qualify is_required or is_forbidden or is_on_statement
-        or not bool_or(is_on_statement and not is_required) over (partition by {{ same_sum }})
+    qualify is_required or is_forbidden or (
+        (is_on_statement or not bool_or(is_on_statement and not is_required) over (partition by {{ same_sum }}))
+        and row_number() over (partition by {{ same_sum }}, is_required, value order by is_on_statement desc, term_idx)
+            = 1
+    )
 )
 
 select

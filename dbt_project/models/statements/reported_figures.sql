@@ -4,6 +4,9 @@ with placed as (
         line.*, statement, cik, form, known_at, stated_at, report_end, is_annual_report,
         definition.unit = 'money' and period_start is not null as is_additive,
         definition.unit <> 'money' as counts_shares,
+        -- A concept that the filing does not use for this line in its own period.
+        statement <> 'cover' and not bool_or(period_end = report_end)
+            over (partition by company_id, accession, metric, concept) as is_stand_in,
         {{ quarters_in("period_start", "period_end") }} as quarters,
         -- After a change of fiscal year, an annual report still shows the old years.
         if(is_annual_report and quarters = 4, period_end, year_end) as counted_from,
@@ -26,7 +29,8 @@ balance_dates as (
     select company_id, accession, period_end from placed where metric = 'total_assets'
 ),
 
--- A note can give a line for any stretch of time, and an annual report's quarterly table is often misdated as a half.
+-- Left out: a balance that only another statement's opening line gives, under a wider concept; a note's figure for an
+-- odd stretch of time; and a quarter that an annual report misdates as a half.
 statement_lines as (
     from placed
     where statement <> 'balance' or (company_id, accession, period_end) in (
@@ -34,6 +38,7 @@ statement_lines as (
     )
     window period as (partition by company_id, accession, period_start, period_end)
     qualify case
+        when statement = 'balance' and is_stand_in then bool_or(metric = 'total_assets') over period
         when quarters is null then count(*) over period >= 5
         when quarters in (2, 3) and is_annual_report then bool_or(statement = 'cash_flow') over period
         else true

@@ -66,7 +66,8 @@ def test_later_filings_never_change_an_earlier_as_of_result(store):
 
     def rows(relation, day, as_of=None):
         query = rf"""
-            select cik // 100, regexp_replace(columns(* exclude (cik, company_id))::varchar, '\d+-(\d\d\d)\b', '\1', 'g')
+            select cik // 100,
+                regexp_replace(columns(* exclude (cik, company_id))::varchar, '\d+-(\d\d\d)\b', '\1', 'g')
             from {relation} where cik % 100 = {day} order by all"""
         with store.reading(query, as_of=as_of) as db:
             return db.sql(query).fetchall()

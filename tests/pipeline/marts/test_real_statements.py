@@ -55,14 +55,23 @@ def test_apple_s_quarters_add_up_to_its_years_across_its_changes_of_concept(real
 
 
 def test_apple_s_restated_revenue_differs_between_two_dates(real):
-    query = "select value / 1e6 from fundamentals where cik = 320193 and metric = 'revenue' and is_annual and fiscal_year = 2009"
+    query = """select value / 1e6 from fundamentals
+        where cik = 320193 and metric = 'revenue' and is_annual and fiscal_year = 2009"""
     assert [real.query(query, as_of=day).item() for day in ("2010-01-24", "2010-01-25")] == [36_537, 42_905]
+
+
+def test_a_later_opening_balance_with_restricted_cash_does_not_restate_apple_s_cash(real):
+    query = """select value / 1e6, is_restated from fundamentals
+        where cik = 320193 and metric = 'cash' and is_annual and fiscal_year between 2021 and 2023
+        order by period_end"""
+    assert real.query(query).rows() == [(34_940, False), (23_646, False), (29_965, False)]
 
 
 def test_revenue_leads_to_the_chunk_that_prints_it(real):
     found = real.query("""
         select value / 1e6, text
-        from fundamental_versions join filings using (accession, period_end) join filing_chunks as chunk using (chunk_idx)
+        from fundamental_versions join filings using (accession, period_end)
+        join filing_chunks as chunk using (chunk_idx)
         where metric = 'revenue' and is_annual and chunk.document_id = fundamental_versions.document_id
     """)
     assert sorted(value for value, _ in found.rows()) == sorted(REVENUE.values())

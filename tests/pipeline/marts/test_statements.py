@@ -102,6 +102,11 @@ FILINGS = [
         ),
         shown(9, lines(FY23, DepreciationAndAmortization=2, **{CONTRACTS: 4})),
     ),
+    report("slip", 1, "10-K", "2024-02-01", year(FY23, 5000)),
+    report("slip", 2, "10-K", "2025-02-01", year(FY24, 6), year(FY23, 5)),
+    report(
+        "twice", 1, "10-K", "2024-02-01", lines("2023-12-31", Assets=9, LongTermDebtCurrent=7, ShortTermBorrowings=7)
+    ),
     report("cover_only", 1, "10-K", "2024-02-01", [fact("dei:DocumentType", FY23, None, None, text="10-K")]),
     report("carrier", 1, "10-K", "2024-02-01", lines(FY23, Revenues=100, CostOfRevenue=9, OperatingIncomeLoss=10)),
     report("maker", 1, "10-K", "2024-02-01", lines(FY23, Revenues=100, CostOfRevenue=70, OperatingIncomeLoss=10)),
@@ -215,11 +220,16 @@ def test_missing_totals_are_derived_and_marked(ask):
     assert [ask(name, "value", "metric = 'gross_profit'") for name in ("maker", "carrier")] == [[(30,)], []]
 
 
+def test_an_amount_with_two_tags_is_added_once(ask):
+    assert ask("twice", "value", "metric = 'short_term_debt'") == [(7,)]
+
+
 def test_exceptions_are_explained(ask):
     assert ask("lopsided", "finding, found", "true", "quality_findings") == [
         ("missing_line", None),
         ("unbalanced_sheet", 80),
     ]
+    assert ask("slip", "expected, found", "finding = 'sign_or_scale_changed'", "quality_findings") == [(5, 5000)]
     assert ask("cover_only", "finding", "true", "quality_findings") == [("no_statements",)]
 
 
