@@ -1,6 +1,5 @@
 """Keeps this machine's search index in step with the catalog. The index is a copy: deleting it loses nothing."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,8 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 from uuid import uuid4
-
-os.environ.setdefault("LANCEDB_LOG", "error")
 
 import lancedb
 from filelock import FileLock, Timeout

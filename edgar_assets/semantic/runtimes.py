@@ -1,7 +1,6 @@
 """The two ways to run a model: OpenVINO on an ONNX export, and sentence-transformers."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -25,8 +24,6 @@ DEFAULT_WINDOW = 256
 TOKENS_PER_BATCH = 512  # so that a batch's activations stay in a core's cache
 
 OTHER_RUNTIME = "install edgar-assets[gpu] and set EDGAR_ASSETS_EMBEDDING_RUNTIME=sentence-transformers"
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 class Runtime(Protocol):
