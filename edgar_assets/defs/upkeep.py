@@ -14,6 +14,8 @@ _LAST_STAGES = [
     "item_changes",
     "knowledge_graph",
     "project_embeddings",
+    "project_count_changes",
+    "project_overrun_versions",
 ]
 
 

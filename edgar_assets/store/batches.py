@@ -23,6 +23,7 @@ from edgar_assets.store.storage import Storage
 if TYPE_CHECKING:
     import polars as pl
 
+GROUP_BYTES = 4 << 20  # reading one filing decodes a whole row group
 ABANDONED_AFTER = timedelta(days=1)  # clean-up takes a file this old that the catalog does not name
 
 Rows: TypeAlias = "Mapping[Table, pa.Table | pl.DataFrame]"
@@ -75,7 +76,8 @@ def write_file(storage: Storage, batch_id: str, table: Table, parts: Iterable[pa
         sink = _HashingSink(file)
         with pq.ParquetWriter(sink, table.arrow_schema, compression="zstd") as writer:
             for part in parts:
-                writer.write_table(part, row_group_size=table.rows_per_group)
+                fitting = len(part) * GROUP_BYTES // max(part.nbytes, 1)
+                writer.write_table(part, row_group_size=max(1, min(table.rows_per_group, fitting)))
                 rows += len(part)
     return {
         "batch_id": batch_id,

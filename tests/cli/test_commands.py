@@ -97,7 +97,7 @@ def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "settings", "cause"),
+    ("arguments", "variables", "cause"),
     [
         (["sql", "from nowhere"], {}, "nowhere"),
         (["sql", "drop view filings"], {}, "read-only"),
@@ -108,8 +108,8 @@ def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store):
         (["run", "--tickers", "AAPL"], {}, "EDGAR_ASSETS_USER_AGENT"),
     ],
 )
-def test_an_expected_error_is_a_sentence(store, arguments, settings, cause):
-    output = invoke(store.home, *arguments, status=1, **settings)
+def test_an_expected_error_is_a_sentence(store, arguments, variables, cause):
+    output = invoke(store.home, *arguments, status=1, **variables)
     assert cause in output
     assert "secret" not in output
 
