@@ -2,11 +2,13 @@
 
     python benchmarks/projects.py tokens DATA_FOLDER     what a model would be sent, and the speed of gate and rules
     python benchmarks/projects.py resolve [--mentions N] resolution of generated mentions, with the real embedder
+    python benchmarks/projects.py score LABELS.jsonl     accuracy of the chosen backend on your labelled paragraphs
 
 DATA_FOLDER is a dataset that has been ingested. A copy of it asks a loopback stand-in, never a real model.
 """
 
 import argparse
+import json
 import os
 import random
 import shutil
@@ -19,13 +21,18 @@ from math import comb
 from pathlib import Path
 
 from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.mentions import extract_mentions
+from edgar_assets.pipeline.projects.mentions import extract_mentions, model_backend
 from edgar_assets.semantic.embedder import load_embedder
-from edgar_assets.settings import Settings
+from edgar_assets.settings import Settings, load_settings
 from edgar_assets.store import Store
 from edgar_assets.store.tables.projects.extraction import EXTRACTED, GATED
-from spid.records import Report
+from spid.checking import Checker
+from spid.gate import Gate
+from spid.llm.prompt import Question, claims_of
+from spid.places import load_gazetteer
+from spid.records import Passage, Report
 from spid.resolution import Resolver
+from spid.rules import RulesBackend
 from spid.taxonomy import load_taxonomy
 from spid.timeline import follow
 
@@ -39,6 +46,7 @@ BY_FORM = """
     from extracted_sections join filings using (accession) where regexp_matches(form, '^(10-K|10-Q|8-K)')
     group by 1 order by 1
 """
+COPY = {"catalog_url": None, "storage_url": None, "openai_batch": False}  # whatever the real dataset uses
 SITES = ["battery plant", "stamping plant", "distribution center", "research laboratory", "office campus"]
 SYLLABLES = ["ka", "lo", "mir", "ven", "tor", "sa", "bri", "dun", "el", "fos", "gar", "hul", "ix", "jo", "nep", "quo"]
 
@@ -48,13 +56,13 @@ def tokens(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, server.serving() as address:
         os.environ |= {"OPENAI_BASE_URL": address, "OPENAI_API_KEY": KEY}
         home = Path(shutil.copytree(folder, Path(scratch, "data"), ignore=shutil.ignore_patterns("raw", "search")))
-        with Store(Settings(home=home, extraction_backend="rules", workers=1)) as store:
+        with Store(Settings(**COPY, home=home, extraction_backend="rules", workers=1)) as store:
             store.retire(GATED, list(store.ledger.units(GATED)))
             for stage in (gate_filings, extract_mentions):
                 started = time.perf_counter()
                 counts = stage(store).counts
                 print(f"{stage.__name__}: {dict(counts)} in {time.perf_counter() - started:.1f} s on one core")
-        with Store(Settings(home=home, extraction_backend="openai", spending_cap_usd=1000)) as store:
+        with Store(Settings(**COPY, home=home, extraction_backend="openai", spending_cap_usd=1000)) as store:
             extract_mentions(store)
             totals = Counter()
             for row in store.query(BY_FORM).iter_rows(named=True):
@@ -108,7 +116,7 @@ def generate(count: int, per_company: int) -> list[list[Report]]:
 def resolve(count: int, per_company: int) -> None:
     companies = generate(count, per_company)
     started, cpu = time.perf_counter(), time.process_time()
-    resolver, projects = Resolver(load_taxonomy(), load_embedder(Settings()).embed), {}
+    resolver, projects = Resolver(load_taxonomy(), load_embedder(load_settings()).embed), {}
     for reports in companies:
         projects |= {row["mention_id"]: row["project_id"] for row in follow(resolver.resolve(reports)).assignments}
     seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
@@ -122,15 +130,56 @@ def resolve(count: int, per_company: int) -> None:
     print(f"pairwise precision {both / joined:.3f}, recall {both / same:.3f}")
 
 
+def score(path: Path) -> None:
+    """A model's replies and their cost go to the dataset in EDGAR_ASSETS_HOME, under its spending cap."""
+    settings = load_settings()
+    taxonomy = load_taxonomy(settings.taxonomy_file)
+    gate, checker = Gate(taxonomy), Checker(taxonomy, load_gazetteer())
+    labels = [json.loads(line) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
+    gated = [gate.windows([Passage(path.name, 0, label["text"])], label.get("filer", "")) for label in labels]
+    windows = {f"{path.name}:{n}@{window.start}": window for n, some in enumerate(gated) for window in some}
+    if settings.extraction_backend == "openai":
+        with Store(settings, create=True) as store:
+            backend = model_backend(store, taxonomy)
+            questions = {name: Question.about(window) for name, window in windows.items()}
+            backend.buy(questions)
+            claims = {
+                windows[name]: claims_of(answer["mentions"]) for name, answer in backend.answers(questions).items()
+            }
+    else:
+        claims = {window: RulesBackend(taxonomy, checker.gazetteer).extract(window) for window in windows.values()}
+
+    total = Counter()
+    for label, some in zip(labels, gated, strict=True):
+        found = [mention for window in some for mention in checker.check(window, claims[window])[0]]
+        wanted = label["projects"]
+        total.update(wanted=bool(wanted), given=bool(found), both=bool(wanted and found), gated=bool(wanted and some))
+        values = {
+            "project_type": {mention.claim.project_type for mention in found},
+            "status": {mention.claim.status for mention in found},
+            "amount": {mention.total_cost.amount for mention in found if mention.total_cost},
+        }
+        for project in wanted if found else ():
+            for field in values.keys() & project.keys():
+                total.update({field: 1, f"right {field}": project[field] in values[field]})
+    shares = {"gate recall": ("gated", "wanted"), "precision": ("both", "given"), "recall": ("both", "wanted")}
+    shares |= {field: (f"right {field}", field) for field in ("project_type", "status", "amount")}
+    for name, (part, whole) in shares.items():
+        print(f"{name}: {total[part]:d} of {total[whole]:d}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("tokens").add_argument("folder", type=Path)
+    commands.add_parser("score").add_argument("labels", type=Path)
     resolving = commands.add_parser("resolve")
     resolving.add_argument("--mentions", type=int, default=300_000)
     resolving.add_argument("--per-company", type=int, default=120)
     options = parser.parse_args()
     if options.command == "tokens":
         tokens(options.folder)
+    elif options.command == "score":
+        score(options.labels)
     else:
         resolve(options.mentions, options.per_company)

@@ -88,7 +88,10 @@ class Likeness:
             marks = frozenset([str(day.year)])
         if family in ("restructuring", "system") and not names:
             names = ((family,),)
-        names = tuple(name for name in names if " ".join(name) != town)  # "the Millen plant" has no name of its own
+        if report.country:  # "the Millen plant in Millen, Georgia" has no name of its own
+            names = tuple(name for name in names if " ".join(name) != town)
+        elif town in map(" ".join, names):  # and "the Vega plant" may have nothing to do with the town of Vega
+            town = None
         partners = frozenset(company_key(partner).partition(" ")[0] for partner in report.partners)
         place = town, report.region, report.country
         return Profile(family, report.project_type, names, marks, kinds, purpose, *place, partners, report.amount)
@@ -103,7 +106,7 @@ class Likeness:
         marks -= set(re.findall(r"(\d+)(?=,\d|[ -]?(?:MW|mile|megawatt))", name))
         marks |= _COMPASS.intersection(name_words) | {_ORDINALS[word] for word in subject_words if word in _ORDINALS}
         ignored = _VAGUE if family == "transaction" else self._nouns
-        names = []
+        names: list[Words] = []
         for each in (fold(name), fold(short_name)):
             words = distinctive_words(each, filer) or distinctive_words(each)  # "GE Vernova" is Vernova
             names += filter(None, [tuple(word for word in words if word not in ignored)])

@@ -68,6 +68,10 @@ def fold(name: str) -> str:
     return name.lower().replace(".", "").replace("saint ", "st ").replace("fort ", "ft ").replace("mount ", "mt ")
 
 
+def _follows_locative(text: str, position: int) -> bool:
+    return _LOCATIVE.search(text, max(position - 24, 0), position) is not None
+
+
 @cache
 def _town_lines() -> str:
     """A line for each town name: the folded name, then every town that bears it."""
@@ -159,8 +163,9 @@ class Gazetteer:
         if outer := self.area(run[0]):
             is_inside = outer.region and not area.region and outer.country == area.country
             return FoundPlace(run.start(), end, outer) if is_inside else None
-        is_introduced = anywhere or _LOCATIVE.search(text, max(run.start() - 24, 0), run.start())
-        is_introduced = is_introduced or text.endswith(("the ", "our ", "its "), 0, run.start())
+        is_introduced = (
+            anywhere or _follows_locative(text, run.start()) or text.endswith(("the ", "our ", "its "), 0, run.start())
+        )
         if _COUNTY.search(run[0].lower()) or (is_introduced and len(words) <= 3 and not run[0].isupper()):
             town = run[0].removeprefix("In ").removeprefix("The ").removeprefix("Our ")
             return FoundPlace(run.end() - len(town), end, Place(town, area.region, area.country))
@@ -184,7 +189,7 @@ class Gazetteer:
             return None
         if area := self.area(name):
             return FoundPlace(start, run.end(), area)
-        if self.is_town(name) and (anywhere or _LOCATIVE.search(text, max(start - 24, 0), start)):
+        if self.is_town(name) and (anywhere or _follows_locative(text, start)):
             first, *others = self._named(name)
             is_certain = first.population >= max(_WELL_KNOWN, 10 * sum(town.population for town in others))
             return FoundPlace(start, run.end(), first.place if is_certain else Place(town=name))

@@ -9,10 +9,11 @@ from typing import Any
 
 from spid.industries import industry_of
 from spid.names import deal_kind
-from spid.records import Report
+from spid.records import Period, Report
 from spid.resolution import Step, in_order
 
 Row = dict[str, Any]
+_Change = tuple[str, str | None, str, Report]  # the event, the old and the new value, and the mention that says so
 
 # Filings retell a project's past ("in 2021 we announced plans"), so a status never falls to a lower stage.
 _STAGES = {"unknown": 0, "planned": 1, "in_progress": 2, "delayed": 2, "completed": 3, "cancelled": 3}
@@ -77,13 +78,14 @@ class _Project:
     partners: dict[str, None] = field(default_factory=dict)
     technologies: dict[str, None] = field(default_factory=dict)
     events: int = 0
+    completion: Period | None = None
+    is_forecast: bool = False  # whether `completion` was given before the end
 
     def read(self, filing: Sequence[Report]) -> list[Row]:
         """Takes in one filing's mentions, and returns the changes that they bring."""
         is_first, was_awaited = not self.reports, self.state["status"] in ("planned", "delayed")
-        changes = (
-            self._read_status(filing, is_first) + self._read_quantities(filing) + self._read_dates(filing, was_awaited)
-        )
+        changes = self._read_status(filing, is_first) + self._read_quantities(filing)
+        changes += self._read_start(filing, was_awaited) + self._read_completion(filing)
         for report in filing:
             self._read_identity(report)
         self.reports += filing
@@ -131,7 +133,7 @@ class _Project:
         if report.location and _detail(report._asdict()) > _detail(state):
             state.update({key: getattr(report, key) for key in _PLACE})
 
-    def _read_status(self, filing: Sequence[Report], is_first: bool) -> list["_Change"]:
+    def _read_status(self, filing: Sequence[Report], is_first: bool) -> list[_Change]:
         report = max(_credible(filing), key=lambda report: _PRECEDENCE.index(report.status))
         old = self.state["status"]
         if _STAGES[report.status] >= _STAGES[old]:
@@ -141,23 +143,23 @@ class _Project:
             return [("first_reported", None, report.status, report)]
         return [("status", old, report.status, report)] if self.state["status"] != old else []
 
-    def _read_quantities(self, filing: Sequence[Report]) -> list["_Change"]:
+    def _read_quantities(self, filing: Sequence[Report]) -> list[_Change]:
         changes: list[_Change] = []
         for event, (value_key, unit_key) in _QUANTITIES.items():
             if not (stated := [report for report in filing if getattr(report, value_key)]):
                 continue
-            old, old_unit = self.state.get(value_key), self.state.get(unit_key)
+            old, old_unit = self.state.get(value_key, 0), self.state.get(unit_key)
             # A filing that gives a revised figure often repeats the one that it replaces.
             report = next((report for report in stated if getattr(report, value_key) != old), stated[0])
             new, unit = getattr(report, value_key), getattr(report, unit_key)
-            is_comparable = old is not None and unit == old_unit
+            is_comparable = unit == old_unit and old > 0
             if is_comparable and (abs(new - old) <= _ROUNDING * old or self._repeats(stated, value_key, new, old)):
                 continue
             self.state[value_key], self.state[unit_key] = new, unit
             if event == "cost":
                 self.state["amount_usd"] = new if unit == "USD" else None
                 self.state["first_amount"] = self.state["first_amount"] if is_comparable else new
-            changes.append((event, old and _quantity(old, old_unit), _quantity(new, unit), report))
+            changes.append((event, _quantity(old, old_unit) if old else None, _quantity(new, unit), report))
         return changes
 
     def _repeats(self, stated: Sequence[Report], key: str, new: float, old: float) -> bool:
@@ -165,30 +167,32 @@ class _Project:
         has_present = any(getattr(report, key) == old for report in stated)
         return has_present and any(getattr(report, key) == new for report in self.reports)
 
-    def _read_dates(self, filing: Sequence[Report], was_awaited: bool) -> list["_Change"]:
-        state = self.state
-        changes: list[_Change] = []
-        started, old_start = next((report for report in filing if report.start_date), None), state.get("start_date")
-        may_move = old_start is None or (was_awaited and started and started.start_date != old_start)
-        if started and may_move:
-            changes.append(("start", old_start and str(old_start), str(started.start_date), started))
-            state["start_date"] = started.start_date
-        if not (dated := [report for report in filing if report.completion_by]):
-            return changes
-        report = max(dated, key=lambda report: (report.status == "completed", report.completion_from))
-        old_from, old_by = state.get("completion_from"), state.get("completion_by")
-        is_later = old_by is not None and report.completion_from > old_by
-        if old_by is None or is_later or report.completion_by < old_from:
-            changes.append(("completion", old_by and str(old_by), str(report.completion_by), report))
-        elif report.completion_from < old_from or report.completion_by > old_by:
-            return changes  # "in 2025" adds nothing to "in March 2025"
-        state["completion_from"], state["completion_by"] = report.completion_from, report.completion_by
-        state.setdefault("first_completion_by", report.completion_by)
-        state["was_delayed"] |= is_later and _was_a_forecast(self.reports, old_by)
-        return changes
+    def _read_start(self, filing: Sequence[Report], was_awaited: bool) -> list[_Change]:
+        """Once work has begun, another start date is that of some later step."""
+        report, old = next((report for report in filing if report.start_date), None), self.state.get("start_date")
+        if report is None or report.start_date == old or (old and not was_awaited):
+            return []
+        self.state["start_date"] = report.start_date
+        return [("start", old and str(old), str(report.start_date), report)]
 
-
-_Change = tuple[str, str | None, str, Report]
+    def _read_completion(self, filing: Sequence[Report]) -> list[_Change]:
+        dated = [
+            (report.status == "completed", Period(report.completion_from, report.completion_by), report)
+            for report in filing
+            if report.completion_from and report.completion_by
+        ]
+        if not dated:
+            return []
+        is_done, new, report = max(dated, key=lambda each: each[:2])
+        old = self.completion
+        has_moved = old is None or new.first > old.last or new.last < old.first
+        if old and not has_moved and (new.first < old.first or new.last > old.last):
+            return []  # "in 2025" adds nothing to "in March 2025"
+        self.state["was_delayed"] |= bool(old and new.first > old.last and self.is_forecast)
+        self.state.update(completion_from=new.first, completion_by=new.last)
+        self.state.setdefault("first_completion_by", new.last)
+        self.completion, self.is_forecast = new, not is_done
+        return [("completion", str(old.last) if old else None, str(new.last), report)] if has_moved else []
 
 
 def _credible(filing: Sequence[Report]) -> Sequence[Report]:
@@ -203,10 +207,6 @@ def _credible(filing: Sequence[Report]) -> Sequence[Report]:
     if is_awaited or statuses["delayed"] or statuses["planned"] > statuses["completed"]:
         return [report for report in filing if report.status != "completed" or report.completion_by]
     return filing
-
-
-def _was_a_forecast(earlier: Sequence[Report], day: date | None) -> bool:
-    return any(report.completion_by == day and report.status != "completed" for report in earlier)
 
 
 def _detail(place: Row) -> int:

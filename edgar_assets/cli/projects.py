@@ -130,8 +130,8 @@ def _reading(names: str, as_of: str | None) -> Iterator["duckdb.DuckDBPyConnecti
 
 
 def _records(rows: "duckdb.DuckDBPyRelation") -> Iterator[dict[str, Any]]:
-    while some := rows.fetchmany(2048):
-        yield from (dict(zip(rows.columns, row, strict=True)) for row in some)
+    for batch in rows.to_arrow_reader(2048):
+        yield from batch.to_pylist()
 
 
 def _readable(value: object) -> str:

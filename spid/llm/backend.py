@@ -4,25 +4,12 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-import openai
-
-from spid.errors import DefinitionError
 from spid.llm.batch import JOURNAL, BatchBuyer
 from spid.llm.direct import DirectBuyer
 from spid.llm.money import Budget, Prices, SharedState
 from spid.llm.prompt import Prompt, Question, packs
 from spid.llm.replies import ANSWERS, Answer, Cache, Order, Replies
 from spid.llm.server import Server
-
-
-def connect() -> Server:
-    """The server at OPENAI_BASE_URL, or OpenAI's own."""
-    try:
-        return Server(openai.OpenAI(max_retries=0))
-    except openai.OpenAIError:
-        raise DefinitionError(
-            "The openai backend needs OPENAI_API_KEY. Any value will do for a local server."
-        ) from None
 
 
 @dataclass(frozen=True)
@@ -35,7 +22,6 @@ class ModelBackend:
     cap: float
     concurrency: int = 8
     batch: bool = False
-    connect: Callable[[], Server] = connect
 
     def answers(self, questions: Mapping[str, Question]) -> dict[str, Answer]:
         """The answers that are held, under the caller's names for the questions."""
@@ -52,7 +38,7 @@ class ModelBackend:
         replies, budget = Replies(self.cache, self.prices), Budget(self.state, self.cap)
         if not (missing := replies.missing(list(orders.values()))):
             return
-        server = self.connect()
+        server = Server()
         with server.client:
             batches = BatchBuyer(server, self.prompt, replies, budget, self.state, self.turn)
             if not self.batch and self.state.get(JOURNAL):  # an earlier run may have ordered some of these

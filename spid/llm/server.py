@@ -3,12 +3,11 @@
 import re
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TypeVar
 
 import openai
 
-from spid.errors import ModelServerError
+from spid.errors import DefinitionError, ModelServerError
 
 T = TypeVar("T")
 
@@ -21,11 +20,18 @@ class TooLongError(ModelServerError):
     """The request does not fit the model's context."""
 
 
-@dataclass
 class Server:
-    client: openai.OpenAI  # made with max_retries=0: its own retries would also wait for an exhausted quota
-    first_pause: float = 1.0
-    _not_before: float = 0.0
+    first_pause = 1.0  # seconds
+
+    def __init__(self) -> None:
+        """Connects to OPENAI_BASE_URL, or to OpenAI itself."""
+        try:
+            self.client = openai.OpenAI(max_retries=0)  # its own retries would wait for an exhausted quota too
+        except openai.OpenAIError:
+            raise DefinitionError(
+                "The openai backend needs OPENAI_API_KEY; any value does for a local server."
+            ) from None
+        self._not_before = 0.0
 
     def call(self, request: Callable[[], T], attempts: int = ATTEMPTS) -> T:
         """Repeats a request that the server was too busy to take, or that never reached it."""

@@ -14,7 +14,7 @@ _SYSTEM_WORK = re.compile(
     r"|replac(?:e|ed|ing|ement)|transition(?:ing)?|conver(?:t|ted|ting|sion)|deploy(?:ing|ment)|install(?:ing|ation))\b"
 )
 _SYSTEM_NOUN = re.compile(r"(?: \([^)]{1,12}\))? (?:software )?(?:system|platform|solution)s?", re.IGNORECASE)
-_SOLD_TO_OTHERS = re.compile(r"\b(?:customers?|clients?)['’]? (?:\w+ ){0,3}$|\b(?:such as|e\.g\.,?) $")
+_SOLD_TO_OTHERS = re.compile(r"\b(?:customers?|clients?)(?:['’]s?)? (?:\w+ ){0,3}$|\b(?:such as|e\.g\.,?) $")
 
 _DRUG = r"[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|zumab|cept|mod)\b"
 _PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?(?P<name>{NAME}|{_DRUG})"

@@ -85,10 +85,10 @@ def _ciks(store: Store, company: str) -> list[int]:
 def current_id(db: "duckdb.DuckDBPyConnection", project_id: str) -> str:
     """The id itself or, if it was merged away, the id that it now stands for. Needs `project_versions`."""
     query = "select coalesce(merged_into, project_id) from project_versions where project_id = ? order by step desc"
-    found = db.execute(query, [project_id.strip().lower()]).fetchone()
-    if found is None:
+    found = db.execute(query, [project_id.strip().lower()]).fetchall()
+    if not found:
         raise NotFoundError(f"No project has the id {project_id!r}. `edgar-assets projects list` shows the ids.")
-    return str(found[0])
+    return str(found[0][0])
 
 
 def similar_projects(db: "duckdb.DuckDBPyConnection", project_id: str, limit: int = 10) -> "duckdb.DuckDBPyRelation":

@@ -1,0 +1,98 @@
+"""The rules, on invented sentences."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+# Each project is type | status | name | location | amount in millions.
+CASES = {
+    "In November 2021, we announced plans to invest $1.1 billion to build a new plant and distribution center in "
+    "Selma, Alabama. Construction of this facility began in 2022.": ["new_facility|in_progress||Selma, Alabama|1100"],
+    "We expanded our Trenton, New Jersey site in 2020, opened a laboratory in Salem, Oregon in 2023 and are opening "
+    "an office in Provo, Utah.": [
+        "facility_expansion|completed||Trenton, New Jersey|",
+        "new_facility|completed||Salem, Oregon|",
+        "new_facility|planned||Provo, Utah|",
+    ],
+    "Management approved the permanent closure of the Korvath and Ulmsby smelters.": [
+        "closure|planned|Korvath||",
+        "closure|planned|Ulmsby||",
+    ],
+    "- Korvath Stamping Plant (idled in 2006);": ["closure|completed|Korvath Stamping Plant||"],
+    "We plan to build the Larkhill Project, a 300 megawatt solar farm near Dodge City, Kansas, at an estimated cost "
+    "of $420 million.": ["power_generation|planned|Larkhill Project|Dodge City, Kansas|420"],
+    "Development of the Korvath underground mine in Nevada has been postponed.": [
+        "resource_development|delayed|Korvath underground mine|Nevada|"
+    ],
+    "We have decided not to proceed with the Ulmsby Pipeline project.": [
+        "network_infrastructure|cancelled|Ulmsby Pipeline||"
+    ],
+    "We are constructing a data center in Omaha, Nebraska.": ["data_center|in_progress||Omaha, Nebraska|"],
+    "We commenced development of Ulmsby Commons, a 345-home apartment community in Cary, North Carolina.": [
+        "real_estate_development|in_progress|Ulmsby Commons|Cary, North Carolina|"
+    ],
+    "We may not be able to finish the implementation of our new ERP system on time.": [
+        "technology_system|unknown|ERP system||"
+    ],
+    "We initiated a Phase 3 clinical trial of QX-101 in adults.": ["product_development|in_progress|QX-101||"],
+    "In 2023, we approved the 2023 Restructuring Plan. We expect to incur total charges of approximately $60 million, "
+    "and annual savings of $90 million.": ["restructuring|planned|2023 Restructuring Plan||60"],
+    "We are installing scrubbers at our Korvath plant.": ["environmental|in_progress|Korvath plant||"],
+    "On May 7, 2022, we completed the acquisition of Ulmsby Foods, Inc. for $250 million.": [
+        "transaction|completed|Ulmsby Foods, Inc.||250"
+    ],
+    "Costs rose due to the acquisition of Korvath and the pending acquisitions of Ulmsby and Larkhill.": [
+        "transaction|completed|Korvath||",
+        "transaction|planned|Ulmsby||",
+        "transaction|planned|Larkhill||",
+    ],
+    "We paid $2.1 billion in cash dividends after the Ulmsby spin-off in 1998.": ["transaction|completed|Ulmsby||"],
+    "The new plant in Reno, Nevada will be completed in 2026.": ["new_facility|planned||Reno, Nevada|"],
+    "The estimated cost of our new plant in Reno, Nevada rose from $400 million to $450 million.": [
+        "new_facility|unknown||Reno, Nevada|450"
+    ],
+}
+NOT_PROJECTS = [
+    "We operate a plant in Reno, Nevada, and lease a warehouse in Buffalo, New York.",
+    "If we are unable to build a new plant in Texas, our growth could suffer.",
+    "We entered into a new $500 million revolving credit facility with Ulmsby Bank.",
+    "We expect capital expenditures of $3.4 billion in 2025, including new stores and plant expansions.",
+    "A storm caused our plant in Decatur, Alabama to be temporarily shut down.",
+    "For example, in 2006, Korvath completed construction of an assembly plant in Texas.",
+    "Ms. Vale joined the Company with its acquisition of Ulmsby Software in 2001.",
+    "We completed the sale of $300 million of Senior Notes in March.",
+    "Our software works with a customer's new ERP system.",
+]
+
+
+def summary(mention):
+    claim, amount = mention.claim, mention.total_cost and f"{mention.total_cost.amount / 1e6:g}"
+    return "|".join(part or "" for part in (claim.project_type, claim.status, claim.name, claim.location, amount))
+
+
+@pytest.mark.parametrize(("text", "expected"), CASES.items(), ids=lambda value: str(value)[:30])
+def test_projects(read, text, expected):
+    assert list(map(summary, read(text))) == expected
+
+
+@pytest.mark.parametrize("text", NOT_PROJECTS, ids=lambda text: text[:30])
+def test_what_is_not_a_project(read, text):
+    assert read(text) == []
+
+
+def test_later_sentences_add_cost_spending_size_dates_and_partners(read):
+    text = (
+        "We are **building** a battery plant in Reno,\nNevada, in partnership with Ulmsby Cells LLC. The plant will "
+        "have 2 million square feet and is expected to open in the second half of 2026. We have spent $120 million to "
+        "date, of a total cost of \\$400 million."
+    )
+    [mention] = read(text)
+    assert (mention.claim.quote, mention.claim.partners) == (text, ("Ulmsby Cells LLC",))
+    assert (mention.total_cost.amount, mention.spent_to_date.amount) == (400e6, 120e6)
+    assert (mention.capacity, str(mention.completion.last)) == ((2e6, "square feet"), "2026-12-31")
+
+
+@given(st.lists(st.sampled_from(" ".join([*CASES, *NOT_PROJECTS]).split()), min_size=5, max_size=60))
+def test_any_jumble_of_filing_words_gives_only_true_quotes(read, words):
+    text = " ".join(words)
+    assert all(text[mention.start : mention.end] == mention.claim.quote for mention in read(text))
