@@ -100,12 +100,12 @@ def idle(corpus: Path, scale: float, edgar: Edgar, store: Store) -> None:
 def live(corpus: Path, scale: float, edgar: Edgar, store: Store) -> None:
     """From the poll that sees an 8-K to reading its chunks through `connect`, while another process backfills."""
     count, samples = int(40 * scale), _samples(corpus, ("8-K",))
-    for sample in islice(_samples(corpus, ("8-K", "10-Q", "10-K")), count * 12 + 200):
+    for sample in islice(_samples(corpus, ("8-K", "10-Q", "10-K")), count * 12 + 150):
         _file_real(edgar, 1, sample)
     history, followed = _listed(store, [1]), _listed(store, [2])
-    edgar.latency, stop = LATENCY, PROCESSES.Event()
+    edgar.latency, stop, alone = LATENCY, PROCESSES.Event(), PROCESSES.Barrier(1)
     follower = PROCESSES.Process(target=_follow, args=(store.settings, followed, 5, stop))
-    backfiller = PROCESSES.Process(target=_backfill, args=(store.settings, history, PROCESSES.Barrier(1)))
+    backfiller = PROCESSES.Process(target=_backfill, args=(store.settings, history, alone))
     follower.start()
     _until(lambda: len(edgar.asked("browse-edgar")) > 1)
     backfiller.start()
@@ -212,7 +212,7 @@ def _follow(settings: Settings, scope: Scope, poll_seconds: float, stop: threadi
 
 
 def _until(is_true: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + 120
     while not is_true():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -225,7 +225,11 @@ def _fresh() -> Iterator[tuple[Edgar, Store]]:
         edgar.tickers["NONE"] = 0
         local = {"home": Path(folder, "data"), "catalog_url": None, "storage_url": None}
         with Store(Settings(user_agent="Benchmark b@example.com", **local, **edgar.settings), create=True) as store:
-            yield edgar, store
+            try:
+                yield edgar, store
+            finally:
+                for child in PROCESSES.active_children():
+                    child.terminate()
 
 
 def main() -> None:

@@ -40,5 +40,5 @@ def scope_options(command: Callable[..., None]) -> Callable[..., None]:
         command(asked=asked, **others)
 
     for option in reversed(_OPTIONS):
-        with_scope = option(with_scope)  # type: ignore[assignment]
+        with_scope = option(with_scope)
     return with_scope

@@ -21,7 +21,7 @@ from edgar_assets.store.tables.corpus import PARSED
 TIME_TO_START = timedelta(minutes=2)
 LONGEST_CATCH_UP = timedelta(hours=2)  # a run whose worker was killed can stay "started" for ever
 
-_is_on = getattr(load_settings(), "live", False)
+_is_on = load_settings().live
 _SENSOR_STATUS = dg.DefaultSensorStatus.RUNNING if _is_on else dg.DefaultSensorStatus.STOPPED
 _SCHEDULE_STATUS = dg.DefaultScheduleStatus.RUNNING if _is_on else dg.DefaultScheduleStatus.STOPPED
 _WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED]

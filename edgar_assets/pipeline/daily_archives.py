@@ -58,6 +58,6 @@ def take_daily_archive(store: Store, sec: Sec, day: date, wanted: Mapping[str, W
             filing = wanted.get(header.accession)
             hints = filing.hints if filing else Hints()
             store_filing(store, header.accession, body, hints, url=reply.url, parent_sha256=reply.value)
-            cik = filing.cik if filing else header.company and header.company.cik
+            cik = filing.cik if filing else header.company.cik if header.company else None
             arrivals.append(Arrival(header.accession, cik, header.form, daily_archive_path(day)))
         return arrivals

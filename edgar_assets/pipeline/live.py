@@ -24,6 +24,8 @@ from edgar_assets.pipeline.wanted import Wanted, fetch_filing
 from edgar_assets.sources.indexes import Sighting, walk_feed
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store
+from edgar_assets.store.tables import tables_of
+from edgar_assets.store.tables.corpus import PARSED
 
 LEASE = "live"
 POLL_SECONDS = 5.0
@@ -77,8 +79,9 @@ def follow_feed(
         Parser(store) as parser,
         fetch_threads(sec, THREADS) as threads,
     ):
-        parser.workers.pool.schedule(int).result()  # starts the workers before a filing has to wait for them
         index.set()
+        publish.set()
+        _warm_up(parser)
         follower = _Follower(store, sec, parser, threads, asked, Cursor(**store.state.get("feed")))
         next_poll = 0.0
         while not (stop and stop.is_set()) and not (until and now() >= until):
@@ -172,6 +175,18 @@ class _Follower:
     def _save(self) -> None:
         with self.store.state.edit("feed") as kept:
             kept.update(self.cursor.model_dump(mode="json"))
+
+
+def _warm_up(parser: Parser) -> None:
+    """Pays for starting the workers, and for first uses, before a filing has to wait for them."""
+    started = [parser.workers.pool.schedule(_load_schemas) for _ in range(parser.store.settings.workers)]
+    _load_schemas()
+    wait(started)
+
+
+def _load_schemas() -> None:
+    for table in tables_of(PARSED):
+        table.from_tuples([])
 
 
 def _stamp(row: Sighting) -> float:

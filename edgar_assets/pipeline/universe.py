@@ -95,7 +95,7 @@ def _ciks(lines: Iterable[Line]) -> set[int]:
 
 def _typed_lines(book: TickerBook, scope: Scope) -> list[Line]:
     """A space is part of a ticker in "BRK B", and separates two in "AAPL MSFT"."""
-    lines = []
+    lines: list[Line] = []
     for text in scope.tickers:
         is_several = not book.find(text) and all(len(word) > 1 for word in text.split())
         lines += map(typed_line, text.split() if is_several and tickers.as_cik(text) is None else [text])

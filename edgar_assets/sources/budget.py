@@ -53,7 +53,7 @@ class Budget:
         books = [file_book(store.home / ".budget.json" if store.is_demo else _cache_folder(store) / f"{name}.json")]
         if not store.catalog.is_sqlite:
             with store.catalog.reading() as db:
-                server_time = db.execute(sa.text("select extract(epoch from clock_timestamp())")).scalar_one()
+                server_time: float = db.execute(sa.text("select extract(epoch from clock_timestamp())")).scalar_one()
                 skew = float(server_time) - time.time()
             books.append(Book(lambda: store.state.edit(name), skew))
         return cls(books)
@@ -152,6 +152,6 @@ def _wait(page: dict[str, Any], now: float, live: bool) -> float:
 def _book(page: dict[str, Any], now: float, token: str, wait: float, live: bool) -> None:
     if wait <= 0:
         page["slots"][token] = now + HOLD
-        page["backfill_at"] = now + SPACING
+        page["backfill_at"] = (now if live else max(page["backfill_at"], now - 2 * SPACING)) + SPACING
     elif live:
         page["backfill_at"] = now + SPACING + LIVE_CLAIM

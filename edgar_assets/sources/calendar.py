@@ -51,6 +51,6 @@ def eastern_day(moment: datetime) -> date:
 
 @cache
 def _holidays(year: int) -> frozenset[date]:
-    from holidays.countries.united_states import UnitedStates
+    from holidays import country_holidays
 
-    return frozenset(UnitedStates(years=year, categories="government"))
+    return frozenset(country_holidays("US", years=year, categories="government"))
