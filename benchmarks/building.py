@@ -163,9 +163,7 @@ def scale(options):
             import_files(store, [options.folder / "more.txt"])
             parse_filings(store)
             merges.append(timed(lambda: (store.merge(), store.publish())))
-        print(
-            f"merging and publishing one more filing: median {statistics.median(merges):.2f} s, worst {max(merges):.2f} s"
-        )
+        print(f"merge and publish one filing: median {statistics.median(merges):.2f} s, worst {max(merges):.2f} s")
 
 
 def shards(_):
@@ -178,9 +176,7 @@ def shards(_):
         for rank, cik in enumerate(ciks):
             loads[shard_of(str(cik), count)] += min(1000, max(10, chance.lognormvariate(5.6 - 1.2 * rank / 2500, 0.6)))
         worst.append(max(abs(load * count / loads.total() - 1) for load in loads.values()))
-    print(
-        f"the farthest of {count} shards is off the mean by {statistics.median(worst):.1%} (median of 100 universes)"
-    )
+    print(f"the farthest of {count} shards is off the mean by {statistics.median(worst):.1%} (median of 100 universes)")
     print(f"{sum(each <= 0.15 for each in worst)} of 100 are within 15%; the worst is {max(worst):.1%}")
 
 

@@ -11,6 +11,7 @@ EdgarAssetsError
 │   ├── MissingAtSourceError
 │   └── ThrottledError
 ├── StoreError
+│   └── DamageError
 └── RunError
 """
 
@@ -57,6 +58,10 @@ class ThrottledError(SourceError):
 
 class StoreError(EdgarAssetsError):
     """The data folder or its catalog cannot be used as it is."""
+
+
+class DamageError(StoreError):
+    """A stored file is missing, or does not match its hash."""
 
 
 class RunError(EdgarAssetsError):

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +20,7 @@ def sql(query: str, as_of: str | None, output_format: str) -> None:
 
     from edgar_assets.store import connect
 
-    query = click.get_text_stream("stdin").read() if query == "-" else query
+    query = sys.stdin.read() if query == "-" else query
     if not query.strip():
         raise InputError("The query is empty.")
     with connect(as_of) as db:

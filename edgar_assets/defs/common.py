@@ -40,7 +40,7 @@ StoreParam = dg.ResourceParam[Store]
 
 
 def whole_graph(*, skip: Collection[str] = (), fetch: bool = True) -> dg.AssetSelection:
-    selection = dg.AssetSelection.all()
+    selection: dg.AssetSelection = dg.AssetSelection.all()
     for tags in [ON_REQUEST, *([] if fetch else [FETCHES]), *({"skip": stage} for stage in skip)]:
         for key, value in tags.items():
             selection -= dg.AssetSelection.tag(key, value)

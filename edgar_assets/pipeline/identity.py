@@ -64,7 +64,7 @@ def identify(accession: str, header: Header, hints: Hints) -> Identity:
         "header": header.accepted_at,
         "feed": hints.feed_time,
         "submissions_json": hints.json_time,
-        "date": known.filing_date and end_of_day(known.filing_date),
+        "date": end_of_day(known.filing_date) if known.filing_date else None,
     }
     source = next((source for source, time in times.items() if time), None)
     return Identity(

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from edgar_assets.errors import InputError
@@ -21,7 +21,7 @@ _COLUMNS = {
 @dataclass(frozen=True)
 class Entry:
     accession: str | None = None
-    hints: Hints = Hints()
+    hints: Hints = field(default_factory=Hints)
 
 
 class Manifest:

@@ -1,4 +1,4 @@
-"""Which of a filing's stored versions is read, and how the SEC's corrections lie over it. Arrival order plays no part."""
+"""Which of a filing's stored versions is read, and how the SEC's corrections lie over it, in any order of arrival."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

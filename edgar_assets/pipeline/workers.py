@@ -11,7 +11,7 @@ from typing import Generic, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
-from edgar_assets.errors import EdgarAssetsError, FilingError
+from edgar_assets.errors import DamageError, EdgarAssetsError, FilingError
 from edgar_assets.settings import Settings
 
 JOBS_PER_WORKER = 150  # restarting a process is cheaper than finding what native parsers leak
@@ -32,7 +32,7 @@ class Workers(Generic[Job, Result]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.pool.stop()
+        self.pool.stop()  # type: ignore[no-untyped-call]
         self.pool.join()
 
     def map(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Result | FilingError]]:
@@ -53,6 +53,8 @@ class Workers(Generic[Job, Result]):
                 return job, future.result()
             case FilingError() as error:
                 return job, error
+            case DamageError() as error:
+                return job, FilingError(str(error))
             case EdgarAssetsError() as error:  # the store or a setting is at fault, and every job would fail
                 raise error
             case TimeoutError():

@@ -1,4 +1,4 @@
-"""The SQL catalog: which files and units exist. SQLite on a laptop and PostgreSQL on a cluster, through one code path."""
+"""The SQL catalog: which files and units exist. One code path serves SQLite and PostgreSQL."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence

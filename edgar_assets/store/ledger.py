@@ -70,10 +70,10 @@ class Ledger:
     ) -> list[Unit]:
         """The units that a stage has not built from its present inputs with this version, company by company."""
         with self.catalog.reading() as db:
-            basis = db.execute(sa.select(head.c.seq)).scalar_one()
-            found = {key: company for key, company in db.execute(_stale(stage, version, retry_failed))}
+            basis: int = db.execute(sa.select(head.c.seq)).scalar_one()
+            found = {row.key: row.company for row in db.execute(_stale(stage, version, retry_failed))}
             staged = sa.select(batches.c.staged_units).where(batches.c.state == "staged", batches.c.stage == stage.name)
-            for unit in (unit for batch in db.scalars(staged) for unit in batch):
+            for unit in (unit for batch in db.execute(staged) for unit in batch.staged_units):
                 if unit["version"] == version:
                     found.pop(unit["key"], None)
         work = (Unit(key, company, version, basis) for key, company in found.items() if (company or key) in shards)
@@ -100,7 +100,7 @@ class Ledger:
         names = [stage.name for stage in stages]
         query = sa.select(units.c.company).where(units.c.stage.in_(names), units.c.seq > seq).distinct()
         with self.catalog.reading() as db:
-            return [company for company in db.scalars(query) if company]
+            return [row.company for row in db.execute(query) if row.company]
 
     def last_change(self, stage: Stage) -> int:
         with self.catalog.reading() as db:
@@ -113,9 +113,13 @@ class Ledger:
             return [unit_of(row) for row in db.execute(sa.select(units).where(units.c.stage == stage.name, failed))]
 
     def states(self, stage: Stage) -> Counter[str]:
-        query = sa.select(units.c.state, sa.func.count()).where(units.c.stage == stage.name).group_by(units.c.state)
+        query = (
+            sa.select(units.c.state, sa.func.count().label("n"))
+            .where(units.c.stage == stage.name)
+            .group_by(units.c.state)
+        )
         with self.catalog.reading() as db:
-            return Counter({state: count for state, count in db.execute(query)})
+            return Counter({row.state: row.n for row in db.execute(query)})
 
 
 def _stale(stage: Stage, version: str | None, retry_failed: bool) -> sa.Select[Any] | sa.CompoundSelect[Any]:
@@ -123,7 +127,7 @@ def _stale(stage: Stage, version: str | None, retry_failed: bool) -> sa.Select[A
     link = source.c.company if stage.per_company else source.c.key
     redo = ["retired", "failed"] if retry_failed else ["retired"]
     query = (
-        sa.select(link, source.c.company)
+        sa.select(link.label("key"), source.c.company)
         .join_from(source, built, (built.c.stage == stage.name) & (built.c.key == link), isouter=True)
         .where(source.c.stage.in_([each.name for each in stage.inputs]), link.is_not(None))
         .where(

@@ -83,8 +83,10 @@ class Merge:
         """For each unit, the last commit that replaced one of its inputs. Work begun before then is out of date."""
         link = units.c.company if stage.per_company else units.c.key
         inputs = units.c.stage.in_([each.name for each in stage.inputs])
-        query = sa.select(link, sa.func.max(units.c.retracted_seq)).where(inputs).group_by(link)
-        return {key: seq for some in in_slices(keys) for key, seq in self.db.execute(query.where(link.in_(some)))}
+        query = (
+            sa.select(link.label("key"), sa.func.max(units.c.retracted_seq).label("seq")).where(inputs).group_by(link)
+        )
+        return {row.key: row.seq for some in in_slices(keys) for row in self.db.execute(query.where(link.in_(some)))}
 
     def _supersede(self, dead: Iterable[tuple[str | None, str]]) -> None:
         rows = [{"batch_id": batch_id, "key": key} for batch_id, key in dead if batch_id]

@@ -10,7 +10,7 @@ from typing import IO
 
 import zstandard
 
-from edgar_assets.errors import StoreError
+from edgar_assets.errors import DamageError
 from edgar_assets.store.storage import Storage
 
 FOLDER = "raw"
@@ -59,8 +59,8 @@ class RawObjects:
         try:
             with self._compressed(sha256) as file:
                 body = zstandard.ZstdDecompressor().stream_reader(file)
-                return hashlib.file_digest(body, "sha256").hexdigest() == sha256  # type: ignore[arg-type]
-        except StoreError:
+                return hashlib.file_digest(body, "sha256").hexdigest() == sha256
+        except DamageError:
             return False
 
     def locations(self, sha256: str) -> list[str]:
@@ -71,17 +71,15 @@ class RawObjects:
     def _compressed(self, sha256: str) -> Iterator[IO[bytes]]:
         for place in self.places:
             try:
-                file = place.open(object_name(sha256))
+                with place.guarded("read"), place.open(object_name(sha256)) as file:
+                    yield file
+                    return
             except FileNotFoundError:
                 continue
-            try:
-                with file:
-                    yield file
             except zstandard.ZstdError:
                 raise _damaged(sha256) from None
-            return
-        raise StoreError(f"Raw object {sha256} is missing. `edgar-assets status --verify` says how to repair that.")
+        raise _damaged(sha256, "missing")
 
 
-def _damaged(sha256: str) -> StoreError:
-    return StoreError(f"Raw object {sha256} is damaged. `edgar-assets status --verify` says how to repair that.")
+def _damaged(sha256: str, how: str = "damaged") -> DamageError:
+    return DamageError(f"Raw object {sha256} is {how}. `edgar-assets status --verify` says how to repair that.")

@@ -52,7 +52,9 @@ class Cache:
     def get(self, namespace: str, keys: Sequence[str]) -> dict[str, Any]:
         query = sa.select(cache.c.key, cache.c.value).where(cache.c.namespace == namespace)
         with self.catalog.reading() as db:
-            return {k: v for some in in_slices(keys) for k, v in db.execute(query.where(cache.c.key.in_(some)))}
+            return {
+                row.key: row.value for some in in_slices(keys) for row in db.execute(query.where(cache.c.key.in_(some)))
+            }
 
     def put(self, namespace: str, values: Mapping[str, Any]) -> None:
         rows = [{"namespace": namespace, "key": key, "value": value} for key, value in values.items()]

@@ -45,11 +45,11 @@ class Snapshot:
             files, batches, (batches.c.id == files.c.batch_id) & (batches.c.state == "live")
         )
         snapshot = cls(db.execute(sa.select(head.c.seq)).scalar_one(), storage, defaultdict(list), defaultdict(list))
-        for name, *file in db.execute(live.where(files.c.table_name.in_([table.name for table in tables]))):
-            snapshot.files[name].append(File(*file))
+        for row in db.execute(live.where(files.c.table_name.in_([table.name for table in tables]))):
+            snapshot.files[row.table_name].append(File(row.batch_id, row.columns))
         dead = sa.select(superseded).join_from(superseded, batches, batches.c.id == superseded.c.batch_id)
-        for batch_id, key in db.execute(dead.where(batches.c.stage.in_({table.stage.name for table in tables}))):
-            snapshot.superseded[batch_id].append(key)
+        for row in db.execute(dead.where(batches.c.stage.in_({table.stage.name for table in tables}))):
+            snapshot.superseded[row.batch_id].append(row.key)
         return snapshot
 
     def narrow(self, db: sa.Connection, tables: Sequence[Table], by: sa.Column[str], values: Sequence[str]) -> None:

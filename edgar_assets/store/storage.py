@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,8 @@ from edgar_assets.errors import ConfigurationError, StoreError
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
+
+_S3_LIBRARIES = ("aiobotocore", "aiohttp", "botocore")
 
 
 class Storage:
@@ -40,7 +42,10 @@ class Storage:
         return f"{self.root}/{name}"
 
     def exists(self, name: str) -> bool:
-        return bool(self.filesystem.exists(self.address(name)))
+        # fsspec's own `exists` can answer False to an outage.
+        with suppress(FileNotFoundError), self.guarded("read"):
+            return bool(self.filesystem.info(self.address(name)))
+        return False
 
     def open(self, name: str) -> IO[bytes]:
         return cast(IO[bytes], self.filesystem.open(self.address(name), "rb"))
@@ -48,11 +53,23 @@ class Storage:
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
         """A file that appears whole or not at all."""
+        writing = self._create_local(name) if self.is_local else self._create_remote(name)
+        with self.guarded("write to"), writing as file:
+            yield file
+
+    @contextmanager
+    def guarded(self, action: str) -> Iterator[None]:
+        """Turns an outage or a full disk into a StoreError, so that it is never blamed on a filing."""
         try:
-            with self._create_local(name) if self.is_local else self._create_remote(name) as file:
-                yield file
-        except OSError as error:
-            raise StoreError(f"Cannot write to {self.root}: {error.strerror or error}.") from error
+            yield
+        except FileNotFoundError:
+            if action == "read":
+                raise
+            raise StoreError(f"Cannot {action} {self.root}: there is no such bucket or folder.") from None
+        except Exception as error:
+            if isinstance(error, OSError) or type(error).__module__.startswith(_S3_LIBRARIES):
+                raise StoreError(f"Cannot {action} {self.root}: {getattr(error, 'strerror', 0) or error}.") from error
+            raise
 
     def listing(self, folder: str) -> dict[str, datetime]:
         """Each file below a folder, with the time it was written."""

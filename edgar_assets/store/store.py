@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, cast
 from uuid import uuid4
 
 import duckdb
@@ -92,7 +92,7 @@ class Store:
         staged = sa.select(batches).where(batches.c.state == "staged").order_by(batches.c.changed_at)
         if batch_ids is None:
             with self.catalog.reading() as db:
-                waiting = db.scalars(staged.with_only_columns(batches.c.id)).all()
+                waiting: Sequence[str] = db.scalars(staged.with_only_columns(batches.c.id)).all()
             return sum(self.merge([batch_id]) for batch_id in waiting)
         with self.catalog.committing() as (db, seq):
             merge, taken = Merge(db, seq, self.storage), 0
@@ -160,7 +160,7 @@ class Store:
         self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None, **scope: Unpack[Scope]
     ) -> "pl.DataFrame":
         with self.reading(sql, **scope) as db:
-            return db.sql(sql, params=parameters).pl()
+            return cast("pl.DataFrame", db.sql(sql, params=parameters).pl())
 
     def count(self, *relations: Relation) -> dict[str, int]:
         with self.reading(" ".join(relation.name for relation in relations)) as db:

@@ -46,8 +46,8 @@ def clean_up(store: Store) -> int:
     empty = (batches.c.state == "live") & ~sa.exists().where(files.c.batch_id == batches.c.id)
     stored = store.storage.listing(FOLDER)
     with store.catalog.writing() as db:
-        gone = db.scalars(sa.select(batches.c.id).where(expired | empty)).all()
-        known = {file_name(*row): row.batch_id for row in db.execute(sa.select(files.c.table_name, files.c.batch_id))}
+        gone: Sequence[str] = db.scalars(sa.select(batches.c.id).where(expired | empty)).all()
+        known = {file_name(row.table_name, row.batch_id): row.batch_id for row in db.execute(sa.select(files))}
         for some in in_slices(gone):
             db.execute(files.delete().where(files.c.batch_id.in_(some)))
             db.execute(batches.delete().where(batches.c.id.in_(some)))
@@ -66,7 +66,7 @@ def _sizes(store: Store, stage: Stage) -> list[_Size]:
     )
     query = sa.select(batches.c.id, size, live, dead).where(batches.c.stage == stage.name, batches.c.state == "live")
     with store.catalog.reading() as db:
-        return [_Size(*row) for row in db.execute(query.order_by(batches.c.changed_at)) if row[1]]
+        return [_Size._make(row) for row in db.execute(query.order_by(batches.c.changed_at)) if row[1]]
 
 
 def _groups(sizes: Sequence[_Size]) -> Iterator[list[str]]:

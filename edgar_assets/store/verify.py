@@ -1,7 +1,7 @@
 """A full check of the store, and the repair of what can be rebuilt."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -41,7 +41,8 @@ def verify(store: Store) -> list[Problem]:
         Problem(f"{found}.", "run `edgar-assets reprocess --all`.") for found in _broken_rows(store)
     ]
     if lost := _damaged_objects(store):
-        found = f"{len(lost):,} raw object(s) are missing or damaged, such as {store.storage.address(object_name(lost[0]))}."
+        example = store.storage.address(object_name(lost[0]))
+        found = f"{len(lost):,} raw object(s) are missing or damaged, such as {example}."
         problems.append(Problem(found, _REPAIR + "`run` or `ingest` again."))
     return problems
 
@@ -52,11 +53,13 @@ def repair(store: Store) -> int:
     with store.catalog.committing() as (db, seq):
         merge = Merge(db, seq, store.storage)
         for file in damaged:
-            keys = db.scalars(sa.select(units.c.key).where(units.c.batch_id == file.batch_id)).all()
+            keys: Sequence[str] = db.scalars(sa.select(units.c.key).where(units.c.batch_id == file.batch_id)).all()
             merge.retire(STAGES[file.stage], keys)
             retire_batches(db, [file.batch_id])
         for some in in_slices(lost):
-            forgotten = db.scalars(extracts.delete().where(extracts.c.sha256.in_(some)).returning(extracts.c.key)).all()
+            forgotten: Sequence[str] = db.scalars(
+                extracts.delete().where(extracts.c.sha256.in_(some)).returning(extracts.c.key)
+            ).all()
             merge.retire(RAW, forgotten, dependants=False)  # the rows that were read from them are sound
     for sha256 in lost:
         for place in store.raw.places:
@@ -82,7 +85,7 @@ def _damaged_files(store: Store) -> list[_File]:
 
 def _damaged_objects(store: Store) -> list[str]:
     with store.catalog.reading() as db:
-        hashes = db.scalars(sa.select(extracts.c.sha256).distinct()).all()
+        hashes: Sequence[str] = db.scalars(sa.select(extracts.c.sha256).distinct()).all()
     with ThreadPoolExecutor(store.settings.workers) as threads:
         return [
             sha256
