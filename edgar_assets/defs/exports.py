@@ -1,6 +1,7 @@
 """Snapshots, backups and Kaggle versions. They run only when asked for."""
 
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -30,7 +31,7 @@ def snapshot(store: StoreParam, config: SnapshotConfig) -> dg.MaterializeResult[
     from edgar_assets.exports.snapshot import save_snapshot
 
     folder, written = save_snapshot(store, **config.model_dump())
-    metadata = {"path": dg.MetadataValue.path(folder), "notice": f"{written.contents} in {folder}"}
+    metadata: dict[str, Any] = {"path": dg.MetadataValue.path(folder), "notice": f"{written.contents} in {folder}"}
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(written.id))
 
 
@@ -52,5 +53,8 @@ def kaggle_version(store: StoreParam, config: KaggleConfig) -> dg.MaterializeRes
     from edgar_assets.exports.kaggle import publish_snapshot
 
     done = publish_snapshot(store, config.dataset, **config.model_dump(exclude={"dataset"}))
-    metadata = {"version": done.version, "notice": "\n".join(done.changes) or "Kaggle already has this snapshot."}
+    metadata: dict[str, Any] = {
+        "version": done.version,
+        "notice": "\n".join(done.changes) or "Kaggle already has this snapshot.",
+    }
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(done.snapshot.id))

@@ -32,7 +32,7 @@ class Manifest(BaseModel):
     @property
     def contents(self) -> str:
         rows = [file.rows or 0 for name, file in self.files.items() if name.endswith(".parquet")]
-        return f"{len(rows)} tables, {sum(rows):,} rows"
+        return f"{sum(rows):,} rows in {len(rows)} table{'s' * (len(rows) != 1)}"
 
     def folder_in(self, home: Path) -> Path:
         return home / FOLDER / self.id[:12]

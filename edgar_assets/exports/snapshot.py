@@ -1,6 +1,6 @@
 """A snapshot: the dataset at one commit, as plain files that may be passed on."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -37,8 +37,8 @@ LOCAL_COLUMNS = {
     "tickers": {"first_seen", "ended_by"},
     "extracted_sections": {"cached_windows", "input_tokens", "output_tokens", "cost_usd"},
 }
-# DuckDB sorts on disk past its limit. It gets a higher one only for a table whose rows are too long for the lower.
-MEMORY_LIMITS = ("256MB", "1GB", "4GB", "16GB")
+# DuckDB works on disk past its limit. It gets a higher one only for a table or view that fails under the lower.
+MEMORY_LIMITS = ("128MB", "512MB", "2GB", "8GB", "32GB")
 
 
 def save_snapshot(
@@ -110,14 +110,14 @@ def _at_one_commit(store: Store, relations: list[Relation]) -> tuple[Snapshot, d
     stages = {each.stage.name for each in read if isinstance(each, Table)} - {FRED.name}
     with store.catalog.reading() as db:
         snapshot = Snapshot.take(db, store.storage, RELATIONS.values())
-        series = db.scalars(sa.select(units.c.key).where(units.c.stage == FRED.name))
+        series: Iterable[str] = db.scalars(sa.select(units.c.key).where(units.c.stage == FRED.name))
         cleared = [series_id for series_id in series if may_leave("fred", series_id, store.settings)]
         snapshot.narrow(db, tables_of(FRED), units.c.key, cleared)
         shown = units.c.stage.in_(stages) | ((units.c.stage == FRED.name) & units.c.key.in_(cleared))
         query = sa.select(units.c.stage, units.c.version).where(shown, units.c.state == "done", units.c.version != "")
         processors: dict[str, list[str]] = {}
         for stage, made_by in sorted(db.execute(query.distinct())):
-            processors.setdefault(stage, []).append(made_by)
+            processors.setdefault(str(stage), []).append(str(made_by))
     return snapshot, processors
 
 
@@ -130,7 +130,7 @@ def _connected(snapshot: Snapshot, as_of: datetime | None, folder: Path) -> Iter
             for statement in snapshot.views(RELATIONS.values(), as_of):
                 db.execute(statement)
             yield db
-        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        except (duckdb.IOException, duckdb.InvalidInputException, OSError) as error:
             raise StoreError(
                 f"No snapshot was made: {error} `edgar-assets status --verify` checks the files."
             ) from error
@@ -141,6 +141,7 @@ def _write_within_memory(db: duckdb.DuckDBPyConnection, relation: Relation, fold
         db.execute("set memory_limit = ?", [limit])
         try:
             return write_table(db, relation, folder, csv=csv)
-        except duckdb.OutOfMemoryException:
-            continue
+        except (duckdb.OutOfMemoryException, OSError) as error:  # Arrow's reader passes DuckDB's errors on as OSError
+            if "Out of Memory" not in str(error):
+                raise
     raise StoreError(f"There is not enough memory or disk to sort {relation.name}.")

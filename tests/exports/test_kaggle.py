@@ -53,7 +53,7 @@ def test_a_new_dataset_is_private_and_a_second_publish_uploads_nothing(publish, 
 
 
 def test_the_notes_are_the_difference_and_a_dry_run_uploads_nothing(publish, remote, store):
-    assert publish(dry_run=True).changes == ["First version: 1 tables, 1 rows"]
+    assert publish(dry_run=True).changes == ["First version: 1 rows in 1 table"]
     assert not remote.blobs
     publish()
     add_filings(store, "b")

@@ -3,7 +3,9 @@ import hashlib
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import product
 
 import duckdb
 import polars as pl
@@ -14,7 +16,7 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from edgar_assets.errors import InputError, StoreError
-from edgar_assets.exports import snapshot, table_files
+from edgar_assets.exports import row_groups, snapshot, table_files
 from edgar_assets.exports.dictionary import data_dictionary
 from edgar_assets.exports.snapshot import LOCAL_COLUMNS, LOCAL_TABLES, exported, save_snapshot
 from edgar_assets.settings import Settings
@@ -88,14 +90,17 @@ def test_files_do_not_depend_on_order_or_batch_size(tmp_path_factory, texts, bat
     rows = [{"document_id": "d", "chunk_idx": at, "text": text} for at, text in enumerate(texts)]
     written = []
     with pytest.MonkeyPatch.context() as patch, duckdb.connect() as db:
-        patch.setattr(table_files, "GROUP_BYTES", 500)
-        for size in (batch, 8192):
-            patch.setattr(table_files, "_LONG_BATCH", size)
+        patch.setattr(row_groups, "GROUP_BYTES", 500)
+        patch.setattr(row_groups, "PIECE_BYTES", 300)
+        # Declared as long text it is sorted by pointer, and otherwise by DuckDB.
+        for table, size in product((FILING_CHUNKS, replace(FILING_CHUNKS, rows_per_group=10**6)), (batch, 8192)):
+            patch.setattr(row_groups, "BATCH_ROWS", size)
+            patch.setattr(row_groups, "LONG_BATCH_ROWS", size)
             db.register("filing_chunks", FILING_CHUNKS.from_dicts(random.sample(rows, len(rows))))
             folder = tmp_path_factory.mktemp("table")
-            table_files.write_table(db, FILING_CHUNKS, folder, csv=False)
+            table_files.write_table(db, table, folder, csv=False)
             written.append((folder / "filing_chunks.parquet").read_bytes())
-    assert written[0] == written[1]
+    assert len(set(written)) == 1
     assert pq.read_table(folder / "filing_chunks.parquet")["text"].to_pylist() == texts
 
 
@@ -128,13 +133,13 @@ def test_a_commit_while_it_is_written_does_not_show(store, monkeypatch):
 
     monkeypatch.setattr(snapshot, "write_table", interrupted)
     _, written = save_snapshot(store, tables=["filings", "filing_chunks"])
-    assert written.contents == "2 tables, 4 rows"
+    assert written.contents == "4 rows in 2 tables"
 
 
 def test_only_cleared_fred_series_are_in_it(store):
     add_fred(store, {"OPEN": "1.5", "CLOSED": "2.5"})
     tables = ["series", "series_observations", "fred_series", "fred_revisions"]
-    assert save_snapshot(store, tables=tables)[1].contents == "4 tables, 0 rows"
+    assert save_snapshot(store, tables=tables)[1].contents == "0 rows in 4 tables"
     with Store(Settings(home=store.home, fred_cleared_series=["open"])) as cleared:
         folder, _ = save_snapshot(cleared, tables=tables)
     assert [pl.read_parquet(folder / f"{name}.parquet")["series_id"].to_list() for name in tables] == [["OPEN"]] * 4

@@ -102,7 +102,8 @@ class Dataset(_Strict):
     def _keeps_to_what_it_declares(self) -> Self:
         if (self.theme == "economy" or self.series) and not self.scope:
             raise ValueError("economy data needs a scope: domestic_us, us_proxy, country or global")
-        if keys := {key for mapping in (*self.claims, *self.series) for key in mapping.keys} - {*self.join, "name"}:
+        used = {key for mapping in (*self.claims, *self.series) for key in mapping.keys}
+        if keys := used.difference(self.join, ["name"]):
             raise ValueError(f"add {', '.join(sorted(keys))} to join")
         if names := [name for mapping in self.claims for name in mapping.names if not self.may_yield(name)]:
             raise ValueError(f"add {', '.join(names)} to yields")

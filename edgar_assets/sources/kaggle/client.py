@@ -127,12 +127,13 @@ class Kaggle:
         return str(blob.token)
 
     def _retrying(self, call: Callable[[Any], T], request: object) -> T:
-        return tenacity.Retrying(
+        retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type((_UnavailableError, ThrottledError)),
             stop=tenacity.stop_after_attempt(self.patience.attempts),
             wait=tenacity.wait_exponential(multiplier=self.patience.backoff_seconds),
             reraise=True,
-        )(_calling, call, request)
+        )
+        return retrying(lambda: _calling(call, request))
 
 
 class _WithTimeout(requests.adapters.HTTPAdapter):

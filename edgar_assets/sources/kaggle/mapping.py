@@ -118,7 +118,7 @@ def _read(
     name: str, body: bytes, mapping: Mapping, named: Sequence[str | None], optional: dict[str, list[str]] | None = None
 ) -> Sheet:
     required = [column for column in (*mapping.keys.values(), *named) if column]
-    sheet = read_sheet(body, {column: [] for column in required} | (optional or {}), required=required, name=name)
+    sheet = read_sheet(body, {**dict.fromkeys(required, ()), **(optional or {})}, required=required, name=name)
     rows = [
         Row(row.line, {column: text for column, text in row.cells.items() if text.lower() not in NO_VALUE})
         for row in sheet.rows
