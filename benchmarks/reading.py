@@ -6,7 +6,8 @@
     python benchmarks/reading.py fuzz CORPUS [--seconds 150]
 
 CORPUS has `documents/NAME_FORM_YEAR.htm` and `submissions/`, plain or `.zst`. The peers' pins clash, so each PYTHON is
-the interpreter of an environment with that peer and `zstandard`. Every measurement is CPU time in a fresh process.
+the interpreter of an environment with that peer and `zstandard`. Every measurement is the CPU time of one pass in a
+fresh process, with the input already in memory.
 """
 
 import argparse
@@ -25,6 +26,7 @@ import time
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import zstandard
 
@@ -82,12 +84,14 @@ def measure(job: str, name: str, path: Path, every: int) -> dict[str, float]:
     """Runs in the fresh process."""
     logging.disable(logging.CRITICAL)
     sys.addaudithook(lambda event, _: sys.exit("A reader used the network.") if event == "socket.connect" else None)
+    work: Callable[..., object]
+    inputs: list[tuple[Any, ...]]
     if job == "speed":
-        work, inputs = reader(name), ((body(load(p)), p.name.split("_")[1]) for p in reports(path)[::every])
+        work, inputs = reader(name), [(body(load(p)), p.name.split("_")[1]) for p in reports(path)[::every]]
     elif job == "split":
-        work, inputs = splitter(name), ((load(p),) for p in sorted(path.glob("submissions/*.txt*")))
+        work, inputs = splitter(name), [(load(p),) for p in sorted(path.glob("submissions/*.txt*"))]
     else:
-        work, inputs = reader(name), iter([(path.read_bytes(), "10-K")])
+        work, inputs = reader(name), [(path.read_bytes(), "10-K")]
     size = seconds = 0.0
     for arguments in inputs:
         started = time.process_time()

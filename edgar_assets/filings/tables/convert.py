@@ -63,6 +63,7 @@ def _convert(paragraphs: list[Paragraph]) -> Iterator[Draft]:
     if rows is None or len(rows) == 1 or all(map(_is_prose, rows)):
         yield from _prose(paragraphs)
         return
+    paragraphs.clear()  # the rows hold it all now, and a huge table should not be in memory twice
     if _is_item_heading(rows[0]) and not any(_ITEM.match(row[0].text) for row in rows[1:]):
         yield _joined(rows.pop(0))
     for panel in split_panels(rows):
