@@ -28,7 +28,7 @@ def site(out: Path, filings: int, as_of: str | None) -> None:
         counts = build_site(store, out, most_filings=filings, as_of=as_of)
     nouns = {"companies": "company", "filings": "filing", "projects": "project", "series": "series"}
     held = ", ".join(counted(counts[plural], noun, plural) for plural, noun in nouns.items())
-    click.echo(f"Wrote {counts['pages']:,} pages: {held}.")
+    click.echo(f"Wrote the pages of {held}.")
     if withheld := counts["withheld_series"]:
         click.echo(f"Left out {withheld:,} FRED series that EDGAR_ASSETS_FRED_CLEARED_SERIES does not list.")
     click.echo(f"Open {(out / 'index.html').resolve().as_uri()}")

@@ -1,6 +1,6 @@
 """The JSON API, version 1."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -16,7 +16,7 @@ from edgar_assets.web.downloads import as_json
 from edgar_assets.web.queries import companies, filings, macro, numbers, projects, search
 from edgar_assets.web.queries.choices import STATEMENT_LINES, chosen
 from edgar_assets.web.requests import Data, Limit, Offset
-from edgar_assets.web.schemas import Paged, Problem, row_model
+from edgar_assets.web.schemas import Paged, Problem, list_of, row_model
 
 ROWS = 100
 
@@ -42,8 +42,8 @@ ProjectRow = row_model("Project", "projects")
 ProjectInFull = create_model(
     "ProjectInFull",
     __base__=ProjectRow,
-    timeline=(list[row_model("Event", "project_timeline")], ...),  # type: ignore[misc]
-    quotes=(list[row_model("Mention", "project_mentions")], ...),  # type: ignore[misc]
+    timeline=list_of(row_model("Event", "project_timeline")),
+    quotes=list_of(row_model("Mention", "project_mentions")),
 )
 NodeRow = row_model("Node", "kg_nodes")
 EdgeRow = create_model(
@@ -57,7 +57,7 @@ SeriesRow = row_model(
 )
 
 
-def _list(path: str, row: Any, tag: str) -> Any:
+def _list(path: str, row: Any, tag: str) -> Callable[[Callable[..., Response]], Callable[..., Response]]:
     return router.get(path, response_model=Paged[row], tags=[tag])
 
 

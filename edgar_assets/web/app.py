@@ -1,9 +1,11 @@
 """The FastAPI application: its routes, its guards, and how errors become replies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from http import HTTPStatus
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
@@ -36,6 +38,7 @@ def create_app(store: Store) -> FastAPI:
         openapi_url="/api/v1/openapi.json",
         docs_url=None,  # both of FastAPI's viewers load from a CDN; /api is our own
         redoc_url=None,
+        lifespan=_taking_turns,
         responses={422: {"model": Problem}},
         exception_handlers=dict.fromkeys((EdgarAssetsError, RequestValidationError, HTTPException), _explain),
     )
@@ -46,6 +49,14 @@ def create_app(store: Store) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("edgar_assets.web", "static")]))
     app.add_middleware(Guard, allowed_hosts=store.settings.allowed_hosts)
     return app
+
+
+@asynccontextmanager
+async def _taking_turns(app: FastAPI) -> AsyncIterator[None]:
+    """On a local disk a request waits only for the CPU, and a short queue serves it sooner than a share of a core."""
+    if app.state.store.storage.is_local:
+        to_thread.current_default_thread_limiter().total_tokens = app.state.store.settings.workers + 1
+    yield
 
 
 class Guard:
@@ -71,7 +82,7 @@ class Guard:
         return await app(scope, receive, send_guarded)
 
 
-def _explain(request: Request, error: Exception) -> Response:
+async def _explain(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     match error:
         case RequestValidationError():

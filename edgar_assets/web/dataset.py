@@ -1,71 +1,94 @@
-"""The dataset as one request or one site build sees it, with answers remembered until the next commit."""
+"""The dataset as one request or one site build sees it. An answer is remembered until the files behind it change."""
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Protocol, TypeVar, cast
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import polars as pl
 from cachetools import LRUCache, cached
 
-from edgar_assets.clock import EASTERN, instant
+from edgar_assets.clock import EASTERN
 from edgar_assets.store import Store
+from edgar_assets.store.ledger import digest_of
+from edgar_assets.store.schema import Table
+from edgar_assets.store.tables import needed_by
 
 MEMORY_BYTES = 512 * 1024**2
-_LEAST_BYTES = 16 * 1024  # what even an empty answer is counted as, so that their number is bounded too
+_LEAST_BYTES = 8 * 1024  # what even an empty answer is counted as, so that their number is bounded too
 
-
-class Sized(Protocol):
-    def estimated_size(self) -> int | float: ...
-
-
-T = TypeVar("T", bound=Sized)
+T = TypeVar("T")
+Keys = Sequence[str] | None
 
 
 class Memory:
     """Recent answers. Threads that ask the same new question wait for one of them to answer it."""
 
     def __init__(self) -> None:
-        answers: LRUCache[Any, Sized] = LRUCache(MEMORY_BYTES, lambda answer: answer.estimated_size() + _LEAST_BYTES)
+        self._answers: LRUCache[Any, Any] = LRUCache(MEMORY_BYTES, _size)
+        self._turn = threading.Condition()
 
-        @cached(answers, key=lambda key, build: key, condition=threading.Condition())
-        def recall(key: Hashable, build: Callable[[], Sized]) -> Sized:
+        @cached(self._answers, key=lambda key, build: key, condition=self._turn)
+        def recall(key: Hashable, build: Callable[[], Any]) -> Any:
             return build()
 
         self.recall = recall
+
+    def forget(self, key: Hashable) -> None:
+        with self._turn:
+            self._answers.pop(key, None)
+
+
+def _size(answer: Any) -> float:
+    return float(getattr(answer, "estimated_size", int)()) + _LEAST_BYTES
 
 
 @dataclass(frozen=True)
 class Dataset:
     store: Store
     memory: Memory
-    seq: int
     as_of: datetime | None = None
 
-    @classmethod
-    def latest(cls, store: Store, memory: Memory, as_of: str | None = None) -> "Dataset":
-        return cls(store, memory, store.ledger.seq(), instant(as_of) if as_of else None)
+    @cached_property
+    def seq(self) -> int:
+        return self.store.ledger.seq()
 
-    def remember(self, build: "Callable[[Dataset], T]") -> T:
-        return cast(T, self.memory.recall((self.seq, self.as_of, build), lambda: build(self)))
+    def remember(
+        self, question: Hashable, reads: str, build: Callable[[], T], companies: Keys = None, accessions: Keys = None
+    ) -> T:
+        """`reads` names every relation that `build` queries. A large answer should have an `estimated_size`."""
+        scope = tuple(None if keys is None else tuple(keys) for keys in (companies, accessions))
+        state = self.memory.recall((self.seq, reads, scope), lambda: self._state(reads, companies, accessions))
+        key, is_in_doubt = (question, self.as_of, scope, state), False
 
-    def query(
-        self,
-        sql: str,
-        *parameters: Hashable,
-        companies: Sequence[str] | None = None,
-        accessions: Sequence[str] | None = None,
-    ) -> pl.DataFrame:
+        def answer() -> T:
+            nonlocal is_in_doubt
+            result = build()
+            is_in_doubt = self.store.ledger.seq() != self.seq and self._state(reads, companies, accessions) != state
+            return result
+
+        result = self.memory.recall(key, answer)
+        if is_in_doubt:  # a commit came while it was being read, so it may not be of the state in its key
+            self.memory.forget(key)
+        return cast(T, result)
+
+    def query(self, sql: str, *parameters: Hashable, companies: Keys = None, accessions: Keys = None) -> pl.DataFrame:
         def read() -> pl.DataFrame:
             frame = self.store.query(sql, parameters, as_of=self.as_of, companies=companies, accessions=accessions)
             # JSON has one kind of number, and a double keeps every digit of an amount below nine quadrillion.
             exact = [name for name, kind in frame.schema.items() if kind == pl.Decimal]
             return frame.with_columns(pl.col(exact).cast(pl.String).cast(pl.Float64)) if exact else frame
 
-        scope = [None if keys is None else tuple(keys) for keys in (companies, accessions)]
-        return cast(pl.DataFrame, self.memory.recall((self.seq, self.as_of, sql, parameters, *scope), read))
+        return self.remember((sql, parameters), sql, read, companies, accessions)
 
     def absent(self, what: str) -> str:
         then = f" as of {self.as_of.astimezone(EASTERN):%Y-%m-%d %H:%M} Eastern" if self.as_of else ""
         return f"The dataset has no {what}{then}."
+
+    def _state(self, reads: str, companies: Keys, accessions: Keys) -> str:
+        """Stands for the files and rows in scope. Files never change, so a commit elsewhere leaves it as it is."""
+        tables = [relation for relation in needed_by(reads) if isinstance(relation, Table)]
+        snapshot = self.store.snapshot(tables, companies=companies, accessions=accessions)
+        return digest_of([snapshot.select(table) for table in tables])

@@ -1,6 +1,6 @@
 """Numbers, dates and names as people read them. Each function is also a template filter."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from edgar_assets.clock import EASTERN
 
@@ -15,6 +15,10 @@ _LABELS = {
     "regulation_litigation": "Regulation and litigation",
     "selling_general_administrative": "Selling, general and administrative",
     "consolidated_net_income": "Net income with minority interests",
+    "short_term_investments": "Short-term investments",
+    "short_term_debt": "Short-term debt",
+    "long_term_debt": "Long-term debt",
+    "share_based_compensation": "Share-based compensation",
     "eps_basic": "Earnings per share, basic",
     "eps_diluted": "Earnings per share, diluted",
     "shares_basic": "Average shares, basic",
@@ -33,11 +37,11 @@ def number(value: float | None, places: int = 4) -> str:
     return (text.rstrip("0").rstrip(".") if places else text).replace("-", MINUS)
 
 
-def compact(value: float | None) -> str:
-    """About three digits and a letter: 1.55B."""
+def compact(value: float | None, digits: int = 3) -> str:
+    """A few digits and a letter: 1.55B."""
     if value is None:
         return MISSING
-    rounded = float(f"{value:.3g}")
+    rounded = float(f"{value:.{digits}g}")
     scale, letter = next(((scale, letter) for scale, letter in _SCALES if abs(rounded) >= scale), (1, ""))
     return number(rounded / scale) + letter
 
@@ -63,7 +67,10 @@ def day(moment: date | None) -> str:
 
 
 def minute(moment: datetime | None) -> str:
-    return MISSING if moment is None else f"{day(moment)}, {moment.astimezone(EASTERN):%H:%M} ET"
+    """The last instant of a day stands for a date with no time."""
+    if moment is None or moment.astimezone(EASTERN).time() == time.max:
+        return day(moment)
+    return f"{day(moment)}, {moment.astimezone(EASTERN):%H:%M} ET"
 
 
 def label(name: str | None) -> str:

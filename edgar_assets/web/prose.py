@@ -33,7 +33,7 @@ class Mark(NamedTuple):
 def plain(markdown: str) -> str:
     """An excerpt as running text, with a dot between the cells of a table."""
     text = _TABLE_MARKS.sub(lambda found: "·" if found[0][0] == "|" and "-" not in found[0] else "", markdown)
-    return _ESCAPED.sub(r"\1", text)
+    return _ESCAPED.sub(r"\1", text).replace("\n\n", "\n")
 
 
 def highlighted(markdown: str, spans: Iterable[tuple[int, int]]) -> Markup:

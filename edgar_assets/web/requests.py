@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from edgar_assets.clock import instant
 from edgar_assets.web.dataset import Dataset
 
 MOST_ROWS = 1000
@@ -21,8 +22,8 @@ Limit = Annotated[int, Query(ge=1, le=MOST_ROWS, description="Rows to return.")]
 Text = Annotated[str | None, Query(max_length=200)]
 
 
-def _dataset(request: Request, as_of: AsOf = None) -> Dataset:
-    return Dataset.latest(request.app.state.store, request.app.state.memory, as_of)
+async def _dataset(request: Request, as_of: AsOf = None) -> Dataset:
+    return Dataset(request.app.state.store, request.app.state.memory, instant(as_of) if as_of else None)
 
 
 Data = Annotated[Dataset, Depends(_dataset)]

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 import polars as pl
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import Field
 
@@ -98,7 +98,7 @@ def filing_changes(request: Request, data: Data, accession: str) -> Response:
 def filing(
     request: Request,
     data: Data,
-    accession: Annotated[str, Path()],
+    accession: str,
     number: int | None = None,
     start: Position = None,
     end: Position = None,

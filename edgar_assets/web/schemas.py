@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from types import GenericAlias
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, create_model
@@ -44,6 +45,10 @@ def row_model(name: str, relation: str, *extra: Column, only: Sequence[str] = ()
     return create_model(name, __doc__=declared.description, **fields)
 
 
+def list_of(item: Any) -> Any:
+    return GenericAlias(list, item)
+
+
 def _python_type(sql_type: str) -> Any:
     single = _TYPES.get(sql_type.removesuffix("[]").partition("(")[0], float)
-    return list[single] if sql_type.endswith("[]") else single  # type: ignore[valid-type]
+    return list_of(single) if sql_type.endswith("[]") else single

@@ -1,17 +1,21 @@
 """The static site: the app's pages written to disk, with relative links. It reads the store and nothing else."""
 
+import multiprocessing
 import shutil
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
 
-from edgar_assets.clock import now
+from edgar_assets.clock import instant, now
 from edgar_assets.errors import InputError
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.enrichment import may_leave
@@ -30,103 +34,133 @@ MARKER = ".edgar-assets-site"
 DRAFT = ".draft"
 FOLDERS = ("static", "companies", "filings", "projects", "macro")
 ROWS_LISTED = 5000
-COMPANIES_AT_ONCE = 100
-FILINGS_AT_ONCE = 50
+BATCH = 50  # companies, or filings
+BATCHES_PER_WORKER = 3  # fewer would not repay its start
+MOST_WORKERS = 8  # each holds its own copy of the graph
+
+Counts = Counter[str]
+Job = tuple[Callable[["_Writer", Sequence[str]], Counts], Sequence[str]]
 
 
-def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counter[str]:
+@dataclass(frozen=True)
+class _Plan:
+    """All that a worker process needs."""
+
+    settings: Settings
+    folder: Path
+    filings: frozenset[str]  # those that get pages
+    as_of: datetime | None
+    built_at: datetime
+
+
+def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counts:
     """Replaces an earlier build whole, and leaves what the user put beside it, such as .git. Returns counts."""
     if out.exists() and not (out.is_dir() and ((out / MARKER).exists() or not any(out.glob("[!.]*")))):
         raise InputError(f"{out} holds other files, which building could replace. Choose a new or empty folder.")
-    data = Dataset.latest(store, Memory(), as_of)
-    read = filings.newest(data, most_filings)[0].sort("company_id")["accession"].to_list()
-    draft = out / DRAFT
+    data, draft = Dataset(store, Memory(), instant(as_of) if as_of else None), out / DRAFT
+    accessions = filings.newest(data, most_filings)[0].sort("company_id")["accession"].to_list()
+    company_ids = companies.directory(data).frame["company_id"].sort().to_list()  # as they lie in the store's files
+    jobs: list[Job] = [(_Writer.companies, some) for some in in_slices(company_ids, BATCH)]
+    jobs += [(_Writer.filings, some) for some in in_slices(accessions, BATCH)]
+    writer = _Writer(_Plan(store.settings, draft, frozenset(accessions), data.as_of, now()), data)
     try:
         shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
-        draft.mkdir(parents=True)
-        site = _Site(data, draft, set(read), store.is_demo)
-        site.write_all(read)
-        (out / MARKER).touch()
-        for folder in (out / name for name in FOLDERS):
-            if folder.exists():
-                shutil.rmtree(folder)
-        for path in draft.iterdir():
-            path.replace(out / path.name)
+        shutil.copytree(Path(__file__).with_name("static"), draft / "static")
+        writer.lists()
+        counts = writer.macro()
+        with progress("Writing pages", len(jobs)) as advance:
+            for written in _run(writer, jobs):
+                counts += written
+                advance(1)
+        _replace(out, draft)
     except OSError as error:
-        raise InputError(f"Cannot write the site to {out}: {error.strerror}.") from None
+        raise InputError(f"Cannot write the site to {out}: {error.strerror or error}.") from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    return site.counts
+    return counts
 
 
-@dataclass
-class _Site:
-    data: Dataset
-    folder: Path
-    filings: set[str]
-    is_demo: bool
-    built_at: datetime = field(default_factory=now)
-    counts: Counter[str] = field(default_factory=Counter)
+def _replace(out: Path, draft: Path) -> None:
+    for name in (MARKER, ".nojekyll"):
+        (out / name).touch()
+    for name in FOLDERS:
+        if (out / name).exists():
+            shutil.rmtree(out / name)
+    for path in draft.iterdir():
+        path.replace(out / path.name)
 
-    def write_all(self, accessions: Sequence[str]) -> None:
-        data = self.data
-        shutil.copytree(Path(__file__).with_name("static"), self.folder / "static")
-        self.file(".nojekyll", b"")
-        directory = companies.directory(data).frame
-        self.page(lists.home(data))
-        self.page(lists.company_list(data, 0, len(directory)))
-        self.page(lists.filing_list(data, 0, ROWS_LISTED))
-        self.page(lists.project_list(data, 0, ROWS_LISTED))
-        self.download("companies", directory)
-        self.download("projects", projects.projects(data))
-        self.macro()
-        with progress("Companies", len(directory)) as advance:
-            for batch in directory.iter_slices(COMPANIES_AT_ONCE):
-                self.companies(batch)
-                advance(len(batch))
-        with progress("Filings", len(accessions)) as advance:
-            for some in in_slices(accessions, FILINGS_AT_ONCE):
-                for page in FilingPages(data, some).all():
-                    self.page(page)
-                advance(len(some))
-        self.counts.update(companies=len(directory), filings=len(accessions))
 
-    def companies(self, batch: pl.DataFrame) -> None:
-        company_ids = batch["company_id"].to_list()
-        company_pages = CompanyPages(self.data, company_ids)
-        for company in batch.iter_rows(named=True):
-            page = company_pages.page(company)
-            self.page(page)
-            for name in DOWNLOADS:
-                self.download(f"{page.path}/{name}", company_pages.download(company, name))
-        own = projects.projects(self.data).filter(pl.col("company_id").is_in(company_ids))
-        project_pages = ProjectPages(self.data, company_ids)
-        for project in own.iter_rows(named=True):
-            self.page(project_pages.page(project))
-        self.counts["projects"] += len(own)
+def _run(writer: "_Writer", jobs: Sequence[Job]) -> Iterator[Counts]:
+    workers = min(writer.plan.settings.workers, len(jobs) // BATCHES_PER_WORKER, MOST_WORKERS)
+    if workers < 2:
+        yield from (write(writer, keys) for write, keys in jobs)
+    else:
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+            yield from pool.map(partial(_run_in_worker, writer.plan), jobs)
 
-    def macro(self) -> None:
-        every, settings = macro.series(self.data), self.data.store.settings
-        allowed = [may_leave(source, id, settings) for source, id in every.select("source", "series_id").iter_rows()]
+
+def _run_in_worker(plan: _Plan, job: Job) -> Counts:
+    write, keys = job
+    return write(_writer_of_worker(plan), keys)
+
+
+@cache
+def _writer_of_worker(plan: _Plan) -> "_Writer":
+    return _Writer(plan, Dataset(Store(plan.settings), Memory(), plan.as_of))
+
+
+class _Writer:
+    def __init__(self, plan: _Plan, data: Dataset) -> None:
+        self.plan, self.data, self.is_demo = plan, data, data.store.is_demo
+
+    def lists(self) -> None:
+        directory = companies.directory(self.data).frame
+        self._page(lists.home(self.data))
+        self._page(lists.company_list(self.data, 0, len(directory)))
+        self._page(lists.filing_list(self.data, 0, ROWS_LISTED))
+        self._page(lists.project_list(self.data, 0, ROWS_LISTED))
+        self._download("companies", directory)
+        self._download("projects", projects.projects(self.data))
+
+    def macro(self) -> Counts:
+        every = macro.series(self.data)
+        allowed = [may_leave(row["source"], row["series_id"], self.plan.settings) for row in every.to_dicts()]
         cleared = every.filter(pl.Series(allowed, dtype=pl.Boolean))
-        self.counts.update(series=len(cleared), withheld_series=len(every) - len(cleared))
-        self.page(series_list(cleared, 0, len(cleared), withheld=len(every) - len(cleared)))
+        self._page(series_list(cleared, 0, len(cleared), withheld=len(every) - len(cleared)))
         for series in cleared.iter_rows(named=True):
             page = series_page(self.data, series)
-            self.page(page)
-            self.download(f"{page.path}/observations", macro.observations(self.data, series["series_id"]))
+            self._page(page)
+            self._download(f"{page.path}/observations", macro.observations(self.data, series["series_id"]))
+        return Counter(series=len(cleared), withheld_series=len(every) - len(cleared))
 
-    def page(self, page: Page) -> None:
-        links = SiteLinks(page.path, self.filings, self.data.store.settings.app_url)
-        html = page.render(links, is_demo=self.is_demo, built_at=self.built_at, built_as_of=self.data.as_of)
-        self.file(file_of(page.path), html.encode())
-        self.counts["pages"] += 1
+    def companies(self, company_ids: Sequence[str]) -> Counts:
+        is_in_batch = pl.col("company_id").is_in(company_ids)
+        company_pages, project_pages = CompanyPages(self.data, company_ids), ProjectPages(self.data, company_ids)
+        for company in companies.directory(self.data).frame.filter(is_in_batch).iter_rows(named=True):
+            page = company_pages.page(company)
+            self._page(page)
+            for name in DOWNLOADS:
+                self._download(f"{page.path}/{name}", company_pages.download(company, name))
+        own = projects.projects(self.data).filter(is_in_batch)
+        for project in own.iter_rows(named=True):
+            self._page(project_pages.page(project))
+        return Counter(companies=len(company_ids), projects=len(own))
 
-    def download(self, path: str, frame: pl.DataFrame) -> None:
+    def filings(self, accessions: Sequence[str]) -> Counts:
+        for page in FilingPages(self.data, accessions).all():
+            self._page(page)
+        return Counter(filings=len(accessions))
+
+    def _page(self, page: Page) -> None:
+        links = SiteLinks(page.path, self.plan.filings, self.plan.settings.app_url)
+        html = page.render(links, is_demo=self.is_demo, built_at=self.plan.built_at, built_as_of=self.plan.as_of)
+        self._file(file_of(page.path), html.encode())
+
+    def _download(self, path: str, frame: pl.DataFrame) -> None:
         for extension in MEDIA_TYPES:
-            self.file(f"{path}.{extension}", as_file(frame, extension))
+            self._file(f"{path}.{extension}", as_file(frame, extension))
 
-    def file(self, name: str, body: bytes) -> None:
-        path = self.folder / name
+    def _file(self, name: str, body: bytes) -> None:
+        path = self.plan.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(body)

@@ -35,10 +35,12 @@ def test_pages_add_up_to_the_whole_list(client, path):
     assert len(rows) == page["total"] > 0
 
 
-def test_search_is_paged(client):
-    first = client.get("/api/v1/documents/search?q=cost&limit=3").json()
-    second = items(client, "documents/search", q="cost", limit=3, offset=first["next_offset"])
-    assert first["items"] + second == items(client, "documents/search", q="cost", limit=6)
+def test_pages_of_a_search_never_overlap(client):
+    pages = [client.get(f"/api/v1/documents/search?q=cost&limit=9&offset={offset}").json() for offset in (0, 9, 18)]
+    hits = [hit for page in pages for hit in page["items"]]
+    assert [page["next_offset"] for page in pages] == [9, 18, 27]
+    assert hits == items(client, "documents/search", q="cost", limit=27)
+    assert len({(hit["document_id"], hit["chunk_idx"]) for hit in hits}) == 27
 
 
 @pytest.mark.parametrize("key", ["XFOODS", "xfoods", "9900003", "0009900003", "brindlewick foods"])
@@ -83,6 +85,9 @@ def test_new_data_shows_with_no_restart(store, client_for):
     assert items(client, "companies") == []
     samples.ingest(store, [demo.submissions()[FIRST]])
     assert [company["cik"] for company in items(client, "companies")] == [9900001]
+    assert len(items(client, "filings", company=9900001)) == 1
+    samples.ingest(store, [demo.submissions()["0009900001-22-000002"]])
+    assert len(items(client, "filings", company=9900001)) == 2
 
 
 @pytest.mark.parametrize(

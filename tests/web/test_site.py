@@ -38,6 +38,14 @@ def test_every_link_and_anchor_leads_somewhere(site):
     assert_no_broken_link(site)
 
 
+def test_several_workers_write_the_same_site(site, demo_store, tmp_path, monkeypatch):
+    monkeypatch.setattr("edgar_assets.web.site.BATCH", 2)
+    with Store(Settings(home=demo_store.home, workers=2)) as store:
+        build_site(store, tmp_path, most_filings=1000)
+    one, several = ({p.relative_to(top): p.read_bytes() for p in top.rglob("*.*")} for top in (site, tmp_path))
+    assert one == several
+
+
 def test_downloads_match_the_app(site, client):
     for name in ("projects.csv", "companies/9900003/fundamentals.csv", "companies/9900003/filings.json"):
         assert (site / name).read_bytes() == client.get(f"/{name}").content

@@ -74,8 +74,7 @@ class FilingPages:
             anchors += [(section["char_start"], f"s{section['section_idx']}") for section in own]
             quoted = self._quotes[document_id].select("char_start", "char_end", "mention_id")
             marks = [Mark(start, end, id, "quote") for start, end, id in quoted.iter_rows()]
-            for chunk in (chunk for chunk in chunks if figure and chunk["chunk_idx"] == figure[0]):
-                assert figure
+            if figure and (chunk := next((each for each in chunks if each["chunk_idx"] == figure[0]), None)):
                 passage = _printed(markdown, chunk["char_start"], chunk["char_end"], figure[1])
                 anchors += [] if passage else [(chunk["char_start"], PASSAGE)]
             context["body"] = to_html(markdown, anchors, marks + ([Mark(*passage, PASSAGE)] if passage else []))

@@ -67,4 +67,5 @@ def picture(graph: Graph, centre: str) -> Picture | None:
 
 
 def _wrapped(node: Row) -> list[str]:
-    return textwrap.wrap(node["label"] or node["node_id"], 29, max_lines=2, placeholder="…")
+    label = node["label"] or node["node_id"]
+    return textwrap.wrap(label, 22 if label.isupper() else 28, max_lines=2, placeholder="…")

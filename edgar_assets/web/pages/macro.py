@@ -1,5 +1,7 @@
 """The list of macro series, and a series' page."""
 
+from functools import partial
+
 import polars as pl
 
 from edgar_assets.web import charts, formats
@@ -10,6 +12,7 @@ from edgar_assets.web.queries import macro
 
 OBSERVATIONS_SHOWN = 24
 _COLUMNS_DRAWN = 600
+_SIZES = {"wide": (1100, 340), "narrow": (330, 240)}
 
 
 def series_list(listed: pl.DataFrame, offset: int, limit: int, *, withheld: int = 0) -> Page:
@@ -27,9 +30,10 @@ def series_page(data: Dataset, series: Row) -> Page:
     drawn = known.filter(pl.any_horizontal(ranks)).select("date", "value")
     points = [charts.Point(day, amount, str(day.year)) for day, amount in drawn.iter_rows()]
     title = series["title"] or series["series_id"]
+    draw = partial(charts.lines, title, {title: points}, partial(formats.compact, digits=5), including=())
     context = {
         "series": series,
-        "chart": points and charts.lines(title, {title: points}, formats.compact, size=(900, 300), including=()),
+        "charts": {name: draw(size=size) for name, size in _SIZES.items()} if points else {},
         "observations": observations.head(OBSERVATIONS_SHOWN).to_dicts(),
         "count": len(observations),
     }

@@ -14,6 +14,8 @@ STATEMENTS = {"income": "Income statement", "balance": "Balance sheet", "cash_fl
 _POSITIONS = {metric: position for position, metric in enumerate(STATEMENT_LINES)}
 _TOTALS = {"revenue", "operating_income", "net_income", "total_assets", "total_liabilities", "total_equity"}
 _TOTALS |= {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow"}
+# With no minority interests these repeat another line, and are then left out.
+_USUALLY_EQUAL = {"consolidated_net_income": "net_income", "shareholders_equity": "total_equity"}
 
 
 class Period(NamedTuple):
@@ -68,13 +70,18 @@ def _statement(title: str, rows: list[Row], basis: str) -> Statement:
         Period(end, period_name(same[0], basis), next((row["unit"] for row in same if _is_money(row)), None))
         for end, same in sorted(rows_by(rows, "period_end").items(), reverse=True)
     ]
-    lines = []
-    for metric, own in sorted(
-        rows_by(rows, "metric").items(), key=lambda pair: (_POSITIONS.get(pair[0], len(_POSITIONS)), pair[0])
-    ):
-        figures = {row["period_end"]: _figure(row, scale, places) for row in own}
-        lines.append(Line(formats.label(metric), metric in _TOTALS, [figures.get(period.end) for period in periods]))
-    return Statement(title, words, periods, lines, len({row["share_basis"] for row in rows} - {None}) > 1)
+    by_metric, lines = rows_by(rows, "metric"), []
+    values = {metric: [(row["period_end"], row["value"]) for row in own] for metric, own in by_metric.items()}
+    for metric in sorted(by_metric, key=lambda metric: (_POSITIONS.get(metric, len(_POSITIONS)), metric)):
+        if values[metric] != values.get(_USUALLY_EQUAL.get(metric)):
+            figures = {row["period_end"]: _figure(row, scale, places) for row in by_metric[metric]}
+            lines.append(Line(formats.label(metric), metric in _TOTALS, [figures.get(each.end) for each in periods]))
+    caption = f"In {words}" + ", except per share" * any(map(_is_per_share, rows))
+    return Statement(title, caption, periods, lines, len({row["share_basis"] for row in rows} - {None}) > 1)
+
+
+def _is_per_share(row: Row) -> bool:
+    return bool(row["unit"] and row["unit"].endswith("/shares"))
 
 
 def _is_money(row: Row) -> bool:
@@ -82,7 +89,7 @@ def _is_money(row: Row) -> bool:
 
 
 def _figure(row: Row, scale: float, places: int) -> Figure:
-    if (row["unit"] or "").endswith("/shares"):
+    if _is_per_share(row):
         scale, places = 1, 2
 
     def show(value: float) -> str:

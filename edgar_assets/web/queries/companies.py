@@ -1,12 +1,14 @@
 """Who is in the dataset, and how much of their filing is."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from datetime import datetime
+from typing import Any, cast
 
 import polars as pl
 
 from edgar_assets.errors import NotFoundError
 from edgar_assets.semantic.filters import company_ids
+from edgar_assets.store.tables.corpus import FILINGS
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.links import slug
 
@@ -36,11 +38,11 @@ class Directory:
 
 
 def directory(data: Dataset) -> Directory:
-    return data.remember(_read_directory)
+    return data.remember("directory", _COMPANIES, lambda: _read_directory(data))
 
 
 def _read_directory(data: Dataset) -> Directory:
-    frame = data.query(_COMPANIES).sort(pl.col("name").str.to_lowercase(), "company_id")
+    frame = data.store.query(_COMPANIES, as_of=data.as_of).sort(pl.col("name").str.to_lowercase(), "company_id")
     tickers = frame.with_row_index().select("tickers", "index").explode("tickers").drop_nulls()
     positions = dict(tickers.filter(pl.col("tickers").is_unique()).iter_rows())
     for position, company_id in enumerate(frame["company_id"]):
@@ -50,13 +52,20 @@ def _read_directory(data: Dataset) -> Directory:
 
 def identify(data: Dataset, key: str) -> str:
     """The company_id for a CIK, a ticker, a name or a page's slug. A ticker means today's holder, whatever `as_of`."""
-    today = directory(replace(data, as_of=None))
+    data = replace(data, as_of=None) if data.as_of else data
+    if key.isdigit() and key.isascii() and data.remember(key, "filings", lambda: _has_filed(data, key), [key]):
+        return key  # without the directory, which every new filing renews
+    today = directory(data)
     position = today.positions.get(key, today.positions.get(key.strip().upper()))
     if position is None and key.strip():
         position = today.positions.get(company_ids(data.store, [key.strip()])[0])
     if position is None:
         raise NotFoundError(f"The dataset has no company {key!r}.")
     return str(today.frame["company_id"][position])
+
+
+def _has_filed(data: Dataset, company_id: str) -> bool:
+    return bool(data.store.snapshot([FILINGS], companies=[company_id]).files[FILINGS.name])
 
 
 def find(data: Dataset, key: str) -> dict[str, Any]:
@@ -89,5 +98,5 @@ def coverage(data: Dataset) -> pl.DataFrame:
     )
 
 
-def last_update(data: Dataset) -> Any:
-    return data.query("select max(committed_at) from changes").item()
+def last_update(data: Dataset) -> datetime | None:
+    return cast(datetime | None, data.query("select max(committed_at) from changes").item())

@@ -50,7 +50,7 @@ def timelines(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
 
 
 def mentions(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    query = "from project_mentions order by filed_at nulls last, reported_on, accession, document_id, char_start"
+    query = "from project_mentions order by filed_at nulls last, reported_on, document_id, char_start, mention_id"
     return data.query(query, companies=companies)
 
 
@@ -67,7 +67,7 @@ class Graph:
 
 
 def graph(data: Dataset) -> Graph:
-    return data.remember(_read_graph)
+    return data.remember("graph", "kg_nodes kg_edges", lambda: _read_graph(data))
 
 
 def _read_graph(data: Dataset) -> Graph:

@@ -1,5 +1,6 @@
 """Document Search, a page at a time."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
@@ -8,6 +9,7 @@ from edgar_assets.semantic.hits import Hit
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.queries import companies
 
+FIRST_HITS = 20
 MOST_HITS = 200
 
 Values = Annotated[list[Annotated[str, StringConstraints(max_length=200)]], Field(max_length=100)]
@@ -27,10 +29,10 @@ def hits(data: Dataset, text: str, filters: Filters, offset: int, limit: int) ->
     """The hits on one page, and whether more follow."""
     from edgar_assets.semantic.search import search  # the static site must not load the index or the model
 
-    found = search(
+    best = partial(
+        search,
         text,
         mode=filters.mode,
-        limit=min(offset + limit + 1, MOST_HITS),
         companies=[companies.identify(data, company) for company in filters.company if company.strip()],
         forms=filters.form,
         items=filters.item,
@@ -40,4 +42,13 @@ def hits(data: Dataset, text: str, filters: Filters, offset: int, limit: int) ->
         as_of=data.as_of,
         store=data.store,
     )
+    # A deeper search can rank the first hits differently. They are kept as they were, so that pages never overlap.
+    found = best(limit=FIRST_HITS)
+    if len(found) == FIRST_HITS <= offset + limit:
+        seen = {place for hit in found for place in _places(hit)}
+        found = (found + [hit for hit in best(limit=MOST_HITS) if seen.isdisjoint(_places(hit))])[:MOST_HITS]
     return found[offset : offset + limit], len(found) > offset + limit
+
+
+def _places(hit: Hit) -> set[tuple[str, int]]:
+    return {(hit.document_id, hit.chunk_idx), *((repeat.document_id, repeat.chunk_idx) for repeat in hit.repeats)}
