@@ -15,9 +15,9 @@ WORKS = word_set("""
     add adding invest investing close closes closed closing closure closures shut shutdown idle idled idling curtail
     curtailed curtailment mothball mothballed mothballing retire retired retirement decommission decommissioning exit
     exited cease ceased discontinue discontinuation consolidate complete completed completion commence commenced began
-    begin startup started sell sold sale acquire acquired purchased cancel canceled cancelled abandon abandoned delay
-    delayed delays postponed suspend suspended paused implement implemented implementing implementation rollout migrate
-    migrating migration replace replacing replacement transition transfer enlarge
+    begin start startup started sell sold sale acquire acquired purchased cancel canceled cancelled abandon abandoned
+    delay delayed delays postponed suspend suspended paused implement implemented implementing implementation rollout
+    migrate migrating migration replace replacing replacement transition transfer enlarge
 """)
 # Enough beside a name.
 WITH_A_NAME = word_set("""
@@ -25,7 +25,7 @@ WITH_A_NAME = word_set("""
     divestiture divestitures divestment spin spinoff spun separation takeover venture project construction expansion
     closure shutdown renovation redevelopment deployment deploying buildout rollout sanctioned launch launched launching
     unveiled developing phase trial trials nda bla snda sbla investigational candidate remediation remediate remedial
-    cleanup dredging dredged superfund reclamation
+    cleanup dredging dredged uprate superfund reclamation
 """)
 WITH_AN_AMOUNT = word_set("project construction acquire acquired divest invest investing")
 # One of each pair.
@@ -41,11 +41,18 @@ PROGRAMS = word_set("""
 ADOPTED = word_set("plan plans program initiative actions announced approved initiated committed launched")
 
 # A paragraph with none of these is passed over unread.
-ANY = WORKS | WITH_A_NAME | TRADES | PROGRAMS | word_set("plan program initiative transaction announced investment")
+ANY = (
+    WORKS
+    | WITH_A_NAME
+    | TRADES
+    | PROGRAMS
+    | word_set("plan program initiative transaction announced investment integration")
+)
 
 WORK_ON_A_NAME = re.compile(
-    r"(?:[Dd]evelopment of|develop|introduc\w+(?: of)?|transaction with|[Ii]nvestment in|applications? for) "
-    r"(?:the |our |its )?(?:new )?[A-Z]|[a-z”] (?:[A-Z][\w-]+ )+(?:[Pp]lan|Program|Initiative|development)\b"
+    r"(?:[Dd]evelopment of|develop|introduc\w+(?: of)?|transaction with|(?:our|its) purchase of|[Tt]he integration of"
+    r"|[Ii]nvestment in|applications? for) "
+    r"(?:the |our |its )?(?:new )?[A-Z0-9]|[a-z”] (?:[A-Z][\w-]+ )+(?:[Pp]lan|[Pp]rogram|Initiative|development)\b"
     r"|(?:[Ww]e|Company) (?:announced|completed|began)\b"
 )
 ROUTINE = re.compile(
@@ -56,14 +63,16 @@ UNDERTAKING = re.compile(
     r"|to (?:construct|build) (?:an?|the|our)|building (?:a new|our \w+ (?:network|footprint))|(?:are|is) developing"
     r"|(?:[Tt]he|[Tt]his|[Oo]ur|its) (?:\w+ )?(?:[Pp]roject|Merger|Separation|Acquisition|restructuring|closure)\b"
     r"|(?:acquired|sold|divested|closed|opened|formed) (?:an?|our|its|two|three) |joint venture (?:with|to|in)"
+    r"|will close|a project to"
     r"|(?:sale|spin-off|divestiture|separation) of (?:our|its) |reduction in force|multi-year (?:\w+ )?(?:impl|plan"
     r"|prog)"
     r"|(?:agreements?|agreed|plans?) to (?:acquire|sell|purchase|close|open|exit)"
     r"|(?:completed|announced) the (?:\w+ )?(?:acquisition|sale|clos|purchase|construction))"
 )
 NEW_SYSTEM = re.compile(
-    r"\b(?:implement(?:ing|ation of|ed)?|roll(?:ing )?-?out(?: of)?|(?:transition|migrat)\w* to) "
-    r"(?:an?|our|the|its) new (?P<name>(?:[\w-]+ ){0,3}(?:information|financial|accounting|inventory|software|planning"
+    r"\b(?:replac(?:e|ing)|implement(?:ing|ation of|ed)?|roll(?:ing )?-?out(?: of)?|(?:transition|migrat)\w* to) "
+    r"(?:an?|our|the|its) (?:new|legacy) (?P<name>(?:[\w-]+ ){0,3}(?:information|financial|accounting|inventory"
+    r"|software|planning"
     r"|management|enterprise|technology|IT|reporting|ordering|claims|payroll|cloud-based) (?:system|platform))\b"
 )
 GOES_ON = re.compile(

@@ -92,7 +92,7 @@ class Gate:
             or ("$" in sentence and words & cues.WITH_AN_AMOUNT)
             or (is_named and cues.WORK_ON_A_NAME.search(sentence) and not cues.ROUTINE.search(sentence))
             or (is_firm and cues.UNDERTAKING.search(sentence))
-            or ("new" in words and cues.NEW_SYSTEM.search(sentence))
+            or (words & {"new", "legacy"} and cues.NEW_SYSTEM.search(sentence))
         ):
             return True
         if words.isdisjoint(cues.WORKS) or words.isdisjoint(self._assets.last_words):

@@ -57,11 +57,11 @@ _WORD = (
 )
 _SUFFIX = r"(?:,? (?:(?:Inc|Corp|Co|Ltd)\b\.?|L\.?L\.?C\b|L\.?P\b|plc\b))"
 NAME = (
-    rf"{_WORD}(?:(?:['’]s)? (?:(?:&|de|del|du|la) )?(?!Inc\b|Corp\b|Co\b|Ltd\b){_WORD}| \d{{1,3}}\b(?![,.]?\d"
-    rf"|%)){{0,6}}{_SUFFIX}{{0,2}}"
+    rf"(?<![\w&:]){_WORD}(?:(?:['’]s)? (?:(?:&|de|del|du|la) )?(?!Inc\b|Corp\b|Co\b|Ltd\b){_WORD}"
+    rf"| \d{{1,3}}\b(?![,.]?\d|%)){{0,6}}{_SUFFIX}{{0,2}}"
 )
 _NAME = re.compile(rf"(?<![\w-]){NAME}")
-_CAPITALIZED = re.compile(r"(?<=[ (“\"-])(?:[A-Z]|[a-z]{1,2}[A-Z]|\d[A-Z])[A-Za-z0-9]+")
+_CAPITALIZED = re.compile(r"(?<=[ (“\"-])(?:[A-Z]|[a-z]{1,2}[A-Z]|\d+(?=[A-Z]))[A-Za-z0-9]+")
 
 
 @lru_cache(maxsize=64)

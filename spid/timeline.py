@@ -152,6 +152,8 @@ class _Project:
             # A filing that gives a revised figure often repeats the one that it replaces.
             report = next((report for report in stated if getattr(report, value_key) != old), stated[0])
             new, unit = getattr(report, value_key), getattr(report, unit_key)
+            if event == "capacity" and old_unit not in (None, unit):
+                continue  # the acres of a site are not a change in its megawatts
             is_comparable = unit == old_unit and old > 0
             if is_comparable and (abs(new - old) <= _ROUNDING * old or self._repeats(stated, value_key, new, old)):
                 continue

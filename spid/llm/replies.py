@@ -36,6 +36,7 @@ class Order(NamedTuple):
     input_tokens: float = 0
     output_tokens: float = 0
     cost: float = 0
+    is_retry: bool = False
 
 
 Pack = list[Order]
@@ -65,17 +66,19 @@ class Replies:
                 order.output_tokens + received * share,
                 order.cost + cost * share,
             )
-            charged.append(Order(*order[:3], *totals))
+            charged.append(Order(*order[:3], *totals, order.is_retry))
 
         choice = (completion.get("choices") or [{}])[0]
         message, model = choice.get("message") or {}, completion.get("model")
         if message.get("refusal") or choice.get("finish_reason") == "content_filter":
             return cost, self.give_up_or_halve(charged, "the model refused", model)
-        if choice.get("finish_reason") == "length":
-            return cost, self.give_up_or_halve(charged, "the reply was cut off", model)
-        found = read_reply(message.get("content") or "", [order.question for order in pack])
+        is_cut_off = choice.get("finish_reason") == "length"
+        found = None if is_cut_off else read_reply(message.get("content") or "", [order.question for order in pack])
         if found is None:
-            return cost, self.give_up_or_halve(charged, "the reply did not follow the schema", model)
+            if len(pack) == 1 and not pack[0].is_retry:  # a model that rambled once may not do so twice
+                return cost, [[charged[0]._replace(is_retry=True)]]
+            reason = "the reply was cut off" if is_cut_off else "the reply did not follow the schema"
+            return cost, self.give_up_or_halve(charged, reason, model)
         answers = {o.key: _answer(o, "answered", mentions, model) for o, mentions in zip(charged, found, strict=True)}
         self.cache.put(ANSWERS, answers)
         return cost, []

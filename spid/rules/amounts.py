@@ -40,6 +40,8 @@ _OTHER_MONEY = re.compile(
     r"(?i)\b(?:capital (?:expenditures|spending)|savings|(?:transaction|integration|related|legal|interest) costs"
     r"|cost of (?:sales|revenues?|goods)|(?:fair|carrying|book) value|contingent|(?:in|de)creased? (?:by|of)"
     r"|(?:in|during|for) (?:fiscal )?\d{4}, we (?:expect|plan))\b[^$]{0,60}$"
+    r"|\b(?:used in|investing activities|integration costs|contingent consideration)\b[^$]{0,110}$"
+    r"|\b(?:shares|stock),? valued at $|\bfor an? $"
 )
 _IN_A_YEAR = re.compile(r" (?:in|during) (?:fiscal |the )?(?:\d{4}|\w+ quarter)")
 _REVISED = re.compile(rf"\b(?:from|previous\w*|original\w*|prior|earlier|initial\w*)\b(?: [a-z]+){{0,4}}? {_HEDGE}")

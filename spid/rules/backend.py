@@ -27,7 +27,10 @@ _REFERS_BACK = re.compile(
     r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur"
     r"|expects? (?:it|production)|its total cost)\b"
 )
-_THE_ONE = r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) (?:our|its|the|an?) "
+_THE_ONE = (
+    r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) (?:our|its|the|an?"
+    r"|approximately|about)? ?"
+)
 _BIOGRAPHY = re.compile(r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^Prior .{0,60} M[rs]\. ")
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
 _OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b")
@@ -93,6 +96,7 @@ class RulesBackend:
             *find_sites(sentence, self._taxonomy),
             *programs.find_restructurings(sentence),
             *programs.find_named_projects(sentence),
+            *programs.find_bare_sites(sentence),
             *programs.find_products(sentence),
         ):
             overlapping = [other for other in kept if sighting.start < other.end and other.start < sighting.end]

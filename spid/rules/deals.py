@@ -10,11 +10,12 @@ from spid.text import word_set, words_of
 CUES = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
     divestiture divestitures divestment spin spinoff spun separation separate venture sale sell sold
-    purchase purchased buy bought disposition disposal combination transaction
+    purchase purchased buy bought disposition disposal combination transaction integration
 """)
 _ASIDE = r"(?: \([^()]{1,80}\))?"
 _STAKE = (
-    r"(?:(?:all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and|additional|majority"
+    r"(?:(?:Company['’]s|all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and"
+    r"|additional|majority"
     r"|minority|controlling|entire|approximately|common|capital|equity|ownership|membership|voting|net|operating"
     r"|half|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity"
     r"|business|operations|ownership|share"
@@ -61,6 +62,7 @@ _OWN_UNIT = re.compile(
     r"(?:our|its|the Company['’]s) (?P<name>(?:(?!(?:in|of|to|other|entire|remaining|core|existing)\b)[a-z-]+ ){1,4}"
     r"(?:business|division|subsidiary|segment))\b(?! (?:to|into) (?!an? |[A-Z]))"
 )
+_INTEGRATION = re.compile(rf"\b[Tt]he integration of (?P<name>{NAME})(?=[,.]| (?:is|was|and|into|has|will)\b)")
 _AGREEMENT = re.compile(
     rf"(?:Plan of (?P<cue>Merger)|(?P<lower>[Mm]erger) [Aa]greement){_ASIDE},? (?:with|by and (?:among|between)"
     rf"(?: the Company,| the Company and)?) (?P<name>{NAME})"
@@ -78,7 +80,8 @@ _NOT_A_TARGET = re.compile(
     r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Common|Class|Series|Level))\b"
 )
 _ROUTINE = re.compile(
-    r" (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers|miners)\b"
+    rf"{_ASIDE} (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers"
+    rf"|miners)\b"
 )
 
 
@@ -105,7 +108,9 @@ def _deals(sentence: Sentence) -> Iterator[Sighting]:
     for match in _TRADE.finditer(text):
         is_company = words_of(match["name"])[-1:] and words_of(match["name"])[-1] in LEGAL_FORMS
         is_stake = match["stake"] and match["stake"] not in ("shares", "stock")
-        if (match["unit"] or is_company or is_stake) and not re.search(
+        is_ours = match["cue"].startswith("purchase") and text.endswith(("our ", "its "), 0, match.start())
+        is_ours = is_ours and re.match(r"[,.]| (?:in|for|on)\b", text[match.end() :]) is not None
+        if (match["unit"] or is_company or is_stake or is_ours) and not re.search(
             r"\b(?:or|any) (?:an? )?$", text[: match.start()]
         ):
             yield from _deal(sentence, match)
@@ -116,6 +121,9 @@ def _deals(sentence: Sentence) -> Iterator[Sighting]:
                 match["cue"] != "transaction" or sentence.is_definite(match.start() - 4, match.start())
             ):
                 yield from _deal(sentence, match)
+    for match in _INTEGRATION.finditer(text) if re.search(r"(?i)acqui|merger", sentence.context) else ():
+        if _is_party(sentence, match["name"]):
+            yield Sighting(*match.span(), "transaction", match["name"])
     for match in _OWN_UNIT.finditer(text):
         if not sentence.is_supposed(match.start()):
             yield from _deal(sentence, match)

@@ -23,6 +23,7 @@ _FINISH = re.compile(
     r"|pushed back)(?! construction)(?: \S+){0,16}? (?:to|until))\b"
 )
 _ADOPTED = re.compile(r"\b(?:announced|approved|initiated|committed|launched|adopted|began|commenced)\b")
+_WITHOUT_SIZE = ("transaction", "restructuring", "product_development", "technology_system", "environmental")
 _PARTNER = re.compile(
     r"\b(?:(?:partner(?:ship|ed|ing)?|collaboration|venture|agreement|contract|together|jointly|alliance) with"
     rf"|(?:our|its) partners?,?) (?P<name>{NAME})"
@@ -32,7 +33,7 @@ _PARTNER = re.compile(
 def add_details(claim: Claim, text: str, sentence: Sentence) -> None:
     """Fills the fields of `claim` that are still empty from `text`, a part of `sentence`."""
     add_amounts(claim, text)
-    if claim.project_type not in ("transaction", "restructuring", "product_development", "technology_system"):
+    if claim.project_type not in _WITHOUT_SIZE:
         claim.capacity = next((size[0] for size in CAPACITY.finditer(text) if _is_its_size(size, claim)), None)
     _add_dates(claim, text)
     if claim.project_type == "restructuring" and not claim.start and _ADOPTED.search(text):

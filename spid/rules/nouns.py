@@ -15,10 +15,10 @@ _NOT_MODIFIERS = (FUNCTION_WORDS - word_set("one two three four five six first s
     "which include includes near into between own owns owned operate operates lease leases leased than per using"
 )
 _NOT_A_SITE = re.compile(
-    r"(?:credit|loan|revolving|debt|financing|liquidity|securitization|repurchase|paper|bridge|term|bank|secured|abl"
-    r"|borrowing|receivables?|warehouse(?= facil)|property,|web|internet|online|app|cost|profit|post|patent|trademark"
-    r"|year|day|talent|competitors?['’]s?|customers?['’]s?|suppliers?['’]s?|discontinued|continuing|comparable|same"
-    r"|box|back|executive|microsoft|trial|clinical|and) $",
+    r"\b(?:(?:credit|loan|revolving|debt|financing|liquidity|securitization|repurchase|paper|bridge|term|bank|secured"
+    r"|abl"
+    r"|borrowing|receivables?|warehouse|year|day) facilit\w+|(?:property,|web|internet|online|app|cost|profit|post"
+    r"|patent|trademark|talent|discontinued|continuing|comparable|same|box|back|executive|trial|clinical) \w+)$",
     re.IGNORECASE,
 )
 _AS_MODIFIER = re.compile(
@@ -147,7 +147,7 @@ def _is_modifier(place: FoundPlace, text: str, start: int) -> bool:
 
 def _is_site(noun: Noun, text: str) -> bool:
     head, modifiers = text[noun.head : noun.end].lower(), text[noun.start : noun.head]
-    if _NOT_A_SITE.search(text, max(noun.head - 16, 0), noun.head) and not modifiers.endswith("and "):
+    if _NOT_A_SITE.search(text, max(noun.head - 16, 0), noun.end):
         return False
     if _AS_MODIFIER.match(text, noun.end) or re.search(r"(?:competitor|customer|supplier)s?['’]", modifiers):
         return False

@@ -14,12 +14,16 @@ _SYSTEM_WORK = re.compile(
     r"|replac(?:e|ed|ing|ement)|transition(?:ing)?|conver(?:t|ted|ting|sion)|deploy(?:ing|ment)|install(?:ing|ation))\b"
 )
 _SYSTEM_NOUN = re.compile(r"(?: \([^)]{1,12}\))? (?:software )?(?:system|platform|solution)s?", re.IGNORECASE)
-_SOLD_TO_OTHERS = re.compile(r"\b(?:customers?|clients?)(?:['’]s?)? (?:\w+ ){0,3}$|\b(?:such as|e\.g\.,?) $")
+_SAP_SOFTWARE = re.compile(r"(?:rollout|implementation) of SAP|(?:implementing|to) SAP|SAP (?:sys|soft|plat|impl|roll)")
+_SOLD_TO_OTHERS = re.compile(
+    r"\b(?:customers?|clients?)(?:['’]s?)? (?:\w+ ){0,3}$|\b(?:customer|client)s? uses?\b|\b(?:such as|e\.g\.,?) $"
+)
 
-_DRUG = r"[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|zumab|cept|mod)\b"
+_DRUG = r"\b[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|zumab|cept|mod)\b"
 _PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?(?P<name>{NAME}|{_DRUG})"
 _TRIAL = r"Phase (?:[123]|I{1,3})[ab]?(?:/(?:[23]|I{2,3})[ab]?)?"
 _PRODUCT_WORK = (
+    re.compile(rf"\b(?:product|drug) candidate,? {_PRODUCT}"),
     re.compile(rf"{_TRIAL} (?:[\w-]+ ){{0,4}}?(?:trials?|stud(?:y|ies)|program) (?:of|for|evaluating|with) {_PRODUCT}"),
     re.compile(rf"\b(?:s?NDA|s?BLA|New Drug Application|Biologics License Application)(?: \([^)]+\))? for {_PRODUCT}"),
     re.compile(
@@ -57,7 +61,7 @@ _PROGRAM_CUES = word_set("""
 """)
 _TITLED_PROGRAM = re.compile(
     r"(?<![\w-])(?P<name>(?:(?:Fiscal |FY ?)?(?:19|20)\d\d |[A-Z][\w&-]* (?:(?:and|for|to) (?=[A-Z]))?){1,6}"
-    r"(?:[Pp]lan|Program|Initiative)\b)"
+    r"(?:[Pp]lan|[Pp]rogram|Initiative)\b)"
 )
 _DATED_PROGRAM = re.compile(
     rf"(?i)\b(?P<name>(?:19|20)\d\d (?:[a-z-]+ )?(?:{_PROGRAM_WORDS}) (?:plan|program|initiative))\b"
@@ -76,7 +80,8 @@ _PAY_PLAN = re.compile(
     r"|savings plan|equity|repurchase|compensation|energy eff"
 )
 _CUTS = re.compile(
-    r"restructuring|severance|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel|positions|headcount)"
+    r"restructuring|severance|(?:cost|expense) savings|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel"
+    r"|positions|headcount)"
 )
 _IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
 
@@ -87,20 +92,27 @@ _CLEANUP = re.compile(
 _WATER = re.compile(r"\b((?:[A-Z][a-z]+ ){1,3}(?:River|Harbor|Creek|Bay))\b")
 _NAMED_PROJECT = re.compile(
     rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
-    r"(?:project|expansion(?! of| in| into)|deployment|build-?out|development(?= offshore| in [A-Z]| project))\b"
+    r"(?:project|expansion(?! of| in| into)|deployment|build-?out|uprate|development(?= offshore| in [A-Z]| project"
+    r"| started| began))\b"
     r"|(?:[A-Z][\w-]+ ){1,5}(?:Project|Expansion|(?:Replacement|Modernization) Program)\b(?! [A-Z])(?: \d\b)?)"
 )
+_UNDER_CONSTRUCTION = re.compile(rf"(?P<name>{NAME})(?:, [^,]{{1,80}},)? is (?:currently )?under construction")
 _TYPE_HINTS = (
     (re.compile(r"(?i)\b(?:solar|wind|hydro\w*|power|generati\w+|MW|megawatts?|nuclear)\b"), "power_generation"),
-    (re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail)\b"), "network_infrastructure"),
     (
-        re.compile(r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|first production|barrels|drilling)\b"),
+        re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail|satellites?)\b"),
+        "network_infrastructure",
+    ),
+    (
+        re.compile(
+            r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|(?:first|started) production|barrels|drilling)\b"
+        ),
         "resource_development",
     ),
     (re.compile(r"(?i)\b(?:apartment|residential|mixed-use|redevelopment|hotel)\b"), "real_estate_development"),
     (re.compile(r"(?i)\b(?:remediation|emissions?|environmental|carbon)\b"), "environmental"),
     (re.compile(r"(?i)\b(?:restructuring|savings|severance)\b"), "restructuring"),
-    (re.compile(r"(?i)\bexpansion\b"), "facility_expansion"),
+    (re.compile(r"(?i)\b(?:expansion|uprate)\b"), "facility_expansion"),
     (re.compile(r"(?i)\b(?:construction|plant|facility|estimated cost)\b"), "new_facility"),
 )
 
@@ -112,6 +124,8 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
             continue
         work = _SYSTEM_WORK.search(text, max(start - 70, 0), end + 40)
         is_passing = text[end - 1] == "s" and not text[start].isupper() and work and work[0] != "new"
+        if text[start:end] == "SAP" and not _SAP_SOFTWARE.search(text):
+            continue  # the company, not its software
         if (
             work
             and not is_passing
@@ -121,7 +135,11 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
             name = text[start : noun.end() if noun else end]
             yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
             return
-    if "new" in sentence.words and (system := NEW_SYSTEM.search(text)) and not sentence.is_supposed(system.start()):
+    if (
+        sentence.words & {"new", "legacy"}
+        and (system := NEW_SYSTEM.search(text))
+        and not sentence.is_supposed(system.start())
+    ):
         yield Sighting(*system.span(), "technology_system", name=system["name"])
 
 
@@ -151,7 +169,9 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
         is_program = (
             _IS_PROGRAM.search(name) or "restructuring" in nearby or "severance" in nearby or "improvement plan" in text
         )
-        is_program = is_program or (name.lower().endswith("plan") and _CUTS.search(sentence.context))
+        is_program = is_program or (
+            _CUTS.search(sentence.context if name.lower().endswith("plan") else text[match.end() :][:110])
+        )
         if is_specific and is_program and not _PAY_PLAN.search(name):
             yield Sighting(*match.span(), "restructuring", name=name)
             return
@@ -171,9 +191,25 @@ def find_cleanups(sentence: Sentence) -> Iterator[Sighting]:
         yield Sighting(*water.span(), "environmental", water[1])
 
 
+def find_bare_sites(sentence: Sentence) -> Iterator[Sighting]:
+    """Sites with no noun to say what they are: "our Kaysville, Utah expansion", "Vega is under construction"."""
+    text = sentence.text
+    for place in sentence.places if "expansion" in sentence.words else ():
+        if place.place.town and text.startswith((" expansion", ", expansion"), place.end):
+            yield Sighting(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
+    if (site := _UNDER_CONSTRUCTION.match(text)) and sentence.identifies(name := trim_name(site["name"])):
+        yield Sighting(*site.span(), _hinted_type(name, text) or "new_facility", name)
+
+
+def _hinted_type(name: str, text: str) -> str | None:
+    return next((kind for scope in (name, text) for hint, kind in _TYPE_HINTS if hint.search(scope)), None)
+
+
 def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
     """ "The Willow project": the filer calls it a project, and the words around it say of what kind."""
-    if sentence.words.isdisjoint(("project", "expansion", "deployment", "buildout", "out", "development", "program")):
+    if sentence.words.isdisjoint(
+        ("project", "expansion", "deployment", "buildout", "out", "development", "program", "uprate")
+    ):
         return
     text = sentence.text
     for match in _NAMED_PROJECT.finditer(text):
@@ -183,8 +219,7 @@ def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
         proper = " ".join(word for word in name.split() if not word.islower())
         if not (is_introduced and sentence.identifies(proper)):
             continue
-        hints = (kind for scope in (name, text) for hint, kind in _TYPE_HINTS if hint.search(scope))
-        if project_type := next(hints, None):
+        if project_type := _hinted_type(name, text):
             place = next((place for place in sentence.places if 0 < place.start - match.end() < 20), None)
             location = text[place.start : place.end] if place else None
             yield Sighting(start, place.end if place else match.end(), project_type, name=name, location=location)

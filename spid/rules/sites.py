@@ -14,7 +14,7 @@ from spid.taxonomy import Taxonomy
 from spid.text import word_set
 
 # What may stand between an action and its noun: "closure of [one of the four potlines at] the smelter".
-_DIRECT = re.compile(r" (?:(?:and|,) \w+ |work )?(?:(?:of|on|for|at) )?(?:the (?:\w+ ){1,2}of )?")
+_DIRECT = re.compile(r" (?:(?:and|,) \w+ |work )?(?:(?:of|on|for|at) )?(?:the (?:\w+ ){1,2}of |approximately |about )?")
 _INDIRECT = re.compile(r" (?:[\w$%.,()/’'-]+ ){0,10}?(?:of|at|to|in|for) ")
 _CLAUSE_WORDS = word_set("""
     which that because due result while but was were is are has have had will compared from by as with including offset
@@ -97,8 +97,11 @@ def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | Non
     location = text[place.start : place.end] if place else town
     is_in_town, is_in_region = bool(place and place.place.town), bool(place and place.place.region)
     is_being_built = action.kind == "build" and not place and sentence.words & {"constructing", "construction"}
+    is_being_built = is_being_built and sentence.words & {"we", "company"}
+    is_counted = re.search(r"\d", text[noun.start : noun.head]) and "announced" in sentence.words
+    is_withdrawal = action.kind == "closure" and (place or is_counted)
     if (
-        (is_plural and not (name or is_in_town or is_in_region or is_being_built))
+        (is_plural and not (name or is_in_town or is_in_region or is_being_built or is_withdrawal))
         or (head in ("office", "store", "hub") and not is_in_town)  # "Program Office", "App Store"
         or (head.startswith("operation") and not (action.kind == "closure" and location))
         or (action.kind == "trade" and not (location or (name and sentence.is_definite(noun.lead, noun.start))))

@@ -27,11 +27,11 @@ ACTION_AFTER = re.compile(
     r",? (?:(?P<noun>expansions?|closures?|closings?|shutdown|construction|retrofit|renovation|modernization|restart"
     r"|conversion|build-?out|deployment|rollout|project)\b"
     r"|(?:\([^)]{1,40}\),? |\()?(?:which |that )?(?:(?:is|are|was|were|will|has|have|had|be|been|being|currently|now"
-    r"|permanently|temporarily|expected|scheduled|planned|remains?|still|to|officially|successfully) ){0,5}"
+    r"|permanently|temporarily|expected|scheduled|planned|remains?|on track|still|to|officially|successfully) ){0,5}"
     r"(?P<verb>under (?:construction|development)|built|constructed|completed?|open(?:ed)?(?= in| on| during|[.,])"
     r"|closed?|shut down|idled|retired|mothballed|expanded|delayed|postponed|cancell?ed|on hold|placed (?:in"
     r"|into) service"
-    r"|(?:began|begin|commenced?|started|achieved|entered|enter) (?:commercial )?(?:production|operations?|service)"
+    r"|(?:began|begin|commenced?|start(?:ed)?|achieved|enter(?:ed)?) (?:[a-z]+ )?(?:production|operations?|service)"
     r"|c[ao]me on-?line|became operational)\b)"
 )
 NEW = word_set("new future planned proposed greenfield replacement")

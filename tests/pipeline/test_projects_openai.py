@@ -150,6 +150,12 @@ def test_a_window_that_gets_no_answer_is_isolated_recorded_and_not_asked_again(g
     assert len(server.requests) == asked
 
 
+def test_a_reply_that_is_cut_off_once_is_asked_for_again(gated, server, singly):
+    server.cuts_off = lambda _: len(server.requests) == 2
+    extract_mentions(gated)
+    assert_all_bought_once(gated, server)
+
+
 def test_a_request_too_long_for_a_local_model_is_halved(gated, server):
     too_long = error(400, "exceed_context_size_error", "the request exceeds the available context size")
     server.before = lambda request: too_long if request.body.count(b"We will open") > 2 else None
