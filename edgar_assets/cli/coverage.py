@@ -28,7 +28,7 @@ def coverage(failed: bool, output_format: str) -> None:
             if failed or output_format != "table":
                 return
             failures = db.sql(_FAILED).fetchall()
-        problems = [f"CIK {unit.key} could not be listed. {unit.reason}" for unit in store.ledger.failures(LISTED)]
+        problems = [f"CIK {unit.key}: {unit.reason}" for unit in store.ledger.failures(LISTED)]
         problems += [
             f"{origin if accession.startswith('file-') else accession}: {reason}"
             for accession, _, _, origin, reason in failures

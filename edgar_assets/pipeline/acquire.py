@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -71,6 +71,7 @@ class _Intake:
         self._unparsed: list[Unit] = []
         self._parsing: Future[Parsed] | None = None
         self._parser: Parser | None = None
+        self._is_abandoned = False
         self._stack = ExitStack()
         self._thread = ThreadPoolExecutor(1, "parse")
 
@@ -78,7 +79,8 @@ class _Intake:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        with self._thread, self._stack:
+        self._is_abandoned = bool(error_type)
+        with self._stack, self._thread:
             self.record()
             if not error_type:
                 self._collect()
@@ -104,7 +106,17 @@ class _Intake:
         units, self._unparsed = stale_among(self.store, self._unparsed), []
         if units:
             self._parser = self._parser or self._stack.enter_context(Parser(self.store))
-            self._parsing = self._thread.submit(parse_and_commit, self._parser, units)
+            self._parsing = self._thread.submit(self._parse, self._parser, units)
+
+    def _parse(self, parser: Parser, units: Sequence[Unit]) -> Parsed:
+        def stop_if_abandoned(_: int) -> None:
+            if self._is_abandoned:
+                raise CancelledError
+
+        parsed = parser.parse(units, stop_if_abandoned)
+        self.store.merge(parsed.batch_ids)
+        self.store.publish()
+        return parsed
 
     def _collect(self) -> None:
         if self._parsing:
@@ -118,10 +130,3 @@ def stale_among(store: Store, units: Sequence[Unit]) -> list[Unit]:
     keys = [unit.key for unit in units]
     raw, parsed = store.ledger.units(RAW, keys), store.ledger.units(PARSED, keys)
     return [unit for unit in units if unit.key not in parsed or parsed[unit.key].digest != raw[unit.key].digest]
-
-
-def parse_and_commit(parser: Parser, units: Sequence[Unit]) -> Parsed:
-    parsed = parser.parse(units)
-    parser.store.merge(parsed.batch_ids)
-    parser.store.publish()
-    return parsed

@@ -1,10 +1,9 @@
 """A whole day's filings in one request, from the SEC's daily `.nc.tar.gz`, with its corrections and deletions."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import ExitStack
 from datetime import date
-from pathlib import Path
 
 from edgar_assets.clock import now
 from edgar_assets.errors import FilingError, MissingAtSourceError
@@ -35,11 +34,13 @@ def crowded_days(store: Store, scope: Scope) -> dict[date, dict[str, Wanted]]:
 
 def take_daily_archive(store: Store, sec: Sec, day: date, wanted: Mapping[str, Wanted]) -> list[Arrival]:
     """Store the wanted filings and all corrections. Whatever the archive lacks is left to be fetched singly."""
-    with store.leases.hold(f"daily_archive:{day}"), tempfile.TemporaryDirectory(dir=store.home, prefix=".") as folder:
+    with store.leases.hold(f"daily_archive:{day}"), ExitStack() as stack:
         missing = wanted.keys() - versions_of(store, list(wanted)).keys()
         if len(missing) < FILINGS_FOR_AN_ARCHIVE:  # another shard has been here
             return []
-        path = Path(folder, f"{day:%Y%m%d}.nc.tar.gz")
+        path = store.home / "bulk" / f"{day:%Y%m%d}.nc.tar.gz"  # a fixed name: what a killed run leaves is overwritten
+        path.parent.mkdir(exist_ok=True)
+        stack.callback(path.unlink, missing_ok=True)
         try:
             reply = sec.download(daily_archive_path(day), path, hash_file)
         except (MissingAtSourceError, BadReplyError):

@@ -24,6 +24,7 @@ class History:
     filings: pl.DataFrame
     pages_held: frozenset[str]
     digest: str
+    gap: str | None = None  # why a page could not be had
 
     @classmethod
     def load(cls, store: Store, cik: int, known: Mapping[str, Submissions]) -> "History":
@@ -70,7 +71,10 @@ def store_submissions(store: Store, name: str, body: bytes, parsed: Submissions,
 def commit_histories(store: Store, histories: Sequence[History], failures: Mapping[int, str] | None = None) -> int:
     """Returns how many had changed."""
     basis, held = store.ledger.seq(), store.ledger.units(LISTED, [str(each.cik) for each in histories])
-    units = {each.cik: Unit(str(each.cik), str(each.cik), VERSION, basis, digest=each.digest) for each in histories}
+    units = {
+        each.cik: Unit(str(each.cik), str(each.cik), VERSION, basis, digest=each.digest, reason=each.gap)
+        for each in histories
+    }
     changed = [each for each in histories if _differs(held.get(str(each.cik)), units[each.cik])]
     failed = [
         Unit(str(cik), str(cik), VERSION, basis, state="failed", reason=why) for cik, why in (failures or {}).items()
@@ -87,7 +91,7 @@ def commit_histories(store: Store, histories: Sequence[History], failures: Mappi
 
 
 def _differs(old: Unit | None, new: Unit) -> bool:
-    return not old or (old.digest, old.version, old.reason) != (new.digest, new.version, None)
+    return not old or (old.digest, old.version, old.reason) != (new.digest, new.version, new.reason)
 
 
 def _union(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -1,7 +1,8 @@
 """Keeps each company's list of filings current, asking the SEC only about companies that have filed."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -174,18 +175,21 @@ class _Refresh:
         def commit() -> None:
             self.inventory.changed += commit_histories(self.store, histories, failures)
             self.inventory.failures |= failures
-            self._mark([each.cik for each in histories], complete_at)
+            self._mark([each.cik for each in histories if not each.gap], complete_at)
             histories.clear()
             failures.clear()
 
         rows = 0
-        with progress("Listing companies' filings", len(ciks)) as advance:
+        outcomes = fetch_each(self.sec, partial(self._history, get, only_if_wanted), sorted(ciks))
+        with progress("Listing companies' filings", len(ciks)) as advance, closing(outcomes):
             try:
-                for cik, outcome in fetch_each(self.sec, partial(self._history, get, only_if_wanted), sorted(ciks)):
+                for cik, outcome in outcomes:
                     advance(1)
                     if isinstance(outcome, History):
                         histories.append(outcome)
                         rows += len(outcome.filings)
+                        if outcome.gap and is_last_resort:
+                            self.inventory.failures[cik] = outcome.gap
                     elif isinstance(outcome, SourceError) and is_last_resort:
                         failures[cik] = str(outcome)
                     if rows > ROWS_PER_COMMIT or len(histories) >= COMPANIES_PER_COMMIT:
@@ -209,8 +213,11 @@ class _Refresh:
         keep(file_name(cik), body, main, fields)
         history, fetched = History.load(self.store, cik, known), set[str]()
         while pages := {page.name for page in history.missing_pages(self.scope.since)} - fetched:
-            for name in sorted(pages):
-                keep(name, *get(name))
+            try:
+                for name in sorted(pages):
+                    keep(name, *get(name))
+            except (MissingAtSourceError, BadReplyError) as error:
+                return replace(History.load(self.store, cik, known), gap=f"Its older filings are not listed. {error}")
             history, fetched = History.load(self.store, cik, known), fetched | pages
         return history
 

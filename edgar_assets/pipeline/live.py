@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 class Cursor(BaseModel):
     """Saved as one value, so that a row is never marked as seen without its filing being owed."""
 
-    seen: list[Sighting] = []
+    seen: list[Sighting] = []  # the top of the feed, in its order
     owed: dict[str, Sighting] = {}
 
 
@@ -109,15 +109,14 @@ class _Follower:
     def poll(self) -> None:
         self.polls += 1
         seen = set(self.cursor.seen)
-        oldest = min(map(_stamp, seen), default=0)
         try:
-            rows, is_complete = walk_feed(self.sec, lambda row: row in seen or _stamp(row) < oldest, live=True)
+            rows, is_complete = walk_feed(self.sec, seen.__contains__, live=True)
         except (BadReplyError, MissingAtSourceError) as error:
             log.warning("%s The next poll will try again.", error)
             return
         if seen and not is_complete:
             log.warning("The feed no longer reaches back to the last poll. The next run or reconcile fills the gap.")
-        if not (new := [row for row in rows if row not in seen and _stamp(row) >= oldest]):
+        if not (new := [row for row in rows if row not in seen]):
             return
         scope = self.asked or live_scope(self.store)
         wanted = [row for row in new if scope.wants(row.form, row.filing_date)]
@@ -126,7 +125,7 @@ class _Follower:
             wanted = [row for row in wanted if row.cik in ciks]
         for row in sorted(wanted, key=lambda row: (_stamp(row), -row.cik)):
             self.cursor.owed[row.accession] = row
-        self.cursor.seen = sorted([*new, *seen], key=_stamp)[-ROWS_REMEMBERED:]
+        self.cursor.seen = list(dict.fromkeys([*rows, *self.cursor.seen]))[:ROWS_REMEMBERED]
         self._start()
         record_sightings(self.store, wanted)
         self._save()

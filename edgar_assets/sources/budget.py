@@ -7,10 +7,11 @@ that stalls between taking a slot and sending cannot bunch up with later request
 import hashlib
 import json
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -133,10 +134,10 @@ def file_book(path: Path) -> Book:
 
 
 def _cache_folder(store: Store) -> Path:
-    try:
-        return user_cache_path("edgar-assets", ensure_exists=True)
-    except OSError:  # a container whose user has no home
-        return store.home
+    with suppress(OSError):
+        if os.access(folder := user_cache_path("edgar-assets", ensure_exists=True), os.W_OK):
+            return folder
+    return store.home  # in a container whose user has no home
 
 
 def _wait(page: dict[str, Any], now: float, live: bool) -> float:

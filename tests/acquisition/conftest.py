@@ -19,7 +19,7 @@ def edgar():
 
 @pytest.fixture
 def settings(tmp_path, edgar, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(budget, "user_cache_path", lambda *_, **__: tmp_path)
     return Settings(home=tmp_path / "data", user_agent=AGENT, workers=1, **edgar.settings)
 
 

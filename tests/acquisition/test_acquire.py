@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -58,6 +59,7 @@ def test_faults_lose_nothing(store, sec, edgar):
 @pytest.mark.parametrize(("fault", "error"), [("empty", SourceError), ("throttle", ThrottledError)])
 def test_an_outage_or_a_lasting_block_stops_the_run(store, sec, edgar, monkeypatch, fault, error):
     monkeypatch.setattr(fetching, "FAILURES_IN_AN_OUTAGE", 3)
+    monkeypatch.setattr(sec, "patience", replace(sec.patience, after_throttle=0.01))
     for _ in range(100):
         edgar.file(1)
     edgar.faults[".txt"].extend([fault] * 1000)

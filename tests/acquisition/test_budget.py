@@ -7,7 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from edgar_assets.errors import RunError
+from edgar_assets.settings import Settings
+from edgar_assets.sources import budget as budget_module
 from edgar_assets.sources.budget import Book, Budget, file_book
+from edgar_assets.store import Store
 from tests.acquisition.conftest import AGENT
 
 CLIENT = """
@@ -25,7 +28,8 @@ with Store(Settings(home=home, sec_url=address, user_agent=agent), create=True) 
 """
 
 
-def test_four_processes_with_two_data_folders_share_one_budget(edgar, settings, tmp_path):
+def test_four_processes_with_two_data_folders_share_one_budget(edgar, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     edgar.files["/page"] = b"text"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     commands = ([sys.executable, "-c", CLIENT, tmp_path / home, edgar.address, AGENT] for home in "aabb")
@@ -69,3 +73,16 @@ def test_stopping_does_not_wait_out_a_cool_down(tmp_path):
         waiting = thread.submit(budget.take)
         with budget.refusing(), pytest.raises(RunError):
             waiting.result(timeout=10)
+
+
+def test_a_cool_down_reaches_another_machine_through_postgresql(tmp_path, postgres_url, monkeypatch):
+    with Store(Settings(home=tmp_path / "data", catalog_url=postgres_url), create=True) as store:
+        machines = []
+        for name in "ab":
+            (cache := tmp_path / name).mkdir()
+            monkeypatch.setattr(budget_module, "user_cache_path", lambda *_, cache=cache, **__: cache)
+            machines.append(Budget.of(store, "http://127.0.0.1:9"))
+        started = time.time()
+        machines[0].cool_down(0.6)
+        machines[1].take()
+        assert time.time() - started >= 0.5

@@ -67,6 +67,16 @@ def test_old_pages_wait_until_the_scope_reaches_them(store, sec, edgar):
     assert listed(store) == set(edgar.filings)
 
 
+def test_a_missing_page_is_reported_and_asked_for_again(store, sec, edgar):
+    edgar.recent_rows = 1
+    _, recent = edgar.file(1), edgar.file(1)
+    edgar.faults["-submissions-"].append("missing")
+    assert "older filings" in list_filings(store, sec, of(1)).failures[1]
+    assert listed(store) == {recent.accession}
+    assert not list_filings(store, sec, of(1)).failures
+    assert (listed(store), store.ledger.failures(LISTED)) == (set(edgar.filings), [])
+
+
 def test_an_unknown_cik_is_a_failure_and_the_rest_are_listed(store, sec, edgar):
     edgar.file(1)
     assert list(list_filings(store, sec, of(1, 2)).failures) == [2]
