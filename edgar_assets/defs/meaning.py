@@ -8,7 +8,7 @@ from edgar_assets.store.tables.meaning import COMPARED, EMBEDDED, EXPOSED, SCORE
 GROUP = "meaning"
 
 
-@dg.asset(deps=["merge"], group_name=GROUP, tags=EMBEDDINGS, **BY_SHARD)
+@dg.asset(deps=["merge"], group_name=GROUP, tags=EMBEDDINGS, pool="embedding", **BY_SHARD)
 def embeddings(context: dg.AssetExecutionContext, store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per passage, with its vector. Text that was embedded before comes from the cache."""
     from edgar_assets.pipeline.embed import embed_filings
