@@ -29,13 +29,12 @@ run_launcher:
       env: CELERY_RESULT_BACKEND
 
 # Set the limit to the number of workers, so that runs wait in Dagster's queue, where the UI shows them.
-run_coordinator:
-  module: dagster.core.run_coordinator
-  class: QueuedRunCoordinator
-  config:
+concurrency:
+  runs:
     max_concurrent_runs:
       env: DAGSTER_MAX_RUNS
-    dequeue_interval_seconds: 2
+  pools:
+    granularity: run
 
 # Catches a run that no worker ever started. One that dies later is caught by its heartbeat.
 run_monitoring:

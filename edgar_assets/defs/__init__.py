@@ -15,7 +15,8 @@ from edgar_assets.store import Store
 
 @dg.resource(description="The dataset that the EDGAR_ASSETS_* settings name.")
 def store_resource(context: dg.InitResourceContext) -> Iterator[Store]:
-    with Store(create=True) as store, watched(store, context.run) if context.run else nullcontext():
+    run, instance = context.run, context.instance
+    with Store(create=True) as store, watched(store, instance, run) if run and instance else nullcontext():
         yield store
 
 

@@ -25,10 +25,13 @@ def imported_files(store: StoreParam, config: ImportConfig) -> dg.MaterializeRes
     """One raw object per local file given to `edgar-assets ingest`. With no paths in its config it does nothing."""
     if not config.paths:
         return report(store)
-    imported = import_files(
-        store, [Path(path) for path in config.paths], Path(config.manifest) if config.manifest else None
-    )
-    return report(store, **{**imported.counts, **failures(imported.failures)})
+    manifest = Path(config.manifest) if config.manifest else None
+    imported = import_files(store, [Path(path) for path in config.paths], manifest)
+    metadata = {**imported.counts, **failures(imported.failures)}
+    if imported.unlisted:
+        note = f"The manifest has no row for {len(imported.unlisted):,} document(s), such as {imported.unlisted[0]}."
+        metadata["notice"] = f"{metadata.get('notice', '')}\n{note}".strip()
+    return report(store, **metadata)
 
 
 @dg.asset(**BY_SHARD, group_name="corpus", deps=["raw_filings", imported_files], kinds={"python", "parquet"})

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,6 +24,7 @@ from edgar_assets.store.tables.corpus import PARSED, RAW
 ARRIVALS_PER_COMMIT = 2000
 
 _ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}")
+_naming = threading.Lock()  # two copies of a lone document must see each other
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 
 
@@ -30,16 +32,21 @@ _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 class Imported:
     counts: Counter[str] = field(default_factory=Counter)  # by kind of file
     failures: dict[str, str] = field(default_factory=dict)  # the reason, by path
+    unlisted: list[str] = field(default_factory=list)  # lone documents that the manifest has no row for
 
 
 def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None = None) -> Imported:
     store.refuse_demo()
+    if any(path.resolve() == store.home for path in paths):
+        raise InputError(f"{store.home} is the data folder itself. Name a folder of filings, or set EDGAR_ASSETS_HOME.")
     manifest = Manifest(manifest_path)
     files = find_files(paths, leave_out=[store.home, *([manifest_path.resolve()] if manifest_path else [])])
     imported, arrivals, mended = Imported(), [], []
     with progress("Importing files", None if any(map(is_archive, files)) else len(files)) as advance:
         for path, kind, outcomes in _import_all(store, files, manifest):
             imported.counts[kind] += 1
+            if manifest_path and kind == "documents" and not manifest.entry(path):
+                imported.unlisted.append(str(path))
             imported.failures |= {str(path): each.failure for each in outcomes if each.failure}
             arrivals += outcomes
             if kind != "failed":
@@ -73,7 +80,8 @@ def _import(store: Store, file: LocalFile, entry: Entry) -> tuple[Path, str, lis
             return file.path, _import_json(store, file.name, body), []
         header = read_header(body)
         if header.dialect == "document":
-            return file.path, "documents", _import_document(store, file.name, body, entry)
+            with _naming:
+                return file.path, "documents", _import_document(store, file.name, body, entry)
         accession = header.accession or accession or hash_id(hashlib.sha256(body).hexdigest())
         hints = Hints(cik=header.company and header.company.cik, form=header.form)
         check_submission(body)

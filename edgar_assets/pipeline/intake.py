@@ -7,6 +7,7 @@ from typing import Any
 
 from edgar_assets.pipeline.identity import Hints
 from edgar_assets.store import Extract, Store, Unit, digest_of
+from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.corpus import FETCH_OUTCOMES, RAW
 
 SOURCE, KIND = "edgar", "filing"
@@ -67,3 +68,14 @@ def record_arrivals(store: Store, arrivals: Sequence[Arrival]) -> list[Unit]:
     store.commit(RAW, units, {FETCH_OUTCOMES: FETCH_OUTCOMES.from_tuples(rows)})
     basis = store.ledger.seq()
     return [Unit(unit.key, unit.company, basis=basis) for unit in units if unit.state == "done"]
+
+
+def recover_arrivals(store: Store) -> None:
+    """Record again the filings whose bytes are held but whose record was lost to damage."""
+    retired = list(store.ledger.units(RAW, state="retired"))
+    for some in in_slices(retired):
+        arrivals = []
+        for accession, versions in versions_of(store, some).items():
+            hints = hints_of(versions)
+            arrivals.append(Arrival(accession, hints.cik, hints.form, versions[-1].url or accession))
+        record_arrivals(store, arrivals)

@@ -39,17 +39,24 @@ class LocalFile:
 
 def find_files(paths: Sequence[Path], *, leave_out: Sequence[Path] = ()) -> list[Path]:
     """The named files, and those below the named folders that are not hidden."""
-    found = []
+    found: list[Path] = []
+    seen = set(leave_out)
+
+    def keep_unreadable(error: OSError) -> None:
+        found.append(Path(error.filename))  # reading it as a file will report it
+
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no file or folder at {path}.")
         if not path.is_dir():
             found.append(path)
-        for folder, folders, names in os.walk(path):
-            below = {name: Path(folder, name) for name in (*folders, *names) if not _is_hidden(name)}
-            wanted = {name: each for name, each in below.items() if each.resolve() not in leave_out}
-            folders[:] = sorted(name for name in folders if name in wanted)
-            found += [wanted[name] for name in sorted(names) if name in wanted]
+            continue
+        for folder, folders, names in os.walk(path, onerror=keep_unreadable, followlinks=True):
+            for entries in (folders, names):
+                places = {Path(folder, name).resolve(): name for name in sorted(entries) if not _is_hidden(name)}
+                entries[:] = [name for place, name in places.items() if place not in seen]
+                seen.update(places)
+            found.extend(Path(folder, name) for name in names)
     if not found:
         raise InputError(f"There are no files in {', '.join(map(str, paths))}.")
     return list(dict.fromkeys(found))

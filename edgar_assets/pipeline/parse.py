@@ -13,7 +13,7 @@ from edgar_assets.errors import FilingError
 from edgar_assets.filings import read_filing
 from edgar_assets.pipeline.facts import fact_rows
 from edgar_assets.pipeline.identity import Hints, identify
-from edgar_assets.pipeline.intake import hints_of, inputs_digest, versions_of
+from edgar_assets.pipeline.intake import hints_of, inputs_digest, recover_arrivals, versions_of
 from edgar_assets.pipeline.ownership import ownership_rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.pipeline.revisions import Revision, Version
@@ -59,6 +59,8 @@ def parse_filings(
     store: Store, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False, everything: bool = False
 ) -> Parsed:
     """Stage the rows of every filing that is new or stale, or with `everything` of all."""
+    if retry_failed:
+        recover_arrivals(store)
     version = "none yet" if everything else str(PROCESSOR_VERSION)
     pending = store.ledger.pending(PARSED, version, shards, retry_failed=retry_failed)
     if not pending:

@@ -71,11 +71,15 @@ class Ledger:
         """The units that a stage has not built from its present inputs with this version, company by company."""
         with self.catalog.reading() as db:
             basis: int = db.execute(sa.select(head.c.seq)).scalar_one()
-            found = {row.key: row.company for row in db.execute(_stale(stage, version, retry_failed))}
-            staged = sa.select(batches.c.staged_units).where(batches.c.state == "staged", batches.c.stage == stage.name)
-            for unit in (unit for batch in db.execute(staged) for unit in batch.staged_units):
-                if unit["version"] == version:
-                    found.pop(unit["key"], None)
+            stale = db.execute(_stale(stage, version, retry_failed)).all()
+            batched = sa.select(batches.c.staged_units).where(
+                batches.c.state == "staged", batches.c.stage == stage.name
+            )
+            offered = (
+                unit for batch in db.execute(batched.order_by(batches.c.changed_at)) for unit in batch.staged_units
+            )
+            staged = {unit["key"]: unit["basis"] for unit in offered if unit["version"] == version}
+        found = {row.key: row.company for row in stale if staged.get(row.key, -1) < row.seq}
         work = (Unit(key, company, version, basis) for key, company in found.items() if (company or key) in shards)
         return sorted(work, key=lambda unit: (unit.company or "", unit.key))
 
@@ -84,8 +88,10 @@ class Ledger:
         with self.catalog.reading() as db:
             return len(set(db.scalars(_stale(stage, None, retry_failed=False))))
 
-    def units(self, stage: Stage, keys: Sequence[str] | None = None) -> dict[str, Unit]:
-        query = sa.select(units).where(units.c.stage == stage.name)
+    def units(
+        self, stage: Stage, keys: Sequence[str] | None = None, *, state: UnitState | None = None
+    ) -> dict[str, Unit]:
+        query = sa.select(units).where(units.c.stage == stage.name, units.c.state == state if state else sa.true())
         queries = [query] if keys is None else [query.where(units.c.key.in_(some)) for some in in_slices(keys)]
         with self.catalog.reading() as db:
             return {row.key: unit_of(row) for each in queries for row in db.execute(each)}
@@ -125,14 +131,15 @@ class Ledger:
 def _stale(stage: Stage, version: str | None, retry_failed: bool) -> sa.Select[Any] | sa.CompoundSelect[Any]:
     source, built = units.alias("source"), units.alias("built")
     link = source.c.company if stage.per_company else source.c.key
-    redo = ["retired", "failed"] if retry_failed else ["retired"]
+    failed = built.c.reason.is_not(None) & (built.c.state != "withdrawn") if retry_failed else sa.false()
     query = (
-        sa.select(link.label("key"), source.c.company)
+        sa.select(link.label("key"), source.c.company, source.c.seq)
         .join_from(source, built, (built.c.stage == stage.name) & (built.c.key == link), isouter=True)
         .where(source.c.stage.in_([each.name for each in stage.inputs]), link.is_not(None))
         .where(
             built.c.key.is_(None)
-            | built.c.state.in_(redo)
+            | (built.c.state == "retired")
+            | failed
             | (built.c.basis < source.c.seq)
             | (sa.false() if version is None else built.c.version != version)
         )
@@ -140,5 +147,5 @@ def _stale(stage: Stage, version: str | None, retry_failed: bool) -> sa.Select[A
     if not stage.per_company:
         return query.where(source.c.state == "done")
     # A company whose only filing moved to another has no input left to point at it.
-    retired = sa.select(units.c.key, units.c.company).where(units.c.stage == stage.name, units.c.state == "retired")
-    return sa.union(query, retired)
+    own = sa.select(units.c.key, units.c.company, units.c.seq)
+    return sa.union_all(query, own.where(units.c.stage == stage.name, units.c.state == "retired"))

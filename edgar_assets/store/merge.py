@@ -31,10 +31,11 @@ class Merge:
         taken, updated, dead, retracted = [], [], [], []
         for unit in offered:
             old = held.get(unit["key"])
-            if unit["basis"] < voided.get(unit["key"], 0):
+            if unit["basis"] < max(voided.get(unit["key"], 0), _retired_at(old)):
                 pass
             elif old and unit["state"] == "failed" and old["state"] in ("done", "withdrawn"):
-                updated.append({**old, "reason": unit["reason"]})  # a failed retry must not cost the rows we have
+                if unit["basis"] >= old["basis"]:  # a failed retry is noted, but must not cost the rows we have
+                    updated.append({**old, "reason": unit["reason"]})
             elif old and _rank(unit) < _rank(old):
                 pass
             elif old and _is_same(unit, old):
@@ -115,6 +116,11 @@ def retire_batches(db: sa.Connection, ids: Sequence[str]) -> None:
     """Their files stay through the grace period, for readers that still hold older views."""
     db.execute(batches.update().where(batches.c.id.in_(ids)).values(state="retired", changed_at=now()))
     db.execute(superseded.delete().where(superseded.c.batch_id.in_(ids)))
+
+
+def _retired_at(unit: Record | None) -> int:
+    """Work begun before a unit was taken down may rest on an input that has since moved to another company."""
+    return int(unit["seq"]) if unit and unit["state"] == "retired" and STAGES[unit["stage"]].inputs else 0
 
 
 def _rank(unit: Record) -> tuple[str, int]:

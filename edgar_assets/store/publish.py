@@ -20,6 +20,7 @@ from edgar_assets.store.tables import RELATIONS
 DATABASE = "edgar.duckdb"
 DIGESTS = "digests.json"
 GENERATIONS = "published"
+GENERATION_PREFIX = "edgar-views-"
 GENERATION_GRACE_SECONDS = 60  # covers a reader between following the link and opening the file
 
 
@@ -58,7 +59,7 @@ class Script:
 
     def generation(self, home: Path) -> Path:
         """Named by its content, which has absolute paths: a moved folder or a new declaration gives a new name."""
-        return home / GENERATIONS / digest_of(self.digests) / DATABASE
+        return home / GENERATIONS / (GENERATION_PREFIX + digest_of(self.digests)) / DATABASE
 
 
 def publish(home: Path, storage: Storage, script: Script) -> Path:
@@ -66,7 +67,7 @@ def publish(home: Path, storage: Storage, script: Script) -> Path:
     path, link = script.generation(home), home / DATABASE
     if not path.exists():
         path.parent.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=path.parent.parent))
+        draft = Path(tempfile.mkdtemp(prefix=GENERATION_PREFIX, dir=path.parent.parent))
         _build(draft, storage, script, link.resolve().parent)
         draft.chmod(0o755)
         shutil.rmtree(path.parent, ignore_errors=True)
@@ -77,7 +78,7 @@ def publish(home: Path, storage: Storage, script: Script) -> Path:
         new_link.unlink(missing_ok=True)
         new_link.symlink_to(path.relative_to(home))
         new_link.replace(link)
-        for folder in path.parent.parent.iterdir():
+        for folder in path.parent.parent.glob(f"{GENERATION_PREFIX}*"):
             if folder in (path.parent, previous.parent):
                 folder.touch()
             elif folder.stat().st_mtime < time.time() - GENERATION_GRACE_SECONDS:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, cast
@@ -16,14 +16,14 @@ from edgar_assets.clock import Moment, instant, now
 from edgar_assets.errors import InputError, StoreError
 from edgar_assets.settings import Settings, load_settings
 from edgar_assets.store import publish
-from edgar_assets.store.catalog import FORMAT_VERSION, Catalog, batches, head, units
+from edgar_assets.store.catalog import FORMAT_VERSION, Catalog, batches, files, head, units
 from edgar_assets.store.extracts import Extracts
 from edgar_assets.store.ledger import Ledger, Unit
 from edgar_assets.store.publish import Script
 from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Relation, Stage, Table
 from edgar_assets.store.shared import Cache, Leases, State
-from edgar_assets.store.snapshot import Snapshot
+from edgar_assets.store.snapshot import Snapshot, file_name
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import RELATIONS, STAGES, needed_by
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from edgar_assets.store.batches import Rows
 
 CATALOG_FILE = "catalog.sqlite"
+OWNER_FILE = "dataset.id"
 
 
 class Scope(TypedDict, total=False):
@@ -55,6 +56,8 @@ class Store:
         self.state = State(self.catalog)
         self.cache = Cache(self.catalog)
         self.leases = Leases(self.state)
+        if create:
+            self.claim_storage()
 
     def __enter__(self) -> Self:
         return self
@@ -70,6 +73,25 @@ class Store:
     @property
     def is_demo(self) -> bool:
         return bool(self.state.get("demo"))
+
+    def claim_storage(self) -> None:
+        """Refuse to write to storage that is not this catalog's: clean-up would take another's files for waste."""
+        owner = None
+        with suppress(FileNotFoundError), self.storage.guarded("read"), self.storage.open(OWNER_FILE) as marker:
+            owner = marker.read().decode()
+        if owner == self.id:
+            return
+        live = sa.select(files).join_from(files, batches, batches.c.id == files.c.batch_id)
+        with self.catalog.reading() as db:
+            named = db.execute(live.where(batches.c.state == "live").limit(20)).all()
+        # After a restore the marker is new, but the files are there.
+        if not any(self.storage.exists(file_name(row.table_name, row.batch_id)) for row in named) and (named or owner):
+            raise StoreError(
+                f"The files in {self.storage.root} and the catalog are not of the same dataset. "
+                "Check EDGAR_ASSETS_STORAGE_URL and EDGAR_ASSETS_CATALOG_URL, or start in an empty folder."
+            )
+        with self.storage.create(OWNER_FILE) as marker:
+            marker.write(self.id.encode())
 
     def refuse_demo(self) -> None:
         """Real filings never join invented ones."""
@@ -104,8 +126,17 @@ class Store:
         return taken
 
     def commit(self, stage: Stage, done: Sequence[Unit], rows: "Rows") -> int:
-        """`write`, then `merge` that batch."""
-        return self.merge([self.write(stage, done, rows)])
+        """Write a batch and merge it in one step, so that a kill leaves nothing staged. Returns the units taken."""
+        from edgar_assets.store.batches import write_batch
+        from edgar_assets.store.merge import Merge
+
+        batch = write_batch(self.storage, stage, done, rows)
+        with self.catalog.committing() as (db, seq):
+            batch.register(db, "live")
+            merge = Merge(db, seq, self.storage)
+            taken = merge.take(stage, batch.id, batch.units)
+            merge.finish()
+        return taken
 
     def retire(self, stage: Stage, keys: Sequence[str]) -> None:
         """Take units down, with everything built on them, until their stage builds them again."""

@@ -1,5 +1,6 @@
 """Compaction and clean-up. Both are safe beside writers and readers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
@@ -22,6 +23,9 @@ TARGET_BYTES = 128 << 20
 SMALL_BATCHES_TOLERATED = 8
 SUPERSEDED_SHARE_TOLERATED = 0.2
 
+# The data folder may hold the user's own files too.
+_OUR_FILE = re.compile(rf"{FOLDER}/\w+/([0-9a-f]{{32}}\.parquet|\.[0-9a-f]{{32}}\.partial)")
+
 
 class _Size(NamedTuple):
     id: str
@@ -40,11 +44,12 @@ def compact(store: Store) -> int:
 
 def clean_up(store: Store) -> int:
     """Delete files that no view has named for the grace period, and those that a killed writer left behind."""
+    store.claim_storage()
     store.publish()
     cutoff = now() - timedelta(hours=store.settings.cleanup_grace_hours)
     expired = (batches.c.state == "retired") & (batches.c.changed_at <= cutoff)
     empty = (batches.c.state == "live") & ~sa.exists().where(files.c.batch_id == batches.c.id)
-    stored = store.storage.listing(FOLDER)
+    stored = {name: at for name, at in store.storage.listing(FOLDER).items() if _OUR_FILE.fullmatch(name)}
     with store.catalog.writing() as db:
         gone: Sequence[str] = db.scalars(sa.select(batches.c.id).where(expired | empty)).all()
         known = {file_name(row.table_name, row.batch_id): row.batch_id for row in db.execute(sa.select(files))}

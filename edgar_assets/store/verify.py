@@ -49,12 +49,13 @@ def verify(store: Store) -> list[Problem]:
 
 def repair(store: Store) -> int:
     """Forget what is damaged, so that the next run fetches or builds it again. Returns how many files that was."""
+    store.claim_storage()
     damaged, lost = _damaged_files(store), _damaged_objects(store)
     with store.catalog.committing() as (db, seq):
         merge = Merge(db, seq, store.storage)
         for file in damaged:
             keys: Sequence[str] = db.scalars(sa.select(units.c.key).where(units.c.batch_id == file.batch_id)).all()
-            merge.retire(STAGES[file.stage], keys)
+            merge.retire(STAGES[file.stage], keys, dependants=file.stage != RAW.name)
             retire_batches(db, [file.batch_id])
         for some in in_slices(lost):
             forgotten: Sequence[str] = db.scalars(

@@ -8,7 +8,7 @@ from edgar_assets import demo
 from edgar_assets.defs import defs
 from edgar_assets.defs.checks import CHECKED
 from edgar_assets.defs.common import whole_graph
-from edgar_assets.defs.recovery import dead_runs
+from edgar_assets.defs.recovery import dead_runs, watched
 from edgar_assets.pipeline.checks import collapses, integrity_problems
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
@@ -66,13 +66,17 @@ def test_a_form_that_stops_giving_text_is_a_collapse(store):
 def test_a_run_is_dead_after_two_silent_ticks(store, monkeypatch):
     monkeypatch.setenv("EDGAR_ASSETS_HOME", str(store.home))
     with dg.instance_for_test() as instance:
-        alive, dead = (instance.add_run(dg.DagsterRun("job", status=dg.DagsterRunStatus.STARTED)) for _ in range(2))
+        alive, dead, foreign = (
+            instance.add_run(dg.DagsterRun("job", status=dg.DagsterRunStatus.STARTED)) for _ in range(3)
+        )
         context, seen = dg.build_sensor_context(instance=instance), []
-        with store.leases.hold(f"run:{alive.run_id}"):
+        with watched(store, instance, dead):
+            pass
+        with watched(store, instance, alive):
             for _ in range(2):
                 dead_runs(context)
-                seen.append([instance.get_run_by_id(run.run_id).status.value for run in (alive, dead)])
-    assert seen == [["STARTED", "STARTED"], ["STARTED", "FAILURE"]]
+                seen.append([instance.get_run_by_id(run.run_id).status.value for run in (alive, dead, foreign)])
+    assert seen == [["STARTED", "STARTED", "STARTED"], ["STARTED", "FAILURE", "STARTED"]]
 
 
 @pytest.fixture

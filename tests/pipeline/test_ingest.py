@@ -14,6 +14,7 @@ from edgar_assets.pipeline.ingest import import_files
 from edgar_assets.pipeline.manifest import Manifest
 from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.verify import repair
 from tests.pipeline.submissions import ACCESSION, correction, nc, txt
 
 LONE = b"<html><body><p>An annual report of a company that is not named.</p></body></html>"
@@ -195,3 +196,31 @@ def test_real_filings_never_join_the_demo(store, ingest):
         marker["invented"] = True
     with pytest.raises(InputError, match="invented demo"):
         ingest({"a.txt": txt()})
+
+
+def test_two_copies_of_a_lone_document_are_one_filing(store, ingest):
+    imported = ingest({"a.htm": LONE, "a copy.htm": LONE}, f"path,accession\na.htm,{ACCESSION}")
+    assert store.query("select accession from filings").rows() == [(ACCESSION,)]
+    assert [path.rpartition("/")[2] for path in imported.unlisted] == ["a copy.htm"]
+
+
+def test_linked_folders_are_followed_once_and_the_store_is_not_read(store, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "a.txt").write_bytes(txt())
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files" / "2024").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "files" / "loop").symlink_to(tmp_path)
+    assert import_files(store, [tmp_path / "files"]).counts == {"submissions": 1}
+    with pytest.raises(InputError, match="data folder itself"):
+        import_files(store, [store.home])
+
+
+@pytest.mark.parametrize("table", ["fetch_outcomes", "filings"])
+def test_repair_and_reprocess_bring_back_what_a_damaged_file_held(store, ingest, table):
+    ingest({"a.txt": txt()})
+    next((store.home / "tables" / table).iterdir()).unlink()
+    assert repair(store) == 1
+    parse.parse_filings(store, retry_failed=True)
+    store.merge()
+    assert [row["status"] for row in coverage(store).values()] == ["parsed"]
+    assert "archive's copy" in text_of(store)

@@ -139,3 +139,19 @@ def test_each_unit_is_in_exactly_one_shard(store, count):
 
 def test_the_shard_of_a_company_never_changes():
     assert [shard_of(cik, 8) for cik in ("320193", "789019", "1318605")] == [2, 7, 6]
+
+
+def test_a_staged_unit_is_pending_again_when_its_input_changes(store):
+    store.commit(*filing_batch({"a": 1}))
+    store.write(BY_FILING, store.ledger.pending(BY_FILING, "1"), {})
+    store.commit(*filing_batch({"a": 2}))
+    assert keys(store.ledger.pending(BY_FILING, "1")) == ["a"]
+
+
+def test_late_work_cannot_keep_a_filing_with_its_old_company(store):
+    store.commit(*filing_batch({"a": 1}, company="1"))
+    build(store, BY_FILING), build(store, BY_COMPANY)
+    late = store.ledger.pending(BY_COMPANY, "2")
+    store.commit(*filing_batch({"a": 2}, company="2"))
+    build(store, BY_FILING)
+    assert store.commit(BY_COMPANY, late, {}) == 0

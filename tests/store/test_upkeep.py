@@ -47,12 +47,15 @@ def test_a_filing_revised_during_compaction_stays_revised(store, monkeypatch, re
 def test_clean_up_takes_only_old_files_that_nothing_names(store):
     fill(store, 1)
     folder = store.home / "tables" / "filings"
-    (folder / "being-written.parquet").touch()
-    (folder / "abandoned.parquet").touch()
-    for path in set(folder.iterdir()) - {folder / "being-written.parquet"}:
+    being_written, abandoned, users_own = (folder / f"{name}.parquet" for name in ("a" * 32, "b" * 32, "mine"))
+    paper = store.home / "published" / "paper"
+    paper.mkdir(parents=True)
+    for path in (being_written, abandoned, users_own):
+        path.touch()
+    for path in {*folder.iterdir(), paper} - {being_written}:
         os.utime(path, (0, time.time() - 3 * 86400))
     assert upkeep.clean_up(store) == 1
-    assert (folder / "being-written.parquet").exists()
+    assert [path.exists() for path in (being_written, abandoned, users_own, paper)] == [True, False, True, True]
     assert held(store) == {"a0": 1, "b0": 1}
 
 
@@ -89,3 +92,10 @@ def test_damage_is_found_and_repair_makes_it_pending_again(store):
 def test_verify_finds_a_dangling_reference(store):
     fill(store, 1)
     assert any("document_id is not in documents" in problem.found for problem in verify(store))
+
+
+def test_a_catalog_and_storage_of_different_datasets_are_refused(store, tmp_path):
+    fill(store, 1)
+    for change in ({"home": tmp_path / "new", "storage_url": str(store.home)}, {"storage_url": str(tmp_path / "typo")}):
+        with pytest.raises(StoreError, match="not of the same dataset"):
+            Store(store.settings.model_copy(update=change), create=True)
