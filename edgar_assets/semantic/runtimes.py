@@ -59,13 +59,15 @@ class OpenVino:
                 vectors[row] = states[: len(tokens[row])].mean(axis=0)
 
         queue.set_callback(pool)
-        for rows in _batches([len(ids) for ids in tokens]):
-            ids, mask = np.zeros((2, len(rows), len(tokens[rows[0]])), np.int64)
-            for at, row in enumerate(rows):
-                ids[at, : len(tokens[row])], mask[at, : len(tokens[row])] = tokens[row], 1
-            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-            queue.start_async({name: inputs[name] for name in names}, rows)
-        queue.wait_all()
+        try:
+            for rows in _batches([len(ids) for ids in tokens]):
+                ids, mask = np.zeros((2, len(rows), len(tokens[rows[0]])), np.int64)
+                for at, row in enumerate(rows):
+                    ids[at, : len(tokens[row])], mask[at, : len(tokens[row])] = tokens[row], 1
+                inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+                queue.start_async({name: inputs[name] for name in names}, rows)
+        finally:
+            queue.wait_all()  # after Ctrl-C too: a batch that ends while Python is exiting aborts the process
         return vectors
 
     def _within_window(self, ids: list[int]) -> list[int]:
