@@ -12,6 +12,7 @@ from edgar_assets.semantic.documents import Contents, Reference, document_conten
 from edgar_assets.semantic.hits import Hit
 from edgar_assets.store.schema import Column
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
+from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.downloads import as_json
 from edgar_assets.web.queries import companies, filings, macro, numbers, projects, search
 from edgar_assets.web.queries.choices import STATEMENT_LINES, chosen
@@ -19,6 +20,7 @@ from edgar_assets.web.requests import Data, Limit, Offset
 from edgar_assets.web.schemas import Paged, Problem, list_of, row_model
 
 ROWS = 100
+JSON = "application/json"
 
 router = APIRouter(prefix="/api/v1", responses={400: {"model": Problem}, 404: {"model": Problem}})
 
@@ -62,7 +64,7 @@ def _list(path: str, row: Any, tag: str) -> Callable[[Callable[..., Response]], 
 
 
 def _json(value: object) -> Response:
-    return Response(as_json(value), media_type="application/json")
+    return Response(as_json(value), media_type=JSON)
 
 
 def _rows(items: list[Any], total: int, offset: int, notice: str | None = None) -> Response:
@@ -74,6 +76,15 @@ def _rows(items: list[Any], total: int, offset: int, notice: str | None = None) 
 
 def _page(frame: pl.DataFrame, offset: int, limit: int, notice: str | None = None) -> Response:
     return _rows(frame.slice(offset, limit).to_dicts(), len(frame), offset, notice)
+
+
+def _document(data: Dataset, read: Callable[..., object], id: str) -> Response:
+    def answer() -> bytes:
+        return as_json(read(id, as_of=data.as_of, store=data.store))
+
+    accession = id.partition("|")[0].strip()
+    only = [accession] if "-" in accession else None  # without its dashes it is not the store's key
+    return Response(data.remember((read, id), "filings documents", answer, accessions=only), media_type=JSON)
 
 
 def _figures(frame: pl.DataFrame, metric: str | None, period: str | None, valid: Sequence[str] = ()) -> pl.DataFrame:
@@ -96,13 +107,13 @@ def document_search(data: Data, query: Annotated[_Search, Query()]) -> Response:
 @router.get("/documents/reference", response_model=Reference, tags=["Documents"])
 def reference(data: Data, id: Annotated[str, _text("An accession, or a document_id.")]) -> Response:
     """A filing with all its files, or one file."""
-    return _json(document_reference(id, as_of=data.as_of, store=data.store))
+    return _document(data, document_reference, id)
 
 
 @router.get("/documents/contents", response_model=Contents, tags=["Documents"])
 def contents(data: Data, id: Annotated[str, _text("A document_id: an accession, | and a number.")]) -> Response:
     """The whole markdown of one file."""
-    return _json(document_contents(id, as_of=data.as_of, store=data.store))
+    return _document(data, document_contents, id)
 
 
 @_list("/filings", row_model("Filing", "filings", only=filings.COLUMNS.split(", ")), "Documents")

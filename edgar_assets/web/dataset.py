@@ -1,5 +1,6 @@
 """The dataset as one request or one site build sees it. An answer is remembered until the files behind it change."""
 
+import sys
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ from typing import Any, TypeVar, cast
 import polars as pl
 from cachetools import LRUCache, cached
 
-from edgar_assets.clock import EASTERN
 from edgar_assets.store import Store
 from edgar_assets.store.ledger import digest_of
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import needed_by
+from edgar_assets.web.formats import minute
 
 MEMORY_BYTES = 512 * 1024**2
 _LEAST_BYTES = 8 * 1024  # what even an empty answer is counted as, so that their number is bounded too
@@ -42,7 +43,7 @@ class Memory:
 
 
 def _size(answer: Any) -> float:
-    return float(getattr(answer, "estimated_size", int)()) + _LEAST_BYTES
+    return _LEAST_BYTES + (answer.estimated_size() if hasattr(answer, "estimated_size") else sys.getsizeof(answer))
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Dataset:
     def remember(
         self, question: Hashable, reads: str, build: Callable[[], T], companies: Keys = None, accessions: Keys = None
     ) -> T:
-        """`reads` names every relation that `build` queries. A large answer should have an `estimated_size`."""
+        """`reads` names each relation that `build` queries. A large answer is bytes or has an `estimated_size`."""
         scope = tuple(None if keys is None else tuple(keys) for keys in (companies, accessions))
         state = self.memory.recall((self.seq, reads, scope), lambda: self._state(reads, companies, accessions))
         key, is_in_doubt = (question, self.as_of, scope, state), False
@@ -84,8 +85,7 @@ class Dataset:
         return self.remember((sql, parameters), sql, read, companies, accessions)
 
     def absent(self, what: str) -> str:
-        then = f" as of {self.as_of.astimezone(EASTERN):%Y-%m-%d %H:%M} Eastern" if self.as_of else ""
-        return f"The dataset has no {what}{then}."
+        return f"The dataset has no {what}{f' as of {minute(self.as_of)}' if self.as_of else ''}."
 
     def _state(self, reads: str, companies: Keys, accessions: Keys) -> str:
         """Stands for the files and rows in scope. Files never change, so a commit elsewhere leaves it as it is."""

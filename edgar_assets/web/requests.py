@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from edgar_assets.clock import instant
+from edgar_assets.errors import InputError
 from edgar_assets.web.dataset import Dataset
 
 MOST_ROWS = 1000
@@ -23,6 +24,8 @@ Text = Annotated[str | None, Query(max_length=200)]
 
 
 async def _dataset(request: Request, as_of: AsOf = None) -> Dataset:
+    if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
+        raise InputError("The address holds a NUL character.")  # which a PostgreSQL catalog cannot be asked for
     return Dataset(request.app.state.store, request.app.state.memory, instant(as_of) if as_of else None)
 
 

@@ -1,10 +1,6 @@
 import shutil
-import socket
-from contextlib import contextmanager
-from threading import Thread
 
 import pytest
-import uvicorn
 from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
 
@@ -13,20 +9,9 @@ from edgar_assets.store import Store
 from edgar_assets.web.app import create_app
 from edgar_assets.web.site import build_site
 from tests.web import samples
+from tests.web.samples import serving
 
 NO_NETWORK = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@contextmanager
-def serving(store):
-    server = uvicorn.Server(uvicorn.Config(create_app(store), log_level="warning"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = Thread(target=server.run, args=([listener],))
-        thread.start()
-        yield address
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,14 @@
-"""Small datasets for the front ends, built by the real stages without Dagster."""
+"""Small datasets for the front ends, built by the real stages without Dagster, and a server for them."""
 
+import socket
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
+
+import uvicorn
 
 from edgar_assets.pipeline.ingest import import_files
 from edgar_assets.pipeline.item_changes import compare_items
@@ -14,6 +19,7 @@ from edgar_assets.pipeline.projects.mentions import extract_mentions
 from edgar_assets.semantic.index import update_index
 from edgar_assets.store.ledger import ALL_SHARDS, Unit
 from edgar_assets.store.tables.enrichment.series import FRED, FRED_REVISIONS, FRED_SERIES
+from edgar_assets.web.app import create_app
 
 SCRIPT = "<script>alert(1)</script>"
 IMAGE = '"><img src=x onerror=alert(2)>'
@@ -21,6 +27,18 @@ LINK = "[press here](javascript:alert(3))"
 NAME = f"=1+2 {IMAGE}"
 HOSTILE_CIK = 9900666
 HOSTILE_REPORT = "0009900666-24-000001"
+
+
+@contextmanager
+def serving(store):
+    server = uvicorn.Server(uvicorn.Config(create_app(store), log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield address
+        server.should_exit = True
+        thread.join()
 
 
 def ingest(store, bodies):

@@ -97,7 +97,7 @@ def test_new_data_shows_with_no_restart(store, client_for):
         ("companies?limit=0", 422, "limit: Input should be greater"),
         ("companies/XCHIP", 404, "XCHIPS?"),
         ("companies/12", 404, "no company '12'"),
-        ("companies/XCHIPS?as_of=2020-01-01", 404, "as of 2020-01-01"),
+        ("companies/XCHIPS?as_of=2020-01-01", 404, "as of Jan 1, 2020"),
         ("fundamentals", 422, "company: Field required"),
         ("fundamentals?company=XCHIPS&metric=revenu", 400, "Did you mean revenue"),
         ("fundamentals?company=XCHIPS&period=weekly", 422, "period: Input should be 'annual'"),

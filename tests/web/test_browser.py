@@ -5,7 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from edgar_assets.settings import Settings
+from edgar_assets.store import Store
 from tests.web import samples
+from tests.web.samples import serving
+
+expect.set_options(timeout=30_000)  # the first search loads the model
 
 
 def shown_target(page):
@@ -129,6 +134,29 @@ def test_no_page_is_wider_than_a_phone(page, app_url, client):
     for path in [*lists, "companies/XFOODS", f"projects/{project}", f"filings/{report}", f"filings/{report}/changes"]:
         page.goto(f"{app_url}/{path}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_the_api_reference_sends_a_call(page, app_url):
+    page.goto(f"{app_url}/api")
+    call = page.locator(".call", has=page.get_by_text("/api/v1/fundamentals"))
+    call.locator("summary").click()
+    call.get_by_label("company").fill("XFOODS")
+    with page.expect_request(re.compile("v1/fundamentals")) as sent:
+        page.route(re.compile("v1/fundamentals"), lambda route: route.fulfill(status=204))
+        call.get_by_role("button").click()
+    assert page.request.get(sent.value.url).json()["items"][0]["cik"] == 9900003
+
+
+def test_the_staff_form_shows_the_servers_answer(browser, demo_store):
+    with Store(Settings(home=demo_store.home, staff_token="letmein")) as store, serving(store) as address:
+        page = browser.new_page()
+        page.goto(f"{address}/companies/XCHIPS")
+        page.get_by_text("Refresh from EDGAR").click()
+        for token, answer in (("guess", "needs the staff token"), ("letmein", "invented demo")):
+            page.get_by_label("Staff token").fill(token)
+            page.keyboard.press("Enter")
+            expect(page.locator("[data-refresh] output")).to_contain_text(answer)
+        page.close()
 
 
 def test_a_hostile_filing_is_shown_as_text(page, hostile_url):

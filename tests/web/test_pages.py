@@ -54,8 +54,10 @@ def test_a_company_with_no_cik_has_a_page(hostile_store, client_for):
     [
         ("/companies/NOPE", 404, "no company 'NOPE'"),
         ("/filings/0009900001-22-000001/7", 404, "no document"),
-        ("/filings/0009900001-22-000001?as_of=2020-01-01", 404, "as of 2020-01-01"),
-        ("/filings/%00'", 404, "no filing"),
+        ("/filings/0009900001-22-000001?as_of=2020-01-01", 404, "as of Jan 1, 2020"),
+        ("/filings/'", 404, "no filing"),
+        ("/filings/%00", 400, "NUL"),
+        ("/companies/XCHIPS?as_of=0001-01-01T00:00Z", 400, "not a date"),
         ("/filings?offset=-1", 422, "offset"),
         ("/search?q=x&item=%3Cb%3E", 400, "'<b>' is not an Item"),
         ("/?as_of=%3Cscript%3E", 400, "'<script>' is not a date"),

@@ -72,7 +72,7 @@ def _changes(event: Row) -> list[Change]:
             else []
         )
     before, after = (_shown(event[name], event["event"] in ("cost", "spent")) for name in ("old_value", "new_value"))
-    return [Change(formats.label(event["event"]), before, after)]
+    return [Change("Completion by" if event["event"] == "completion" else formats.label(event["event"]), before, after)]
 
 
 def _shown(value: str | None, is_money: bool) -> str | None:

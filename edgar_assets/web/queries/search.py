@@ -43,11 +43,11 @@ def hits(data: Dataset, text: str, filters: Filters, offset: int, limit: int) ->
         store=data.store,
     )
     # A deeper search can rank the first hits differently. They are kept as they were, so that pages never overlap.
-    found = best(limit=FIRST_HITS)
-    if len(found) == FIRST_HITS <= offset + limit:
+    found, end = best(limit=FIRST_HITS), offset + limit
+    if len(found) == FIRST_HITS < end:
         seen = {place for hit in found for place in _places(hit)}
         found = (found + [hit for hit in best(limit=MOST_HITS) if seen.isdisjoint(_places(hit))])[:MOST_HITS]
-    return found[offset : offset + limit], len(found) > offset + limit
+    return found[offset:end], len(found) > end or len(found) == FIRST_HITS == end
 
 
 def _places(hit: Hit) -> set[tuple[str, int]]:

@@ -1,5 +1,12 @@
 // Extras only: every page can be read without this file.
 
+// A field that is left empty stays out of the address.
+document.addEventListener("formdata", ({ formData }) => {
+  for (const name of new Set(formData.keys())) {
+    if (!formData.getAll(name).some(Boolean)) formData.delete(name);
+  }
+});
+
 // The static site filters its lists here, since it has no server to ask.
 for (const form of document.querySelectorAll("form[data-filters]")) {
   const rows = [...document.querySelectorAll("table.list tbody tr")];
