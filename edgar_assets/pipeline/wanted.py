@@ -52,7 +52,8 @@ def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> 
 def fetch_filing(
     store: Store, sec: Sec, filing: Wanted, *, revalidate: bool = False, live: bool = False
 ) -> Literal["fetched", "reused", "unchanged", "revised"]:
-    versions = versions_of(store, [filing.accession]).get(filing.accession, [])
+    recorded = versions_of(store, [filing.accession]).get(filing.accession, [])
+    versions = [version for version in recorded if store.raw.locations(version.sha256)]  # a backup may have none
     is_held = has_body(store, versions)
     if is_held and not revalidate:
         return "reused"

@@ -77,7 +77,8 @@ def download_holdings(base_url: str, fund: str, timeout: float = 30) -> tuple[by
 
 def _line(row: Row) -> Line | None:
     ticker, cik = row["ticker"].strip("-"), as_cik(row["cik"])
-    if not ticker and not row["cik"].strip("-"):
+    # A spreadsheet's total of the CIKs is a CIK too.
+    if ticker.lower() in ("total", "totals", "grand total") or not (ticker or row["cik"].strip("-")):
         return None
     return Line(ticker or row["cik"], cik or as_cik(ticker), as_cik(row["predecessor_cik"]))
 

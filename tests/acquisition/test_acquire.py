@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -99,6 +100,15 @@ def test_revalidation_writes_only_what_changed(store, sec, edgar):
     text = " ".join(column(store, "select text from filing_chunks"))
     assert "Second wording" in text
     assert "First wording" not in text
+
+
+def test_revalidation_brings_back_bytes_that_a_backup_left_out(store, sec, edgar):
+    filing = edgar.file(1)
+    backfill(store, sec, of(1), parse=False)
+    sha256 = store.extracts.current("edgar", "filing", filing.accession).sha256
+    Path(store.raw.locations(sha256)[0]).unlink()
+    backfill(store, sec, of(1), parse=False, revalidate=True)
+    assert store.raw.get(sha256) == filing.txt()
 
 
 def test_a_crowded_day_comes_from_its_archive_with_corrections(store, sec, edgar, monkeypatch):

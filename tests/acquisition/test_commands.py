@@ -1,7 +1,8 @@
 import json
+import subprocess
 
 from tests.acquisition.conftest import AGENT
-from tests.commands import edgar_assets, sql
+from tests.commands import BIN, edgar_assets, environment, sql
 
 
 def test_run_stops_before_any_request_without_a_user_agent(edgar, tmp_path):
@@ -26,3 +27,15 @@ def test_plan_run_and_coverage(edgar, settings):
     assert f"{lost.accession}: The SEC has no file" in edgar_assets("coverage", **options).stdout
     planned = json.loads(edgar_assets("plan", "--format", "json", **options).stdout)
     assert {"what": "filings", "reused": 1, "revalidated": 0, "fetched": 1} in planned
+
+
+def test_live_prints_each_filing_and_stops_cleanly(edgar, settings):
+    edgar.company(1, "ACME")
+    filing = edgar.file(1)
+    variables = environment(settings.home, user_agent=AGENT, workers=1, **edgar.settings)
+    command = [BIN / "edgar-assets", "live", "--tickers", "acme", "--minutes", "3"]
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
+        line = process.stdout.readline()
+        process.terminate()
+    assert (filing.accession in line, process.returncode) == (True, 0)
+    assert sql("select distinct accession from filing_chunks", home=settings.home) == [{"accession": filing.accession}]

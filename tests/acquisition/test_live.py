@@ -12,6 +12,7 @@ from edgar_assets.pipeline import live
 from edgar_assets.pipeline.live import follow_feed
 from edgar_assets.pipeline.scope import Scope, remember
 from edgar_assets.sources.indexes import read_feed
+from edgar_assets.store.tables.corpus import PARSED
 from tests.acquisition.steps import backfill, column, list_filings, of, statuses
 
 WEDNESDAY_NOON, SATURDAY_NOON = (datetime.fromisoformat(f"2026-03-{day}T16:00Z") for day in (11, 14))
@@ -106,10 +107,10 @@ def test_the_recorded_sweep_with_a_burst_and_a_restart_misses_and_repeats_nothin
 
 
 @pytest.fixture
-def tick(store):
+def tick(store, tmp_path):
     from edgar_assets.defs import defs
 
-    with dg.DagsterInstance.ephemeral() as instance:
+    with dg.instance_for_test(temp_dir=str(tmp_path)) as instance:
 
         def tick(sensor, cursor=None):
             context = dg.build_sensor_context(instance, cursor, resources={"store": store}, definitions=defs)
@@ -144,3 +145,26 @@ def test_a_change_wakes_the_later_stages_once_without_those_skipped(store, sec, 
     assert "search_index" in selected
     assert not selected & {"embeddings", "raw_filings"}
     assert not tick(follow_changes, woken.cursor).run_requests
+
+
+def test_the_live_job_follows_the_feed_until_closing_time(store, sec, edgar, monkeypatch):
+    from edgar_assets.defs import live as definitions
+
+    filing = edgar.file(1, accepted=now())
+    monkeypatch.setattr(definitions, "now", lambda: WEDNESDAY_NOON)
+    monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.ledger.last_change(PARSED) else WEDNESDAY_NOON)
+    assert definitions.live.execute_in_process(resources={"store": store, "sec": sec}).success
+    assert statuses(store) == {filing.accession: "parsed"}
+
+
+def test_the_schedule_waits_for_a_scope(store, tick):
+    from edgar_assets.defs import defs
+    from edgar_assets.defs.live import reconcile_nightly
+
+    def requests():
+        options = {"resources": {"store": store}, "repository_def": defs.get_repository_def()}
+        return reconcile_nightly.evaluate_tick(dg.build_schedule_context(tick.instance, now(), **options)).run_requests
+
+    assert not requests()
+    remember(store, of(1))
+    assert len(requests()) == 1

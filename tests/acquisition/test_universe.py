@@ -33,7 +33,7 @@ def from_file(store, sec, tmp_path, body):
         b"My list, as of June\r\n\r\nName;Symbol\r\nAcme, Inc;acme\r\n;\r\nBerk;brk.b\r\n",
         'Name\tTicker\nSociété\tACME\n"B"\t BRK B \n'.encode("utf-16"),
         "Name|TICKER\nSociété|NYSE:ACME\nB|BRKB\n".encode("cp1252"),
-        b'\xef\xbb\xbfCIK,Ticker\n="0000000001",\n2.0,OLD\n',
+        b'\xef\xbb\xbfCIK,Ticker\n="0000000001",\n2.0,OLD\n3,Total\n',
         b"acme\nBRK/B\n",
         b"ACME, BRK.B",
         b"1\nCIK0000000002\n",
