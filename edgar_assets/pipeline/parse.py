@@ -72,9 +72,9 @@ def parse_filings(
 class Parser:
     """Keeps its workers between calls, so that the live feed pays for starting them once."""
 
-    def __init__(self, store: Store, *, replace_equal: bool = False) -> None:
+    def __init__(self, store: Store, *, urgent: bool = False, replace_equal: bool = False) -> None:
         self.store, self.replace_equal = store, replace_equal
-        self.workers = Workers(read, store.settings)
+        self.workers = Workers(read, store.settings, urgent=urgent)
 
     def __enter__(self) -> Self:
         return self

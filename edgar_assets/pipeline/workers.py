@@ -1,6 +1,7 @@
 """A pool of processes in which one job that hangs, crashes or eats memory harms no other."""
 
 import multiprocessing
+import os
 import resource
 import signal
 from collections import deque
@@ -15,18 +16,22 @@ from edgar_assets.errors import DamageError, EdgarAssetsError, FilingError
 from edgar_assets.settings import Settings
 
 JOBS_PER_WORKER = 150  # restarting a process is cheaper than finding what native parsers leak
+_IMPORTED_LATE_BY_PYARROW = ["dateutil.parser", "fsspec", "pandas"]  # one that is not installed is ignored
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
 class Workers(Generic[Job, Result]):
-    def __init__(self, function: Callable[[Job], Result], settings: Settings) -> None:
+    def __init__(self, function: Callable[[Job], Result], settings: Settings, *, urgent: bool = False) -> None:
+        """Unless they are `urgent`, workers give way to downloads, queries and the live feed."""
         self.function, self.settings = function, settings
         # New workers are forked from a process that has done the imports once, and that has none of our threads.
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([function.__module__])
-        self.pool = ProcessPool(settings.workers, JOBS_PER_WORKER, _confine, [settings.filing_memory_mb], context)
+        context.set_forkserver_preload([function.__module__, *_IMPORTED_LATE_BY_PYARROW])
+        self.pool = ProcessPool(
+            settings.workers, JOBS_PER_WORKER, _confine, [settings.filing_memory_mb, urgent], context
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +73,8 @@ class Workers(Generic[Job, Result]):
         return job, FilingError(f"Reading it {reason}.")
 
 
-def _confine(memory_mb: int) -> None:
+def _confine(memory_mb: int, urgent: bool) -> None:
+    os.nice(0 if urgent else 10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     with suppress(ValueError):  # macOS refuses, and a lower hard limit may be in force already
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
