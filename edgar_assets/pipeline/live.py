@@ -76,7 +76,7 @@ def follow_feed(
         store.leases.hold(LEASE),
         _when_woken(lambda: update_index(store)) as index,
         _when_woken(store.publish) as publish,
-        Parser(store) as parser,
+        Parser(store, urgent=True) as parser,
         fetch_threads(sec, THREADS) as threads,
     ):
         index.set()
