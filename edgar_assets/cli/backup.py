@@ -5,7 +5,7 @@ import click
 
 @click.command()
 @click.option("--out", type=click.Path(path_type=Path), help="The .tar.zst file.  [default: in HOME/backups]")
-@click.option("--with-raw", is_flag=True, help="Add the bytes that the sources sent, which `reprocess` needs.")
+@click.option("--with-raw", is_flag=True, help="Add the filings and other bytes as fetched, which `reprocess` needs.")
 @click.option("--clean-only", is_flag=True, help="Keep just a snapshot, from which no store can be rebuilt.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def backup(out: Path | None, with_raw: bool, clean_only: bool, force: bool) -> None:

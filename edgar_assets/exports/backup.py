@@ -14,12 +14,15 @@ from edgar_assets.exports.catalog_copy import catalog_file, copy_catalog, raw_ob
 from edgar_assets.exports.folders import draft_folder, sha256_of
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.store import Store
-from edgar_assets.store.catalog import files
+from edgar_assets.store.catalog import extracts, files
 from edgar_assets.store.raw import object_name
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.storage import Storage
 
 FOLDER = "backups"
+
+# Every run reads these to learn what to fetch, so without them a restored store could not go on.
+_IS_A_LIST = extracts.c.kind.in_(["tickers", "submissions", "daily_index", "holdings"])
 
 
 @dataclass
@@ -27,7 +30,7 @@ class Backup:
     path: Path
     files: int = 0
     raw_objects: int = 0
-    raw_left_out: int = 0  # asked for, but missing or damaged in the store
+    raw_left_out: int = 0  # wanted, but missing or damaged in the store
 
 
 def write_backup(store: Store, out: Path | None = None, *, with_raw: bool = False, replace: bool = False) -> Backup:
@@ -43,8 +46,7 @@ def write_backup(store: Store, out: Path | None = None, *, with_raw: bool = Fals
             copy.reading() as db,
         ):
             _add_tables(store, db, writer, backup)
-            if with_raw:
-                _add_raw_objects(store, db, writer, backup)
+            _add_raw_objects(store, raw_objects(db) if with_raw else raw_objects(db, _IS_A_LIST), writer, backup)
     return backup
 
 
@@ -99,9 +101,9 @@ def _add_tables(store: Store, db: sa.Connection, writer: archive.Writer, backup:
             advance(1)
 
 
-def _add_raw_objects(store: Store, db: sa.Connection, writer: archive.Writer, backup: Backup) -> None:
+def _add_raw_objects(store: Store, hashes: Iterator[str], writer: archive.Writer, backup: Backup) -> None:
     with progress("Backing up raw objects", None) as advance:
-        for sha256 in raw_objects(db):
+        for sha256 in hashes:
             if store.raw.is_intact(sha256):
                 name = object_name(sha256)
                 with next(place for place in store.raw.places if place.exists(name)).open(name) as file:

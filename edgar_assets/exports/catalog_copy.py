@@ -42,6 +42,7 @@ def copy_catalog(source: Catalog, target: Catalog) -> None:
         new.execute(head.update().values(store_id=uuid4().hex))
 
 
-def raw_objects(db: sa.Connection) -> Iterator[str]:
+def raw_objects(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[str]:
     """The hash of each raw object that the catalog records."""
-    yield from db.scalars(sa.select(extracts.c.sha256).distinct().execution_options(yield_per=ROWS_AT_ONCE))
+    query = sa.select(extracts.c.sha256).where(*conditions).distinct()
+    yield from db.scalars(query.execution_options(yield_per=ROWS_AT_ONCE))

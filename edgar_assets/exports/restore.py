@@ -22,7 +22,7 @@ from edgar_assets.store.raw import RawObjects, object_name
 from edgar_assets.store.snapshot import FOLDER as TABLES
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.storage import Storage
-from edgar_assets.store.store import CATALOG_FILE
+from edgar_assets.store.store import CATALOG_FILE, OWNER_FILE
 
 _TABLE_FILE = re.compile(rf"{TABLES}/(\w+)/(\w+)\.parquet")
 _SHA256 = re.compile("[0-9a-f]{64}")
@@ -144,21 +144,29 @@ def _install(catalog: Catalog, draft: Path, settings: Settings) -> Restored:
             elif not store.raw.locations(sha256):
                 absent += 1
         copy_catalog(catalog, store.catalog)
+        store.storage.remove(OWNER_FILE)
+        store.claim_storage()
         store.publish()
     return Restored(settings.home, "store", absent)
 
 
 def _open_target(settings: Settings) -> Store:
+    """Not `Store(create=True)`, which refuses a catalog and storage that do not match. That is why one restores."""
+    url, path = settings.catalog_url, settings.home / CATALOG_FILE
+    catalog = Catalog(url.get_secret_value() if url else sa.URL.create("sqlite", database=str(path)))
     try:
-        return Store(settings, create=True)
+        version = catalog.format_version()
     except StoreError:
-        if settings.catalog_url:
+        if url:
             raise
-    # A catalog that cannot be read is why one restores. It is set aside, since parts of it may be recovered.
-    mark = f"unreadable-{uuid4().hex[:8]}-"
-    for path in list(settings.home.glob(f"{CATALOG_FILE}*")):
-        path.rename(path.with_name(mark + path.name))
-    return Store(settings, create=True)
+        catalog.engine.dispose()
+        mark, version = f"unreadable-{uuid4().hex[:8]}-", 0
+        for part in list(settings.home.glob(f"{CATALOG_FILE}*")):  # set aside, since some of it may be recovered
+            part.rename(part.with_name(mark + part.name))
+    if not version:
+        catalog.migrate()
+    catalog.engine.dispose()
+    return Store(settings)
 
 
 def _move(draft: Path, name: str, storage: Storage) -> None:

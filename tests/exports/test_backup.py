@@ -67,7 +67,7 @@ def catalog_rows(store):
         return {table.name: sorted(map(repr, db.execute(table.select()))) for table in kept}
 
 
-def test_the_demo_restores_with_equal_tables_and_search_works(demo_store, tmp_path):
+def test_the_demo_restores_with_equal_tables_and_search_and_runs_work(demo_store, tmp_path):
     edgar_assets("backup", "--out", tmp_path / "demo.tar.zst", home=demo_store.home)
     said = edgar_assets("restore", tmp_path / "demo.tar.zst", home=tmp_path / "restored").stdout
     assert "raw objects were not in the backup" in said
@@ -75,6 +75,7 @@ def test_the_demo_restores_with_equal_tables_and_search_works(demo_store, tmp_pa
         assert contents(restored) == contents(demo_store)
     hits = edgar_assets("search", "new plant", "--format", "json", home=tmp_path / "restored").stdout
     assert json.loads(hits)
+    assert "fetched" not in edgar_assets("demo", home=tmp_path / "restored").stderr
 
 
 def test_work_that_was_paid_for_comes_along_and_leases_do_not(store, target):
@@ -131,6 +132,16 @@ def test_data_is_replaced_only_when_asked(store, backup):
     restore_backup(backup, store.settings, replace=True)
     assert held(store) == {"a": 1, "b": 3}
     assert store.cache.get("replies", ["later"]) == {"later": 1}
+
+
+@pytest.mark.parametrize("lost", ["catalog.sqlite*", "tables/*/*"])
+def test_a_store_that_lost_its_catalog_or_its_files_recovers(backup, target, lost):
+    restore_backup(backup, target)
+    for path in list(target.home.glob(lost)):
+        path.unlink()
+    restore_backup(backup, target, replace=True)
+    with Store(target, create=True) as restored:
+        assert held(restored) == {"a": 1, "b": 3}
 
 
 def test_an_unreadable_catalog_is_set_aside(backup, target):

@@ -1,5 +1,4 @@
 import io
-import json
 from functools import partial
 
 import polars as pl
@@ -109,7 +108,7 @@ def test_nothing_private_is_in_a_snapshot_or_an_upload(store, remote, tmp_path, 
     failure = {"accession": "b", "status": "failed", "reason": " ".join(secrets), "origin": str(tmp_path)}
     for stage, table in [(RAW, FETCH_OUTCOMES), (PARSED, PARSE_OUTCOMES)]:
         store.commit(stage, [Unit("b", state="failed", reason=failure["reason"])], {table: table.from_dicts([failure])})
-    where = {"home": store.home, "user_agent": f"Someone {contact}", "fred_cleared_series": json.dumps(["OPEN"])}
+    where = {"home": store.home, "user_agent": f"Someone {contact}", "fred_cleared_series": "OPEN"}
     edgar_assets("snapshot", "--csv", "--out", tmp_path / "out", **where)
     assert "(private)" in edgar_assets("kaggle", "publish", "--dataset", SLUG, "--csv", **where).stdout
 

@@ -77,6 +77,12 @@ def test_only_an_established_key_verifies(store, add):
     assert claims(store, "status, resolved_value")[3:] == [("unmatched", None)] * 3
 
 
+def test_keys_and_text_as_spreadsheets_write_them(store, add):
+    add("a", SECTOR, '"1,067,983",,,Real\xa0Estate', "320.193,,,x")
+    stated = store.query("select stated_cik, value from dataset_claims order by line").rows()
+    assert stated == [(1067983, "Real Estate"), (320193, "x")]
+
+
 def test_resolution_is_by_verified_then_precedence_then_confidence(store, add):
     add("a", SECTOR + "\nconfidence = 1", ",,Cedar,by name", ",,Elm,by name", precedence=9)
     add("b", SECTOR + "\nconfidence = 0.9", "1,,,confident", "2,,,confident")

@@ -35,7 +35,7 @@ def claims_in(name: str, body: bytes, mapping: ClaimsMapping) -> Iterator[Record
         about |= {"period_end": ends[at], "fiscal_year": _whole(sheet, row, mapping.fiscal_year, "FY", 4)}
         for claimed, column, is_peer_group in texts:
             if row[column]:
-                yield about | {"field": claimed, "value": row[column], "is_peer_group": is_peer_group}
+                yield about | {"field": claimed, "value": " ".join(row[column].split()), "is_peer_group": is_peer_group}
         for claimed, figure in mapping.figures.items():
             if (number := numbers[claimed][at]) is not None:
                 number *= Decimal(str(figure.scale))
@@ -140,10 +140,11 @@ def _subject(sheet: Sheet, row: Row, mapping: Mapping) -> Record:
 
 
 def _whole(sheet: Sheet, row: Row, column: str | None, label: str, digits: int) -> int | None:
-    """pandas writes 320193.0 for a column of whole numbers that has gaps."""
+    """Spreadsheets write 320,193, and pandas 320193.0."""
     if not column or row[column].upper() in ("", "NA"):
         return None
-    if not (found := re.fullmatch(rf"(?:{label} ?)?([0-9]{{1,{digits}}})(?:[.,]0+)?", row[column].upper())):
+    text = re.sub(r"[,.\s](?=\d{3}\b)", "", row[column].upper())
+    if not (found := re.fullmatch(rf"(?:{label} ?)?([0-9]{{1,{digits}}})(?:[.,]00?)?", text)):
         raise sheet.error(row, f"{column} {row[column]!r} is not a whole number of up to {digits} digits.")
     return int(found[1])
 

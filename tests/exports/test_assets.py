@@ -1,0 +1,44 @@
+import dagster as dg
+import pytest
+
+from edgar_assets.defs import enrichment, exports, fred
+from edgar_assets.demo.loopback import listening
+from edgar_assets.settings import Settings
+from edgar_assets.store.tables.enrichment import FRED_NOTICE
+from tests.pipeline.test_kaggle import LONG, OUTPUT, SLUG
+from tests.stand_ins.fred import KEY, FredStandIn
+from tests.stand_ins.kaggle import kaggle  # noqa: F401
+
+
+@pytest.fixture
+def settings(tmp_path, kaggle):  # noqa: F811
+    kaggle.release(SLUG, {"output.csv": OUTPUT})
+    (tmp_path / "kaggle.toml").write_text(LONG)
+    stand_in = FredStandIn()
+    stand_in.release("DGS30", "2024-02-10", {"2024-01-01": "4.5"})
+    with listening(stand_in) as url:
+        chosen = {"fred_url": url, "fred_api_key": KEY, "fred_bundles": ["rates"]}
+        yield Settings(home=tmp_path / "data", kaggle_sources_file=tmp_path / "kaggle.toml", **chosen)
+
+
+def test_the_assets_fetch_load_and_export(store, kaggle):  # noqa: F811
+    chosen = {"tables": ["series_observations"]}
+    config = {"snapshot": chosen, "kaggle_version": chosen | {"dataset": "someone/filings", "dry_run": True}}
+    result = dg.materialize(
+        dg.load_assets_from_modules([fred, enrichment, exports]),
+        resources={"store": store},
+        run_config={"ops": {name: {"config": values} for name, values in config.items()}},
+    )
+
+    def said(asset, name):
+        return result.asset_materializations_for_node(asset)[0].metadata[name].value
+
+    assert (said("raw_fred", "fetched"), said("raw_fred", "failed")) == (1, 9)
+    assert FRED_NOTICE in said("raw_fred", "notice")
+    assert said("fred_series", "rows/fred_revisions") == 1
+    assert said("mapped_datasets", "rows/dataset_observations") == 2
+    assert said("snapshot", "path").startswith(str(store.home / "snapshots"))
+    assert said("backup", "path").endswith(".tar.zst")
+    assert said("kaggle_version", "notice").startswith("First version")
+    assert not kaggle.blobs
+    assert KEY not in repr(result.all_events)
