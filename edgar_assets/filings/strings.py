@@ -4,21 +4,11 @@ import re
 
 RAISED = "\x02"  # stands before raised text until it is squeezed
 
-_SPACES = [
-    *range(9, 14),
-    *range(28, 32),
-    0x85,
-    0xA0,
-    0x1680,
-    *range(0x2000, 0x200B),
-    0x2028,
-    0x2029,
-    0x202F,
-    0x205F,
-    0x3000,
-]
-_INVISIBLE = [*range(32), *range(0x7F, 0xA0), 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF]
-_UNPRINTED = dict.fromkeys(_INVISIBLE) | dict.fromkeys(_SPACES, " ")
+_SPACES = [*range(9, 14), *range(28, 32), 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
+_INVISIBLE = [*range(32), 0x7F, 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF]
+# No filer means these control codes: they are the quotes and dashes of Windows-1252, once taken for Latin-1.
+_PUNCTUATION = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+_UNPRINTED = dict.fromkeys(_INVISIBLE, "") | dict.fromkeys(_SPACES, " ") | _PUNCTUATION
 _MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\\(?=[^\w\s])|(?<=\])\(|`")
 
 

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
 
 from edgar_assets.errors import LimitError
 from edgar_assets.filings import read_filing
@@ -43,10 +46,66 @@ def layout(body):
             "".join(f'<div style="position:absolute;top:{top}px">{text}</div>' for top, text in ["1a", "1b", "2c"]),
             "a b\n\nc",
         ),
+        ('<p>Yes <font face="Wingdings 2">R</font> No <font face="Wingdings 2">&#163;</font></p>', "Yes ☑ No ☐"),
+        ('<p><span style="display:inline-block;width:50pt">Item 1A</span>Risk Factors</p>', "Item 1A Risk Factors"),
+        ('<p><b>B.</b><font style="width:26pt;display:inline-block">&#160;</font><b>Cash</b></p>', "# B. Cash"),
+        ('<p>1,200<span style="visibility:hidden">)</span>tons</p>', "1,200 tons"),
+        ('<p>1,2<span style="vertical-align:top;font-size:10pt">34</span></p>', "1,234"),
+        ('<p style="font-weight:bold">Title<div>Plain text</div>', "# Title\n\nPlain text"),
+        ("<pre>The mill<br>ground <small>wheat</small>.<!-- draft --></pre>", "The mill ground wheat."),
+        ("<p>it\x92s 5\x966</p>", "it’s 5–6"),
     ],
 )
 def test_text(body, expected):
     assert markdown(body) == expected
+
+
+def assert_shows_as_in_a_browser(body):
+    tree = LexborHTMLParser(f"<!doctype html><body>{body}")
+    for node in reversed(tree.css("template, [hidden]")):
+        node.decompose()
+    ours = layout(body).markdown.replace("---", "")
+    assert sorted(re.findall(r"[\w\"'=>]", ours)) == sorted(re.findall(r"[\w\"'=>]", tree.body.text()))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p hidden>no<div>yes</div>",
+        "<p hidden>no<table><tr><td>yes</table>",
+        "<p><span hidden>no<p>yes",
+        "<ul><li hidden>no<li>yes</ul><dl><dt hidden>no<dd>yes</dl>",
+        "<div hidden>" + "<span>" * 50 + "no</div>yes",
+        "<div hidden><pre>no</pre></div><template><p>no</p></template>yes",
+        "<table><tr hidden><td>no</td></tr><td>yes</td></table>",
+        "<table><tr><td>yes</td></tr>" * 120,
+        "<p title='a>b'>yes</p><img alt=\"a <b> c <d> e\">yes",
+        "<font size=2 <b>yes</b>",
+        "<!-->yes<!-- no --!>yes<![if !supportLists]>yes<![endif]>",
+        "<pre>one<table><tr><td>two</td><td><ix:x>three</ix:x></td></tr></table>",
+    ],
+)
+def test_malformed_markup_shows_as_in_a_browser(body):
+    assert_shows_as_in_a_browser(body)
+
+
+@given(
+    st.lists(
+        st.from_regex(r"</?(p|div|b|font|span|table|tr|td|th|ul|li|br|center|h2|caption)>", fullmatch=True)
+        | st.sampled_from(["wheat", "rye ", "1,200", "&amp;", "<td colspan=2>", "<td rowspan=2>", "<!-- x -->"])
+    )
+)
+def test_tag_soup_loses_no_text(pieces):
+    shown = LexborHTMLParser("<body>" + "".join(pieces)).body.text()
+    ours = layout("".join(pieces)).markdown
+    assert all(ours.count(word) >= shown.count(word) for word in ("wheat", "rye", "1,200"))
+
+
+def test_cells_after_the_end_of_a_row_start_another():
+    rows = "<td><td colspan=2px>2024<td>2023</tr><td>Sales<td>$<td>1,200<td>1,100</tr><td>Cost<td><td>700<td>600</tr>"
+    assert markdown(f"<table><caption>Results</caption>{rows}<p>After it.</p>") == (
+        "Results\n\n|  | 2024 | 2023 |\n|---|---|---|\n| Sales | $1,200 | 1,100 |\n| Cost | 700 | 600 |\n\nAfter it."
+    )
 
 
 def test_headings_come_from_styling():

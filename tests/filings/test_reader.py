@@ -59,6 +59,11 @@ def test_windows_1252_survives(pieces):
     assert decode_text(" ".join(pieces).encode("cp1252")) == " ".join(pieces)
 
 
+def test_a_byte_that_windows_1252_lacks_costs_no_punctuation():
+    raw = "<p>The mill’s “best” years: 1998–99</p>".encode("cp1252") + b"<p>\x9d</p>"
+    assert read_filing(raw).documents[0].markdown == "The mill’s “best” years: 1998–99"
+
+
 @given(st.sampled_from([b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE]), st.binary(max_size=40))
 def test_any_bytes_decode(mark, data):
     assert decode_text(mark + data) != "None"

@@ -8,13 +8,14 @@ from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HIDDEN, ITALIC, SI
 
 _DECLARATION = re.compile(
     r"(?:^|;)\s*(font(?:-weight|-style|-size)?|text-decoration(?:-line)?|text-align|display|vertical-align|top"
-    r"|position|(?:page-)?break-(?:before|after)|(?:padding|margin)-(?:left|right))\s*:\s*([^;]*)"
+    r"|position|visibility|(?:min-)?width|(?:page-)?break-(?:before|after)|(?:padding|margin)-(?:left|right))\s*:\s*([^;]*)"
 )
 _LENGTH = re.compile(r"(?<![\d.])(-?\d{0,4}\.?\d{1,12})\s?(pt|px|in|em|cm|mm)")
 _POINTS = {"pt": 1.0, "px": 0.75, "in": 72.0, "em": 10.0, "cm": 28.35, "mm": 2.835}
 _BOLD = re.compile(r"bold|\b[6-9]00\b")
 _PAGE_BREAKS = ("always", "page", "left", "right")
 _WORD_GAP = 2.5  # points
+_SMALLEST_BODY = 9  # points; text of this size that is aligned to the top of its line is no note mark
 
 
 class Look(NamedTuple):
@@ -23,7 +24,9 @@ class Look(NamedTuple):
     display: str = ""
     top: str = ""  # of a box that is placed by its coordinates
     raised: bool = False
-    spaced: bool = False  # set off from its neighbours by a margin
+    space_before: bool = False  # set off from its neighbour by a margin, or by a width of its own
+    space_after: bool = False
+    is_blank: bool = False  # its text takes room but is not drawn
     page_before: bool = False
     page_after: bool = False
 
@@ -48,14 +51,18 @@ def read_style(css: str) -> Look:
     if (size := _points(values.get("font-size", font))) > 0:
         keep, add = keep & FLAGS, add | size_bits(size)
     lifted = values.get("position", "").startswith("relative") and _points(values.get("top", "")) < -1
+    vertical = values.get("vertical-align", "")
+    is_box = "inline-block" in values.get("display", "") and _is_gap(values, "width", "min-width")
     is_placed = values.get("position", "").startswith("absolute")
     return Look(
         keep,
         add,
         display="block" if is_placed else values.get("display", "").strip(),
         top=values.get("top", "") if is_placed else "",
-        raised=lifted or values.get("vertical-align", "").startswith(("super", "top", "text-top")),
-        spaced=_points(values.get("padding-left", "") + values.get("margin-left", "")) >= _WORD_GAP,
+        raised=lifted or vertical.startswith("super") or ("top" in vertical and size < _SMALLEST_BODY),
+        space_before=is_box or _is_gap(values, "padding-left", "margin-left"),
+        space_after=is_box or _is_gap(values, "padding-right", "margin-right"),
+        is_blank=values.get("visibility", "").startswith("hidden"),
         page_before=values.get("page-break-before", values.get("break-before", "")).startswith(_PAGE_BREAKS),
         page_after=values.get("page-break-after", values.get("break-after", "")).startswith(_PAGE_BREAKS),
     )
@@ -63,6 +70,10 @@ def read_style(css: str) -> Look:
 
 def size_bits(points: float) -> int:
     return round(2 * points) << SIZE_SHIFT
+
+
+def _is_gap(values: dict[str, str], one: str, other: str) -> bool:
+    return _points(values.get(one, "")) + _points(values.get(other, "")) >= _WORD_GAP
 
 
 def _points(value: str) -> float:

@@ -2,44 +2,31 @@
 
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import unescape
 
-from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HEADING, ITALIC, LIST_ITEM, SUPERSCRIPT, UNDERLINE
+from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HEADING, HIDDEN, ITALIC, LIST_ITEM, SUPERSCRIPT, UNDERLINE
 from edgar_assets.filings.html.styles import Look, read_style, size_bits
 from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
 from edgar_assets.filings.strings import RAISED, clean
 
 # Actions. Those from CELL on end the paragraph in progress.
 TEXT, OPEN, CLOSE, FACT, FACT_END, RESOURCES, SKIP = range(7)
-CELL, BLOCK, BLOCK_END, ROW, LINE_BREAK, RULE, TABLE, TABLE_END, PRE = range(7, 16)
+CELL, BLOCK, BLOCK_END, ROW, ROW_END, LINE_BREAK, RULE, TABLE, TABLE_END, PRE = range(7, 17)
 
 _NAME = re.compile(r"/?[^\s/]*")
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+(?:=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_COUNT = re.compile(r"\s*\+?0*([1-9][0-9]{0,6})")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = _HEADINGS | {
     *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "center", "blockquote", "address", "caption", "body", "dir"),
     *("section", "article", "header", "footer", "main", "nav", "aside", "figure", "figcaption", "form"),
 }
 _IGNORED = frozenset(
-    {
-        "html",
-        "head",
-        "meta",
-        "link",
-        "img",
-        "col",
-        "colgroup",
-        "tbody",
-        "thead",
-        "tfoot",
-        "input",
-        "wbr",
-        "area",
-        "base",
-    }
+    {"html", "head", "meta", "link", "img", "col", "colgroup", "tbody", "thead", "tfoot", "input", "wbr", "base"}
 )
-_SKIPPED = frozenset({"script", "style", "title"})
+_SKIPPED = frozenset({"script", "style", "title", "template"})
 _FACTS = frozenset({"nonfraction", "nonnumeric", "continuation", "exclude"})
 _STRUCTURE = {"td": CELL, "th": CELL, "tr": ROW, "table": TABLE, "br": LINE_BREAK, "hr": RULE, "page": RULE, "pre": PRE}
 _STYLE_OF_NAME = {
@@ -51,6 +38,12 @@ _STYLE_OF_NAME = {
     "li": LIST_ITEM,
 }
 _FONT_POINTS = {"1": 7.5, "2": 10.0, "3": 12.0, "4": 13.5, "5": 18.0, "6": 24.0, "7": 36.0}
+# Cover pages tick their boxes, and lists draw their bullets, with letters in a dingbat font.
+_DINGBAT_FONT = re.compile(r"wingdings(?: 2)?")
+_DINGBATS = {
+    "wingdings": dict(zip("o¨qxýþüln§ŸØ", "☐☐☐☒☒☑✓•••••", strict=True)),
+    "wingdings 2": dict(zip("£*QSTRP", "☐☐☒☒☒☑✓", strict=True)),
+}
 
 
 @dataclass(slots=True)
@@ -62,7 +55,9 @@ class Tag:
     colspan: int = 1
     rowspan: int = 1
     prefix: str = ""  # put before the text that follows
-    is_symbols: bool = False  # its text is in a dingbat font
+    suffix: str = ""  # put before the text that follows its end tag
+    symbols: Mapping[str, str] | None = None  # what the letters of its dingbat font show
+    is_blank: bool = False  # its text shows as a space
     anchor: str = ""
     link: str = ""
     top: str = ""  # boxes placed at the same height make one line
@@ -90,7 +85,7 @@ def read_tag(source: str) -> Tag:
     if tag.action in (SKIP, RESOURCES, PRE) and is_empty:
         return Tag(TEXT)
 
-    tag.add = _STYLE_OF_NAME.get(name, 0)
+    tag.add = _STYLE_OF_NAME.get(name, 0) | (HIDDEN if "hidden" in attributes and not look.display else 0)
     if align := attributes.get("align"):
         tag.keep, tag.add = ~CENTRED, tag.add | (CENTRED if align.lower() == "center" and name != "table" else 0)
     if name == "font" and (points := _FONT_POINTS.get(attributes.get("size", ""))):
@@ -100,7 +95,7 @@ def read_tag(source: str) -> Tag:
     if tag.action == CELL:
         tag.colspan = _count(attributes.get("colspan", ""), MAX_COLSPAN)
         tag.rowspan = _count(attributes.get("rowspan", ""), MAX_ROWSPAN)
-    elif tag.action == OPEN and (look.spaced or (name in BLOCKS and look.display == "inline-block")):
+    elif tag.action == OPEN and (look.space_before or (name in BLOCKS and look.display == "inline-block")):
         tag.prefix = " "
     elif tag.action == OPEN and (name == "sup" or look.raised):
         tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
@@ -109,7 +104,10 @@ def read_tag(source: str) -> Tag:
     elif name in ("input", "img"):
         tag.prefix = _shown_by_control(name, attributes)
     tag.top = look.top if tag.action == BLOCK else ""
-    tag.is_symbols = "wingdings" in source.lower()
+    tag.suffix = " " if look.space_after else ""
+    tag.is_blank = look.is_blank
+    if font := _DINGBAT_FONT.search(source.lower()):
+        tag.symbols = _DINGBATS[font[0]]
     tag.anchor = attributes.get("id") or (attributes.get("name", "") if name == "a" else "")
     if (href := attributes.get("href", "")).startswith("#"):
         tag.link = href[1:]
@@ -150,16 +148,16 @@ def _shown_by_control(name: str, attributes: dict[str, str]) -> str:
 
 
 def _end_tag(name: str) -> Tag:
-    if name == "table":
-        return Tag(TABLE_END, name)
+    if name in ("table", "tr"):
+        return Tag(TABLE_END if name == "table" else ROW_END, name)
+    if name == "br":
+        return Tag(LINE_BREAK, name)
     if ":" in name and (local := name.rpartition(":")[2]) in _FACTS:
         return Tag(FACT_END, local)
-    # A cell or row ends where the next one starts.
+    # A cell ends where the next one starts.
     return Tag(TEXT if name in _IGNORED or name in _STRUCTURE else CLOSE, name)
 
 
 def _count(value: str, most: int) -> int:
-    digits = value.strip().lstrip("0")
-    if not digits.isdecimal():
-        return 1
-    return most if len(digits) > 6 else max(1, min(int(digits), most))
+    """As in a browser, the digits that open the value."""
+    return min(int(digits[1]), most) if (digits := _COUNT.match(value)) else 1

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from html import unescape
-from itertools import chain
+from itertools import chain, islice
 
 from edgar_assets.filings.html.tags import CELL, FACT, PRE, RESOURCES, RULE, SKIP, TEXT, Tag, read_tag
 from edgar_assets.filings.strings import clean
@@ -20,17 +20,11 @@ _MAX_KNOWN = 50_000
 _LONGEST_KNOWN = 1000
 _LONGEST_KNOWN_TEXT = 100
 _ENTITY = re.compile(r"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,30});?)")
-_QUOTED_TAG = re.compile(r"""((?:[^>"=]++|=\s*+"[^"]*+"|[="])*+)>""")
+_MOST_PIECES_IN_TAG = 20
+_WHOLE_TAG = re.compile(r"""((?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])))*+)>""")
 _FACT = re.compile(r"[\w-]+:(nonfraction|nonnumeric|continuation|exclude)\b", re.I)
+_COMMENT_END = re.compile("--!?>")
 _NOTHING = Tag(TEXT)
-# Cover pages tick their boxes, and lists draw their bullets, with letters in the Wingdings font.
-_WINGDINGS = {
-    **dict.fromkeys("o¨q", "☐"),
-    **dict.fromkeys("xý", "☒"),
-    "þ": "☑",
-    "ü": "✓",
-    **dict.fromkeys("ln§ŸØ", "•"),
-}
 
 _remembered_tag = lru_cache(maxsize=16_384)(read_tag)
 
@@ -75,10 +69,10 @@ class Tokens(dict[str, Token | None]):
             return FACT, tag, text and _text(text)
         opener = source[:1]
         if opener == "/" or (opener.isalpha() and opener.isascii()):
-            if not closed or source.count('"') & 1:
-                source, text, is_whole = self._awkward_tag(piece)
-                if not is_whole:
-                    return TEXT, _NOTHING, text
+            if not closed:
+                return self._tag_in_pieces(piece)
+            if (source.count('"') & 1 or "='" in source) and (whole := _WHOLE_TAG.match(piece)):
+                source, text = whole[1], piece[whole.end() :]  # a value may hold ">"
             if ":" in source[:12] and (fact := _FACT.match(source)):
                 self.fact_source, tag = source, Tag(FACT, fact[1].lower())
                 if fact.end() <= 15:
@@ -88,11 +82,14 @@ class Tokens(dict[str, Token | None]):
             if tag.action in (SKIP, PRE, RESOURCES):
                 return tag.action, tag, text
             text = text and _text(text)
-            if text == " " and (tag.action >= CELL or tag.name in ("td", "tr")):
+            if text == " " and (tag.action >= CELL or tag.name == "td"):
                 text = ""
-            if tag.is_symbols and (symbol := text.strip()) in _WINGDINGS:
-                text = text.replace(symbol, _WINGDINGS[symbol])
-            text = tag.prefix + text
+            elif tag.is_blank:
+                text = text and " "
+            elif tag.symbols and (symbol := text.strip()) in tag.symbols:
+                text = text.replace(symbol, tag.symbols[symbol])
+            if tag.prefix and not text == tag.prefix == " ":
+                text = tag.prefix + text
         elif source.startswith("!--"):
             return self._comment(piece)
         else:
@@ -102,18 +99,19 @@ class Tokens(dict[str, Token | None]):
             self[piece] = token
         return token
 
-    def _awkward_tag(self, piece: str) -> tuple[str, str, bool]:
-        """A tag with ">" or "<" inside a value, or a "<" that opens no tag."""
-        if whole := _QUOTED_TAG.match(piece):
-            return whole[1], piece[whole.end() :], True
-        if '="' not in piece or not piece.count('"') & 1:
-            return "", _text("<" + piece), False
-        rest = next((later for later in self._pieces if ">" in later), "")
-        return "", _text(rest.partition(">")[2]), False
+    def _tag_in_pieces(self, piece: str) -> Token | None:
+        """A tag with "<" inside it, or a "<" that opens no tag."""
+        if "=" not in piece:
+            return TEXT, _NOTHING, _text("<" + piece)
+        for later in islice(self._pieces, _MOST_PIECES_IN_TAG):
+            piece += "<" + later
+            if _WHOLE_TAG.match(piece):
+                return self[piece]
+        return TEXT, _NOTHING, _text(" ".join(run.partition(">")[2] for run in piece.split("<")))
 
     def _comment(self, piece: str) -> Token:
-        ending = piece if "-->" in piece else next((later for later in self._pieces if "-->" in later), "")
-        return TEXT, _NOTHING, _text(ending.partition("-->")[2])
+        end = next(filter(None, map(_COMMENT_END.search, chain([piece], self._pieces))), None)
+        return TEXT, _NOTHING, _text(end.string[end.end() :]) if end else ""
 
 
 def _text(source: str) -> str:

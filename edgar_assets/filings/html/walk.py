@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from edgar_assets.errors import LimitError
 from edgar_assets.filings.drafts import CENTRED, EMPHASIS, HIDDEN, LIST_ITEM, Draft, Manuscript
+from edgar_assets.filings.html.elements import BASE, MAY_BE_LEFT_OPEN, Stack, close, close_implied
 from edgar_assets.filings.html.tags import (
     BLOCK,
     BLOCK_END,
-    BLOCKS,
     CELL,
     CLOSE,
     FACT,
@@ -18,6 +18,7 @@ from edgar_assets.filings.html.tags import (
     PRE,
     RESOURCES,
     ROW,
+    ROW_END,
     RULE,
     SKIP,
     TABLE,
@@ -35,10 +36,14 @@ from edgar_assets.filings.xbrl.inline import InlineFacts
 _EMPTY, _LEAD, _PLAIN = range(3)  # the paragraph so far: nothing, all emphasised, anything else
 _NEUTRAL = frozenset({" ", RAISED, ".", ". ", ":", ": ", ", ", "-", "—", "–", " - ", " — ", " – "})
 _MOST_SPANNED = 256  # columns with a row span, which every later cell steps over
-_SEARCH_DEPTH = 40  # how far down an end tag looks for its start, so that stray ones cost constant time
-_MARKUP = re.compile(r"</?(?:[biua]|font|span|hr|br|p|div|sup|sub|strong|em|img|html|body)\b[^<>]*>", re.I)
-_BASE = Tag(TABLE, "table")  # under every stack and every cell: no end tag reaches past it
-_STRAY_BLOCK = Tag(BLOCK)
+# Inside <pre>, all but the markers of a plain-text filing.
+_PRE_BREAKS = re.compile(r"<(?:br|p|div|tr|li|h[1-6])\b[^<>]*>", re.I)
+_PRE_CELLS = re.compile(r"<t[dh]\b[^<>]*>", re.I)
+_PRE_MARKUP = re.compile(
+    r"<(?:!--|/?(?:[biua]|font|span|[hbt]r|t[dht]|p|div|su[bp]|strong|em|small|big|center|h[1-6]|[uo]l|li|img|html"
+    r"|t?body|pre|\w+:\w+)(?=[\s/>]))[^<>]*>",
+    re.I,
+)
 
 
 @dataclass(slots=True)
@@ -60,7 +65,7 @@ class Walk:
         self._facts = facts
         self._manuscript = Manuscript()
         self._runs: list[str] = []  # all visible text; an index into it is a place
-        self._stack: list[tuple[Tag, int]] = [(_BASE, 0)]  # open elements, each with the style outside it
+        self._stack: Stack = [(BASE, 0)]
         self._tables: list[_Table] = []
         self._numbers: list[int] = []  # the next number of each open list; 0 in a bulleted one
 
@@ -72,7 +77,7 @@ class Walk:
         spanned: dict[int, tuple[int, int]] = {}
         style = first_style = table_style = row_style = row = left = right = start = lead_end = 0
         depth, state = 1, _EMPTY
-        line_break_at, top = -1, ""
+        line_break_at, top, in_row = -1, "", False
 
         for action, tag, text in tokens.stream():
             if action == CLOSE:
@@ -81,9 +86,11 @@ class Walk:
                     del stack[-1]
                     style = outer_style
                 else:
-                    opened, style = self._close(tag, style)
+                    opened, style = close(stack, tag, style)
                 if opened.action == BLOCK:
                     action, tag = BLOCK_END, opened
+                elif opened.suffix:
+                    text = " " + text.lstrip(" ")
                 elif not text:
                     continue
 
@@ -99,8 +106,10 @@ class Walk:
                         if cells is None:
                             follows_break = line_break_at == start
                             drafts.append(Draft("line" if follows_break else "text", paragraph, first_style, lead, end))
-                        else:
+                        elif right:
                             cells.append((row, left, right, paragraph, first_style, lead, end))
+                        else:  # a caption, or text that strayed between the rows
+                            self._add(Draft("text", paragraph, first_style, lead, end))
                     runs.append(" ")
                     start, state = end + 1, _EMPTY
                     line_break_at = start if action == LINE_BREAK else -1
@@ -122,9 +131,9 @@ class Walk:
                             if tag.rowspan > 1 and len(spanned) < _MOST_SPANNED:
                                 spanned[left] = row + tag.rowspan - 1, right
                 elif action == BLOCK:
-                    if tag.name == "p" and stack[-1][0].name == "p":
-                        opened, style = stack.pop()
-                        self._leave(opened)
+                    opened = stack[-1][0]
+                    if opened.action == OPEN or opened.name in MAY_BE_LEFT_OPEN:
+                        style = self._close_implied(tag, style)
                     if tag.is_special:
                         text = self._notice(tag) + text
                         if tag.top:
@@ -137,14 +146,20 @@ class Walk:
                 elif action == BLOCK_END:
                     if tag.is_special:
                         self._leave(tag)
-                elif action == ROW:
+                elif action <= ROW_END:
                     if tag.is_special:
                         self._notice(tag)
                     if cells is not None:
-                        row, left, right = row + 1, 0, 0
+                        if in_row or right:  # a cell opens a row that has no <tr>
+                            row += 1
+                        left, right, in_row = 0, 0, action == ROW
+                        del stack[depth:]
                         style = row_style = table_style & tag.keep | tag.add
                 elif action == TABLE or (action == TABLE_END and cells is not None):
                     if action == TABLE:
+                        if cells is not None and not right:  # outside any cell, a table ends the one before it
+                            style, row_style, (row, left, right) = self._close_table()
+                        style = self._close_implied(tag, style)
                         self._open_table(tag, style, (row, left, right), row_style)
                         style = row_style = self._tables[-1].style
                         row = left = right = 0
@@ -157,7 +172,8 @@ class Walk:
                         table_style, depth = table.style, table.outer_depth + 1
                 elif action == PRE:
                     source, after = tokens.source_until("pre")
-                    self._preformatted(text + source)
+                    if not (style | tag.add) & HIDDEN:
+                        self._preformatted(text + source)
                     start, text = len(runs), after
                 elif action in (LINE_BREAK, RULE) and tag.is_special:
                     self._notice(tag)
@@ -199,26 +215,11 @@ class Walk:
             self._close_table()
         return self._manuscript
 
-    def _close(self, tag: Tag, style: int) -> tuple[Tag, int]:
-        """Close an element that is not simply the last one opened. Give its start tag and the style that follows."""
-        stack = self._stack
-        for index in range(len(stack) - 1, max(len(stack) - _SEARCH_DEPTH, 0), -1):
-            opened, outer_style = stack[index]
-            if opened is _BASE:
-                break
-            if opened.name is not tag.name:
-                continue
-            if opened.action == BLOCK:
-                del stack[index:]
-                return opened, outer_style
-            # As in <b><p>one</b> two</p>: what was opened inside stays open, without this element's style.
-            del stack[index]
-            for inner in range(index, len(stack)):
-                inner_tag = stack[inner][0]
-                stack[inner] = inner_tag, outer_style
-                outer_style = outer_style & inner_tag.keep | inner_tag.add
-            return opened, outer_style
-        return (_STRAY_BLOCK if tag.name in BLOCKS else tag), style
+    def _close_implied(self, tag: Tag, style: int) -> int:
+        ended, style = close_implied(self._stack, tag, style)
+        if ended:
+            self._leave(ended)
+        return style
 
     def _notice(self, tag: Tag) -> str:
         """Record a tag's anchor, link or page break. Give the marker that it puts before its text."""
@@ -256,7 +257,7 @@ class Walk:
             self._notice(tag)
         inside = style & ~(CENTRED | LIST_ITEM) & tag.keep | tag.add & ~CENTRED
         self._tables.append(_Table(inside, len(self._stack), row_style, position, tag.page_after))
-        self._stack.append((_BASE, style))
+        self._stack.append((BASE, style))
 
     def _close_table(self) -> tuple[int, int, tuple[int, int, int]]:
         """Give the style, the row's style and the position in the table around it."""
@@ -274,7 +275,8 @@ class Walk:
 
     def _preformatted(self, source: str) -> None:
         self._runs.append(" ")
-        for draft in text_drafts(plain_text(_MARKUP.sub("", source))):
+        source = _PRE_MARKUP.sub("", _PRE_CELLS.sub("     ", _PRE_BREAKS.sub("\n", source)))
+        for draft in text_drafts(plain_text(source)):
             draft.place = len(self._runs)
             self._add(draft)
 
