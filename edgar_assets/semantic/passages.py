@@ -21,7 +21,8 @@ PARAGRAPH = re.compile(r"(?:^.*\S.*\n?)+", re.MULTILINE)
 GRID = re.compile(r"^```(?s:.*?)(?:\n```$|\Z)|(?:^\|.*\n?)+", re.MULTILINE)
 PIPE_CELL = re.compile(r"(?:\\.|[^|\s])(?:\\.|[^|\n])*")
 SPACED_CELL = re.compile(r"[^\s`]+(?: [^\s`]+)*")
-MARKUP = re.compile(r"^#{1,6}(?= )|[-_=*.]{4,}", re.MULTILINE)
+# With the control characters that part words in a passage, but that a tokenizer would drop, and so count wrongly.
+MARKUP = re.compile(r"^#{1,6}(?= )|[-_=*.]{4,}|[\v\f\x1c-\x1f\x85]", re.MULTILINE)
 LETTERS = re.compile(r"[^\W\d_]{2}")
 DIGIT = re.compile(r"\d")
 

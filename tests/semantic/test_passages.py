@@ -32,6 +32,11 @@ def test_passages_fit_the_window_and_leave_out_no_word(embedder, text, size, ove
         assert any(each.start <= word.start() and word.end() <= each.end and word[0] in each.text for each in passages)
 
 
+def test_words_parted_by_a_control_character_fit_the_window(cut, embedder):
+    passages = cut("in\x85to " * 100, 32, 4)
+    assert max(len(embedder.tokenizer.encode(passage.text)) for passage in passages) == 32
+
+
 def test_a_long_paragraph_is_cut_after_sentences_with_overlap(cut):
     passages = cut(" ".join([AI, SOUP, FLOOD] * 4))
     assert len(passages) > 2
