@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from edgar_assets.semantic.hits import Hit
 
 REPEATS_NAMED = 3
+# Commas part a filter's values, except in "Part I, Item 2" and "Tesla, Inc."
+VALUE = re.compile(r"(?i)(?:\s*part\s+[iv]+\s*,)?[^,]+(?:,\s+(?:inc|corp|ltd|llc|plc|l\.?p|n\.a)\b[^,]*)?")
 
 
 def _listed(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    return [each for value in values for each in value.split(",")]
+    return [each for value in values for each in VALUE.findall(value)]
 
 
 _filter = partial(click.option, multiple=True, callback=_listed)

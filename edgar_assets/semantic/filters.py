@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from typing import TypeAlias
 
 from dateutil.relativedelta import relativedelta
 
 from edgar_assets.clock import EASTERN, Moment, instant, now
 from edgar_assets.errors import InputError, NotFoundError
+from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import Store
 from edgar_assets.store.snapshot import literal
 
@@ -82,7 +84,7 @@ class Filters:
         """For the index. A chunk must meet every filter, and any one of a filter's values."""
         choices = {
             "company": company_ids(store, _each(self.companies)),
-            "form": [_squeezed(form) for form in _each(self.forms)],
+            "form": [_squeezed(form).removeprefix("FORM") for form in _each(self.forms)],
             "item": [_item(item) for item in _each(self.items)],
             "type": [re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type)) for type in _each(self.exhibits)],
         }
@@ -90,7 +92,7 @@ class Filters:
         first, last = (_day(moment) if moment else None for moment in (self.from_date, self.to_date))
         if first and last and first > last:
             raise InputError(f"The first date, {first}, is after the last, {last}.")
-        ends = [instant(end) for end in (last, self.as_of) if end]
+        ends = [instant(end) for end in (last, self.as_of) if end is not None]  # an empty as_of is an error
         if first or ends:
             terms.append(_filed_between(first, min(ends, default=None)))
         return " and ".join(terms) or None
@@ -142,10 +144,19 @@ def _squeezed(name: str) -> str:
 def _item(text: str) -> str:
     if found := _ITEM.fullmatch(text.upper()):
         part, number, letter = found.groups()
-        return f"{part}-{number}{letter}" if part else number + letter
-    if re.fullmatch(r"[A-Za-z][A-Za-z _-]+", text):
-        return re.sub("[ -]", "_", text.lower())
-    raise InputError(f"{text!r} is not an Item. Write 1A, 2.02, II-1A for one Part's, or a topic such as risk_factors.")
+        return (f"{part}-" if part else "") + number.lstrip("0") + letter
+    if (topic := re.sub("[ -]", "_", text.lower())) in _topics():
+        return topic
+    near = " or ".join(difflib.get_close_matches(topic, _topics(), cutoff=0.45)) or "risk_factors"
+    raise InputError(f"{text!r} is not an Item. Write 1A, 2.02, II-1A for one Part's, or a topic such as {near}.")
+
+
+@cache
+def _topics() -> set[str]:
+    from edgar_assets.filings.items.catalog import form_named  # loads the reader, which most searches do not need
+
+    forms = filter(None, map(form_named, [*PERIOD_KINDS, "8-K"]))
+    return {item.topic for form in forms for item in form.items}
 
 
 def _day(moment: Moment) -> date:

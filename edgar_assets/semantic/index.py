@@ -1,5 +1,6 @@
 """Keeps this machine's search index in step with the catalog. The index is a copy: deleting it loses nothing."""
 
+import errno
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -149,9 +150,12 @@ def using_index(store: Store) -> Iterator[SearchIndex]:
     folder = store.home / FOLDER
     try:
         yield _index_in(folder)
-    except PermissionError as error:
-        raise StoreError(f"The search index needs updating, but {error.filename} cannot be written.") from error
     except (OSError, RuntimeError, ValueError) as error:  # LanceDB has no errors of its own
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise StoreError(
+                f"The search index needs updating, but {folder} cannot be written. "
+                "Run one search as a user who can write there."
+            ) from error
         raise StoreError(
             f"The search index in {folder} failed: {str(error)[:300]}. Try `edgar-assets search --rebuild`."
         ) from error

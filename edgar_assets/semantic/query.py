@@ -41,7 +41,7 @@ class Query:
     def parse(cls, typed: str) -> "Query":
         if len(typed) > LONGEST_QUERY:
             raise InputError(f"The query has {len(typed):,} characters. The limit is {LONGEST_QUERY:,}.")
-        text = " ".join("".join(char if char.isprintable() else " " for char in typed).split())
+        text = " ".join("".join(map(_as_typed, typed)).split())
         if not text:
             raise InputError("The query is empty. Give some words to search for.")
         plain = _unaccented(unicodedata.normalize("NFC", text))
@@ -92,6 +92,13 @@ class Query:
     def _phrase_patterns(self) -> list[re.Pattern[str]]:
         joined = (r"[\W_]+".join(map(re.escape, phrase.split())) for phrase in self.phrases)
         return [re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE) for words in joined]
+
+
+def _as_typed(char: str) -> str:
+    """Text pasted from a PDF or a web page brings ligatures and soft hyphens."""
+    if char.isalpha():
+        return unicodedata.normalize("NFKC", char)
+    return char if char.isprintable() else "" if char == "\N{SOFT HYPHEN}" else " "
 
 
 def _unaccented(text: str) -> str:

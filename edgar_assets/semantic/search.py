@@ -65,7 +65,7 @@ def search(
         passages, model = (None, None) if mode == "keyword" else index.passages.current(store, seq)
         if mode == "vector" and not passages:
             raise InputError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
-        if not chunks:
+        if not chunks or not (query.words or query.phrases):  # punctuation alone has a vector, but no meaning
             return []
         if passages:
             require_model(model, load_embedder(store.settings))

@@ -25,7 +25,7 @@ def make_snippet(text: str, query: Query, passage: Span | None) -> Snippet:
     focus = passage[0] if passage else 0
     best = (0, False)
     for first, ((start, _), _) in enumerate(matches):
-        terms = {term for (_, end), term in matches[first : first + 40] if end <= start + REACH}
+        terms = {term for (at, _), term in matches[first : first + 40] if at < start + REACH}
         inside = bool(passage and passage[0] <= start < passage[1])
         rank = (sum(map(len, terms)) + 8 * inside, inside)  # longer words are rarer, and a phrase is longest
         if rank > best:

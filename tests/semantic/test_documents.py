@@ -60,3 +60,12 @@ def test_search_prints_a_citation_or_says_that_nothing_matches(command):
     assert lines[-1].endswith("/000000000224000002/d2.htm")
     assert command("search", '"no such words"').stderr == "Nothing matches.\n"
     assert command("search", '"no such words"', "--format", "json").stdout == "[]\n"
+
+
+def test_a_comma_within_a_name_or_an_item_does_not_part_it(command):
+    def ciks(*options):
+        return {hit["cik"] for hit in json.loads(command("search", "we", "--format=json", *options).stdout)}
+
+    assert ciks("--mode=keyword", "--company", "Alder Chips, Inc., 3") == {1, 3}
+    assert ciks("--mode=keyword", "--item", "Part I, Item 2") == {3}
+    assert ciks("--mode=keyword", "--item", "Part II, Item 2,Item 8.01") == {2}

@@ -47,7 +47,7 @@ def test_a_phrase_must_match_word_for_word(library, mode):
     assert search('"sales net"', mode=mode, store=library) == []
 
 
-@pytest.mark.parametrize("text", ["383,285", "cafe", "CAFÉ", "R&D", '"cafe opened"'])
+@pytest.mark.parametrize("text", ["383,285", "cafe", "CAFÉ", "R&D", '"cafe opened"', "ＣＡＦＥ", "ca\xadfe"])
 def test_figures_and_accents_are_found(library, text):
     hit = search(text, mode="keyword", store=library)[0]
     assert hit.document_type == "EX-99.1"
@@ -61,6 +61,7 @@ def test_figures_and_accents_are_found(library, text):
         ({"companies": 1}, [(1, 1), (1, 2)]),
         ({"companies": ["CIK0000000003", "birch foods"]}, [(2, 1), (2, 2), (3, 1)]),
         ({"forms": "8k"}, [(2, 2)]),
+        ({"forms": "Form 8-K", "items": "08.01"}, [(2, 2)]),
         ({"forms": "10-K' or '1'='1"}, []),
         ({"items": "Item 2."}, [(3, 1)]),
         ({"items": "risk_factors", "companies": [2, 3]}, [(2, 1)]),
@@ -137,6 +138,16 @@ def test_tables_that_differ_only_in_figures_are_not_grouped(store):
     assert filings(search("sales by product line", store=store)) == [(1, 1), (1, 2)]
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_punctuation_alone_finds_nothing(library, mode):
+    assert search("!!!", mode=mode, store=library) == []
+
+
+def test_a_phrase_longer_than_a_snippet_is_still_what_it_shows(library):
+    (hit,) = search(f'"{HACKERS}"', mode="keyword", to_date="2024-12-31", from_date="2024-01-01", store=library)
+    assert hit.snippet.startswith("Criminals may break")
+
+
 @given(awkward, st.sampled_from(MODES))
 def test_no_query_is_syntax(library, text, mode):
     if not any(char.isprintable() and not char.isspace() for char in text):
@@ -154,6 +165,9 @@ def test_no_query_is_syntax(library, text, mode):
         ({"mode": "fuzzy"}, InputError, "not a mode"),
         ({"limit": 0}, InputError, "limit"),
         ({"items": "1A; drop"}, InputError, "not an Item"),
+        ({"items": "risk"}, InputError, "not an Item.*risk_factors"),
+        ({"items": "Part I"}, InputError, "not an Item"),
+        ({"as_of": ""}, InputError, "not a date"),
         ({"from_date": "soon"}, InputError, "not a date"),
         ({"from_date": "2024-02-01", "to_date": "2024-01-01"}, InputError, "is after"),
         ({"companies": "Birch"}, InputError, "several companies: Birch Foods Corp"),
