@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -11,15 +12,17 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from edgar_assets.clock import end_of_day
-from edgar_assets.errors import EdgarAssetsError
+from edgar_assets.errors import FilingError
 from edgar_assets.filings.companyfacts import read_companyfacts
 from edgar_assets.filings.findings import Finding, storable
 from edgar_assets.filings.records import Fact, Filing
 from edgar_assets.pipeline.identity import Identity
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.workers import Workers
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.extracts import Extract
 from edgar_assets.store.ledger import Unit
+from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables.numbers.facts import COMPANY_FACTS, COMPANYFACTS, FILING_FACTS
 from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS
@@ -131,25 +134,30 @@ def load_companyfacts(store: "Store") -> dict[str, int]:
         old = done.get(cik)
         if not old or old.state != "done" or (old.digest, old.version) != (newest.sha256, COMPANYFACTS_VERSION):
             pending.append(newest)
+    if not pending:
+        return {"companies": 0, "failed": 0}
     failed = 0
-    with progress("Loading companyfacts", len(pending)) as advance:
+    with Workers(_listed_rows, store.settings) as workers, progress("Loading companyfacts", len(pending)) as advance:
+        results = workers.map((store.raw, extract.sha256) for extract in pending)
         for some in in_slices(pending, COMPANIES_PER_BATCH):
             units, parts = [], [COMPANY_FACTS.arrow_schema.empty_table()]
-            for extract in some:
-                outcome: dict[str, Any] = {"digest": extract.sha256}
-                try:
-                    parts.append(_listed_rows(store.raw.get(extract.sha256), extract.sha256))
-                except EdgarAssetsError as error:
-                    outcome = {"state": "failed", "reason": str(error)}
+            for extract, (_, rows) in zip(some, results, strict=False):
+                unit = Unit(extract.key, extract.key, COMPANYFACTS_VERSION, basis, digest=extract.sha256)
+                if isinstance(rows, FilingError):
+                    unit = replace(unit, state="failed", reason=str(rows), digest=None)
                     failed += 1
-                units.append(Unit(extract.key, extract.key, COMPANYFACTS_VERSION, basis, **outcome))
+                else:
+                    parts.append(rows)
+                units.append(unit)
                 advance(1)
             store.commit(COMPANYFACTS, units, {COMPANY_FACTS: pa.concat_tables(parts)})
     return {"companies": len(pending) - failed, "failed": failed}
 
 
-def _listed_rows(body: bytes, sha256: str) -> pa.Table:
-    cik, facts = read_companyfacts(body)
+def _listed_rows(job: tuple[RawObjects, str]) -> pa.Table:
+    """Runs in a worker."""
+    raw, sha256 = job
+    cik, facts = read_companyfacts(raw.get(sha256))
     if not facts:
         return COMPANY_FACTS.arrow_schema.empty_table()
     columns: dict[str, Sequence[Any]] = dict(zip(facts[0]._fields, zip(*facts, strict=True), strict=True))
