@@ -19,6 +19,12 @@
     abs({{ one }} - {{ other }}) <= 3
 {%- endmacro %}
 
+{# The rate of a flow in the rest of a longer period, over its rate in the shorter one that starts it. #}
+{% macro pace(longer, shorter) -%}
+    ({{ longer }}.value - {{ shorter }}.value)::double / ({{ longer }}.quarters - {{ shorter }}.quarters)
+        / nullif({{ shorter }}.value::double / {{ shorter }}.quarters, 0)
+{%- endmacro %}
+
 {# When two inputs were both known. `greatest` alone would pass over one that has no date. #}
 {% macro both_known(one, other) -%}
     if({{ one }} is null or {{ other }} is null, null, greatest({{ one }}, {{ other }}))

@@ -6,22 +6,27 @@ with stated as (
 ),
 
 totals as (
-    select * exclude (dimensions), false as is_sum_of_classes from stated where dimensions = '{}'
+    select * exclude (dimensions), 'reported' as derivation from stated where dimensions = '{}'
 ),
 
-shares_by_class as (
+-- Some totals are tagged only by their members: shares by class, and revenue by product even if there is just one.
+sums_of_members as (
     select
         company_id, cik, accession, form, concept, period_start, period_end, unit, filed_at,
         sum(value) as value,
         min(fact_idx) as fact_idx,
         arg_min(document_id, fact_idx) as document_id,
         arg_min(chunk_idx, fact_idx) as chunk_idx,
-        true as is_sum_of_classes
+        if(unit = 'shares', 'sum_of_classes', 'sum_of_products') as derivation
     from stated
     anti join totals using (company_id, accession, concept)
-    where concept = 'dei:EntityCommonStockSharesOutstanding'
-        and regexp_full_match(dimensions, '\{"[^"]+(ClassOfStock|ClassesOfShareCapital)Axis":"[^"]+"\}')
+    where case
+        when concept = 'dei:EntityCommonStockSharesOutstanding'
+            then regexp_full_match(dimensions, '\{"[^"]+(ClassOfStock|ClassesOfShareCapital)Axis":"[^"]+"\}')
+        when starts_with(concept, 'us-gaap:Revenue')
+            then regexp_full_match(dimensions, '\{"[^"]+:ProductOrServiceAxis":"[^"]+"\}')
+    end
     group by company_id, cik, accession, form, concept, period_start, period_end, unit, filed_at
 )
 
-from totals union all by name from shares_by_class
+from totals union all by name from sums_of_members

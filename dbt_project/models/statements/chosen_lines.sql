@@ -1,32 +1,43 @@
 {% set same_line = "company_id, accession, metric, period_start, period_end" %}
 
 with candidates as (
-    select
-        *,
-        -- Each concept for this line also serves for the part of it that belongs to one kind of asset.
-        metric = 'depreciation_amortization' and 1.1::double * value < max(value) over (partition by {{ same_line }})
-            as covers_some_assets
-    from {{ ref("line_candidates") }}
-    where role <> 'confirmed_by'
+    from {{ ref("line_candidates") }} where role in ('concepts', 'fallbacks')
 ),
 
 -- Any revenue concept may hold the total or only a part of it, so no fixed order of concepts is right for everyone.
 revenue_evidence as (
     select
-        one.company_id, one.accession, one.metric, one.period_start, one.period_end, one.role, one.rank,
-        bool_or(other.role = 'confirmed_by' and other.value = one.value) as is_confirmed,
-        bool_or(one.is_only_in_notes and other.role = 'confirmed_by' and other.value > 1.1::double * abs(one.value))
-            as is_contradicted,
+        one.company_id, one.accession, one.metric, one.period_start, one.period_end, one.rank,
+        -- How far it is from a total that the statement implies, if rounding could explain that.
+        min(abs(other.value - one.value))
+            filter (other.role = 'confirmed_by' and 1000 * abs(other.value - one.value) <= abs(one.value)) as misfit,
+        min(other.value) filter (other.role = 'confirmed_by') as least_total,
+        max(other.value) filter (other.role = 'confirmed_by') as greatest_total,
+        max(other.value) filter (other.role = 'includes') as greatest_part,
+        bool_or(other.role = 'gross_totals' and other.value = one.value) as is_gross,
         bool_or(
-            other.role = 'concepts' and other.is_on_statement = one.is_on_statement and other.value > one.value and (
+            other.role = 'concepts' and not other.adds_products and other.is_on_statement = one.is_on_statement
+            and other.value > one.value and (
                 other.value > 2 * one.value
                 or (other.is_on_statement and other.derivation = 'reported' and other.fact_idx > one.fact_idx)
             )
-        ) as is_a_part
+        ) or greatest_part > 1.01::double * one.value as is_a_part
     from candidates as one
     join {{ ref("line_candidates") }} as other using ({{ same_line }})
     where one.metric = 'revenue'
-    group by all
+    group by one.company_id, one.accession, one.metric, one.period_start, one.period_end, one.rank, one.value
+),
+
+-- The total may have a concept of the filer's own. No revenue is then better than a part of it.
+credible as (
+    from candidates left join revenue_evidence using ({{ same_line }}, rank)
+    where misfit is not null or (
+        adds_products
+        or (is_only_in_notes and greatest_total > 1.1::double * abs(value))
+        or (not is_on_statement and concept <> 'us-gaap:Revenues' and least_total > 2 * abs(value))
+        or (not (is_on_statement and starts_with(concept, 'us-gaap:Revenues')) and greatest_part > 2 * abs(value))
+        or (role = 'fallbacks' and least_total = 0)
+    ) is not true
 ),
 
 ranked as (
@@ -37,15 +48,20 @@ ranked as (
             order by
                 role = 'fallbacks',
                 not is_on_statement,
+                adds_products,
                 -- Revenue net of interest expense is the total even though a larger, gross one comes before it.
                 not (metric = 'revenue' and rank = 0),
-                not coalesce(is_confirmed, false),
-                coalesce(is_a_part, false),
-                covers_some_assets,
+                misfit nulls last,
+                is_gross is true,
+                is_a_part is true,
+                covers_some_assets is true,
                 rank
         ) as place
-    from candidates left join revenue_evidence using ({{ same_line }}, role, rank)
-    where is_confirmed or is_contradicted is not true
+    from (
+        select *, rivals_within * value < max(value) over (partition by {{ same_line }}, is_on_statement)
+            as covers_some_assets
+        from credible
+    )
 ),
 
 -- A concept that loses to another value in the filing's own period means something else. It cannot stand in for the
@@ -87,22 +103,32 @@ subtotals as (
             if(sign < 0, '- ', '+ ') || if(derivation = 'reported', concept, '(' || concept || ')'),
             ' ' order by sign desc, metric desc
         ), '+ ') as concept,
-        'sum_of_concepts' as derivation,
-        arg_max(document_id, sign) as document_id,
-        arg_max(chunk_idx, sign) as chunk_idx
+        if(count(*) > 1, 'sum_of_concepts', min(derivation)) as derivation,
+        arg_max(document_id, (sign, is_required)) as document_id,
+        arg_max(chunk_idx, (sign, is_required)) as chunk_idx
     from chosen
     join (values
         ('gross_profit', 'revenue', 1, true),
         ('gross_profit', 'cost_of_revenue', -1, true),
         ('total_liabilities', 'liabilities_and_equity', 1, true),
         ('total_liabilities', 'total_equity', -1, true),
-        ('total_liabilities', 'temporary_equity', -1, false)
+        ('total_liabilities', 'temporary_equity', -1, false),
+        ('total_debt', 'long_term_debt', 1, true),
+        ('total_debt', 'short_term_debt', 1, false)
     ) as terms (subtotal, metric, sign, is_required) using (metric)
     where subtotal <> 'gross_profit' or (company_id, accession) in (select (company_id, accession) from usual_costs)
     group by company_id, accession, subtotal, period_start, period_end, unit
-    having count(*) filter (is_required) = 2
+    having count(*) filter (is_required) = if(subtotal = 'total_debt', 1, 2)
 )
 
-from chosen
-union all by name
-from subtotals anti join chosen using (company_id, accession, metric)
+select * exclude (is_subtotal)
+from (
+    select *, false as is_subtotal from chosen
+    union all by name
+    select *, true as is_subtotal
+    from subtotals anti join (from chosen where metric <> 'total_debt') using (company_id, accession, metric)
+)
+-- A note's total of debt is often at face value, but one that is far larger has borrowings that the lines missed.
+qualify 1 = row_number() over (
+    partition by {{ same_line }} order by if(is_subtotal, 2, 1) * value desc, is_subtotal
+)

@@ -10,6 +10,7 @@ differences as (
         longer as main, shorter as other, 'period_difference' as derivation, 1 as quarters,
         shorter.period_end + 1 as period_start,
         longer.value - shorter.value as value,
+        {{ pace('longer', 'shorter') }} as pace,
         if(longer.vintage = shorter.vintage, 2, 1) as standing
     from flows as longer
     join flows as shorter
@@ -25,6 +26,7 @@ trailing_years as (
         to_date as main, last_year as other, 'trailing' as derivation, 4 as quarters,
         year_ago.period_end + 1 as period_start,
         last_year.value + to_date.value - year_ago.value as value,
+        {{ pace('last_year', 'year_ago') }} as pace,
         if(last_year.vintage = to_date.vintage, 2, 1) as standing
     from flows as to_date
     join flows as year_ago
@@ -49,5 +51,9 @@ select
     greatest(main.stated_at, other.stated_at) as stated_at,
     -- The whole of a change of basis would land in the one derived period.
     if(main.stated_at >= other.stated_at, main.is_recast > other.is_recast, other.is_recast > main.is_recast)
-        as mixes_bases
+        -- Another concept is usually a new name for the same line, but not if a steady line jumps with it.
+        or (main.concept <> other.concept and coalesce(pace not between 1 / 3 and 3, false) and main.metric in (
+            'revenue', 'cost_of_revenue', 'selling_general_administrative', 'interest_expense',
+            'depreciation_amortization', 'capital_expenditure'
+        )) as mixes_bases
 from (from differences union all from trailing_years)

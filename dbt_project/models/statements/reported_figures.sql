@@ -38,7 +38,7 @@ statement_lines as (
     )
     window period as (partition by company_id, accession, period_start, period_end)
     qualify case
-        when statement = 'balance' and is_stand_in then bool_or(metric = 'total_assets') over period
+        when statement = 'balance' and is_stand_in then bool_or(metric = 'total_liabilities') over period
         when quarters is null then count(*) over period >= 5
         when quarters in (2, 3) and is_annual_report then bool_or(statement = 'cash_flow') over period
         else true

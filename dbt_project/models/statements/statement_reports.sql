@@ -1,6 +1,6 @@
 -- Everything here is read from the one filing, so that no later filing can change it.
 with money as (
-    from {{ ref("stg_statement_facts") }} where regexp_full_match(unit, '[A-Z]{3}')
+    from {{ ref("stg_statement_facts") }} where regexp_full_match(unit, '[A-Z]{3}') and derivation = 'reported'
 ),
 
 periods as (
@@ -41,7 +41,7 @@ filings as (
         company_id, accession, min(cik) as cik, min(form) as form,
         -- Facts that only companyfacts has were public at the same instant as those read from the document.
         -- A lone document may have no date but the one that companyfacts gives its accession.
-        coalesce(min(filed_at), min(listed_at)) as known_at
+        coalesce(min(filed_at) filter (fact_idx is not null), min(listed_at)) as known_at
     from money left join listed_dates using (company_id, accession)
     group by all
 ),
@@ -60,7 +60,7 @@ statement_ends as (
         select company_id, accession, metric, min(fact_idx) as fact_idx
         from money join {{ source("definitions", "line_terms") }} using (concept)
         where chunk_idx is not null and metric in ('liabilities_and_equity', 'total_assets', 'financing_cash_flow',
-            'operating_cash_flow', 'net_income', 'eps_diluted')
+            'operating_cash_flow', 'net_income')
         group by all
     )
     group by all

@@ -19,7 +19,8 @@ NAMES = ("statement_lines", "line_terms", "formulas")
 
 Rows = list[dict[str, Any]]
 
-_ROLES = ("concepts", "fallbacks", "confirmed_by")
+_ROLES = ("concepts", "fallbacks", "confirmed_by", "gross_totals", "includes")
+_MARKS = "?*!"
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _LONGEST_FORMULA = 1000
 _LONGEST_EXPANSION = 20_000
@@ -33,6 +34,7 @@ def load_definitions(metrics_file: Path | None = None) -> dict[str, Rows]:
         for metric, entry in metrics.items():
             line = {"metric": metric, "statement": statement, "unit": entry.get("unit", "money")}
             line["statement_only"] = entry.get("statement_only", False)
+            line["rivals_within"] = entry.get("rivals_within")
             lines.append(line)
             sums = [(role, text) for role in _ROLES for text in entry.get(role, ())]
             for rank, (role, text) in enumerate(sums):
@@ -52,15 +54,16 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _terms(text: str) -> Iterator[dict[str, Any]]:
     words = ["+", *text.split()]
-    required = sum(term[-1] not in "?!" for term in words[1::2])
+    required = sum(term[-1] not in _MARKS for term in words[1::2])
     for term_idx, (sign, term) in enumerate(zip(words[::2], words[1::2], strict=True)):
-        for choice, name in enumerate(term.rstrip("?!").split("|")):
+        for choice, name in enumerate(term.rstrip(_MARKS).split("|")):
             yield {
                 "term_idx": term_idx,
                 "choice": choice,
                 "concept": name.replace("ifrs:", "ifrs-full:") if ":" in name else f"us-gaap:{name}",
                 "sign": {"+": 1, "-": -1}[sign],
-                "is_required": term[-1] not in "?!",
+                "is_required": term[-1] not in _MARKS,
+                "needs_statement": term[-1] == "*",
                 "is_forbidden": term[-1] == "!",
                 "required_terms": required,
             }

@@ -15,6 +15,7 @@ REVENUE = {
     "GOOG_10-K_2023": 307_394,
     "GE_10-K_2023": 67_954,
     "RKT_10-K_2023": 3_799.269,
+    "MA_10-K_2024": 28_167,
     "MARA_10-K_2023": 387.508,
 }
 
@@ -83,6 +84,11 @@ def test_revenue_leads_to_the_chunk_that_prints_it(real):
 def test_the_only_exception_is_a_report_whose_statements_are_in_an_exhibit(real):
     query = "select cik, finding from statement_findings where accession in (select accession from filings)"
     assert real.query(query).rows() == [(51143, "no_statements")]
+
+
+def test_a_minority_that_only_the_statement_of_equity_shows_is_not_taken_out_of_net_income(real):
+    query = "select value / 1e6 from fundamentals where cik = 1141391 and metric = 'net_income' and fiscal_year = 2024"
+    assert real.query(query).rows() == [(12_874,)]
 
 
 def test_an_ifrs_filer_is_shown_in_its_own_currency(real):

@@ -12,7 +12,14 @@ from tests.pipeline.filed import commit, fact, lines, report, shown
 FY22, FY23, FY24 = (f"{year}-01-01 {year}-12-31" for year in (2022, 2023, 2024))
 NINE22, NINE23, NINE24 = (f"{year}-01-01 {year}-09-30" for year in (2022, 2023, 2024))
 CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax"
+INCLUDING_TAX = "RevenueFromContractWithCustomerIncludingAssessedTax"
+WHOLE_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
 CLASS = "us-gaap:StatementClassOfStockAxis"
+
+
+def products(**sales):
+    return [fact(CONTRACTS, FY23, n, dimensions={"srt:ProductOrServiceAxis": f"x:{name}"}) for name, n in sales.items()]
+
 
 # What a 10-K tags, and the revenue that its income statement shows.
 REVENUES = {
@@ -35,9 +42,107 @@ REVENUES = {
     ),
     "own_concept_for_the_total": ([fact("x:Sales", FY23, 100), *lines(FY23, GrossProfit=40, CostOfRevenue=60)], 100),
     "segments": ([*lines(FY23, Revenues=100), fact("Revenues", FY23, 170, dimensions={"x:Axis": "x:Gross"})], 100),
+    "bank_with_a_gross_total": (
+        lines(
+            FY23,
+            Revenues=230,
+            InterestAndDividendIncomeOperating=200,
+            InterestIncomeExpenseNet=70,
+            NoninterestIncome=30,
+        ),
+        100,
+    ),
+    "tobacco": (lines(FY23, **{INCLUDING_TAX: 250, CONTRACTS: 100}, ExciseAndSalesTaxes=150), 100),
+    "most_of_the_sales_as_revenues": (
+        lines(FY23, Revenues=70, SalesRevenueNet=100, GrossProfit=40, CostOfRevenue=60),
+        100,
+    ),
+    "rounded_totals": (
+        lines(FY23, Revenues=5000, CostsAndExpenses=9000, OperatingIncomeLoss=-3999, **{CONTRACTS: 12_000}),
+        5000,
+    ),
+    "tagged_by_product_only": (
+        products(drug=90, royalty=10) + lines(FY23, OperatingExpenses=130, OperatingIncomeLoss=-30),
+        100,
+    ),
+    "seller_of_a_patent": (lines(FY23, Revenues=100, OperatingExpenses=300, OperatingIncomeLoss=700), 100),
+    "mortgage_trust": (lines(FY23, InterestAndDividendIncomeOperating=100, InterestIncomeExpenseNet=30), 100),
     "foreign": (
         lines(FY23, "TWD", ifrs_Revenue=100) + lines(FY22, "TWD", ifrs_Revenue=90) + lines(FY23, ifrs_Revenue=3),
         100,
+    ),
+}
+
+
+# Filers that have no revenue, or give their total under a concept of their own.
+NO_REVENUES = {
+    "blank_check": lines(FY23, InterestAndDividendIncomeOperating=9, OperatingIncomeLoss=-2),
+    "subletter": lines(FY23, OperatingLeaseLeaseIncome=1, OperatingExpenses=50, OperatingIncomeLoss=-50),
+    "insurer_s_fees": lines(FY23, PremiumsEarnedNet=90, **{CONTRACTS: 4}),
+    "bank_s_fees": lines(FY23, InterestIncomeExpenseAfterProvisionForLoanLoss=70, **{CONTRACTS: 9}),
+    "listed_fees": lines(FY23, CostsAndExpenses=90, OperatingIncomeLoss=10, **{CONTRACTS: 4}),
+    "products_and_their_subtotal": products(a=60, b=40, all=100)
+    + lines(FY23, OperatingExpenses=90, OperatingIncomeLoss=10),
+}
+
+END23 = "2023-12-31"
+CASH_FLOW = lines(FY23, NetCashProvidedByUsedInFinancingActivities=1)
+EPS = lines(FY23, "USD/shares", EarningsPerShareDiluted=1)
+# A line, and what a 10-K tags for which that line is 100.
+OTHER_LINES = {
+    "minority_in_the_equity_statement": (
+        "net_income",
+        shown(
+            4,
+            [
+                *lines(FY23, ProfitLoss=100),
+                *EPS,
+                *lines(FY23, NetIncomeLossAttributableToNoncontrollingInterest=3),
+                *CASH_FLOW,
+            ],
+        ),
+    ),
+    "minority_in_the_income_statement": (
+        "net_income",
+        shown(4, [*lines(FY23, ProfitLoss=103, NetIncomeLossAttributableToNoncontrollingInterest=3), *EPS, *CASH_FLOW]),
+    ),
+    "two_minorities": (
+        "net_income",
+        lines(
+            FY23,
+            ProfitLoss=105,
+            NetIncomeLossAttributableToRedeemableNoncontrollingInterest=2,
+            NetIncomeLossAttributableToNonredeemableNoncontrollingInterest=3,
+        ),
+    ),
+    "partnership": (
+        "shareholders_equity",
+        lines(
+            END23,
+            Assets=200,
+            PartnersCapitalIncludingPortionAttributableToNoncontrollingInterest=110,
+            MinorityInterest=10,
+        ),
+    ),
+    "wells_and_offices": (
+        "capital_expenditure",
+        lines(FY23, PaymentsToExploreAndDevelopOilAndGasProperties=95, PaymentsToAcquirePropertyPlantAndEquipment=5),
+    ),
+    "noncurrent_debt_under_the_total_s_concept": (
+        "total_debt",
+        shown(4, lines(END23, LongTermDebtCurrent=10, LongTermDebt=90, LiabilitiesAndStockholdersEquity=200)),
+    ),
+    "convertible_on_its_own_line": (
+        "total_debt",
+        shown(
+            4,
+            lines(END23, LongTermDebtNoncurrent=60, ConvertibleDebtNoncurrent=40, LiabilitiesAndStockholdersEquity=200),
+        ),
+    ),
+    "convertible_in_a_note": (
+        "total_debt",
+        shown(4, lines(END23, LongTermDebtNoncurrent=100, LiabilitiesAndStockholdersEquity=200))
+        + shown(9, lines(END23, ConvertibleDebtNoncurrent=40)),
     ),
 }
 
@@ -54,6 +159,18 @@ def year(period, revenue):
 
 FILINGS = [
     *(report(name, 1, "10-K", "2024-02-01", facts) for name, (facts, _) in REVENUES.items()),
+    *(report(name, 1, "10-K", "2024-02-01", facts) for name, facts in NO_REVENUES.items()),
+    *(report(name, 1, "10-K", "2024-02-01", facts) for name, (_, facts) in OTHER_LINES.items()),
+    report("amortizer", 1, "10-Q", "2023-11-01", year(NINE23, 70), lines(NINE23, Depreciation=9)),
+    report("amortizer", 2, "10-K", "2024-02-01", year(FY23, 100), lines(FY23, DepreciationAndAmortization=50)),
+    report(
+        "opening_equity",
+        1,
+        "10-K",
+        "2024-02-01",
+        lines(END23, Assets=200, Liabilities=90, MinorityInterest=10, **{WHOLE_EQUITY: 110}),
+        lines("2021-12-31", Assets=150, **{WHOLE_EQUITY: 80}),
+    ),
     report("plain", 1, "10-K", "2023-02-01", year(FY22, 80), lines("2022-12-31", Assets=100, StockholdersEquity=-5)),
     report("plain", 2, "10-Q", "2023-11-01", year(NINE23, 70), year(NINE22, 55), per_share(NINE23, 3, 10)),
     report("plain", 3, "10-K", "2024-02-01", year(FY23, 100), year(FY22, 81), per_share(FY23, 4, 10)),
@@ -133,6 +250,26 @@ def ask(built):
 @pytest.mark.parametrize("company", REVENUES)
 def test_revenue_is_the_top_line_total(ask, company):
     assert ask(company, "value", "metric = 'revenue' and fiscal_year = 2023") == [(REVENUES[company][1],)]
+
+
+@pytest.mark.parametrize("company", NO_REVENUES)
+def test_other_income_or_a_part_is_not_taken_for_revenue(ask, company):
+    assert ask(company, "value", "metric = 'revenue'") == []
+    assert ask(company, "finding", "subject = 'revenue'", "quality_findings") == [("missing_line",)]
+
+
+@pytest.mark.parametrize("company", OTHER_LINES)
+def test_a_line_is_put_together_as_its_statement_shows_it(ask, company):
+    assert ask(company, "value", f"metric = '{OTHER_LINES[company][0]}'") == [(100,)]
+
+
+def test_an_opening_balance_with_the_minority_in_it_is_not_the_shareholders_equity(ask):
+    assert ask("opening_equity", "value", "metric = 'shareholders_equity'") == [(100,)]
+
+
+def test_a_narrow_concept_is_not_subtracted_from_a_wide_one(ask):
+    assert ask("amortizer", "value", "metric = 'depreciation_amortization' and is_quarterly") == []
+    assert ask("amortizer", "found", "finding = 'withheld_derivation'", "quality_findings") == [(41,)]
 
 
 def test_a_part_that_only_a_note_gives_is_not_taken_for_the_line(ask):

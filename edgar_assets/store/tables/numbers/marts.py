@@ -34,7 +34,11 @@ _FIGURE = (
     *_LABELS,
     Column("concept", "VARCHAR", "The XBRL concept chosen for this period, or the sum of concepts."),
     Column("is_derived", "BOOLEAN", "Whether it was computed here and not reported."),
-    Column("derivation", "VARCHAR", "reported, sum_of_concepts, sum_of_classes, period_difference or trailing."),
+    Column(
+        "derivation",
+        "VARCHAR",
+        "reported, sum_of_concepts, sum_of_classes, sum_of_products, period_difference or trailing.",
+    ),
     Column(
         "share_basis", "DATE", "For shares and per-share figures, a label shared only by figures with no split between."
     ),

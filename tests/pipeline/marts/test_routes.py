@@ -1,0 +1,43 @@
+"""A figure is one row, known at the right instant, whether a document, companyfacts or both give it."""
+
+import pytest
+
+from edgar_assets.pipeline.facts import import_companyfacts, load_companyfacts
+from edgar_assets.pipeline.marts.build import build_marts
+from edgar_assets.settings import Settings
+from edgar_assets.store import Store, Unit
+from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
+from tests.pipeline.filed import commit, companyfacts, lines, report
+
+END, DAY = "2023-12-31", "2024-02-01"
+DOCUMENT, LISTED, BOTH, UNDATED, BACKDATED, WITHDRAWN = range(1, 7)
+ACCEPTED = {DOCUMENT: f"{DAY}T16:00", BOTH: f"{DAY}T16:00", UNDATED: None, BACKDATED: "2024-02-02T09:00"}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    with Store(Settings(home=tmp_path_factory.mktemp("data"), workers=1), create=True) as store:
+        commit(store, *(report(cik, 1, "10-K", at, lines(END, Assets=10)) for cik, at in ACCEPTED.items()))
+        for cik in (LISTED, BOTH, UNDATED, BACKDATED, WITHDRAWN):
+            listed = [(concept, END, 10, f"{cik}-001", DAY) for concept in ("Assets", "Liabilities")]
+            import_companyfacts(store, companyfacts(cik, *listed))
+        load_companyfacts(store)
+        deleted = Unit(f"{WITHDRAWN}-001", str(WITHDRAWN), basis=store.ledger.seq(), state="withdrawn")
+        outcome = PARSE_OUTCOMES.from_tuples([(deleted.key, "withdrawn", "The SEC deleted it.")])
+        store.commit(PARSED, [deleted], {PARSE_OUTCOMES: outcome})
+        assert not build_marts(store).held_back
+        yield store
+
+
+@pytest.mark.parametrize(
+    ("as_of", "known"),
+    [
+        (f"{DAY}T15:59", []),
+        (f"{DAY}T16:00", [DOCUMENT, BOTH]),
+        (DAY, [DOCUMENT, LISTED, BOTH, UNDATED]),
+        (None, [DOCUMENT, LISTED, BOTH, UNDATED, BACKDATED]),
+    ],
+)
+def test_one_row_from_the_instant_that_it_was_public(built, as_of, known):
+    query = "select cik, value from fundamentals where metric = 'total_assets' order by cik"
+    assert built.query(query, as_of=as_of).rows() == [(cik, 10) for cik in known]
