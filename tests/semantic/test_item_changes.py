@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edgar_assets import read_filing
 from edgar_assets.pipeline.item_changes import compare_items
 from edgar_assets.semantic.redline import compare
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission, withdraw
@@ -38,6 +39,24 @@ def test_items_are_compared_with_the_year_before(store):
         ("removed", None, FLOOD),
     ]
     assert store.query("from item_changes", as_of="2024-02-29").is_empty()
+
+
+def test_a_pointer_is_compared_only_if_the_filing_holds_its_text(store, monkeypatch):
+    def read_as_pointers(*arguments):
+        filing = read_filing(*arguments)
+        items = {section.item: section for section in filing.sections}
+        for number in ("1", "1A", "7"):
+            items[number].is_pointer = True
+        items["1A"].targets += items["2"].spans
+        items["7"].spans += items["2"].spans  # as with statements that stand after the signatures
+        return filing
+
+    monkeypatch.setattr("tests.semantic.samples.read_filing", read_as_pointers)
+    items = {"1": [AI], "1A": [HACKERS], "2": [FLOOD], "7": [SOUP]}
+    add(store, submission(1, 1, items, **LAST_YEAR))
+    add(store, submission(1, 2, items))
+    compare_items(store)
+    assert store.query("select item from item_changes order by item")["item"].to_list() == ["1A", "2", "7"]
 
 
 def test_only_a_change_to_a_report_is_compared_again(store):
