@@ -21,12 +21,12 @@ from pathlib import Path
 
 from edgar_assets.clock import now
 from edgar_assets.filings import decompress
-from edgar_assets.pipeline.acquire import acquire_filings
-from edgar_assets.pipeline.companyfacts import acquire_companyfacts
-from edgar_assets.pipeline.inventory import refresh_inventory
-from edgar_assets.pipeline.live import follow_feed
-from edgar_assets.pipeline.scope import Scope
-from edgar_assets.pipeline.universe import resolve_universe
+from edgar_assets.pipeline.acquisition.acquire import acquire_filings
+from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
+from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
+from edgar_assets.pipeline.acquisition.live import follow_feed
+from edgar_assets.pipeline.acquisition.scope import Scope
+from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.settings import Settings
 from edgar_assets.sources.indexes import read_feed
 from edgar_assets.sources.sec import Sec

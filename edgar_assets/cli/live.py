@@ -9,8 +9,8 @@ from edgar_assets.cli.scope_options import scope_options
 from edgar_assets.errors import RunError
 
 if TYPE_CHECKING:
-    from edgar_assets.pipeline.live import Landed
-    from edgar_assets.pipeline.scope import Scope
+    from edgar_assets.pipeline.acquisition.live import Landed
+    from edgar_assets.pipeline.acquisition.scope import Scope
 
 
 @click.command()
@@ -23,9 +23,9 @@ def live(asked: "Scope", minutes: float | None) -> None:
     and searched by keyword at once. For the later stages too, and EDGAR's hours: EDGAR_ASSETS_LIVE=true edgar-assets ui
     """
     from edgar_assets.clock import now
-    from edgar_assets.pipeline.live import LEASE, follow_feed, live_scope
-    from edgar_assets.pipeline.scope import DEFAULT_FORMS, Scope, members
-    from edgar_assets.pipeline.universe import resolve_universe
+    from edgar_assets.pipeline.acquisition.live import LEASE, follow_feed, live_scope
+    from edgar_assets.pipeline.acquisition.scope import DEFAULT_FORMS, Scope, members
+    from edgar_assets.pipeline.acquisition.universe import resolve_universe
     from edgar_assets.sources.sec import Sec
     from edgar_assets.store import Store
 

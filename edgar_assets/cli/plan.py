@@ -11,8 +11,8 @@ from edgar_assets.cli.scope_options import revalidate_option, scope_options
 from edgar_assets.errors import ConfigurationError
 
 if TYPE_CHECKING:
-    from edgar_assets.pipeline.plan import Plan
-    from edgar_assets.pipeline.scope import Scope
+    from edgar_assets.pipeline.acquisition.plan import Plan
+    from edgar_assets.pipeline.acquisition.scope import Scope
     from edgar_assets.store import Store
 
 
@@ -26,8 +26,8 @@ def plan(asked: "Scope", revalidate: bool, exact: bool, output_format: str) -> N
 
     Without --exact it sends no request and writes nothing, and guesses for companies that it has not listed before.
     """
-    from edgar_assets.pipeline.plan import make_plan
-    from edgar_assets.pipeline.scope import completed
+    from edgar_assets.pipeline.acquisition.plan import make_plan
+    from edgar_assets.pipeline.acquisition.scope import completed
     from edgar_assets.settings import load_settings
     from edgar_assets.store import Store
     from edgar_assets.store.store import CATALOG_FILE
@@ -50,10 +50,10 @@ def plan(asked: "Scope", revalidate: bool, exact: bool, output_format: str) -> N
 def _list_filings(store: "Store", scope: "Scope") -> None:
     from rich.console import Console
 
-    from edgar_assets.pipeline.fetching import open_sec
-    from edgar_assets.pipeline.inventory import refresh_inventory
+    from edgar_assets.pipeline.acquisition.fetching import open_sec
+    from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
+    from edgar_assets.pipeline.acquisition.universe import resolve_universe
     from edgar_assets.pipeline.progress import display
-    from edgar_assets.pipeline.universe import resolve_universe
 
     with open_sec(store) as sec, display(Console(stderr=True)):
         notices = resolve_universe(store, sec, scope).notices

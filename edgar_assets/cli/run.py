@@ -7,7 +7,7 @@ from edgar_assets.cli.launch import conclude, launch, skip_option
 from edgar_assets.cli.scope_options import revalidate_option, scope_options
 
 if TYPE_CHECKING:
-    from edgar_assets.pipeline.scope import Scope
+    from edgar_assets.pipeline.acquisition.scope import Scope
 
 _ZIP = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
@@ -32,7 +32,7 @@ def run(
     With no companies named, it refreshes those of the last run. Nothing that is held is fetched again, so a stopped
     run resumes. The exit status is 1 if any filing could not be fetched or read.
     """
-    from edgar_assets.pipeline.scope import completed
+    from edgar_assets.pipeline.acquisition.scope import completed
     from edgar_assets.settings import load_settings
     from edgar_assets.sources.sec import user_agent
     from edgar_assets.store import Store

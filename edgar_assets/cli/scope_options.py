@@ -32,7 +32,7 @@ def scope_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_scope(
         tickers: tuple[str, ...], universe: tuple[str, ...], forms: tuple[str, ...], since: str | None, **others: Any
     ) -> None:
-        from edgar_assets.pipeline.scope import typed_scope
+        from edgar_assets.pipeline.acquisition.scope import typed_scope
 
         asked = typed_scope(tickers, universe, forms, since)
         if tickers and not asked.names_companies:  # an empty shell variable must not stand for the last run's scope

@@ -10,8 +10,8 @@ from edgar_assets.clock import EASTERN, now
 from edgar_assets.defs.common import SHARDS, StoreParam, whole_graph
 from edgar_assets.defs.sources import SecParam
 from edgar_assets.errors import EdgarAssetsError
-from edgar_assets.pipeline.live import LEASE, Landed, follow_feed
-from edgar_assets.pipeline.scope import has_scope, skipped_stages
+from edgar_assets.pipeline.acquisition.live import LEASE, Landed, follow_feed
+from edgar_assets.pipeline.acquisition.scope import has_scope, skipped_stages
 from edgar_assets.settings import load_settings
 from edgar_assets.sources.calendar import Calendar
 from edgar_assets.sources.sec import user_agent

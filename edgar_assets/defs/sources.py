@@ -7,12 +7,12 @@ import dagster as dg
 from pydantic import Field
 
 from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, failures, report, shards
-from edgar_assets.pipeline.acquire import acquire_filings
-from edgar_assets.pipeline.companyfacts import acquire_companyfacts
-from edgar_assets.pipeline.fetching import open_sec
-from edgar_assets.pipeline.inventory import refresh_inventory, scope_notices
-from edgar_assets.pipeline.scope import Scope, completed, remember, typed_scope
-from edgar_assets.pipeline.universe import resolve_universe
+from edgar_assets.pipeline.acquisition.acquire import acquire_filings
+from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
+from edgar_assets.pipeline.acquisition.fetching import open_sec
+from edgar_assets.pipeline.acquisition.inventory import refresh_inventory, scope_notices
+from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
+from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from edgar_assets.store.tables.acquisition import LISTED

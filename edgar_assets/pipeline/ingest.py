@@ -11,10 +11,10 @@ from pathlib import Path
 
 from edgar_assets.errors import FilingError, InputError, SourceError
 from edgar_assets.filings import check_submission, read_header
+from edgar_assets.pipeline.acquisition.inventory import import_submissions
 from edgar_assets.pipeline.facts import import_companyfacts
 from edgar_assets.pipeline.identity import HASH_ID_PREFIX, Hints, hash_id
 from edgar_assets.pipeline.intake import KIND, SOURCE, Arrival, record_arrivals, store_filing
-from edgar_assets.pipeline.inventory import import_submissions
 from edgar_assets.pipeline.local_files import LocalFile, find_files, is_archive, unpack
 from edgar_assets.pipeline.manifest import Entry, Manifest
 from edgar_assets.pipeline.progress import progress

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError
-from edgar_assets.pipeline.scope import Scope, skipped_stages
+from edgar_assets.pipeline.acquisition.scope import Scope, skipped_stages
 from edgar_assets.settings import PREFIX
 from edgar_assets.store import Store
 from edgar_assets.web.queries import companies

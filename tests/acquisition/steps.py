@@ -1,8 +1,8 @@
-from edgar_assets.pipeline.acquire import acquire_filings
-from edgar_assets.pipeline.inventory import refresh_inventory
+from edgar_assets.pipeline.acquisition.acquire import acquire_filings
+from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
+from edgar_assets.pipeline.acquisition.scope import Scope, remember
+from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.pipeline.parse import parse_filings
-from edgar_assets.pipeline.scope import Scope, remember
-from edgar_assets.pipeline.universe import resolve_universe
 
 
 def of(*ciks, **others):

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from edgar_assets.errors import SourceError, ThrottledError
-from edgar_assets.pipeline import acquire, daily_archives, fetching
-from edgar_assets.pipeline.acquire import acquire_filings
+from edgar_assets.pipeline.acquisition import acquire, daily_archives, fetching
+from edgar_assets.pipeline.acquisition.acquire import acquire_filings
+from edgar_assets.pipeline.acquisition.plan import Work, make_plan
+from edgar_assets.pipeline.acquisition.wanted import missing_filings
 from edgar_assets.pipeline.identity import Hints
 from edgar_assets.pipeline.ingest import import_files
 from edgar_assets.pipeline.intake import store_filing
-from edgar_assets.pipeline.plan import Work, make_plan
-from edgar_assets.pipeline.wanted import missing_filings
 from edgar_assets.store import Shards
 from tests.acquisition.steps import backfill, column, list_filings, of, statuses
 from tests.stand_ins.edgar import FAULTS, LONG_AGO

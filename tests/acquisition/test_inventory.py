@@ -3,9 +3,9 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from edgar_assets.clock import EASTERN, now
-from edgar_assets.pipeline import companyfacts, inventory
-from edgar_assets.pipeline.companyfacts import acquire_companyfacts
-from edgar_assets.pipeline.scope import Scope
+from edgar_assets.pipeline.acquisition import companyfacts, inventory
+from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
+from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.sources.calendar import Calendar, eastern, eastern_day
 from edgar_assets.store.tables.acquisition import LISTED
 from tests.acquisition.steps import column, list_filings, of

@@ -8,9 +8,9 @@ import dagster as dg
 import pytest
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline import live
-from edgar_assets.pipeline.live import follow_feed
-from edgar_assets.pipeline.scope import Scope, remember
+from edgar_assets.pipeline.acquisition import live
+from edgar_assets.pipeline.acquisition.live import follow_feed
+from edgar_assets.pipeline.acquisition.scope import Scope, remember
 from edgar_assets.sources.indexes import read_feed
 from edgar_assets.store.tables.corpus import PARSED
 from tests.acquisition.steps import backfill, column, list_filings, of, statuses

@@ -5,9 +5,9 @@ import pytest
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError, SourceError
 from edgar_assets.filings import decompress
-from edgar_assets.pipeline import universe
-from edgar_assets.pipeline.scope import Scope, completed, remember, typed_scope
-from edgar_assets.pipeline.universe import resolve_universe
+from edgar_assets.pipeline.acquisition import universe
+from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
+from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.sources.tickers import PATH, Listed, TickerBook
 from edgar_assets.sources.universe_files import FUNDS
 from tests.acquisition.steps import column, of

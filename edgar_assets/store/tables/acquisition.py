@@ -10,7 +10,7 @@ PROFILES = Stage("company_profiles", unit="profile_id")
 LISTED = Stage("company_listings", unit="cik")
 SIGHTED = Stage("index_listings", unit="listing_id")
 
-# "10k" and "10-K" are one form, and the SEC renamed "SC 13D" to "SCHEDULE 13D". pipeline.scope.form_key is its twin.
+# "10k" and "10-K" are one form, and the SEC renamed "SC 13D" to "SCHEDULE 13D". `form_key` is its twin in Python.
 FORM_KEY = "replace(replace(replace(upper({}), '-', ''), ' ', ''), 'SCHEDULE', 'SC')"
 
 CIK = Column("cik", "BIGINT", "The company's Central Index Key.")

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from edgar_assets.clock import now
 from edgar_assets.errors import FilingError, MissingAtSourceError, SourceError
-from edgar_assets.pipeline.acquire import Acquired
+from edgar_assets.pipeline.acquisition.acquire import Acquired
+from edgar_assets.pipeline.acquisition.fetching import fetch_each
+from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.facts import import_companyfacts
-from edgar_assets.pipeline.fetching import fetch_each
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.scope import Scope, members
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, Bulk, open_bulk
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.sec import BadReplyError, Sec

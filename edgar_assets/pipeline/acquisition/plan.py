@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.companyfacts import due_companies
-from edgar_assets.pipeline.daily_archives import FILINGS_FOR_AN_ARCHIVE
-from edgar_assets.pipeline.inventory import cheaper_by_index, checked_at
-from edgar_assets.pipeline.scope import Scope
-from edgar_assets.pipeline.universe import known_members
-from edgar_assets.pipeline.wanted import HELD, REVALIDATABLE
+from edgar_assets.pipeline.acquisition.companyfacts import due_companies
+from edgar_assets.pipeline.acquisition.daily_archives import FILINGS_FOR_AN_ARCHIVE
+from edgar_assets.pipeline.acquisition.inventory import cheaper_by_index, checked_at
+from edgar_assets.pipeline.acquisition.scope import Scope
+from edgar_assets.pipeline.acquisition.universe import known_members
+from edgar_assets.pipeline.acquisition.wanted import HELD, REVALIDATABLE
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK
 from edgar_assets.store import Store
 

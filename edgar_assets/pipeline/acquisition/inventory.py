@@ -10,11 +10,11 @@ from typing import Any
 
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError, MissingAtSourceError, SourceError
-from edgar_assets.pipeline.fetching import fetch_each
-from edgar_assets.pipeline.histories import History, commit_histories, store_submissions
+from edgar_assets.pipeline.acquisition.fetching import fetch_each
+from edgar_assets.pipeline.acquisition.histories import History, commit_histories, store_submissions
+from edgar_assets.pipeline.acquisition.scope import Scope, asked_form_key, form_key, members
+from edgar_assets.pipeline.acquisition.sightings import filed_since, record_sightings
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.scope import Scope, asked_form_key, form_key, members
-from edgar_assets.pipeline.sightings import filed_since, record_sightings
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, Bulk, open_bulk
 from edgar_assets.sources.calendar import eastern_day, weekdays
 from edgar_assets.sources.indexes import LAST_START, PAGE_ROWS, Sighting

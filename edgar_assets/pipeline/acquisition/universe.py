@@ -7,7 +7,7 @@ from pathlib import Path
 
 from edgar_assets.clock import end_of_day, now
 from edgar_assets.errors import InputError, SourceError, ThrottledError
-from edgar_assets.pipeline.scope import ALL, Scope
+from edgar_assets.pipeline.acquisition.scope import ALL, Scope
 from edgar_assets.sources import tickers
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.sec import Sec

@@ -14,13 +14,13 @@ from pydantic import BaseModel
 
 from edgar_assets.clock import now
 from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceError
-from edgar_assets.pipeline.acquire import stale_among
-from edgar_assets.pipeline.fetching import fetch_threads, outcome_of
+from edgar_assets.pipeline.acquisition.acquire import stale_among
+from edgar_assets.pipeline.acquisition.fetching import fetch_threads, outcome_of
+from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, has_scope, members
+from edgar_assets.pipeline.acquisition.sightings import record_sightings
+from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing
 from edgar_assets.pipeline.intake import hints_of, record_arrivals, versions_of
 from edgar_assets.pipeline.parse import Parser
-from edgar_assets.pipeline.scope import ALL, Scope, completed, has_scope, members
-from edgar_assets.pipeline.sightings import record_sightings
-from edgar_assets.pipeline.wanted import Wanted, fetch_filing
 from edgar_assets.sources.indexes import Sighting, walk_feed
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store

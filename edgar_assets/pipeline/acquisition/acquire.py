@@ -10,13 +10,13 @@ from functools import partial
 from typing import Self
 
 from edgar_assets.errors import SourceError
-from edgar_assets.pipeline.daily_archives import crowded_days, take_daily_archive
-from edgar_assets.pipeline.fetching import fetch_each
+from edgar_assets.pipeline.acquisition.daily_archives import crowded_days, take_daily_archive
+from edgar_assets.pipeline.acquisition.fetching import fetch_each
+from edgar_assets.pipeline.acquisition.scope import Scope
+from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing, fetched_filings, missing_filings
 from edgar_assets.pipeline.intake import Arrival, record_arrivals
 from edgar_assets.pipeline.parse import Parsed, Parser
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.scope import Scope
-from edgar_assets.pipeline.wanted import Wanted, fetch_filing, fetched_filings, missing_filings
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.tables.corpus import PARSED, RAW
