@@ -59,9 +59,9 @@ def tokens(folder: Path) -> None:
         with Store(Settings(**COPY, home=home, extraction_backend="rules", workers=1)) as store:
             store.retire(GATED, list(store.ledger.units(GATED)))
             for stage in (gate_filings, extract_mentions):
-                started = time.perf_counter()
+                started = time.process_time()
                 counts = stage(store).counts
-                print(f"{stage.__name__}: {dict(counts)} in {time.perf_counter() - started:.1f} s on one core")
+                print(f"{stage.__name__}: {dict(counts)} in {time.process_time() - started:.1f} s of CPU")
         with Store(Settings(**COPY, home=home, extraction_backend="openai", spending_cap_usd=1000)) as store:
             extract_mentions(store)
             totals = Counter()

@@ -90,7 +90,9 @@ class Likeness:
             names = ((family,),)
         if report.country:  # "the Millen plant in Millen, Georgia" has no name of its own
             names = tuple(name for name in names if " ".join(name) != town)
-        elif town in map(" ".join, names):  # and "the Vega plant" may have nothing to do with the town of Vega
+        elif any(
+            " ".join(name) == town for name in names
+        ):  # and "the Vega plant" may have nothing to do with the town of Vega
             town = None
         partners = frozenset(company_key(partner).partition(" ")[0] for partner in report.partners)
         place = town, report.region, report.country

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from spid.names import distinctive_words
+from spid.names import deal_kind, distinctive_words
 from spid.places import Gazetteer
 from spid.records import Claim, Window
 from spid.rules import programs
@@ -28,8 +28,8 @@ _REFERS_BACK = re.compile(
     r"|expects? (?:it|production)|its total cost)\b"
 )
 _THE_ONE = (
-    r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) (?:our|its|the|an?"
-    r"|approximately|about)? ?"
+    r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) "
+    r"(?:our|its|the|an?|approximately|about) "
 )
 _BIOGRAPHY = re.compile(r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^Prior .{0,60} M[rs]\. ")
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
@@ -47,24 +47,27 @@ class RulesBackend:
         text = plain(window.text)
         if text.startswith("|") and max(cell.count(" ") for cell in text.split("|")) < 12:
             return []  # a table's row, whose meaning is in column headings that the rules do not read
-        claims: dict[object, tuple[Claim, int]] = {}
-        topic: object = None
+        claims: list[tuple[Claim, int]] = []  # each with the start of its quote
+        topic: tuple[Claim, int] | None = None
         for start, end in sentences(text):
             sentence = Sentence(text[start:end], window.filer, self._gazetteer, text)
             found = [] if _BIOGRAPHY.search(sentence.text) else list(self._claims(sentence))
             named = [claim for claim in found if claim.name or claim.location or claim.partners]
             if topic and not named and _REFERS_BACK.search(sentence.text):
-                earlier, earlier_start = claims[topic]
-                found = [Claim("", earlier.project_type, _later_status(sentence.text, earlier.project_type))]
-                self._add_details(found[0], sentence.text, sentence)
-                _absorb(earlier, found[0], text[earlier_start:end])
+                kind = topic[0].project_type
+                more = Claim(sentence.text, kind, _later_status(sentence.text, kind))
+                self._add_details(more, sentence.text, sentence)
+                _absorb(topic[0], more, text[topic[1] : end])
                 continue
             found = named or [claim for claim in found if self._identify(claim, window, sentence)]
             for claim in found:
-                earlier, earlier_start = claims.setdefault(_key(claim), (claim, start))
-                _absorb(earlier, claim, text[earlier_start:end])
-                topic = _key(claim) if len(found) == 1 else None
-        return [claim for claim, _ in claims.values()]
+                earlier = next((each for each in claims if _is_same(each[0], claim, window.filer)), None)
+                if earlier:
+                    _absorb(earlier[0], claim, text[earlier[1] : end])
+                else:
+                    claims.append((claim, start))
+                topic = (earlier or claims[-1]) if len(found) == 1 else None
+        return [claim for claim, _ in claims]
 
     def _claims(self, sentence: Sentence) -> Iterator[Claim]:
         sightings, text = self._sightings(sentence), sentence.text
@@ -134,18 +137,21 @@ def _later_status(text: str, project_type: str) -> str:
     return read_status(text, project_type, ending[0] if ending and project_type in ("transaction", "closure") else "")
 
 
-def _key(claim: Claim) -> object:
-    """Within one paragraph, claims with the same key are of one project."""
-    ordinal = _ORDINAL.search(claim.subject or "")
-    place = claim.location and claim.location.partition(",")[0]
+def _is_same(one: Claim, other: Claim, filer: str) -> bool:
+    """Whether two claims from one paragraph are of one project."""
+    if one.project_type == other.project_type == "transaction" and one.name and other.name:
+        short, long = sorted((distinctive_words(claim.name or "", filer) for claim in (one, other)), key=len)
+        is_same_target = one.name == other.name or (short and long[: len(short)] == short)
+        kinds = {deal_kind(claim.subject or "") for claim in (one, other)}
+        return bool(is_same_target) and not {"acquisition", "sale"} <= kinds
+    return _identity(one) == _identity(other)
+
+
+def _identity(claim: Claim) -> object:
+    town = claim.location and claim.location.partition(",")[0]
     purpose = None if claim.name else frozenset(distinctive_words(claim.subject or ""))
-    return (
-        claim.project_type,
-        claim.name or place or claim.partners,
-        claim.name and place,
-        purpose,
-        ordinal and ordinal[0],
-    )
+    ordinals = _ORDINAL.findall(claim.subject or "")
+    return claim.project_type, claim.name, town, purpose, ordinals, None if claim.name or town else claim.partners
 
 
 def _absorb(claim: Claim, later: Claim, quote: str) -> None:

@@ -99,7 +99,7 @@ def name_of(noun: Noun, sentence: Sentence) -> tuple[str | None, str | None]:
         words = re.sub(r"^[MG]W ", "", trim_name(name[0]))
         is_initial = noun.start + name.start() == 0 and words == name[0] and " " not in words and not is_proper
         is_acronym = words.isupper() and len(words) <= 4 and noun.project_type != "network_infrastructure"
-        is_owner = text.startswith(("'s", "’s"), noun.start + name.end()) and not is_proper
+        is_owner = text.startswith(("'s", "’s", ")"), noun.start + name.end()) and not is_proper  # or an aside
         if not (is_initial or is_acronym or is_owner) and sentence.identifies(words):
             town = words if sentence.gazetteer.is_town(words) else None
             return text[noun.start + name.end() - len(words) : end], town
@@ -133,7 +133,8 @@ def _phrase_start(sentence: Sentence, head: int) -> tuple[int, int]:
         if word in _DETERMINERS or (word.endswith(("'s", "’s")) and not distinctive_words(word, sentence.filer)):
             return before - 4 * text.endswith("the ", 0, before), start
         is_action = ACTIONS.fullmatch(word) and word != "development" and not text.endswith("-", 0, start)
-        if word in _NOT_MODIFIERS or is_action or (word.endswith((",", ";", ":")) and word[:-1] not in NEW):
+        is_mark = word in ("-", "•", "|", "o") or re.fullmatch(r"\d{4}\.", word)
+        if word in _NOT_MODIFIERS or is_action or is_mark or (word.endswith((",", ";", ":")) and word[:-1] not in NEW):
             break
         start = before
     return start, start

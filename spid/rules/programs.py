@@ -123,14 +123,13 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
         if label != "technology_system" or _SOLD_TO_OTHERS.search(text, 0, start):
             continue
         work = _SYSTEM_WORK.search(text, max(start - 70, 0), end + 40)
-        is_passing = text[end - 1] == "s" and not text[start].isupper() and work and work[0] != "new"
+        if work is None:
+            continue
+        is_plural = text[end - 1] == "s" and not text[start].isupper()
+        is_passing = not 0 < start - work.end() < 25 if work[0] == "new" else is_plural
         if text[start:end] == "SAP" and not _SAP_SOFTWARE.search(text):
             continue  # the company, not its software
-        if (
-            work
-            and not is_passing
-            and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start))
-        ):
+        if not is_passing and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start)):
             noun = _SYSTEM_NOUN.match(text, end)
             name = text[start : noun.end() if noun else end]
             yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
@@ -162,16 +161,12 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
     text = sentence.text
     for match in (each for form in (_BRANDED_PROGRAM, _TITLED_PROGRAM, _DATED_PROGRAM) for each in form.finditer(text)):
         name = trim_name(match["name"])
-        is_specific = (sentence.identifies(name) and (match.start() or name != match["name"])) or re.search(
-            r"\d{4}|Restructuring", name
-        )
+        is_first_word = match.start() == 0 and name == match["name"]
+        is_specific = (sentence.identifies(name) and not is_first_word) or re.search(r"\d{4}|Restructuring", name)
         nearby = text[max(match.start() - 60, 0) : match.end() + 60].lower()
-        is_program = (
-            _IS_PROGRAM.search(name) or "restructuring" in nearby or "severance" in nearby or "improvement plan" in text
-        )
-        is_program = is_program or (
-            _CUTS.search(sentence.context if name.lower().endswith("plan") else text[match.end() :][:110])
-        )
+        wider = sentence.context if name.lower().endswith("plan") else text[match.end() :][:110]
+        is_about_cuts = "restructuring" in nearby or "severance" in nearby or _CUTS.search(wider)
+        is_program = _IS_PROGRAM.search(name) or is_about_cuts or "improvement plan" in text
         if is_specific and is_program and not _PAY_PLAN.search(name):
             yield Sighting(*match.span(), "restructuring", name=name)
             return

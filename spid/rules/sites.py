@@ -73,7 +73,7 @@ def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
         is_abstract = words == "development" and text.endswith(("and ", "business ", "product "), 0, action.start())
         if is_abstract or _OF_A_DEAL.match(gap) or (words.startswith("clos") and gap.startswith((" to ", " on "))):
             return None
-        if _DIRECT.fullmatch(gap):
+        if _DIRECT.fullmatch(gap) and not (words == "building" and gap.startswith((" and the", " and a"))):
             return action
         is_loose = action.lastgroup in ("closure", "expansion") or words.startswith(("construct", "install"))
         is_loose = is_loose and not words.startswith("ramp") and noun.project_type != "network_infrastructure"

@@ -8,7 +8,7 @@ _SIGNS = {
     "cancelled": (
         r"cancell?ed|cancellation of|abandon(?:ed|ment of)|scrapped|terminated (?:the|our|its)|(?:was|been) terminated"
         r"|(?:decision|decided|agreed) to (?:terminate|cancel|abandon|discontinue (?:the )?(?:further )?development)"
-        r"|discontinued (?:the )?(?:further )?development|(?:not|no longer) (?:intends?|plans?) to"
+        r"|(?:discontinued|stopped) (?:the |all )?(?:further )?development|(?:not|no longer) (?:intends?|plans?) to"
         r"|(?:not|no longer) (?:to |expects? to )?(?:proceed|pursue|build|move forward|go forward)"
     ),
     "delayed": (

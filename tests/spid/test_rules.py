@@ -46,6 +46,10 @@ CASES = {
         "transaction|planned|Ulmsby||",
         "transaction|planned|Larkhill||",
     ],
+    "We completed the separation of the Ulmsby business through the spin-off of Ulmsby Foods, Inc.": [
+        "transaction|completed|Ulmsby business||"
+    ],
+    "We announced that we will close our paper mill in Canton, Ohio.": ["closure|planned||Canton, Ohio|"],
     "We paid $2.1 billion in cash dividends after the Ulmsby spin-off in 1998.": ["transaction|completed|Ulmsby||"],
     "The new plant in Reno, Nevada will be completed in 2026.": ["new_facility|planned||Reno, Nevada|"],
     "The estimated cost of our new plant in Reno, Nevada rose from $400 million to $450 million.": [

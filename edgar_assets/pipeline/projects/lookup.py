@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 _LIST = """
-    select project_id, company_name, title, project_type, status, amount, currency, completion_by, last_reported_on
+    select project_id, company_name, title, project_type, status, amount::decimal(18, 2) as amount, currency,
+        completion_by, last_reported_on
     from projects
     where ($text is null or contains(lower(title), lower($text)))
         and ($type is null or project_type = $type)
