@@ -34,7 +34,7 @@ def findings(filing):
     return [row["finding"] for row in table(filing, "filing_findings")]
 
 
-def form_13f(number, day, rows, amendment=None, total=None, period="12-31-2021"):
+def form_13f(number, day, rows, amendment=None, total=None, period="12-31-2021", title="COM"):
     """Each row is (cusip, value, quantity), perhaps followed by PRN, Put or Call."""
     form = "13F-HR/A" if amendment else "13F-HR"
     cover = f"""<edgarSubmission xmlns="urn:f"><submissionType>{form}</submissionType>
@@ -42,7 +42,8 @@ def form_13f(number, day, rows, amendment=None, total=None, period="12-31-2021")
         <tableEntryTotal>{len(rows)}</tableEntryTotal>
         <tableValueTotal>{total or sum(row[1] for row in rows)}</tableValueTotal></edgarSubmission>"""
     lines = "".join(
-        f"""<n:infoTable><n:cusip>{cusip}</n:cusip><n:value>{value}</n:value><n:shrsOrPrnAmt>
+        f"""<n:infoTable><n:titleOfClass>{title}</n:titleOfClass><n:cusip>{cusip}</n:cusip>
+        <n:value>{value}</n:value><n:shrsOrPrnAmt>
         <n:sshPrnamt>{quantity}</n:sshPrnamt><n:sshPrnamtType>{"PRN" if "PRN" in kind else "SH"}</n:sshPrnamtType>
         </n:shrsOrPrnAmt><n:putCall>{"".join(set(kind) - {"PRN"})}</n:putCall></n:infoTable>"""
         for cusip, value, quantity, *kind in rows
@@ -115,6 +116,12 @@ def test_13f_units_follow_the_filing_date_unless_the_evidence_is_strong(day, val
     filing = form_13f(1, day, [("123456789", value, 1000)] * count)
     assert {(row["value_usd"], row["value_as_filed"]) for row in table(filing, "holding_lines")} == {(dollars, value)}
     assert findings(filing) == found
+
+
+@pytest.mark.parametrize("title", ["*W EXP 06/30/202", "RIGHT 99/99/9999", "Warrants", "NOTE 0.25% 3/1"])
+def test_a_portfolio_of_cheap_warrants_is_not_multiplied_by_a_thousand(title):
+    filing = form_13f(1, "2023-02-14", [("123456789", 50, 1000)] * 6, title=title)
+    assert ({row["value_usd"] for row in table(filing, "holding_lines")}, findings(filing)) == ({50}, [])
 
 
 def test_options_and_principal_are_not_shares():

@@ -1,5 +1,6 @@
 """Form 13F: a manager's cover page and information table."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
@@ -14,6 +15,8 @@ FIRST_SCHEMA_IN_DOLLARS = "X0202"
 # A value per share below the first is a value in thousands; one above the second would be $5,000 a share if it were.
 _LOW_PRICE, _HIGH_PRICE = 1, 5
 _ENOUGH_ROWS, _ENOUGH_SHARE = 5, 0.8
+# Warrants and rights often trade under $1, and a bond counted in shares near it, so their prices prove nothing.
+_CHEAP_BY_NATURE = re.compile(r"\*W|\b(?:W EXP|WTS?|WARRANTS?|RIGHTS?|RTS?|NOTES?|BONDS?)\b", re.I)
 
 
 def read_cover(cover: Fields) -> Row:
@@ -91,7 +94,11 @@ def _multiplier(
     schema: str | None, filing_date: date | None, lines: Sequence[Row], findings: list[Finding]
 ) -> tuple[int, str]:
     """The unit that the rules asked for, unless nearly all of the prices that it implies are absurd."""
-    prices = [line["value_as_filed"] / line["shares"] for line in lines if line["shares"] and line["value_as_filed"]]
+    prices = [
+        line["value_as_filed"] / line["shares"]
+        for line in lines
+        if line["shares"] and line["value_as_filed"] and not _CHEAP_BY_NATURE.search(line["security_title"] or "")
+    ]
     low, high = sum(price < _LOW_PRICE for price in prices), sum(price > _HIGH_PRICE for price in prices)
     if filing_date:
         multiplier, source = (1 if filing_date >= FIRST_DAY_IN_DOLLARS else 1000), "filing_date"
