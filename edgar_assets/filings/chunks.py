@@ -47,8 +47,7 @@ def make_chunks(number: int, layout: Layout, sections: Sequence[Section]) -> lis
             inner = edges[bisect_right(edges, body) : bisect_left(edges, group_end)]
             for left, right in pairwise((group_start, *inner, group_end)):
                 for prefix, first, last, page in packer.pack(left, body, right):
-                    text = prefix + layout.markdown[first:last]
-                    chunks.append(Chunk(len(chunks), text, len(prefix), first, last, home, path, page))
+                    chunks.append(Chunk(len(chunks), prefix, first, last, home, path, page, layout.markdown))
     return chunks
 
 

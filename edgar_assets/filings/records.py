@@ -45,13 +45,21 @@ class Header:
 @dataclass(slots=True)
 class Chunk:
     index: int
-    text: str  # a repeated table header, if any, then markdown[start:end]
-    prefix_length: int  # of the repeated header
+    prefix: str  # a repeated table header, if any
     start: int
     end: int
     section: int  # index of its home section in Filing.sections
     heading_path: tuple[str, ...]
     page: int
+    source: str = field(repr=False)  # its document's markdown, which is shared and not copied
+
+    @property
+    def text(self) -> str:
+        return self.prefix + self.source[self.start : self.end]
+
+    @property
+    def prefix_length(self) -> int:
+        return len(self.prefix)
 
 
 @dataclass(slots=True)
@@ -86,11 +94,17 @@ class Section:
     title: str
     topic: str | None  # what the Item meant in its year: "risk_factors", "mda", ...
     method: str  # how it was found
-    text: str  # of its spans, then of its targets
+    sources: Mapping[int, str] = field(repr=False)  # the markdown of each document, which is shared and not copied
     spans: list[Span]  # its own text
     targets: list[Span] = field(default_factory=list)  # what a pointer refers to; chunked in its own home section
     is_pointer: bool = False
     combined_with: int | None = None  # under a heading of several Items, the section that is home to the chunks
+
+    @property
+    def text(self) -> str:
+        """Of its spans, then of its targets."""
+        spans = self.spans + self.targets
+        return "\n\n".join(self.sources[document][start:end].strip("\n") for document, start, end in spans)
 
 
 @dataclass(slots=True)

@@ -24,6 +24,8 @@ _LABEL = re.compile(r" *(?:\(?\w{1,5}[.)]|[-*o]|(?:item|note|section) +[\w.]+)\s
 _ITEM = re.compile(
     r" *(?:(?:ITEMS?|Items?) +\d{1,2}(?:\.\d\d|\(?[A-Da-d]\)?)?(?:[.:]|  | *-| +[A-Z]{3}|$)|PART +[IV]{1,3}\b)"
 ).match
+_NOTE_TITLE = re.compile(r" *(?i:note) +\w{1,2}\W+[A-Z].*\w$").match
+_FOOTNOTE = re.compile(r" *\(\w{1,3}\) +[A-Z]").match
 _SENTENCE_WORD = re.compile(r" (?!about|under|among|other)[a-z]{5}").search  # a title has capitals on such words
 _SENTENCE = re.compile(r" *[A-Z].{0,60}? (?!about|under|among|other)[a-z]{5}").match
 _FIGURES = re.compile(r"\d,\d{3}|\d\.\d|\$ *\d|\.{4}").search
@@ -129,7 +131,7 @@ def _paragraphs(lines: list[str]) -> Iterator[Draft]:
             yield from _paragraph(paragraph, is_underlined=True)
             paragraph = []
             continue
-        if paragraph and _starts_anew(paragraph, line):
+        if paragraph and line.strip() and _starts_anew(paragraph, line):
             yield from _paragraph(paragraph)
             paragraph = []
         if line.strip():
@@ -149,6 +151,10 @@ def _starts_anew(paragraph: list[str], line: str) -> bool:
             return True
     if len(paragraph) <= 2 and _ITEM(paragraph[0]) and (before[-1] in ".:" or is_short or before.isupper()):
         return not line.isupper() and (before.isupper() or len(before) < 55)
+    if len(paragraph) == 1 and _NOTE_TITLE(before) and len(before) + 15 < len(line) and line.lstrip()[0].isupper():
+        return True
+    if before[-1] == "." and _FOOTNOTE(line) and _FOOTNOTE(paragraph[0]):
+        return True
     return before[-1] in ".:" and len(paragraph) > 1 and _indent(line) > _indent(before) + 2
 
 

@@ -9,7 +9,7 @@ from tests.filings.items.layouts import layout_of, prose, table
 
 
 def section(index, start, end, item=None, **more):
-    return Section(index, "item", None, item, "Business", None, "heading", "", [Span(0, start, end)], **more)
+    return Section(index, "item", None, item, "Business", None, "heading", {}, [Span(0, start, end)], **more)
 
 
 def chunks_of(*parts, item=None):

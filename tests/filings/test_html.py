@@ -74,6 +74,7 @@ def assert_shows_as_in_a_browser(body):
         "<p hidden>no<div>yes</div>",
         "<p hidden>no<table><tr><td>yes</table>",
         "<p><span hidden>no<p>yes",
+        '<p hidden>no<span style="display:block">no</span></p>yes',
         "<ul><li hidden>no<li>yes</ul><dl><dt hidden>no<dd>yes</dl>",
         "<div hidden>" + "<span>" * 50 + "no</div>yes",
         "<div hidden><pre>no</pre></div><template><p>no</p></template>yes",

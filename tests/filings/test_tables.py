@@ -148,3 +148,24 @@ def test_real_tables_keep_every_figure_of_an_independent_conversion(corpus):
         ours = read_filing(path).documents[0].markdown.replace(",", "")
         assert set(re.findall(r"\d{4,}", expected.replace(",", ""))) <= set(re.findall(r"\d{4,}", ours)), path.name
     assert paths
+
+
+@pytest.mark.parametrize(
+    ("above", "heading"),
+    [
+        ([["", "December", "December"], ["", "31,", "30,"], ["", "2024", "2023"]], "December 31, 2024"),
+        ([["", "(1)", "(2)"], ["", "2024", "2023"]], "(1) 2024"),
+        ([["Income data", "Successor", "Predecessor"], ["For the year", "2024", "2023"]], "Successor 2024"),
+        ([["Item", "Dec. 31, 2024", "Dec. 31, 2023"], ["Revenues:"], ["Flour:"], ["Retail:"]], "Dec. 31, 2024"),
+    ],
+)
+def test_years_reach_the_header_past_small_numbers_and_row_labels(above, heading):
+    rows = grid(markdown(table(*above, ["Sales", "1,200", "1,100"], ["Cost", "700", "600"])))
+    assert (rows[0][1], rows[-2]) == (heading, ["Sales", "1,200", "1,100"])
+
+
+def test_a_huge_table_gives_what_a_small_one_would(monkeypatch):
+    html = table(["", ("2024", 3)], *([f"Mill {number}", "$", f"({number}", ")"] for number in range(50)))
+    small = markdown(html)
+    monkeypatch.setattr(convert, "_HUGE", 10)
+    assert markdown(html) == small

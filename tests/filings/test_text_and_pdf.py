@@ -83,3 +83,14 @@ def test_a_cut_off_pdf_is_refused():
 
 def test_real_pdfs_have_text(corpus):
     assert min(len(read_filing(path).documents[0].markdown) for path in corpus.glob("pdf/*")) > 500
+
+
+def test_a_note_title_and_footnotes_need_no_blank_line_to_stand_apart():
+    lines = [
+        "Note 4 - Mill Purchase",
+        "On January 28 the Company bought a mill in Kansas.",
+        "(1) Also a director.",
+        "(2) Retired in May.",
+    ]
+    text = "{}\n{}\n\n{}\n{}\n".format(*lines)
+    assert read_filing(text.encode()).documents[0].markdown == "# " + "\n\n".join(lines)

@@ -33,6 +33,8 @@ def close(stack: Stack, tag: Tag, style: int) -> tuple[Tag, int]:
 
 def close_implied(stack: Stack, tag: Tag, style: int) -> tuple[Tag | None, int]:
     """Close the paragraph or list item that the start of this block ends, if one is open."""
+    if tag.name not in BLOCKS and tag.action != TABLE:  # only styled as a block
+        return None, style
     ends, found = _ENDS.get(tag.name, ("p",)), 0
     for index in _downward(stack, _INLINE_REACH):
         opened = stack[index][0]

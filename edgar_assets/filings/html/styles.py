@@ -7,7 +7,7 @@ from typing import NamedTuple
 from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HIDDEN, ITALIC, SIZE_SHIFT, UNDERLINE
 
 _DECLARATION = re.compile(
-    r"(?:^|;)\s*(font(?:-weight|-style|-size)?|text-decoration(?:-line)?|text-align|display|vertical-align|top"
+    r";\s*(font(?:-weight|-style|-size)?|text-decoration(?:-line)?|text-align|display|vertical-align|top"
     r"|position|visibility|(?:min-)?width|(?:page-)?break-(?:before|after)|(?:padding|margin)-(?:left|right))\s*:\s*([^;]*)"
 )
 _LENGTH = re.compile(r"(?<![\d.])(-?\d{0,4}\.?\d{1,12})\s?(pt|px|in|em|cm|mm)")
@@ -33,7 +33,7 @@ class Look(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def read_style(css: str) -> Look:
-    values: dict[str, str] = dict(_DECLARATION.findall(css.lower()))
+    values: dict[str, str] = dict(_DECLARATION.findall(";" + css.lower()))
     if not values:
         return Look()
     font = values.get("font", "")  # the shorthand resets what it does not name

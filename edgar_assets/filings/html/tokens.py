@@ -123,13 +123,11 @@ def _text(source: str) -> str:
 
 def _stretches(html: str) -> list[str]:
     """The document cut at some of its "<", last stretch first."""
-    start = html.find("<")
-    stretches = ["!>" + (html if start < 0 else html[:start])]
-    while start >= 0:
-        end = html.find("<", start + _STRETCH)
-        stretches.append(html[start + 1 : end if end >= 0 else None])
-        start = end
-    return stretches[::-1]
+    stretches, end = [], len(html)
+    while (start := html.rfind("<", 0, max(end - _STRETCH, 0))) >= 0:
+        stretches.append(html[start + 1 : end])
+        end = start
+    return [*stretches, "!>" + html[:end]]
 
 
 def _split(stretches: list[str]) -> Iterator[list[str]]:

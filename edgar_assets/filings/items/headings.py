@@ -1,6 +1,7 @@
 """Find every line that opens like an Item, Part or signature heading, and weigh how much it looks like one."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -22,8 +23,9 @@ _SIGNATURES = (
     r"|pursuant to the requirements of (?:section 1\d|the securities)(?=.{0,200}duly caused)"
 )
 # The leading newline and the look-ahead let the search leave almost every line at its first letters.
+# Word leaves its outline marks, such as "12B", in front of headings, and a link to the contents may share their line.
 _OPENING = re.compile(
-    rf"\n[#|\-\\*• ]{{0,80}}+(?=[IiPpSsT][ TtAaIiUu])(?i:(?:table of contents )?"
+    rf"\n[#|\-\\*•.\[ ]{{0,80}}+(?=[IiPpSsTBR0-9])(?i:(?:\d{{1,3}}b ?|(?:back to |return to )?table of contents )?"
     rf"(?:(?:{_PART}(?:{_GAP}(?:financial|other) information)?{_GAP})?{_ITEM}"
     rf"|part[ |]{{0,3}}(?P<lone>iv|i{{1,3}}|[1-4])\b|(?P<signatures>{_SIGNATURES})))"
 )
@@ -67,8 +69,7 @@ class Marks(NamedTuple):
 def find_marks(outline: Outline, form: Form, day: date | None) -> Marks:
     marks = Marks([], [], [])
     part = None
-    for found in _OPENING.finditer("\n" + outline.markdown):
-        start, after = found.start(), found.end() - 1
+    for found, start, after in _openings(outline.markdown):
         if found["signatures"]:
             marks.signatures.append(start)
         elif found["lone"]:
@@ -83,6 +84,14 @@ def find_marks(outline: Outline, form: Form, day: date | None) -> Marks:
             elif heading.items and heading.weight >= STRONG:
                 part = heading.items[0].part
     return marks
+
+
+def _openings(markdown: str) -> Iterator[tuple[re.Match[str], int, int]]:
+    """Each match, with where its line starts and where it ends. The first line has no newline before it."""
+    if found := _OPENING.match("\n" + markdown[:1000]):
+        yield found, 0, found.end() - 1
+    for found in _OPENING.finditer(markdown):
+        yield found, found.start() + 1, found.end()
 
 
 def ends_in_page(text: str, start: int, end: int) -> bool:

@@ -9,7 +9,8 @@ GRACE = timedelta(days=365)
 
 _NUMBER = re.compile(
     r"(?ai)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?:(?: ?\. ?0|\.)(?P<decimals>\d)(?![\d\-]))?"
-    r"(?P<letter>[a-k](?=t?\b)|[ .\-]{1,2}[a-k](?![a-z'’&])|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
+    r"(?P<letter>[a-k](?=t?\b|risk|unresolved|cyber|quant|controls|other|disclosure)|[ .\-]{1,2}[a-k](?![a-z'’&])"
+    r"|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
 )
 _JOINER = re.compile(
     r"(?i)\.?(?: ?,? (?:and|&) | ?[,&/] ?|(?P<through> (?:through|thru|to) | ?[-–] ?))(?:items? )?(?=\d)"

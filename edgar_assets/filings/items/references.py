@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(
     r"|(?:(?<=\.)(?<!\b[A-Z]\.)(?<!Inc\.)(?<![NC]o\.)(?<!Corp\.)(?<!\b\d\.)(?<!\b\d\w\.)|(?<=\.[\"”])) (?=[A-Z(]))"
 )
 _POINTS = re.compile(
-    r"\b(?:see|refer|reference|referred|incorporated|set (?:forth|out)"
+    r"\b(?:see|read|refer|reference|referred|incorporated|responsive|we (?:discuss|describe)|sets? (?:forth|out)"
     r"|(?:included|appears?|appearing|contained|found|presented|discussed|described|provided|located|listed|filed"
     r"|furnished|submitted|begins?|beginning|commenc\w+|attached|annexed|disclosed|reported|shown|summarized|indexed)"
     r"(?: \w+){0,2}? (?:in|on|under|at|as|within|with|elsewhere|here\w+|below|above|after|following)|follows?"

@@ -1,11 +1,11 @@
 """Put a filing's sections together, so that every character of every document has one home."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.items.catalog import Form, form_named
-from edgar_assets.filings.items.drafts import Draft, Place
+from edgar_assets.filings.items.drafts import Draft
 from edgar_assets.filings.items.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointers import resolve_pointers
@@ -34,15 +34,16 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
             resolve_pointers(form, primary, drafts, exhibits)
             drafts = trim_signatures(primary, drafts)
 
+    sources = {outline.number: outline.markdown for _, outline in outlines}
     sections: list[Section] = []
     for draft in drafts:
-        sections += _sections_of(draft, primary, len(sections))
+        sections += _sections_of(draft, primary, len(sections), sources)
     for whole, outline in others if drafts else outlines:
         kind = "exhibit" if _is_exhibit(whole) else "full_document"
         method = "document" if kind == "exhibit" or whole is not document else "unsegmented" if form else "no_item_list"
         spans = [Span(outline.number, *outline.whole)]
         title = whole.description or whole.type
-        sections.append(Section(len(sections), kind, None, None, title, None, method, outline.markdown, spans))
+        sections.append(Section(len(sections), kind, None, None, title, None, method, sources, spans))
     return sections
 
 
@@ -57,14 +58,12 @@ def _is_exhibit(document: Document) -> bool:
     return document.type.upper().startswith("EX-")
 
 
-def _sections_of(draft: Draft, primary: Outline, index: int) -> list[Section]:
+def _sections_of(draft: Draft, primary: Outline, index: int, sources: Mapping[int, str]) -> list[Section]:
     """One section, or one for each Item of a combined heading; the first of those is home to the chunks."""
-    own = [Place(primary, extent) for extent in draft.extents]
-    pieces = (outline.markdown[start:end].strip("\n") for outline, (start, end) in own + draft.targets)
-    text = "\n\n".join(pieces)
-    spans, targets = ([Span(outline.number, *extent) for outline, extent in places] for places in (own, draft.targets))
+    spans = [Span(primary.number, *extent) for extent in draft.extents]
+    targets = [Span(outline.number, *extent) for outline, extent in draft.targets]
     if not draft.items:
-        return [Section(index, draft.kind, None, None, _TITLES[draft.kind], None, draft.method, text, spans)]
+        return [Section(index, draft.kind, None, None, _TITLES[draft.kind], None, draft.method, sources, spans)]
     method = "combined_heading" if len(draft.items) > 1 and draft.method == "heading" else draft.method
     return [
         Section(
@@ -75,7 +74,7 @@ def _sections_of(draft: Draft, primary: Outline, index: int) -> list[Section]:
             title=item.title,
             topic=item.topic,
             method=method,
-            text=text,
+            sources=sources,
             spans=list(spans),
             targets=list(targets),
             is_pointer=draft.is_pointer,

@@ -11,7 +11,8 @@ _USUAL = {
         r"(?:quantitative|qualitative) and",
         r".*\b(?:market|financial instruments?) risk",
         r".*\b(?:risk|asset (?:and )?liability) management",
-        r".*(?:interest rate (?:risk|sensitivity)|sensitivity analysis)",
+        r".*(?:interest rate (?:risk|sensitivity)|sensitivity analysis|market sensitive)",
+        r"(?:derivative )?(?:financial )?instruments|derivatives|hedging|.*(?:currency|interest rate) exposure",
     ),
     "legal_proceedings": (
         r".*\blegal (?:and \w+ )?(?:proceedings|matters|actions)",

@@ -142,4 +142,6 @@ def _is_whole_title(item: Item, words: str) -> bool:
     official = plain(item.title)
     if item.topic == "mda":
         return words.startswith(("management", official))
-    return fuzz.ratio(official, words) >= CLOSE_ENOUGH or (len(words) >= 20 and official.startswith(words[:40]))
+    # Long titles have been reworded at their ends.
+    opens_alike = len(words) >= 20 and official.startswith(words.replace(" the ", " ")[:35])
+    return opens_alike or fuzz.ratio(official, words) >= CLOSE_ENOUGH

@@ -39,7 +39,14 @@ def read_fields(text: str) -> Fields:
     fields, fields_key, fields_indent = root, "", -1
     outer: list[tuple[Fields, str, int]] = []
     bare_key, bare_indent = "", 0  # a label with no value, which opens a block if the next line is indented under it
-    for key, indent, value, tag in filter(None, map(_read_line, text.splitlines())):
+    for line in filter(None, text.splitlines()):
+        label, separator, value = line.partition(">" if line[0] == "<" else ":")
+        key, indent, tag, code = _read_label(label)
+        if not (separator and key):
+            continue
+        value = value.strip()
+        if code and (found := code.search(value[-9:])):
+            value = found[1]
         if bare_key:
             if indent > bare_indent or bare_indent < 0:
                 outer.append((fields, fields_key, fields_indent))
@@ -79,24 +86,14 @@ def first_text(fields: Fields, key: str) -> str | None:
     return value if value and isinstance(value, str) else None
 
 
-@lru_cache(maxsize=4096)
-def _read_line(line: str) -> tuple[str, int, str, str] | None:
-    """Its key, indent and value, and its tag if it has one. Most lines recur from party to party."""
-    is_tag = line.startswith("<")
-    label, separator, value = line.partition(">" if is_tag else ":")
-    key, indent = _read_label(label)
-    if not separator or key in _WRAPPERS:
-        return None
-    value = value.strip()
-    if not is_tag and key in _CODE_IN_VALUE and (code := _CODE_IN_VALUE[key].search(value[-9:])):
-        value = code[1]
-    return key, indent, value, label[1:] if is_tag else ""
-
-
 @lru_cache(maxsize=1024)
-def _read_label(label: str) -> tuple[str, int]:
+def _read_label(label: str) -> tuple[str, int, str, re.Pattern[str] | None]:
+    """Its key (none for a wrapper), its indent, its tag if it is one, and the code to take from its value."""
     key = label.strip("< \t").lower().replace("-", "_").replace(" ", "_")
-    return _TAG_OF_LABEL.get(key, key), len(label) - len(label.lstrip())
+    key = "" if key in _WRAPPERS else _TAG_OF_LABEL.get(key, key)
+    if label.startswith("<"):
+        return key, 0, label[1:], None
+    return key, len(label) - len(label.lstrip()), "", _CODE_IN_VALUE.get(key)
 
 
 def _opened(fields: Fields, key: str, depth: int) -> Fields:

@@ -18,6 +18,7 @@ _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN PRIVACY-ENHANCED MESSAGE-----[^<]*)?"
     rb"(<(?:SUBMISSION|(?:SEC|IMS)-(?:DOCUMENT|HEADER))>)"
 )
+_NOT_DIGITS = re.compile(r"\D")
 _ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}")
 
 
@@ -45,7 +46,8 @@ def read_header(raw: bytes) -> Header:
         is_deletion="deletion" in fields,
         fields=fields,
     )
-    header.items = item_numbers([item for item in every(fields, "items") if isinstance(item, str)], header.filing_date)
+    if items := every(fields, "items"):
+        header.items = item_numbers([item for item in items if isinstance(item, str)], header.filing_date)
     if header.is_correction or header.is_deletion:
         header.corrected_at = _instant(first_text(fields, "timestamp"))
         header.document_types = {part.sequence: part.type for part in find_parts(raw)}
@@ -89,7 +91,7 @@ def _date(value: str | None) -> date | None:
 
 def _instant(value: str | None) -> datetime | None:
     """The digits are the Eastern wall clock, even when a Z follows them."""
-    digits = re.sub(r"\D", "", value or "")[:14]
+    digits = _NOT_DIGITS.sub("", value or "")[:14]
     if len(digits) < 14:
         return None
     try:

@@ -12,7 +12,8 @@ _OPENING = re.compile(
     rb"<DOCUMENT>(?P<fields>[^<]*+(?:<(?!TEXT>|/?DOCUMENT>)[^<]*+){0,100}+)"
     rb"(?:(?P<end></DOCUMENT>)|<TEXT>(?:\s*<(?P<wrapper>XBRL|XML|PDF|JSON)>\s*|[ \t]*(?:\r\n?|\n))?)"
 )
-_FIELD = re.compile(r"<(TYPE|SEQUENCE|FILENAME|DESCRIPTION)>([^\r\n]*)")
+_FIELD = re.compile(r"<([A-Z]++)>[ \t]*+([^\r\n]*\S)")
+_USUAL_CLOSING = b"</TEXT>\n</DOCUMENT>"
 _NEXT_DOCUMENT = re.compile(rb"<DOCUMENT>\s*<TYPE>")
 
 
@@ -46,20 +47,21 @@ def find_parts(raw: bytes) -> list[Part]:
     parts: list[Part] = []
     for text, body in zip(decode_text(b"<DOCUMENT>".join(openings)).split("<DOCUMENT>"), bodies, strict=False):
         fields = dict(_FIELD.findall(text))
-        sequence = fields.get("SEQUENCE", "").strip()
+        sequence = fields.get("SEQUENCE", "")
         number = int(sequence) if sequence.isdecimal() and len(sequence) < 9 else len(parts) + 1
-        filename, description = fields.get("FILENAME", "").strip(), fields.get("DESCRIPTION", "").strip()
-        parts.append(Part(number, fields.get("TYPE", "").strip(), filename or None, description or None, *body))
+        parts.append(Part(number, fields.get("TYPE", ""), fields.get("FILENAME"), fields.get("DESCRIPTION"), *body))
     return parts
 
 
 def _closing(raw: bytes, start: int) -> tuple[int, int] | None:
     """Where </TEXT> starts and </DOCUMENT> ends, unless the next document or the end of the file comes first."""
     while (at := stringzilla.find(raw, b"DOCUMENT>", start)) >= 0:
+        if raw.endswith(_USUAL_CLOSING, start, end := at + len(b"DOCUMENT>")):
+            return end - len(_USUAL_CLOSING), end
         if raw.startswith(b"</", at - 2):
             text_end = raw.rfind(b"</TEXT>", max(start, at - 4096), at)
             if text_end >= 0 and not raw[text_end + len(b"</TEXT>") : at - 2].strip():
-                return text_end, at + len(b"DOCUMENT>")
+                return text_end, end
         elif _NEXT_DOCUMENT.match(raw, at - 1):
             break
         start = at + 1

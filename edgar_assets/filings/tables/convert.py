@@ -11,12 +11,13 @@ from edgar_assets.filings.limits import MAX_TABLE_CELLS
 from edgar_assets.filings.strings import escape
 from edgar_assets.filings.tables.grid import lay_out
 from edgar_assets.filings.tables.headers import split_panels
-from edgar_assets.filings.tables.rows import Paragraph, Row, gather_rows
+from edgar_assets.filings.tables.rows import Paragraph, Row, drain_rows, gather_rows
 
 _MARKER = re.compile(r"\W{1,3}|[olnqv§Ÿ]|\(?(?:\d{1,2}|[A-Za-z]{1,2}|[ivx]{1,5})[.)]|\[\w{1,2}\]|(?:\(\w{1,3}\)){2,3}")
 _ITEM = re.compile(r"(?:items? ?\d{1,2}|part [iv]{1,3}\b)", re.I)
 _PAGE_REFERENCE = re.compile(r"(?:pages? )?(?:[A-Z]{1,2}-)?\d{1,3}\b|n/?a$|none|not applicable", re.I)
 _SHORT_CELL = 120
+_HUGE, _SAMPLE = 100_000, 1000  # paragraphs
 
 
 def table_drafts(paragraphs: list[Paragraph], inner: list[tuple[int, Draft]]) -> Iterator[Draft]:
@@ -51,19 +52,14 @@ def pipe_table(lines: list[list[str]], places: list[int]) -> Draft:
 def _convert(paragraphs: list[Paragraph]) -> Iterator[Draft]:
     if not paragraphs:
         return
-    rows = gather_rows(paragraphs)
-    if (
-        rows is not None
-        and len(rows) == 1
-        and sum(len(cell.text) for cell in rows[0]) <= 2 * _SHORT_CELL
-        and len(rows[0]) > 1
-    ):
+    is_huge = len(paragraphs) > _HUGE and not all(map(_is_prose, gather_rows(paragraphs[:_SAMPLE]) or ()))
+    rows = drain_rows(paragraphs) if is_huge else gather_rows(paragraphs)
+    if rows and len(rows) == 1 and len(rows[0]) > 1 and sum(len(cell.text) for cell in rows[0]) <= 2 * _SHORT_CELL:
         yield _joined(rows[0])
         return
-    if rows is None or len(rows) == 1 or all(map(_is_prose, rows)):
+    if rows is None or (not is_huge and (len(rows) == 1 or all(map(_is_prose, rows)))):
         yield from _prose(paragraphs)
         return
-    paragraphs.clear()  # the rows hold it all now, and a huge table should not be in memory twice
     if _is_item_heading(rows[0]) and not any(_ITEM.match(row[0].text) for row in rows[1:]):
         yield _joined(rows.pop(0))
     for panel in split_panels(rows):

@@ -24,6 +24,7 @@ _PERIOD = re.compile(
     re.I,
 ).fullmatch
 _EXHIBIT_NUMBER = re.compile(r"\d{1,3}\.\d[\w.()*†+#]*").fullmatch
+_SMALL_MARK = re.compile(r"\(?\d\d?[,)]?|[-–—]+|[^\d]+").fullmatch
 _SCALE = re.compile(r"\b(?:thousands|millions|billions|000s)\b", re.I).search
 
 
@@ -36,7 +37,7 @@ class Panel(NamedTuple):
 
 def split_panels(rows: list[Row]) -> Iterator[Panel]:
     edge = min(row[0].left for row in rows)
-    figures_at = next((at for at, row in enumerate(rows[: 3 * _MOST_HEADER_ROWS]) if _has_figures(row, edge + 1)), None)
+    figures_at = _first_figures(rows[: 3 * _MOST_HEADER_ROWS], edge + 1)
     stub_end = _stub_end(rows[figures_at or 0 :], edge)
     count = _header_length(rows, stub_end, figures_at)
     first = 0
@@ -53,6 +54,20 @@ def split_panels(rows: list[Row]) -> Iterator[Panel]:
             captions, header = [], _inherit(header, rows[at:end], stub_end)
             start = at = end
     yield Panel(captions, header, rows[start:], stub_end)
+
+
+def _first_figures(rows: list[Row], stub_end: int) -> int | None:
+    for at, row in enumerate(rows):
+        if _has_figures(row, stub_end):
+            # The "31," of a date that is broken over three rows, or a column's number, stands above the years.
+            is_plain = row[0].left >= stub_end and all(_SMALL_MARK(cell.text) for cell in row)
+            if not (is_plain and any(_are_years(below) for below in rows[at + 1 : at + 3])):
+                return at
+    return None
+
+
+def _are_years(cells: list[Cell]) -> bool:
+    return len(cells) > 1 and all(len(cell.text) == 4 and _YEAR(cell.text) for cell in cells)
 
 
 def _stub_end(rows: list[Row], edge: int) -> int:
@@ -92,9 +107,10 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
             # A label may wrap over several header rows, but one with an amount in it is data.
             is_header = len(values) > labelled_width or bool(row[0].lead and not _AMOUNT(row[0].text))
         elif len(values) <= labelled_width:
-            is_header = bool(_SCALE(row[0].text))
+            is_header = bool(_SCALE(row[0].text) or (figures_at and _PERIOD(row[0].text) and _are_years(values)))
         else:
-            is_header = _reads_as_header(row, is_above_figures=figures_at is not None and figures_at - at <= 3, at=at)
+            is_near = figures_at is not None and sum(len(below) > 1 for below in rows[at:figures_at]) <= 3
+            is_header = _reads_as_header(row, is_above_figures=is_near, at=at)
         if not is_header and not (figures_at and at + 1 < figures_at and _spans_periods(values, rows[at + 1])):
             return count
         count, first_count = at + 1, first_count or at + 1

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 from edgar_assets.filings.drafts import CENTRED, SUPERSCRIPT
 
@@ -12,29 +14,8 @@ _LONGEST_CELL = 2500  # a cell with more text than this, in several paragraphs, 
 _OPENERS = frozenset(
     {"$", "(", "$(", "($", "$ (", "€", "£", "¥", "₩", "₹", "US$", "U.S.$", "C$", "A$", "R$", "HK$", "NT$", "S$", "Ps."}
 )
-_CLOSERS = frozenset(
-    {
-        ")",
-        "%",
-        ")%",
-        "%)",
-        ") %",
-        "% )",
-        "¢",
-        "x",
-        "pts",
-        "pt",
-        "bps",
-        "bp",
-        "pp",
-        "ppt",
-        "ppts",
-        "pts.",
-        "pt.",
-        ")pts",
-        ")bps",
-    }
-)
+_UNITS = frozenset({"x", "pt", "pts", "pt.", "pts.", "bp", "bps", "pp", "ppt", "ppts", ")pts", ")bps"})
+_CLOSERS = _UNITS | {")", "%", ")%", "%)", ") %", "% )", "¢"}
 _JOINS_LEFT = re.compile(r"(?:\) ?%?|% ?\)?) ?(?:\(\w{1,2}\)|\*+|pts?\.?|bps?|[a-z]$|,)")
 _RAISED_MARK = re.compile(r"(?:(?:\(\w{1,2}\)|\d\d?(?!\d)|[a-z]\b|\*++),? ?){1,4}")
 _LETTER_MARK = re.compile(r"(?:\([a-z]\),? ?){1,4}")
@@ -88,6 +69,16 @@ def gather_rows(paragraphs: list[Paragraph]) -> list[Row] | None:
             continue
         last_left = left
         cells.append(last := Cell(left, right if right > left else left + 1, text, style, lead, place))
+    return rows
+
+
+def drain_rows(paragraphs: list[Paragraph]) -> list[Row]:
+    """Gather the rows while emptying the list, so that a huge table is not in memory twice."""
+    paragraphs.reverse()
+    rows: list[Row] = []
+    for _, group in groupby((paragraphs.pop() for _ in range(len(paragraphs))), itemgetter(0)):
+        row = list(group)
+        rows += gather_rows(row) or [[Cell(*paragraph[1:])] for paragraph in row]
     return rows
 
 

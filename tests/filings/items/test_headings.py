@@ -270,3 +270,16 @@ def test_a_page_header_does_not_displace_the_heading_that_it_repeats(header_firs
     header, heading = ["[page 1]", "## Item 1A. Risk Factors"], ["**Item 1A. Risk Factors.** " + prose("RISKS")]
     middle = [*header, prose("MORE"), *heading] if header_first else [prose("MORE"), *heading, *header, "Text."]
     assert contents_of(read("10-K", *BODY[:3], *middle, *BODY[5:])) == EXPECTED | {"1": ["BUSINESS", "MORE"]}
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Item 1ARisk Factors", "ITEM 1ARISK FACTORS", "12BItem 1A. Risks", "Back to Table of Contents Item 1A. Risks"],
+)
+def test_a_heading_survives_what_is_glued_to_it(heading):
+    assert contents_of(read("10-K", *BODY[:3], f"## {heading}", *BODY[4:])) == EXPECTED
+
+
+def test_a_long_title_alone_may_end_in_other_words():
+    title = "## Market for the Registrant's Common Equity, Related Stockholder Matters and Issuer Purchases of Stock"
+    assert contents_of(read("10-K", *BODY, "# PART II", title, prose("STOCK"))) == EXPECTED | {"5": ["STOCK"]}

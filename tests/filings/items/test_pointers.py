@@ -200,3 +200,11 @@ def test_footnotes_under_a_table_of_the_mda_are_not_the_notes():
     )
     assert markers(items["7"]) == [*ALL_MDA[:2], "FOOTNOTE", *ALL_MDA[2:]]
     assert markers(items["8"]) == ALL_STATEMENTS
+
+
+@pytest.mark.parametrize(
+    "pointer", ["Please read Item 7.", "We discuss market risk in Item 7.", "Item 7 is responsive to this item."]
+)
+def test_a_pointer_to_the_mda_finds_market_risk_under_another_name(pointer):
+    mda = ["### Overview", prose("OVERVIEW"), "### Derivative Financial Instruments", prose("SWAPS"), *MDA[-2:]]
+    assert markers(by_item(annual(mda=mda, risk=[pointer]))["7A"]) == ["SWAPS"]
