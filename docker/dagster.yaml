@@ -29,10 +29,14 @@ run_launcher:
       env: CELERY_RESULT_BACKEND
 
 # Set the limit to the number of workers, so that runs wait in Dagster's queue, where the UI shows them.
-concurrency:
-  runs:
+run_coordinator:
+  module: dagster.core.run_coordinator
+  class: QueuedRunCoordinator
+  config:
     max_concurrent_runs:
       env: DAGSTER_MAX_RUNS
+
+concurrency:
   pools:
     granularity: run
 
