@@ -28,12 +28,13 @@ from urllib.parse import urlencode
 
 from edgar_assets import demo
 from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.parse import parse_filings
+from edgar_assets.pipeline.parse import PROCESSOR_VERSION, Parser
 from edgar_assets.semantic.index import update_index
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
-from edgar_assets.store.ledger import ALL_SHARDS, Unit
+from edgar_assets.store.ledger import Unit
 from edgar_assets.store.tables import TABLES
+from edgar_assets.store.tables.corpus import PARSED
 
 COMMAND = [sys.executable, "-m", "edgar_assets"]
 SUBJECTS = (
@@ -87,12 +88,13 @@ def client(port: int, calls: Calls, seed: int, until: float) -> Timings:
 def publish(home: Path, started: Event, stop: Event) -> None:
     """Takes in one new filing at a time, through the stages of a real run."""
     accession, body = next(iter(demo.submissions().items()))
-    with Store(Settings(home=home, workers=1)) as store, tempfile.TemporaryDirectory() as folder:
+    settings = Settings(home=home, workers=1)
+    with Store(settings) as store, Parser(store) as parser, tempfile.TemporaryDirectory() as folder:
         for number in count(100):
             path = Path(folder, "filing.txt")
             path.write_bytes(body.replace(accession.encode(), f"{accession[:-6]}{number:06}".encode()))
             import_files(store, [path])
-            parse_filings(store, ALL_SHARDS)
+            parser.parse(store.ledger.pending(PARSED, str(PROCESSOR_VERSION)))
             store.merge()
             update_index(store)
             store.publish()
@@ -143,6 +145,8 @@ def measure_api(source: Path, scratch: Path, clients: int, seconds: float) -> No
             timings = load(port, calls, clients, seconds, seed=300)
             stop.set()
             writer.join()
+            if writer.exitcode:
+                sys.exit("The run that was publishing failed.")
             added = len(store.query("select accession from filings")) - before
             show(f"{clients} clients, while a run published {added} times", timings, seconds)
         finally:
