@@ -1,7 +1,7 @@
 """The one request budget: at most eight requests in any second, whoever sends them, and one shared cool-down.
 
-There are eight slots. A request takes one, and gives it back a second after the SEC must have seen it, so a process
-that stalls between taking a slot and sending cannot bunch up with later requests.
+There are eight slots. A request takes one, and gives it back a second after the SEC must have seen it, so a request
+that is held up, in its process or on its way, cannot bunch up with later ones.
 """
 
 import hashlib
@@ -10,6 +10,7 @@ import logging
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -25,7 +26,9 @@ from edgar_assets.errors import RunError
 from edgar_assets.store import Store
 
 REQUESTS_PER_SECOND = 8
-IN_TRANSIT = 0.1  # allowed for a request that has left to arrive
+IN_TRANSIT = 0.5  # allowed for an unanswered request to arrive
+MARGIN = 0.1  # by how much a round trip may be quicker than any of the recent ones
+ROUND_TRIPS_KEPT = 32
 HOLD = 30.0  # a slot whose holder died comes back after this
 SPACING = 0.11  # spreads a backfill's slots over the second, so that a live request never waits long for one
 LIVE_CLAIM = 0.3  # how long past its expected turn a live request keeps backfills out
@@ -46,6 +49,7 @@ class Budget:
         self._books = books
         self._turns = {live: threading.Lock() for live in (False, True)}
         self._closed = threading.Event()
+        self._round_trips: deque[float] = deque(maxlen=ROUND_TRIPS_KEPT)
 
     @classmethod
     def of(cls, store: Store, address: str) -> "Budget":
@@ -60,7 +64,7 @@ class Budget:
         return cls(books)
 
     def take(self, *, live: bool = False) -> str:
-        """Wait for a slot. Call `release` with the result once the request has left."""
+        """Wait for a slot. Give the result to `sent` and then to `answered`."""
         token, warned = uuid4().hex, False
         with self._turns[live]:
             while not self._closed.is_set():
@@ -77,13 +81,21 @@ class Budget:
                 self.sleep(min(wait, 1.0 if wait > HOLD else SPACING))
         raise RunError("The run was stopped.")
 
-    def release(self, token: str, *, answered: bool) -> None:
-        """Start the slot's second. A reply proves that the request has arrived, so no more time is allowed for that."""
+    def sent(self, token: str) -> None:
         with self._pages() as pages:
             for page, now in pages:
-                free_at = now + 1 + (0 if answered else IN_TRANSIT)
-                if not answered or page["slots"].get(token, 0) > free_at:
-                    page["slots"][token] = free_at
+                page["slots"][token] = now + IN_TRANSIT + 1
+
+    def answered(self, token: str, round_trip: float) -> None:
+        """A reply proves that the request has arrived, so the slot's second starts now.
+
+        The quickest round trip is taken off: the reply has spent part of it, and the next request will spend the rest.
+        """
+        with self._pages() as pages:
+            self._round_trips.append(round_trip)
+            travelled = max(min(self._round_trips) - MARGIN, 0)
+            for page, now in pages:
+                page["slots"][token] = min(page["slots"].get(token, 0), now + 1 - travelled)
 
     def cool_down(self, seconds: float) -> None:
         with self._pages() as pages:

@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,12 +24,23 @@ MAX_ARCHIVE_BYTES = 64 << 30
 ERROR_PAGE_BYTES = 16384
 
 _WEB_PAGE = re.compile(rb"\s*<(!doctype|html|head|title|\?xml[^>]*>\s*<Error)", re.IGNORECASE)
+_DISPENSABLE = re.compile(r"/(api|cgi-bin|files|daily-index|Feed)/|-index\.htm$")  # a run has a way around each
+_SENT_OR_UNSENDABLE = (
+    "send_request_headers.complete",
+    "send_request_headers.failed",
+    "connect_tcp.failed",
+    "start_tls.failed",
+)
 
 T = TypeVar("T")
 
 
 class BadReplyError(SourceError):
     """A reply that was cut off, late or not what was asked for. Asking again may cure it."""
+
+
+class RefusedError(MissingAtSourceError):
+    """A 403 that gives no reason. The file cannot be had now, but that does not show that there is none."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +188,8 @@ class Sec:
             or (may_end and b"File Unavailable" in page)
         ):
             raise MissingAtSourceError(f"The SEC has no file at {url}.")
+        if status == 403 and _DISPENSABLE.search(reply.url.path):
+            raise RefusedError(f"The SEC answered 403 for {url}.")
         if status == 503:
             self.budget.cool_down(self.patience.after_unavailable)
         if status != 200:
@@ -185,12 +199,15 @@ class Sec:
         token = self.budget.take(live=request.extensions["live"])
         with self._counting:
             self.requests += 1
+        sent_at = time.monotonic()
 
         def trace(event: str, _: object) -> None:
-            if event.endswith(("send_request_headers.complete", "connect_tcp.failed", "start_tls.failed")):
-                self.budget.release(token, answered=False)
-            elif event.endswith(("receive_response_headers.complete", "send_request_headers.failed")):
-                self.budget.release(token, answered=True)
+            nonlocal sent_at
+            if event.endswith(_SENT_OR_UNSENDABLE):
+                self.budget.sent(token)
+                sent_at = time.monotonic()
+            elif event.endswith("receive_response_headers.complete"):
+                self.budget.answered(token, time.monotonic() - sent_at)
 
         request.extensions["trace"] = trace
 

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ from edgar_assets.errors import RunError
 from edgar_assets.settings import Settings
 from edgar_assets.sources import budget as budget_module
 from edgar_assets.sources.budget import Book, Budget, file_book
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from tests.acquisition.conftest import AGENT
 
@@ -42,6 +44,23 @@ def test_four_processes_with_two_data_folders_share_one_budget(edgar, tmp_path, 
     assert edgar.peak() <= 8
 
 
+def test_the_limit_holds_where_requests_arrive_however_long_each_takes_to_get_there(store, edgar):
+    delays = itertools.chain([0, 0.4, 0.3], itertools.repeat(0))
+    edgar.transit = lambda: next(delays)
+    edgar.files["/page"] = b"text"
+    with Sec(store) as sec, ThreadPoolExecutor(12) as threads:
+        list(threads.map(lambda _: sec.get("/page", bytes, live=True), range(20)))
+    assert edgar.peak() <= 8
+
+
+def test_a_steady_latency_does_not_lengthen_a_slot(tmp_path):
+    book = file_book(tmp_path / "budget.json")
+    budget = Budget([book])
+    budget.answered(token := budget.take(), 0.4)
+    with book.edit() as page:
+        assert page["slots"][token] <= time.time() + 1 - 0.4 + budget_module.MARGIN
+
+
 def test_machines_that_share_only_a_catalog_share_its_slots(store, tmp_path):
     shared = Book(lambda: store.state.edit("budget"))
     one, other = (Budget([file_book(tmp_path / f"{name}.json"), shared]) for name in "ab")
@@ -50,7 +69,7 @@ def test_machines_that_share_only_a_catalog_share_its_slots(store, tmp_path):
         ninth = thread.submit(lambda: (other.take(live=True), time.time()))
         time.sleep(0.2)
         released = time.time()
-        one.release(tokens[0], answered=True)
+        one.answered(tokens[0], 0.05)
         assert ninth.result()[1] >= released + 1
 
 

@@ -10,6 +10,7 @@ import threading
 import time
 import zipfile
 from collections import defaultdict, deque
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
@@ -125,11 +126,13 @@ class Edgar:
     recent_rows: int = 1000
     page_rows: int = 2000
     latency: float = 0
+    transit: Callable[[], float] = float  # how long the next request takes to arrive
     has_bulk: bool = True
     tickers: dict[str, int] = field(default_factory=dict)
     by_company: dict[int, list[Filing]] = field(default_factory=dict)
     filings: dict[str, Filing] = field(default_factory=dict)
     files: dict[str, bytes | Reply] = field(default_factory=dict)  # served in place of anything else
+    refusals: dict[str, Reply] = field(default_factory=dict)  # for every path with this part
     faults: dict[str, deque[str]] = field(default_factory=lambda: defaultdict(deque))  # by part of a path
     unpublished: set[date] = field(default_factory=set)  # days whose index is late
     corrections: dict[date, list[bytes]] = field(default_factory=lambda: defaultdict(list))
@@ -164,6 +167,7 @@ class Edgar:
         return dict.fromkeys(("sec_url", "sec_data_url", "ishares_url"), self.address)
 
     def respond(self, request):
+        time.sleep(self.transit())
         arrived = time.monotonic()
         reply = self._reply(request)
         with self._lock:
@@ -181,6 +185,8 @@ class Edgar:
         path = request.path
         if "@" not in request.headers.get("User-Agent", "") and not path.startswith("/us/products/"):
             return UNDECLARED
+        if refusal := next((reply for part, reply in self.refusals.items() if part in path), None):
+            return refusal
         if path == "/cgi-bin/browse-edgar":
             return self._feed(int(request.query["start"]), min(int(request.query["count"]), 100))
         body = self.files[path] if path in self.files else self._body(path)
