@@ -36,6 +36,7 @@ class _Arrays(_Model):
 class Page(_Model):
     name: str = Field(pattern=r"^CIK\d{10}-submissions-\d+\.json$")
     filing_count: int = 0
+    filing_from: date | None = None
     filing_to: date = date.max
 
 

@@ -127,6 +127,24 @@ def test_a_company_header_is_known_only_from_its_own_time(store, sec, edgar):
     assert column(store, "select ticker from companies", as_of="2024-03-20") == ["OLD"]
 
 
+def test_a_join_to_names_and_tickers_keeps_its_rows_before_the_header_was_seen(store, sec, edgar):
+    edgar.company(1, "ACME", "ACME-B")
+    edgar.recent_rows = 1
+    for year in (2005, 2012, 2024):
+        edgar.file(1, accepted=LONG_AGO.replace(year=year))
+    list_filings(store, sec, of(1, since=date(2020, 1, 1)))
+    sql = """
+        select companies.name, companies.ticker, count(*), count(first_seen)
+        from companies join tickers using (cik) where is_current group by all
+    """
+    assert store.query(sql, as_of="2004-12-31").rows() == []
+    assert store.query(sql, as_of="2008-12-31").rows() == [("Old Co", "ACME", 2, 0)]
+    assert store.query(sql, as_of="2015-12-31").rows() == [("Invented 1 Corp", "ACME", 2, 0)]
+    assert store.query(sql).rows() == [("Invented 1 Corp", "ACME", 2, 2)]
+    with store.connect() as db:
+        assert db.sql("select count(*) from tickers_as_of('2008-12-31')").fetchall() == [(2,)]
+
+
 def test_the_bulk_files_are_downloaded_once_a_day(store, sec, edgar, wide, monkeypatch):
     for module in (inventory, companyfacts):
         monkeypatch.setattr(module, "COMPANIES_FOR_BULK", 5)

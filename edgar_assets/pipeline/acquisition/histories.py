@@ -1,8 +1,8 @@
 """A company's filing history, put together from every stored version of its submissions JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import polars as pl
@@ -10,10 +10,11 @@ import polars as pl
 from edgar_assets.clock import EASTERN, end_of_day
 from edgar_assets.sources.submissions import Header, Page, Submissions, file_name, read_submissions
 from edgar_assets.store import Extract, Store, Unit, digest_of
-from edgar_assets.store.tables.acquisition import COMPANY_LISTINGS, COMPANY_PROFILES, LISTED, PROFILES
+from edgar_assets.store.batches import Rows
+from edgar_assets.store.tables.acquisition import COMPANY_LISTINGS, COMPANY_NAMES, COMPANY_PROFILES, LISTED, PROFILES
 
 SOURCE, KIND = "edgar", "submissions"
-VERSION = "1"
+VERSION = "2"
 MOST_PAGES = 300
 
 
@@ -24,6 +25,7 @@ class History:
     filings: pl.DataFrame
     pages_held: frozenset[str]
     digest: str
+    first_header: Header | None
     gap: str | None = None  # why a page could not be had
 
     @classmethod
@@ -33,8 +35,7 @@ class History:
         def read(extract: Extract) -> Submissions:
             return known.get(extract.sha256) or read_submissions(store.raw.get(extract.sha256))
 
-        mains = store.extracts.versions(SOURCE, KIND, [file_name(cik)]).get(file_name(cik), [])
-        mains.sort(key=lambda version: version.details.get("newest") or "")
+        mains = _oldest_first(store.extracts.versions(SOURCE, KIND, [file_name(cik)]).get(file_name(cik), []))
         main = read(mains[-1]) if mains else None
         numbered = (f"CIK{cik:010}-submissions-{number:03}.json" for number in range(1, MOST_PAGES))
         names = [page.name for page in main.pages] if main else list(numbered)
@@ -50,7 +51,9 @@ class History:
                 frames.append(read(older).filings.filter(rolled_off))
         hashes = sorted(version.sha256 for versions in (mains, *pages.values()) for version in versions)
         filings = _union([main.filings, *frames] if main else frames)
-        return cls(cik, main, filings, frozenset(pages), digest_of(hashes, mains and mains[-1].sha256))
+        first = read(mains[0]) if len(mains) > 1 else main
+        digest = digest_of(hashes, mains and mains[-1].sha256)
+        return cls(cik, main, filings, frozenset(pages), digest, first.header if first else None)
 
     def missing_pages(self, since: date | None) -> list[Page]:
         """The pages to fetch so that no filing since that date is left out."""
@@ -84,10 +87,17 @@ def commit_histories(store: Store, histories: Sequence[History], failures: Mappi
         done = [Unit(row["profile_id"], basis=basis, digest=digest_of(row)) for row in profiles]
         batches.append(store.write(PROFILES, done, {COMPANY_PROFILES: COMPANY_PROFILES.from_dicts(profiles)}))
     if changed or failed:
-        rows = {COMPANY_LISTINGS: _listings(changed)} if changed else {}
+        rows = _listed_rows(changed) if changed else {}
         batches.append(store.write(LISTED, [units[each.cik] for each in changed] + failed, rows))
         store.merge(batches)
     return len(changed)
+
+
+def _oldest_first(versions: list[Extract]) -> list[Extract]:
+    """The SEC's own reply outdates all that was held before it. A copy is as recent as its newest filing."""
+    asked = max((at for at, each in enumerate(versions) if each.url and not each.parent_sha256), default=0)
+    ranked = sorted(enumerate(versions), key=lambda pair: (pair[0] >= asked, pair[1].details.get("newest") or ""))
+    return [version for _, version in ranked]
 
 
 def _differs(old: Unit | None, new: Unit) -> bool:
@@ -96,6 +106,26 @@ def _differs(old: Unit | None, new: Unit) -> bool:
 
 def _union(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(frames).unique("accession", keep="first", maintain_order=True)
+
+
+def _listed_rows(histories: Sequence[History]) -> Rows:
+    listings = _listings(histories)
+    first_listed = dict(listings.group_by("cik").agg(pl.min("listed_at")).iter_rows())
+    names = [row for each in histories for row in _names(each, first_listed.get(each.cik))]
+    return {COMPANY_LISTINGS: listings, COMPANY_NAMES: COMPANY_NAMES.from_tuples(names)}
+
+
+def _names(history: History, first_listed: datetime | None) -> Iterator[tuple[Any, ...]]:
+    """These give a company a name and a ticker at times before its header was first seen."""
+    main, first = history.main, history.first_header
+    if not (main and main.header and first and first_listed):
+        return
+    since = min([first_listed, *(end_of_day(page.filing_from) for page in main.pages if page.filing_from)])
+    former = sorted((day, each.get("name") or "") for each in main.header.former_names if (day := _day(each.get("to"))))
+    names = [*(name for _, name in former), main.header.name]
+    starts = [since, *(max(since, end_of_day(last_day)) for last_day, _ in former)]
+    for at, (name, start) in enumerate(zip(names, starts, strict=True)):
+        yield history.cik, at, name or None, list(filter(None, first.tickers)), start
 
 
 def _listings(histories: Sequence[History]) -> pl.DataFrame:

@@ -125,6 +125,21 @@ COMPANY_LISTINGS = Table(
     ),
 )
 
+COMPANY_NAMES = Table(
+    name="company_names",
+    description="One row per name that a company has had, back to its first filing.",
+    stage=LISTED,
+    key=("cik", "name_idx"),
+    known_at="known_at",
+    columns=(
+        CIK,
+        Column("name_idx", "INTEGER", "The name's position among the company's, oldest first, from 0."),
+        NAME,
+        Column("first_tickers", "VARCHAR[]", "The first tickers that this dataset saw it with, perhaps years later."),
+        Column("known_at", "TIMESTAMPTZ", "When the name before it ended, or else when the company first filed."),
+    ),
+)
+
 INDEX_LISTINGS = Table(
     name="index_listings",
     description="One row per party of a filing that the feed or a daily index showed before its submissions JSON did.",
@@ -163,7 +178,7 @@ COMPANIES = View(
         CIK._replace(description="The company's Central Index Key; NULL if only a lone document names it."),
         COMPANY_ID,
         NAME,
-        TICKER._replace(description="Its main ticker."),
+        TICKER._replace(description="Its main ticker; under as_of, the first one seen if none is known for that time."),
         *HEADER,
     ),
     sql="""
@@ -175,19 +190,23 @@ COMPANIES = View(
             qualify row_number() over (
                 partition by company_id order by company_name is null, filed_at desc nulls last, accession desc
             ) = 1
+        ), named as (
+            select cik::varchar as company_id, * from company_names
+            qualify row_number() over (partition by cik order by name_idx desc) = 1
         ), party as (
             select cik, arg_max(sic, (filed_at, accession)) as sic,
                 arg_max(state_of_incorporation, (filed_at, accession)) as state_of_incorporation,
                 arg_max(fiscal_year_end, (filed_at, accession)) as fiscal_year_end
             from filing_parties group by cik
         )
-        select coalesce(profile.cik, filer.cik) as cik, company_id, coalesce(name, company_name) as name,
-            tickers[1] as ticker, tickers, exchanges, coalesce(profile.sic, party.sic) as sic, sic_description,
-            entity_type, category,
+        select coalesce(profile.cik, filer.cik, named.cik) as cik, company_id,
+            coalesce(profile.name, company_name, named.name) as name, coalesce(tickers, first_tickers)[1] as ticker,
+            tickers, exchanges, coalesce(profile.sic, party.sic) as sic, sic_description, entity_type, category,
             coalesce(profile.state_of_incorporation, party.state_of_incorporation) as state_of_incorporation,
             coalesce(profile.fiscal_year_end, party.fiscal_year_end) as fiscal_year_end,
             city, state, ein, lei, former_names
-        from profile full join filer using (company_id) left join party on party.cik = filer.cik
+        from profile full join filer using (company_id) full join named using (company_id)
+        left join party on party.cik = filer.cik
     """,
 )
 
@@ -200,7 +219,7 @@ TICKERS = View(
         CIK,
         NAME,
         Column("is_current", "BOOLEAN", "Whether the company had the ticker when last seen."),
-        Column("first_seen", "TIMESTAMPTZ", "When this dataset first had evidence of it; it may be much older."),
+        Column("first_seen", "TIMESTAMPTZ", "When this dataset first had evidence of it; NULL if that is after as_of."),
         Column("ended_by", "TIMESTAMPTZ", "When it was found to have left the SEC's list."),
     ),
     sql="""
@@ -216,11 +235,18 @@ TICKERS = View(
                 from (select *, max(known_at) over (partition by cik) as newest from company_profiles)
             )
             group by ticker, cik
+        ), known as (
+            select ticker, cik, coalesce(listed.name, claimed.name) as name,
+                coalesce(is_listed, is_claimed) as is_current,
+                least(listed.first_seen, claimed.first_seen) as first_seen,
+                case when not is_listed then last_change end as ended_by
+            from listed full join claimed using (ticker, cik)
+        ), carried_back as (
+            select distinct unnest(first_tickers) as ticker, cik, name, true as is_current
+            from (from company_names qualify row_number() over (partition by cik order by name_idx desc) = 1)
+            anti join company_profiles using (cik)
         )
-        select ticker, cik, coalesce(listed.name, claimed.name) as name, coalesce(is_listed, is_claimed) as is_current,
-            least(listed.first_seen, claimed.first_seen) as first_seen,
-            case when not is_listed then last_change end as ended_by
-        from listed full join claimed using (ticker, cik)
+        from known union all by name (from carried_back anti join known using (cik) anti join known using (ticker))
     """,
 )
 
@@ -287,6 +313,7 @@ RELATIONS = (
     SCOPE_COMPANIES,
     COMPANY_PROFILES,
     COMPANY_LISTINGS,
+    COMPANY_NAMES,
     INDEX_LISTINGS,
     LISTINGS,
     COMPANIES,
