@@ -71,8 +71,8 @@ def inventory(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg.Materi
     scope = config.scope(store)
     found = refresh_inventory(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
     failed = failures({f"CIK {cik}": reason for cik, reason in found.failures.items()})
-    notice = "\n".join([*str(failed.get("notice", "")).splitlines(), *scope_notices(store, scope)])
-    return report(store, LISTED, asked=found.asked, changed=found.changed, **failed | {"notice": notice})
+    metadata = _with_notices(failed, [*found.notices, *scope_notices(store, scope)])
+    return report(store, LISTED, asked=found.asked, changed=found.changed, **metadata)
 
 
 @dg.asset(**BY_SHARD, group_name="sources", deps=[inventory], tags=FETCHES, kinds={"python"})
@@ -89,4 +89,12 @@ def raw_companyfacts(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg
     """One raw companyfacts file per company, fetched again when it has filed new XBRL."""
     scope = config.scope(store)
     acquired = acquire_companyfacts(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
-    return report(store, **{**acquired.counts, **failures(acquired.failures)})
+    refused = acquired.counts["refused"]
+    notices = (
+        [f"The SEC refused the companyfacts of {refused:,} companies. The next run asks again."] if refused else []
+    )
+    return report(store, **_with_notices({**acquired.counts, **failures(acquired.failures)}, notices))
+
+
+def _with_notices(metadata: dict[str, int | str], notices: list[str]) -> dict[str, int | str]:
+    return metadata | {"notice": "\n".join([*str(metadata.get("notice", "")).splitlines(), *notices])}

@@ -40,8 +40,10 @@ def walk_feed(sec: Sec, is_old: Callable[[Sighting], bool], *, live: bool = Fals
             if not start:
                 raise
             break
+        if not page:  # what has dropped off the end is unknown
+            break
         rows |= dict.fromkeys(page)
-        if not page or is_old(page[-1]):
+        if is_old(page[-1]):
             return list(rows), True
     return list(rows), False
 

@@ -1,18 +1,22 @@
 """The SEC's list of tickers, and how the ways that people write a ticker or a CIK are matched to it."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from edgar_assets.errors import InputError
-from edgar_assets.sources.sec import BadReplyError
+from edgar_assets.errors import InputError, MissingAtSourceError
+from edgar_assets.sources.sec import BadReplyError, Reply, Sec
+from edgar_assets.store import Extract
 
 PATH = "/files/company_tickers.json"
+EXCHANGE_PATH = "/files/company_tickers_exchange.json"
 
 _CIK = re.compile(r"(?i)'?(?:CIK[\s:-]*)?([0-9]{1,10}|[0-9]{1,3}(?:[,.\s'][0-9]{3}){1,2})(?:[.,]00?)?")
 _DECORATION = re.compile(r"^\$|^(?:NYSE|NASDAQ|AMEX)[A-Z ]*:\s*| US(?: EQUITY)?$")
@@ -26,19 +30,38 @@ class Listed(NamedTuple):
 
 
 class _Entry(BaseModel):
-    cik_str: int
-    ticker: str
-    title: str
+    cik: int = Field(validation_alias=AliasChoices("cik_str", "cik"))
+    ticker: str | None
+    name: str = Field(validation_alias=AliasChoices("title", "name"))
+
+
+def get_tickers(sec: Sec, held: Extract | None) -> Reply[list[Listed]] | None:
+    """None if `held` is current. The SEC publishes the list in two layouts, and either will do."""
+
+    def get(path: str) -> Reply[list[Listed]] | None:
+        return sec.get_if_changed(path, read_tickers, held if held and held.url == sec.url(path) else None)
+
+    try:
+        return get(PATH)
+    except MissingAtSourceError:
+        with suppress(MissingAtSourceError):
+            return get(EXCHANGE_PATH)
+        raise
 
 
 def read_tickers(body: bytes) -> list[Listed]:
     try:
-        entries = TypeAdapter(dict[str, _Entry]).validate_json(body)
-    except ValidationError:
-        entries = {}
+        match json.loads(body):
+            case {"fields": fields, "data": data}:
+                rows = [dict(zip(fields, row, strict=True)) for row in data]
+            case numbered:
+                rows = list(dict(numbered).values())
+        entries = TypeAdapter(list[_Entry]).validate_python(rows)
+    except (ValueError, TypeError):
+        entries = []
     if not entries:
         raise BadReplyError("The reply is not the SEC's list of tickers.")
-    return [Listed(entry.ticker, entry.cik_str, entry.title) for entry in entries.values()]
+    return [Listed(entry.ticker, entry.cik, entry.name) for entry in entries if entry.ticker]
 
 
 def as_cik(text: str) -> int | None:

@@ -16,7 +16,7 @@ from edgar_assets.pipeline.facts import import_companyfacts
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, Bulk, open_bulk
 from edgar_assets.sources.calendar import eastern_day
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import BadReplyError, RefusedError, Sec
 from edgar_assets.sources.submissions import file_name
 from edgar_assets.store import Store
 
@@ -76,6 +76,9 @@ def _take(store: Store, sec: Sec, due: list[Due], acquired: Acquired, bulk: Bulk
                 if not isinstance(outcome, SourceError):
                     acquired.counts["from_bulk" if bulk else "fetched"] += 1
                     is_settled = outcome
+                elif isinstance(outcome, RefusedError):
+                    acquired.counts["refused"] += 1
+                    is_settled = False
                 elif is_settled := isinstance(outcome, MissingAtSourceError) and not (bulk and company.accession):
                     acquired.counts["without_xbrl"] += 1
                     is_settled = company.is_settled_by(b"", eastern_day(now()))

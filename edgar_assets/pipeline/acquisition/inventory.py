@@ -36,6 +36,7 @@ class Inventory:
     asked: int = 0
     changed: int = 0
     failures: dict[int, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
 
 
 def import_submissions(store: Store, name: str, body: bytes) -> None:
@@ -147,6 +148,11 @@ class _Refresh:
         unlisted = self._unlisted([row for row in sightings if self.scope.wants(row.form, row.filing_date)])
         self._ask({row.cik for row in unlisted}, unlisted)
         self._mark([name], started if is_complete else checked)
+        if not is_complete:
+            self.inventory.notices.append(
+                f"The feed and the daily indexes leave a gap, so filings since {eastern_day(checked)} may be missing. "
+                "A later run fills it."
+            )
 
     def _ask(self, ciks: Collection[int], unlisted: list[Sighting]) -> None:
         self.inventory.asked += len(ciks)

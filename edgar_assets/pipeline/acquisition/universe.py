@@ -151,7 +151,7 @@ def _ticker_book(store: Store, sec: Sec, revalidate: bool, is_needed: bool, univ
         age = now() - held.fetched_at if held else timedelta.max
         if age > (timedelta(seconds=1) if revalidate else LISTS_KEEP_FOR):
             try:
-                if reply := sec.get_if_changed(tickers.PATH, read_tickers, held):
+                if reply := tickers.get_tickers(sec, held):
                     _log_ticker_changes(store, reply.value)
                     store.extracts.put("edgar", "tickers", "company_tickers", reply.body, **reply.fields)
                 elif held:
