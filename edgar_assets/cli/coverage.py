@@ -15,13 +15,20 @@ _FAILED = "select accession, cik, form, origin, reason from coverage where statu
 
 @click.command()
 @click.option("--failed", is_flag=True, help="List every filing that failed, with the reason.")
+@click.option("--extracts", is_flag=True, help="List every raw object, with its hash, source, staleness and locations.")
+@click.option("--key", "keys", multiple=True, help="List only the raw objects with this key, such as an accession.")
 @format_option
-def coverage(failed: bool, output_format: str) -> None:
+def coverage(failed: bool, extracts: bool, keys: tuple[str, ...], output_format: str) -> None:
     """Show, by form, how many filings are listed, fetched and parsed, and which failed and why."""
     from edgar_assets.store import Store
     from edgar_assets.store.tables.acquisition import LISTED
 
     with Store() as store:
+        if extracts or keys:
+            from edgar_assets.pipeline.acquisition.extract_records import ExtractRecord, extract_records
+
+            print_rows(ExtractRecord._fields, extract_records(store, keys), output_format)
+            return
         with store.reading("coverage") as db:
             table = db.sql(_FAILED if failed else _BY_FORM)
             print_rows(table.columns, table.fetchall(), output_format)

@@ -25,6 +25,8 @@ def test_plan_run_and_coverage(edgar, settings):
     edgar_assets("run", "--tickers", "brk.b", "--skip", "embeddings", "--skip", "projects", status=1, **options)
     assert sql("select accession from filings", **options) == [{"accession": held.accession}]
     assert f"{lost.accession}: The SEC has no file" in edgar_assets("coverage", **options).stdout
+    (record,) = json.loads(edgar_assets("coverage", "--key", held.accession, "--format", "json", **options).stdout)
+    assert (record["bytes"], record["stale"]) == (len(held.txt()), False)
     planned = json.loads(edgar_assets("plan", "--format", "json", **options).stdout)
     assert {"what": "filings", "reused": 1, "revalidated": 0, "fetched": 1} in planned
 

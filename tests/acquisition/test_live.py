@@ -10,7 +10,7 @@ import pytest
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition import live
 from edgar_assets.pipeline.acquisition.live import follow_feed
-from edgar_assets.pipeline.acquisition.scope import Scope, remember
+from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
 from edgar_assets.sources.indexes import read_feed
 from edgar_assets.store.tables.corpus import PARSED
 from tests.acquisition.steps import backfill, column, list_filings, of, statuses
@@ -155,6 +155,25 @@ def test_the_live_job_follows_the_feed_until_closing_time(store, sec, edgar, mon
     monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.ledger.last_change(PARSED) else WEDNESDAY_NOON)
     assert definitions.live.execute_in_process(resources={"store": store, "sec": sec}).success
     assert statuses(store) == {filing.accession: "parsed"}
+
+
+def test_the_nightly_run_fills_what_the_feed_missed(store, sec, edgar, tick):
+    from edgar_assets.defs import build_defs
+    from edgar_assets.defs.live import reconcile_nightly
+
+    defs = build_defs({"store": store, "sec": sec})
+    edgar.company(1)
+    list_filings(store, sec, of(1))
+    remember(store, of(1), skip=["embeddings", "projects"])
+    missed = edgar.file(1, on_feed=False)
+    options = {"resources": {"store": store}, "repository_def": defs.get_repository_def()}
+    (asked,) = reconcile_nightly.evaluate_tick(dg.build_schedule_context(tick.instance, now(), **options)).run_requests
+    result = defs.resolve_job_def("reconcile").execute_in_process(
+        asset_selection=asked.asset_selection, tags=asked.tags
+    )
+    assert result.success
+    assert statuses(store) == {missed.accession: "parsed"}
+    assert skipped_stages(store) == ["embeddings", "projects"]
 
 
 def test_the_schedule_waits_for_a_scope(store, tick):
