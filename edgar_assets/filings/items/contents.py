@@ -129,6 +129,7 @@ def choose_headings(form: Form, headings: list[Heading]) -> list[Heading]:
         if heading.weight >= STRONG and not heading.has_page and form.rank(heading.items[0]) not in have:
             chosen.append(heading)
             have.update(map(form.rank, heading.items))
+    chosen += _further_rounds(known, chosen)
     # An Item of the filer's own making, such as "Item 4A. Executive Officers", ends the one before it.
     styles = {heading.style for heading in chosen}
     first = min((heading.start for heading in chosen), default=0)
@@ -136,6 +137,30 @@ def choose_headings(form: Form, headings: list[Heading]) -> list[Heading]:
     times = Counter(heading.words for heading in own)
     chosen += [heading for heading in own if times[heading.words] == 1]
     return sorted(chosen, key=lambda heading: heading.start)
+
+
+def _further_rounds(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
+    """A combined report may go through the same Items once for each registrant, ending each round with the same one."""
+    firsts = {heading.items: heading for heading in chosen}
+    starts = {heading.start for heading in chosen}
+    rounds: list[Heading] = []
+    waiting: list[Heading] = []
+    last = None
+    for heading in headings:
+        first = firsts.get(heading.items)
+        if heading.start in starts:
+            last, waiting = heading, []
+        elif last and first and first.start < heading.start and _is_set_alike(first, heading):
+            if heading.items != last.items:
+                waiting.append(heading)
+            elif waiting:
+                rounds += [*waiting, heading]
+                waiting = []
+    return rounds
+
+
+def _is_set_alike(first: Heading, other: Heading) -> bool:
+    return other.weight > STRONG and not other.has_page and (first.style, first.words) == (other.style, other.words)
 
 
 class _Sequence(NamedTuple):

@@ -283,3 +283,10 @@ def test_a_heading_survives_what_is_glued_to_it(heading):
 def test_a_long_title_alone_may_end_in_other_words():
     title = "## Market for the Registrant's Common Equity, Related Stockholder Matters and Issuer Purchases of Stock"
     assert contents_of(read("10-K", *BODY, "# PART II", title, prose("STOCK"))) == EXPECTED | {"5": ["STOCK"]}
+
+
+def test_items_repeated_for_each_registrant_keep_their_own_text():
+    first, second = "## Item 1. Financial Statements", "## Item 2. Management's Discussion and Analysis"
+    parent, subsidiary = [first, prose("A"), second, prose("B")], [first, prose("C"), second, prose("D")]
+    sections = read("10-Q", *parent, *subsidiary, "## Item 4. Controls and Procedures", prose("E"))
+    assert contents_of(sections) == {"1": ["A", "C"], "2": ["B", "D"], "4": ["E"]}
