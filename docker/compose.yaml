@@ -20,7 +20,6 @@ x-node: &node
     EDGAR_ASSETS_STORAGE_URL: s3://edgar/store
     DAGSTER_POSTGRES_URL: postgresql+psycopg2://edgar:${POSTGRES_PASSWORD}@postgres/dagster
     DAGSTER_LOGS_BUCKET: edgar
-    DAGSTER_MAX_RUNS: ${WORKERS:-2}
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?choose a password}@redis/0
     CELERY_RESULT_BACKEND: redis://:${REDIS_PASSWORD}@redis/0
     AWS_ENDPOINT_URL: http://s3:8333
@@ -42,7 +41,7 @@ services:
     <<: *node
     command: [celery, -A, edgar_assets.cluster.worker, worker, --queues, dagster]
     deploy:
-      replicas: ${WORKERS:-2}
+      replicas: 2  # and max_concurrent_runs in dagster.yaml
 
   bucket:
     <<: *node

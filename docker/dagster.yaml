@@ -29,14 +29,9 @@ run_launcher:
       env: CELERY_RESULT_BACKEND
 
 # Set the limit to the number of workers, so that runs wait in Dagster's queue, where the UI shows them.
-run_coordinator:
-  module: dagster.core.run_coordinator
-  class: QueuedRunCoordinator
-  config:
-    max_concurrent_runs:
-      env: DAGSTER_MAX_RUNS
-
 concurrency:
+  runs:
+    max_concurrent_runs: 2
   pools:
     granularity: run
 

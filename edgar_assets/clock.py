@@ -27,6 +27,6 @@ def instant(moment: Moment) -> datetime:
             moment = date.fromisoformat(text) if len(text) <= len("2024-12-31") else datetime.fromisoformat(text)
         if not isinstance(moment, datetime):
             return end_of_day(moment)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=EASTERN)).astimezone(UTC)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=EASTERN)).astimezone(EASTERN).astimezone(UTC)
     except (ValueError, OverflowError):
         raise InputError(f"{str(moment)!r} is not a date or time. Write 2024-12-31 or 2024-12-31T16:00.") from None

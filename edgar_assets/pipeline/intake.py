@@ -43,8 +43,14 @@ def hints_of(versions: Sequence[Extract]) -> Hints:
     return reduce(lambda older, version: Hints(**version.details).over(older), versions, Hints())
 
 
+def hashes_to_read(versions: Sequence[Extract]) -> list[str]:
+    """Of all versions but the downloads that the SEC has since replaced at the same place."""
+    replaced = [each for each in versions if each.url and not each.parent_sha256][:-1]
+    return sorted(each.sha256 for each in versions if each not in replaced)
+
+
 def inputs_digest(versions: Sequence[Extract]) -> str:
-    return digest_of(sorted(version.sha256 for version in versions), hints_of(versions).model_dump_json())
+    return digest_of(hashes_to_read(versions), hints_of(versions).model_dump_json())
 
 
 def record_arrivals(store: Store, arrivals: Sequence[Arrival]) -> list[Unit]:

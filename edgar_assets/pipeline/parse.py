@@ -13,7 +13,7 @@ from edgar_assets.errors import FilingError
 from edgar_assets.filings import read_filing
 from edgar_assets.pipeline.facts import fact_rows
 from edgar_assets.pipeline.identity import Hints, identify
-from edgar_assets.pipeline.intake import hints_of, inputs_digest, recover_arrivals, versions_of
+from edgar_assets.pipeline.intake import hashes_to_read, hints_of, inputs_digest, recover_arrivals, versions_of
 from edgar_assets.pipeline.ownership import ownership_rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.pipeline.revisions import Revision, Version
@@ -108,7 +108,7 @@ class Parser:
                 digest = None if self.replace_equal else inputs_digest(versions)
                 yield Job(
                     replace(unit, version=str(PROCESSOR_VERSION), digest=digest),
-                    [version.sha256 for version in versions],
+                    hashes_to_read(versions),
                     hints_of(versions),
                     self.store.raw,
                     self.store.settings.stylesheets,

@@ -85,3 +85,4 @@ class View(Relation):
     """A query over relations declared before it. Under `as_of` it runs on their rows as known then."""
 
     sql: str
+    whole: bool = False  # its rows depend on other companies', so it cannot be read for only some

@@ -21,7 +21,7 @@ from edgar_assets.store.extracts import Extracts
 from edgar_assets.store.ledger import Ledger, Unit
 from edgar_assets.store.publish import Script
 from edgar_assets.store.raw import RawObjects
-from edgar_assets.store.schema import Relation, Stage, Table
+from edgar_assets.store.schema import Relation, Stage, Table, View
 from edgar_assets.store.shared import Cache, Leases, State
 from edgar_assets.store.snapshot import Snapshot, file_name
 from edgar_assets.store.storage import Storage
@@ -175,6 +175,8 @@ class Store:
     ) -> None:
         """Give a connection a view, at one commit, of each relation that `names` (or a query) mentions."""
         relations = needed_by(names)
+        if (accessions, companies) != (None, None) and any(isinstance(each, View) and each.whole for each in relations):
+            raise ValueError("a view that compares companies must be read whole, and filtered afterwards")
         snapshot = self.snapshot(relations, accessions=accessions, companies=companies)
         publish.allow_reading(db, self.storage)
         for statement in snapshot.views(relations, None if as_of is None else instant(as_of), temporary=temporary):
@@ -241,7 +243,7 @@ class Store:
                 raise StoreError(f"Cannot create the data folder {self.home}: {error.strerror}.") from None
         elif not url and not path.exists():
             raise missing
-        catalog = Catalog(url.get_secret_value() if url else sa.URL.create("sqlite", database=str(path)))
+        catalog = Catalog(url.get_secret_value() if url else _sqlite_url(path))
         version = catalog.format_version()
         if version > FORMAT_VERSION:
             raise StoreError(
@@ -252,6 +254,13 @@ class Store:
         if version < FORMAT_VERSION:
             catalog.migrate()
         return catalog
+
+
+def _sqlite_url(path: Path) -> sa.URL:
+    if os.access(path.parent, os.W_OK) or path.with_name(f"{path.name}-wal").exists():
+        return sa.URL.create("sqlite", database=str(path))
+    # In a read-only folder that no writer has open, SQLite could not make the files that it shares with one.
+    return sa.URL.create("sqlite", database=path.as_uri(), query={"immutable": "1", "uri": "true"})
 
 
 def connect(as_of: Moment | None = None) -> duckdb.DuckDBPyConnection:

@@ -52,7 +52,6 @@ class Cluster:
             **{f"EDGAR_ASSETS_{name.upper()}": str(value) for name, value in self.settings.items()},
             "DAGSTER_POSTGRES_URL": postgres.new_database(),
             "DAGSTER_LOGS_BUCKET": s3.bucket,
-            "DAGSTER_MAX_RUNS": "2",
             "CELERY_BROKER_URL": redis.url,
             "CELERY_RESULT_BACKEND": redis.url,
         }

@@ -139,3 +139,18 @@ def test_reading_does_not_wait_for_a_writer(store):
     writer.execute("begin immediate")
     assert held(store) == {"a": 1}
     writer.close()
+
+
+def test_a_view_that_compares_companies_cannot_be_narrowed(store):
+    with pytest.raises(ValueError, match="read whole"):
+        store.query("from factor_panel", companies=["1"])
+
+
+def test_a_read_only_folder_can_be_queried(store, monkeypatch):
+    with store:
+        store.commit(*filing_batch({"a": 1}))
+    before = sorted(store.home.iterdir())
+    monkeypatch.setattr("os.access", lambda *_: False)  # permissions do not bind root
+    with Store(store.settings) as reader, reader.connect() as db:
+        assert revisions_held(db) == {"a": 1}
+        assert sorted(store.home.iterdir()) == before

@@ -114,6 +114,7 @@ FILING_EXPOSURES = Table(
 # leave them out. A report with no filing time is no peer of one that has it, since `as_of` cannot place it.
 FACTOR_PANEL = View(
     name="factor_panel",
+    whole=True,
     description="One row per company, period and theme, from the first annual or quarterly report for the period.",
     key=("company_id", "period_end", "factor"),
     references=OF_A_FILING,
