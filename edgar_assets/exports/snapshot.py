@@ -28,7 +28,7 @@ from edgar_assets.store.tables.enrichment import may_leave
 from edgar_assets.store.tables.enrichment.series import FRED
 
 # These tell how and when this store came by its data, and so differ between stores that hold the same. The text of an
-# error can also quote a local path or a contact address.
+# error can also quote a local path or a contact address. A test fails for each new text column until it is judged.
 LOCAL_TABLES = {"changes", "fetch_outcomes", "index_listings", "scopes", "ticker_changes", "universe_members"}
 LOCAL_COLUMNS = {
     "parse_outcomes": {"reason"},

@@ -13,6 +13,10 @@ from edgar_assets.spreadsheet import FORMULA_START, PLAIN_NUMBER
 from edgar_assets.store.schema import Column, Relation
 from edgar_assets.store.snapshot import literal
 
+# Excel's cells end at 32,767 UTF-16 units. It reads the rest as new rows, where any line may pass for a formula.
+MAX_CELL_CHARACTERS = 32_000
+CUT_MARK = " [CUT: the Parquet file has the rest]"
+
 
 def write_table(db: duckdb.DuckDBPyConnection, relation: Relation, folder: Path, *, csv: bool) -> int:
     """NAME.parquet, and on request NAME.csv, in the order of the key. Returns the number of rows."""
@@ -34,16 +38,18 @@ def write_table(db: duckdb.DuckDBPyConnection, relation: Relation, folder: Path,
 def _append_csv(db: duckdb.DuckDBPyConnection, relation: Relation, group: pa.Table, file: IO[bytes]) -> None:
     with db.cursor() as own:  # a second query on `db` would end the one being read
         frame = own.from_arrow(group).project(", ".join(map(_cell, relation.columns))).pl()
-    # Quoting all text also keeps it whole where a spreadsheet splits at semicolons.
     frame.write_csv(file, include_header=False, quote_style="non_numeric")
 
 
 def _cell(column: Column) -> str:
     name = f'"{column.name}"'
     if column.type.endswith("]") or column.type.startswith(("STRUCT", "MAP")):
-        return f"to_json({name})::varchar as {name}"
-    if column.type == "VARCHAR":
+        text = f"to_json({name})::varchar"
+    elif column.type == "VARCHAR":
         is_formula = f"regexp_matches({name}, {literal(FORMULA_START)})"
         is_number = f"regexp_matches({name}, {literal(PLAIN_NUMBER)})"
-        return f"if({is_formula} and not {is_number}, '''' || {name}, {name}) as {name}"
-    return name
+        text = f"if({is_formula} and not {is_number}, '''' || {name}, {name})"
+    else:
+        return name
+    cut = f"left({text}, {MAX_CELL_CHARACTERS}) || {literal(CUT_MARK)}"
+    return f"if(length({text}) > {MAX_CELL_CHARACTERS}, {cut}, {text}) as {name}"

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import product
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -117,6 +118,14 @@ def test_csv_cells_stay_text(store):
     assert pl.read_parquet(folder / "filing_chunks.parquet")["text"].to_list()[::-1] == texts
 
 
+def test_a_csv_cell_fits_a_spreadsheet(store):
+    text = "A long passage.\n" * 2500 + "=1+1"
+    store.commit(PARSED, [Unit("a")], {FILING_CHUNKS: FILING_CHUNKS.from_dicts([{"accession": "a", "text": text}])})
+    folder, _ = save_snapshot(store, csv=True, tables=["filing_chunks"])
+    assert pl.read_csv(folder / "filing_chunks.csv")["text"].item() == text[:32_000] + table_files.CUT_MARK
+    assert pl.read_parquet(folder / "filing_chunks.parquet")["text"].item() == text
+
+
 def test_as_of(store):
     add_filings(store, "a")
     early, late = (save_snapshot(store, as_of=day, tables=["filings"])[1] for day in ("2019-12-31", "2020-01-01"))
@@ -170,6 +179,21 @@ def test_nothing_is_overwritten_and_a_failure_leaves_nothing(store, tmp_path):
 def test_what_is_left_out_is_declared():
     assert RELATIONS.keys() >= LOCAL_TABLES
     assert all(columns <= set(RELATIONS[name].column_names) for name, columns in LOCAL_COLUMNS.items())
+
+
+def test_no_text_column_leaves_the_machine_until_someone_has_judged_it():
+    judged = dict(line.split(": ") for line in Path(__file__).with_name("public_text.txt").read_text().splitlines())
+    new = [
+        f"{relation.name}.{column.name}"
+        for relation in exported()
+        for column in relation.columns
+        if ("VARCHAR" in column.type or "JSON" in column.type)
+        and column.name not in judged.get(relation.name, "").split()
+    ]
+    assert not new, (
+        "If these can hold an error's text, a local path, a contact address or FRED's data, add them to LOCAL_COLUMNS "
+        "in exports/snapshot.py. Otherwise add them to public_text.txt."
+    )
 
 
 def test_the_dictionary_describes_what_is_there(of_demo):
