@@ -6,6 +6,7 @@ A fetch is one `series` extract, whose details name its pages of observations. I
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 
 from edgar_assets.clock import now
 from edgar_assets.errors import ConfigurationError, SourceError, StoreError, ThrottledError
@@ -99,9 +100,9 @@ def _spans(store: Store, fetches: Sequence[Extract]) -> Iterator[Span]:
             yield from vintage_spans(page, sha256)
         return
     # FRED keeps no history of this series, so ours is what each fetch saw, known since FRED last updated it.
-    # Where a backup left out the replies of early fetches, their rows stand in for them.
-    seen = [fetch for fetch in fetches[:-1] if not fetch.details["has_vintages"] and _is_stored(store, fetch)]
-    seen.append(fetches[-1])
+    # Up to the last fetch whose replies are gone, as after a restore, the rows that we have stand in for them.
+    held = takewhile(lambda fetch: not fetch.details["has_vintages"] and _is_stored(store, fetch), fetches[-2::-1])
+    seen = [fetches[-1], *held][::-1]
     times = [_updated_at(fetch) for fetch in seen]
     earlier = "select date, value, known_at, raw_sha256 from fred_revisions where series_id = ? and known_at < ?"
     for day, value, known_at, sha256 in store.query(earlier, [seen[0].key, times[0]]).iter_rows():

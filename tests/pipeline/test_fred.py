@@ -20,6 +20,7 @@ from edgar_assets.sources.fred.bundles import chosen_series
 from edgar_assets.sources.fred.client import Fred, Limits
 from edgar_assets.sources.fred.replies import Page, parse, revisions, vintage_spans
 from edgar_assets.store import Store
+from edgar_assets.store.raw import object_name
 from tests.stand_ins.fred import KEY, FredStandIn, error
 
 QUICK = {"backoff_seconds": 0, "window_seconds": 0.2}
@@ -106,6 +107,17 @@ def test_a_series_with_no_vintages_keeps_what_each_fetch_saw(store, fred):
     assert values(store, "2024-04-10T09:00") == {JAN: 1.7, FEB: 2, MAR: 3}
     assert values(store, "2024-05-10") == {JAN: 1.8, FEB: 2, MAR: 3}
     assert values(store) == {JAN: 1.8, FEB: None, MAR: 3}
+
+
+def test_a_lost_reply_in_the_middle_costs_no_revision(store, fred):
+    fred.series["RATE"].has_history = False
+    sync(store)
+    fred.release("RATE", "2024-05-10", {JAN: "1.8"})
+    sync(store)
+    store.storage.remove(object_name(store.extracts.current("fred", "series", "RATE").details["pages"][0]))
+    fred.release("RATE", "2024-06-10", {JAN: "1.9"})
+    sync(store)
+    assert [values(store, day)[JAN] for day in ("2024-05-09", "2024-05-10", None)] == [1.7, 1.8, 1.9]
 
 
 def test_recorded_gdp_vintages_agree_with_what_fred_said_on_those_days(store, fred, corpus, tmp_path):
