@@ -90,9 +90,7 @@ def raw_companyfacts(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg
     scope = config.scope(store)
     acquired = acquire_companyfacts(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
     refused = acquired.counts["refused"]
-    notices = (
-        [f"The SEC refused the companyfacts of {refused:,} companies. The next run asks again."] if refused else []
-    )
+    notices = [f"The SEC refused {refused:,} companyfacts file(s). The next run asks again."] if refused else []
     return report(store, **_with_notices({**acquired.counts, **failures(acquired.failures)}, notices))
 
 
