@@ -8,6 +8,7 @@ from dagster_celery.app import app
 # One run at a time, since a run uses every core; each in a new process; and none reserved while another node is free.
 app.conf.update(worker_concurrency=1, worker_max_tasks_per_child=1, worker_prefetch_multiplier=1)
 app.conf.update(worker_disable_prefetch=True, broker_connection_max_retries=None, broker_transport_options={})
+app.conf.update(worker_redirect_stdouts=False)  # or Dagster could not capture a run's output as its compute log
 
 _main_process = multiprocessing.current_process()
 
