@@ -1,10 +1,12 @@
 """The static site: the app's pages written to disk, with relative links. It reads the store and nothing else."""
 
 import multiprocessing
+import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
@@ -30,9 +32,8 @@ from edgar_assets.web.pages.page import Page
 from edgar_assets.web.pages.project import ProjectPages
 from edgar_assets.web.queries import companies, filings, macro, projects
 
-MARKER = ".edgar-assets-site"
-DRAFT = ".draft"
-FOLDERS = ("static", "companies", "filings", "projects", "macro")
+MANIFEST = ".edgar-assets-site"  # the files that a build wrote, which are all that the next may replace or remove
+DRAFT = ".edgar-assets-draft"
 ROWS_LISTED = 5000
 BATCH = 50  # companies, or filings
 BATCHES_PER_WORKER = 3  # fewer would not repay its start
@@ -54,8 +55,8 @@ class _Plan:
 
 
 def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counts:
-    """Replaces an earlier build whole, and leaves what the user put beside it, such as .git. Returns counts."""
-    if out.exists() and not (out.is_dir() and ((out / MARKER).exists() or not any(out.glob("[!.]*")))):
+    """Replaces an earlier build whole, and leaves what the user put in or beside it. Returns counts."""
+    if out.exists() and not (out.is_dir() and ((out / MANIFEST).exists() or not any(out.glob("[!.]*")))):
         raise InputError(f"{out} holds other files, which building could replace. Choose a new or empty folder.")
     data, draft = Dataset(store, Memory(), instant(as_of) if as_of else None), out / DRAFT
     accessions = filings.newest(data, most_filings)[0].sort("company_id")["accession"].to_list()
@@ -81,13 +82,22 @@ def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None 
 
 
 def _replace(out: Path, draft: Path) -> None:
-    for name in (MARKER, ".nojekyll"):
-        (out / name).touch()
-    for name in FOLDERS:
-        if (out / name).exists():
-            shutil.rmtree(out / name)
-    for path in draft.iterdir():
-        path.replace(out / path.name)
+    manifest = out / MANIFEST
+    old = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
+    new = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
+    if taken := sorted(name for name in new - old if (out / name).exists()):
+        raise InputError(f"{out / taken[0]} is not from an earlier build, and the site needs its name. Move it.")
+    manifest.write_text("\n".join(sorted(old | new)), encoding="utf-8")  # in case this is interrupted
+    for name in new:
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft / name).replace(out / name)
+    for name in old - new:
+        if (out / name).resolve().is_relative_to(out.resolve()):
+            (out / name).unlink(missing_ok=True)
+            with suppress(OSError):  # the folder holds something else
+                os.removedirs((out / name).parent)
+    manifest.write_text("\n".join(sorted(new)), encoding="utf-8")
+    (out / ".nojekyll").touch()
 
 
 def _run(writer: "_Writer", jobs: Sequence[Job]) -> Iterator[Counts]:

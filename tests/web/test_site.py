@@ -91,13 +91,33 @@ def test_only_cleared_fred_series_are_published(hostile_site):
 
 def test_a_rebuild_drops_old_pages_and_keeps_the_users_files(hostile_store, tmp_path):
     build_site(hostile_store, tmp_path / "site", most_filings=10)
-    (tmp_path / "site/CNAME").write_text("example.com")
+    own = [tmp_path / "site" / name for name in ("CNAME", "static/banner.png", "companies/notes.md")]
+    for path in own:
+        path.write_text("mine")
     with Store(Settings(home=hostile_store.home, app_url="https://app.example.com")) as store:
         build_site(store, tmp_path / "site", most_filings=0)
-    assert (tmp_path / "site/CNAME").exists()
+    assert [path.read_text() for path in own] == ["mine"] * 3
     assert not (tmp_path / "site/filings").exists()
     assert f"https://app.example.com/filings/{samples.HOSTILE_REPORT}" in (tmp_path / "site/index.html").read_text()
     assert_no_broken_link(tmp_path / "site")
+
+
+def test_a_rebuild_writes_over_no_file_of_the_users(hostile_store, tmp_path):
+    build_site(hostile_store, tmp_path, most_filings=0)
+    own = tmp_path / f"filings/{samples.HOSTILE_REPORT}.html"
+    own.parent.mkdir()
+    own.write_text("mine")
+    with pytest.raises(InputError, match="not from an earlier build"):
+        build_site(hostile_store, tmp_path, most_filings=10)
+    assert own.read_text() == "mine"
+
+
+def test_a_series_that_is_no_longer_cleared_is_taken_down(hostile_store, tmp_path):
+    with Store(Settings(home=hostile_store.home, fred_cleared_series=["private"])) as store:
+        build_site(store, tmp_path, most_filings=0)
+    assert (tmp_path / "macro/PRIVATE/observations.csv").exists()
+    build_site(hostile_store, tmp_path, most_filings=0)
+    assert not list(tmp_path.rglob("PRIVATE*"))
 
 
 def test_a_folder_of_other_files_is_left_alone(store, tmp_path):
