@@ -54,8 +54,11 @@ def create_app(store: Store) -> FastAPI:
 @asynccontextmanager
 async def _taking_turns(app: FastAPI) -> AsyncIterator[None]:
     """On a local disk a request waits only for the CPU, and a short queue serves it sooner than a share of a core."""
-    if app.state.store.storage.is_local:
-        to_thread.current_default_thread_limiter().total_tokens = app.state.store.settings.workers + 1
+    store: Store = app.state.store
+    if store.storage.is_local:
+        to_thread.current_default_thread_limiter().total_tokens = store.settings.workers + 1
+        with store.reading("") as db:  # requests already run side by side, and a small query gains nothing from threads
+            db.execute(f"set global threads = {max(1, store.settings.workers // 2)}")
     yield
 
 
@@ -77,7 +80,7 @@ class Guard:
         host = Headers(scope=scope).get("host", "").lower()
         name, _, port = host.rpartition(":")
         app = self.app
-        if (name if port.isdigit() else host) not in self.allowed_hosts:
+        if host not in self.allowed_hosts and not (port.isdigit() and name in self.allowed_hosts):
             app = PlainTextResponse(f"This server does not answer to that Host. See {PREFIX}ALLOWED_HOSTS.", 400)
         return await app(scope, receive, send_guarded)
 

@@ -35,7 +35,7 @@ class Refresher:
 
     def __init__(self, store: Store) -> None:
         self.store, self.settings = store, store.settings
-        self.is_enabled = self.settings.staff_token is not None
+        self.is_enabled = bool(self.settings.staff_token)
         self._lock = threading.Lock()
         self._last: tuple[int, datetime, subprocess.Popen[bytes]] | None = None
 

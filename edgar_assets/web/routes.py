@@ -167,3 +167,14 @@ def series(request: Request, data: Data, key: str) -> Response:
 @router.get("/api")
 def api_reference(request: Request) -> Response:
     return html(request, Page("api", "api.html", "API", {"spec": request.app.openapi()}))
+
+
+@router.get("/docs")
+@router.get("/redoc")
+def usual_docs_address() -> Response:
+    return RedirectResponse("/api")
+
+
+@router.get("/openapi.json")
+def usual_openapi_address(request: Request) -> Response:
+    return RedirectResponse(request.app.openapi_url)

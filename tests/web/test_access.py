@@ -27,6 +27,13 @@ def test_the_host_header_is_checked(client, host, status):
     assert ("ALLOWED_HOSTS" in reply.text) == (status == 400)
 
 
+def test_an_allowed_host_may_name_its_port(store, client_for):
+    with Store(Settings(home=store.home, allowed_hosts="a.example, b.example:8443")) as named:
+        client = client_for(named)
+        hosts = ("a.example:1", "b.example:8443", "b.example:1", "localhost")
+        assert [client.get("/api", headers={"Host": host}).status_code for host in hosts] == [200, 200, 400, 400]
+
+
 @pytest.mark.parametrize("path", ["/", "/missing", "/api/v1/companies", "/static/site.js", "/projects.csv"])
 def test_every_reply_carries_the_content_policy(client, path):
     headers = client.get(path).headers

@@ -117,6 +117,21 @@ def test_bad_input_gets_a_4xx_that_names_the_cause(client, path, status, cause):
     assert (reply.status_code, cause in reply.json()["detail"]) == (status, True), reply.text
 
 
+def test_the_docs_are_also_where_fastapi_puts_them(client):
+    assert client.get("/docs").text == client.get("/api").text
+    assert client.get("/openapi.json").json() == client.get("/api/v1/openapi.json").json()
+
+
+def test_the_graph_is_that_of_the_views_at_each_moment(client, demo_store):
+    counts = []
+    for clock in ({}, {"as_of": "2022-12-31"}):
+        stated = demo_store.query("from kg_edges where source_id = 'company:9900002'", **clock)
+        edges = items(client, "graph", node="company:9900002", **clock)
+        assert {edge["target_id"] for edge in edges} == set(stated["target_id"])
+        counts.append(len(edges))
+    assert counts[0] > counts[1] > 0
+
+
 def test_every_reading_call_takes_as_of(client):
     paths = client.get("/api/v1/openapi.json").json()["paths"]
     calls = [methods["get"] for methods in paths.values() if "get" in methods and "security" not in methods["get"]]

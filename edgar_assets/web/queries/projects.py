@@ -72,6 +72,9 @@ def graph(data: Dataset) -> Graph:
 
 def _read_graph(data: Dataset) -> Graph:
     with data.store.reading("kg_nodes kg_edges", as_of=data.as_of) as db:  # at one commit, so that they agree
+        # Both are built on the links, and working those out is most of the cost.
+        db.execute("create temporary table links as from project_links")
+        db.execute("create or replace temporary view project_links as from links")
         nodes = {node["node_id"]: node for node in db.sql("from kg_nodes").pl().iter_rows(named=True)}
         stated = db.sql("from kg_edges order by relation, mentions desc, source_id, target_id").pl()
     edges = defaultdict(list)
