@@ -14,7 +14,7 @@ from spid.errors import CapReachedError, ModelServerError
 from spid.llm.money import Budget, Prices, SharedState
 from spid.llm.prompt import Prompt, Question
 from spid.llm.replies import Order, Pack, Replies
-from spid.llm.server import Server
+from spid.llm.server import NotFoundError, Server
 
 JOURNAL = "model_batches"
 MANIFESTS = "model_batch_manifests"
@@ -128,7 +128,11 @@ class BatchBuyer:
         if batch and (file_id := batch.output_file_id):
             manifest = self._manifest(token)
             replies = replace(self.replies, prices=Prices(*manifest["prices"]))
-            for line in self.server.call(lambda: self.server.client.files.content(file_id)).content.splitlines():
+            try:
+                lines = self.server.call(lambda: self.server.client.files.content(file_id)).content.splitlines()
+            except NotFoundError:  # OpenAI deletes it after 30 days; it was billed all the same
+                lines, spent = [], manifest["ceiling"]
+            for line in lines:
                 result = json.loads(line) if line.strip() else {}
                 if (response := result.get("response") or {}).get("status_code") == 200:
                     stored = manifest["packs"][int(result["custom_id"])]

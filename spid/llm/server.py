@@ -20,6 +20,10 @@ class TooLongError(ModelServerError):
     """The request does not fit the model's context."""
 
 
+class NotFoundError(ModelServerError):
+    """The server does not have what was asked for."""
+
+
 class Server:
     first_pause = 1.0  # seconds
 
@@ -51,6 +55,8 @@ class Server:
                 problem = self._describe(error)
                 if error.status_code == 400 and re.search("context[ _](?:length|size|window)", problem):
                     raise TooLongError(problem) from None
+                if error.status_code == 404:
+                    raise NotFoundError(problem) from None
                 is_passing = error.status_code in (408, 409, 429) or error.status_code >= 500
                 if not is_passing or "insufficient_quota" in (error.code, error.type):
                     break

@@ -212,6 +212,14 @@ def test_an_expired_batch_keeps_its_finished_replies_and_orders_the_rest(gated, 
     assert spending(gated) == {"spent": pytest.approx(half_price), "reserved": {}}
 
 
+def test_a_batch_whose_replies_were_deleted_counts_as_spent_and_is_ordered_again(gated, server):
+    server.before = lambda request: error(404, "not_found") if request.path.endswith("file-1/content") else None
+    extract_mentions(configured(gated, openai_batch=True))
+    assert (towns(gated), len(server.batches)) == (["Reno", "Tulsa", "Provo", "Salem"], 2)
+    billed = (0.05 * server.billed["prompt_tokens"] + 0.25 * server.billed["completion_tokens"]) / 1e6
+    assert spending(gated)["spent"] >= billed
+
+
 def test_a_refusal_inside_a_batch_is_isolated(gated, server):
     server.refuses = lambda passages: any("Provo" in passage["text"] for passage in passages)
     extract_mentions(configured(gated, openai_batch=True))
