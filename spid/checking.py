@@ -14,7 +14,7 @@ from spid.records import Claim, Mention, Money, Rejection, Window
 from spid.taxonomy import STATUSES, Taxonomy
 from spid.text import plain
 
-CHECKS_VERSION = 1  # raise it when checks, or the reading of amounts, dates and places, change
+CHECKS_VERSION = 2  # raise it when checks, or the reading of amounts, dates and places, change
 
 _NOT_FOUND = "not in the source"
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%]")

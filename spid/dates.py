@@ -38,7 +38,8 @@ def _months(first: int, last: int) -> Period:
 def read_period(text: str, today: date | None, fiscal_year_end: int = 12) -> Period | None:
     """The first date in `text`. `today` is the filing's date, without which "next year" means nothing.
 
-    A fiscal year is taken to end in the calendar year that names it, in the month `fiscal_year_end`.
+    A fiscal year is taken to end in the calendar year that names it, in the month `fiscal_year_end`. One that ends in
+    January or February is as often named for the year in which it starts, so its period spans both readings.
     """
     match = DATE.search(text)
     if match is None:
@@ -60,7 +61,8 @@ def read_period(text: str, today: date | None, fiscal_year_end: int = 12) -> Per
     else:
         year = (today.year * 12 + today.month - 1 - shift) // 12 + _YEARS_AHEAD[match["relative"].lower()]
     first, last = _PARTS.get(part, (1, 12))
-    period = _months(year * 12 + first - 1 + shift, year * 12 + last - 1 + shift)
+    doubt = 12 if is_fiscal and match["year"] and fiscal_year_end <= 2 else 0
+    period = _months(year * 12 + first - 1 + shift, year * 12 + last - 1 + shift + doubt)
     if match["day"] and first == last and 1 <= int(match["day"]) <= period.last.day:
         day = period.first.replace(day=int(match["day"]))
         return Period(day, day)

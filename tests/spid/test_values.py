@@ -106,3 +106,7 @@ def test_a_list_of_states_is_not_a_town_and_a_gulf_is_not_a_country(gazetteer):
 def test_the_gazetteers_extract_gives_the_same_places(gazetteer, tmp_path):
     assert load_gazetteer(tmp_path).read("São Luís, Brazil") == gazetteer.read("Sao Luis, Brazil")
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_fiscal_year_that_ends_in_january_may_be_named_for_its_start_or_its_end():
+    assert read_period("fiscal 2025", None, fiscal_year_end=1) == (date(2024, 2, 1), date(2026, 1, 31))
