@@ -4,21 +4,28 @@ import re
 
 from spid.text import word_set
 
+
+def _verbs(verbs: str) -> frozenset[str]:
+    """Each with its regular endings. The few that come out misspelt, such as "stoped", match nothing."""
+    stems = {verb: verb.removesuffix("e") for verb in verbs.split()}
+    return frozenset(form for verb, stem in stems.items() for form in (verb, f"{verb}s", f"{stem}ed", f"{stem}ing"))
+
+
 # Done to an asset of the taxonomy.
-WORKS = word_set("""
-    build builds building built buildout construct constructs constructed constructing construction develop developing
-    development redevelop redevelopment expand expands expanded expanding expansion expansions open opens opened opening
-    reopen new future second planned proposed greenfield renovate renovated renovating renovation remodel retrofit
-    modernize modernization upgrade upgraded upgrading upgrades restart restarted install installed installing
-    installation deploy deploying deployment ramp ramps ramping commissioned commissioning groundbreaking broke relocate
-    relocated relocating relocation convert converting conversion retool retooling establish established establishing
-    add adding invest investing close closes closed closing closure closures shut shutdown idle idled idling curtail
-    curtailed curtailment mothball mothballed mothballing retire retired retirement decommission decommissioning exit
-    exited cease ceased discontinue discontinuation consolidate complete completed completion commence commenced began
-    begin start startup started sell sold sale acquire acquired purchased cancel canceled cancelled abandon abandoned
-    delay delayed delays postponed suspend suspended paused implement implemented implementing implementation rollout
-    migrate migrating migration replace replacing replacement transition transfer enlarge
+WORKS = _verbs("""
+    abandon acquire add build cancel cease close commence complete consolidate construct convert curtail decommission
+    delay deliver deploy develop discontinue double enlarge establish exit expand extend halt idle implement install
+    invest lay migrate modernize mothball move open pause postpone progress propose ramp redevelop relocate remodel
+    renovate reopen replace restart retire retool retrofit select sell spend start suspend upgrade
+""") | word_set("""
+    addition additions approved began begin broke buildout built cancelled certificate closure closures commissioned
+    commissioning completion construction conversion curtailment deployment development discontinuation expansion
+    expansions future greenfield groundbreaking implementation installation migration modernization new planned
+    purchased redevelopment relocation renovation replacement retirement rollout sale second shut shutdown sold startup
+    stop stopped transfer transition
 """)
+# Enough beside a name and either a work or an asset.
+AHEAD = word_set("will expect expects expected plan plans intend intends scheduled anticipated targeted project")
 # Enough beside a name.
 WITH_A_NAME = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
@@ -27,6 +34,54 @@ WITH_A_NAME = word_set("""
     unveiled developing phase trial trials nda bla snda sbla investigational candidate remediation remediate remedial
     cleanup dredging dredged uprate superfund reclamation
 """)
+# Enough in a statement of fact that has a name, an amount or a size.
+MILESTONES = _verbs("""
+    construct redevelop renovate remodel retrofit repower retool rebuild modernize restart relocate decommission
+    mothball idle shutter demolish excavate energize drill dose enroll dispose migrate discontinue streamline reorganize
+    postpone abandon remediate reclaim sanction
+""") | word_set("""
+    built groundbreaking greenfield commissioning feasibility permitting startup tender pivotal topline preclinical
+    investigational upgrade modernization relocation closures closing layoffs mw megawatt megawatts epc
+    restructuring reorganization realignment
+""")
+# Likewise. Each is sought only in a sentence that has its key.
+MILESTONE_PHRASES = {
+    "service": r"\b(?:placed|put|enter\w*|be|ready for) (?:\S+ ){0,6}service\b|in-service",
+    "subsidiary": r"bec[ao]me (?:an? |our )(?:\S+ ){0,3}subsidiary",
+    "begin": "(?:to|will) begin",
+    "spend": "(?:to|will) spend",
+    "develop": r"(?:with|and) [A-Z]\w+ to develop",
+    "commercial": "commercial (?:operation|production)",
+    "first": "[Ff]irst (?:oil|gas|ore|gold|power|production|deliver|patient|flight|phase)",
+    "decision": "investment decision",
+    "live": "(?:go|went|going)[ -]live",
+    "online": "(?:c[ao]me|brought|be) online",
+    "ground": r"br\w+ ground",
+    "completion": "(?:substantial|mechanical|[Uu]pon|for) completion|completion (?:of|is|date|in|by)",
+    "development": r"(?:under|in|clinical) development|[Dd]evelopment (?:of|at|is|program)",
+    "under": "under way",
+    "underway": "underway",
+    "schedule": "(?:on|behind|ahead of) schedule",
+    "scheduled": "scheduled (?:to|for) (?:open|be complete|complet|start|begin|commence|close)",
+    "expected": r"expected to (?:open|close|begin|start|commence|cost|be (?:\w+ )?(?:complete|finished|operational))",
+    "treatment": r"(?:advanc|develop|evaluat|stud)\w+ .{0,60}treatment of",
+    "maintenance": "care and maintenance",
+    "voluntary": r"voluntary (?:\w+ ){1,2}(?:program|plan)",
+    "purchase": "purchase (?:of|by) (?:the )?[A-Z]",
+    "sale": "sale of (?:the )?[A-Z]",
+    "bought": "bought",
+    "transaction": "transaction (?:that |which |was |is )?(?:clos|complet|expect|valu)",
+    "retire": "retire [A-Z]",
+    "retirement": r"retirement of (?:our |its |the )?[A-Z]",
+    "implementation": r"implementation of (?:our |the |an? )?(?:new|[A-Z])",
+    "conversion": r"conversion (?:to|of) (?:the |our |its |a )?(?:new|[A-Z])",
+    "cost": r"(?:at an? (?:\w+ )?|total (?:\w+ )?|estimated )cost (?:of|is|to)\b",
+    "fda": "FDA (?:has )?(?:accepted|granted|cleared)|(?:submitted|filed) .{0,60}FDA",
+    "review": "under (?:regulatory|priority) review",
+    "launched": r"launched (?:a|our) new (?:\S+ ){0,3}(?:system|platform)",
+    "testing": "(?:[Ff]light|beta) testing",
+    "capacity": r"(?:add|increas|expand|doubl)\w* (?:\S+ ){0,4}capacity|capacity (?:addition|expansion)",
+}
 WITH_AN_AMOUNT = word_set("project construction acquire acquired divest invest investing")
 # One of each pair.
 TRADES = word_set("sale sell sells sold selling purchase purchased buy bought separate disposition disposal combine")
@@ -36,9 +91,11 @@ TRADED = word_set("""
 """)
 PROGRAMS = word_set("""
     restructuring restructure realignment reorganization transformation productivity optimization rationalization
-    simplification turnaround revitalization workforce headcount layoffs eliminate savings severance
+    simplification turnaround revitalization workforce headcount layoffs eliminate eliminated savings severance
 """)
-ADOPTED = word_set("plan plans program initiative actions announced approved initiated committed launched")
+ADOPTED = word_set("""
+    plan plans program initiative actions announced approved initiated committed launched positions jobs reduce reduced
+""")
 
 # A paragraph with none of these is passed over unread.
 ANY = (
@@ -46,6 +103,9 @@ ANY = (
     | WITH_A_NAME
     | TRADES
     | PROGRAMS
+    | AHEAD
+    | MILESTONES
+    | set(MILESTONE_PHRASES)
     | word_set("plan program initiative transaction announced investment integration")
 )
 
@@ -63,17 +123,19 @@ UNDERTAKING = re.compile(
     r"|to (?:construct|build) (?:an?|the|our)|building (?:a new|our \w+ (?:network|footprint))|(?:are|is) developing"
     r"|(?:[Tt]he|[Tt]his|[Oo]ur|its) (?:\w+ )?(?:[Pp]roject|Merger|Separation|Acquisition|restructuring|closure)\b"
     r"|(?:acquired|sold|divested|closed|opened|formed) (?:an?|our|its|two|three) |joint venture (?:with|to|in)"
-    r"|will close|a project to"
+    r"|will close|a project to|\bthe spin-off|[Ii]mplementing (?:a|our) new"
     r"|(?:sale|spin-off|divestiture|separation) of (?:our|its) |reduction in force|multi-year (?:\w+ )?(?:impl|plan"
     r"|prog)"
     r"|(?:agreements?|agreed|plans?) to (?:acquire|sell|purchase|close|open|exit)"
     r"|(?:completed|announced) the (?:\w+ )?(?:acquisition|sale|clos|purchase|construction))"
 )
 NEW_SYSTEM = re.compile(
-    r"\b(?:replac(?:e|ing)|implement(?:ing|ation of|ed)?|roll(?:ing )?-?out(?: of)?|(?:transition|migrat)\w* to) "
-    r"(?:an?|our|the|its) (?:new|legacy) (?P<name>(?:[\w-]+ ){0,3}(?:information|financial|accounting|inventory"
-    r"|software|planning"
-    r"|management|enterprise|technology|IT|reporting|ordering|claims|payroll|cloud-based) (?:system|platform))\b"
+    r"\b(?:replac(?:e|ing)|installing|implement(?:ing|ation of|ed)?|roll(?:ing )?-?out(?: of)?"
+    r"|(?:transition|migrat)\w* to) "
+    r"(?:an?|our|the|its) (?:new|legacy) (?P<name>(?:[\w-]+ ){0,4}(?:information|financial|accounting|inventory"
+    r"|software|planning|management|enterprise|technology|IT|reporting|ordering|claims|payroll|cloud-based|chain"
+    r"|billing|core|administration|records|processing|operating|computer|customer|resources?)"
+    r" (?:system|platform)s?)\b"
 )
 GOES_ON = re.compile(
     r"(?i)\b(?:the|this|that|these|its) (?:[\w-]+ ){0,2}(?:project|facility|plant|site|mine|line|center|transaction"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from spid import cues
-from spid.names import distinctive_words, has_name
-from spid.quantities import CAPACITY, prose_scale
+from spid.names import DRUG, distinctive_words, has_name
+from spid.quantities import prose_scale
 from spid.records import Passage, Window
 from spid.taxonomy import Taxonomy
 from spid.text import paragraphs, plain, sentences, words_of
 
-GATE_VERSION = 1  # raise it when the windows change, and every filing is gated again
+GATE_VERSION = 2  # raise it when the windows change, and every filing is gated again
 MIN_SECTION_WORDS = 30
 MAX_WINDOW_CHARACTERS = 2400
 
@@ -20,6 +20,8 @@ _QUARTERLY_ITEMS = {("I", "2"), ("I", "3"), ("II", "1A")}
 
 # A sentence with these assets needs a name, place or amount as well; any other asset is telling enough by itself.
 _COMMON_TYPES = ("new_facility", "network_infrastructure")
+# A sum, a size, a count or a drug.
+_PARTICULAR = re.compile(rf"{DRUG}|\$|\b(?!(?:19|20)\d\d\b)\d[\d,.]+[ -](?!percent)[A-Za-z]")
 _SHORT_PARAGRAPH = 400  # characters; one that short is kept whole
 
 
@@ -95,7 +97,12 @@ class Gate:
             or (words & {"new", "legacy"} and cues.NEW_SYSTEM.search(sentence))
         ):
             return True
-        if words.isdisjoint(cues.WORKS) or words.isdisjoint(self._assets.last_words):
+        if is_firm and _has_milestone(sentence, words) and (is_named or _PARTICULAR.search(sentence)):
+            return True
+        is_work, is_ahead = not words.isdisjoint(cues.WORKS), is_firm and is_named and not words.isdisjoint(cues.AHEAD)
+        if is_work and is_ahead and not cues.ROUTINE.search(sentence):
+            return True
+        if not (is_work or is_ahead) or words.isdisjoint(self._assets.last_words):
             return False
         text = cues.FINANCE.sub("", " ".join(sentence.split()))
         is_ending = not words.isdisjoint(("ceased", "cease", "exit", "close", "closed", "closure"))
@@ -106,8 +113,12 @@ class Gate:
         }
         if types.difference(_COMMON_TYPES):
             return is_named or is_firm or "technology_system" in types
-        is_specific = is_under_name or "$" in sentence or CAPACITY.search(sentence) is not None
-        return bool(types) and (is_named or (is_firm and is_specific))
+        return bool(types) and (is_named or (is_firm and (is_under_name or _PARTICULAR.search(sentence) is not None)))
+
+
+def _has_milestone(sentence: str, words: set[str]) -> bool:
+    phrases = (cues.MILESTONE_PHRASES[key] for key in words & cues.MILESTONE_PHRASES.keys())
+    return not words.isdisjoint(cues.MILESTONES) or any(re.search(phrase, sentence) for phrase in phrases)
 
 
 def _is_figures(paragraph: str) -> bool:

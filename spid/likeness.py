@@ -41,7 +41,8 @@ _COMPASS = word_set("north south east west")
 _VAGUE = word_set("""
     system solution initiative division brand subsidiary state art site building large major modern square foot feet
     million megawatt mile ton pound owned existing former deployment buildout rollout out build permanent advanced
-    additional generation reduction force workforce reduce eliminate action actions rebalancing multi
+    additional generation reduction force workforce reduce reduced reducing eliminate eliminated eliminating elimination
+    position positions job jobs headcount action actions rebalancing multi
 """)
 
 
@@ -105,7 +106,7 @@ class Likeness:
             return ((known.lower(),),), frozenset(), frozenset(), ()
         name_words, subject_words = words_of(fold(name)), words_of(subject)
         marks = {_ORDINALS.get(word, word) for word in name_words if word.isdigit() or word in _ORDINALS}
-        marks -= set(re.findall(r"(\d+)(?=,\d|[ -]?(?:MW|mile|megawatt))", name))
+        marks -= set(re.findall(r"(\d+)(?=,\d|[ -]?(?:MW|mile|megawatt|positions|jobs))", name))
         marks |= _COMPASS.intersection(name_words) | {_ORDINALS[word] for word in subject_words if word in _ORDINALS}
         ignored = _VAGUE if family == "transaction" else self._nouns
         names: list[Words] = []

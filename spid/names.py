@@ -44,7 +44,7 @@ _BOILERPLATE = word_set("""
 COMMON_WORDS = LEGAL_FORMS | FUNCTION_WORDS | _BOILERPLATE | {month.lower() for month in MONTHS}
 
 _DEALS = {
-    **dict.fromkeys(("acqu", "purc", "buy", "boug"), "acquisition"),
+    **dict.fromkeys(("acqu", "purc", "buy", "boug", "tend"), "acquisition"),
     **dict.fromkeys(("sale", "sell", "sold", "dive", "disp"), "sale"),
     **dict.fromkeys(("spin", "spun", "sepa", "spli"), "separation"),
     "merg": "merger",
@@ -59,6 +59,11 @@ _SUFFIX = r"(?:,? (?:(?:Inc|Corp|Co|Ltd)\b\.?|L\.?L\.?C\b|L\.?P\b|plc\b))"
 NAME = (
     rf"(?<![\w&:]){_WORD}(?:(?:['’]s)? (?:(?:&|de|del|du|la) )?(?!Inc\b|Corp\b|Co\b|Ltd\b){_WORD}"
     rf"| \d{{1,3}}\b(?![,.]?\d|%)){{0,6}}{_SUFFIX}{{0,2}}"
+)
+# Generic names of drugs are in lower case, but end in a few fixed stems.
+DRUG = (
+    r"\b(?!cancel|parcel|concept|intercept|thermostat|peptide|nucleotide)"
+    r"[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|cept|mod)\b"
 )
 _NAME = re.compile(rf"(?<![\w-]){NAME}")
 _CAPITALIZED = re.compile(r"(?<=[ (“\"-])(?:[A-Z]|[a-z]{1,2}[A-Z]|\d+(?=[A-Z]))[A-Za-z0-9]+")

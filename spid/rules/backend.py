@@ -1,7 +1,7 @@
 """Runs the rules over a window's sentences, and gives each project what later sentences add about it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from spid.names import deal_kind, distinctive_words
@@ -10,13 +10,14 @@ from spid.records import Claim, Window
 from spid.rules import programs
 from spid.rules.deals import find_deals
 from spid.rules.details import add_details
+from spid.rules.milestones import find_milestones
 from spid.rules.sentence import Sentence, Sighting
 from spid.rules.sites import find_sites
 from spid.rules.status import RANKS, read_status
 from spid.taxonomy import Taxonomy
 from spid.text import plain, sentences
 
-RULES_VERSION = 1  # raise it when the rules change, and every filing is extracted again
+RULES_VERSION = 2  # raise it when the rules change, and every filing is extracted again
 REACH = 110  # characters on each side of a project within which a word tells its status
 
 _REFERS_BACK = re.compile(
@@ -47,11 +48,14 @@ class RulesBackend:
         text = plain(window.text)
         if text.startswith("|") and max(cell.count(" ") for cell in text.split("|")) < 12:
             return []  # a table's row, whose meaning is in column headings that the rules do not read
+        return self._read(text, window, self._phrasings) or self._read(text, window, self._milestones)
+
+    def _read(self, text: str, window: Window, rules: Callable[[Sentence], Iterable[Sighting]]) -> list[Claim]:
         claims: list[tuple[Claim, int]] = []  # each with the start of its quote
         topic: tuple[Claim, int] | None = None
         for start, end in sentences(text):
             sentence = Sentence(text[start:end], window.filer, self._gazetteer, text)
-            found = [] if _BIOGRAPHY.search(sentence.text) else list(self._claims(sentence))
+            found = [] if _BIOGRAPHY.search(sentence.text) else list(self._claims(sentence, rules(sentence)))
             named = [claim for claim in found if claim.name or claim.location or claim.partners]
             if topic and not named and _REFERS_BACK.search(sentence.text):
                 kind = topic[0].project_type
@@ -69,8 +73,8 @@ class RulesBackend:
                 topic = (earlier or claims[-1]) if len(found) == 1 else None
         return [claim for claim, _ in claims]
 
-    def _claims(self, sentence: Sentence) -> Iterator[Claim]:
-        sightings, text = self._sightings(sentence), sentence.text
+    def _claims(self, sentence: Sentence, seen: Iterable[Sighting]) -> Iterator[Claim]:
+        sightings, text = self._sightings(sentence, seen), sentence.text
         for sighting, (start, end) in zip(sightings, _clauses(text, sightings), strict=True):
             kind, core = sighting.project_type, text[sighting.start : sighting.end]
             status = read_status(text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)], kind, core)
@@ -89,10 +93,8 @@ class RulesBackend:
             self._add_details(claim, text[start:end], sentence)
             yield claim
 
-    def _sightings(self, sentence: Sentence) -> list[Sighting]:
-        """What the rules see, from left to right. Where two see the same words, the earlier rule here wins."""
-        kept: list[Sighting] = []
-        for sighting in (
+    def _phrasings(self, sentence: Sentence) -> Iterable[Sighting]:
+        return (
             *programs.find_systems(sentence, self._taxonomy),
             *programs.find_cleanups(sentence),
             *find_deals(sentence),
@@ -101,7 +103,15 @@ class RulesBackend:
             *programs.find_named_projects(sentence),
             *programs.find_bare_sites(sentence),
             *programs.find_products(sentence),
-        ):
+        )
+
+    def _milestones(self, sentence: Sentence) -> Iterable[Sighting]:
+        return find_milestones(sentence, self._taxonomy)
+
+    def _sightings(self, sentence: Sentence, seen: Iterable[Sighting]) -> list[Sighting]:
+        """What the rules see, from left to right. Where two see the same words, the earlier rule wins."""
+        kept: list[Sighting] = []
+        for sighting in seen:
             overlapping = [other for other in kept if sighting.start < other.end and other.start < sighting.end]
             if sighting.project_type in self._taxonomy.types and not overlapping and not sentence.is_anothers(sighting):
                 kept.append(sighting)

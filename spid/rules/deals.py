@@ -10,18 +10,18 @@ from spid.text import word_set, words_of
 CUES = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
     divestiture divestitures divestment spin spinoff spun separation separate venture sale sell sold
-    purchase purchased buy bought disposition disposal combination transaction integration
+    purchase purchased buy bought disposition disposal combination transaction integration dispose disposed tender
 """)
 _ASIDE = r"(?: \([^()]{1,80}\))?"
 _STAKE = (
     r"(?:(?:Company['’]s|all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and"
     r"|additional|majority"
     r"|minority|controlling|entire|approximately|common|capital|equity|ownership|membership|voting|net|operating"
-    r"|half|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity"
-    r"|business|operations|ownership|share"
+    r"|half|fifty|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity"
+    r"|business|operations|ownership|share|investment"
     r"|%|percent|\d+%) (?:of|in) "
 )
-_OWNER = r"(?:(?:the Company|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
+_OWNER = r"(?:(?:the [Cc]ompany|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
 _UNIT = (
     r"(?P<unit>(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){0,3}? (?:business(?:es)?|division|brands?"
     r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line"
@@ -33,12 +33,11 @@ _TAKEOVER = re.compile(
     rf"|ing)?"
     rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of|sp[iu]n[ -]off|(?:[Mm]erger"
     rf"|business combination){_ASIDE}"
-    rf" with|merged? with(?: and into)?) {_TARGET}"
+    rf" with|merged? with(?: and into)?|tender offer for|(?<=to be )acquired by) {_TARGET}"
 )
 _TRADE = re.compile(
     rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought"
-    rf"|separate)"
-    rf" {_TARGET}"
+    rf"|separate|disposed? of) {_TARGET}"
 )
 _NAMED_DEAL = re.compile(
     rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))? "
@@ -46,21 +45,30 @@ _NAMED_DEAL = re.compile(
 )
 _PASSIVE = re.compile(
     rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}{_UNIT},? (?:which |that )?(?:was |were |we |the Company )?"
-    r"(?P<cue>acquired|divested|(?<=was )sold)(?= (?:in|on) (?:\w+ ){0,4}\d| to [A-Z])"
+    r"(?P<cue>acquired|bought|divested|(?<=was )sold)(?= (?:in|on) (?:(?:\w+ ){0,4}\d|[A-Z][a-z]+[.,])| to [A-Z])"
 )
+_MERGED_INTO_US = re.compile(
+    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE},? (?:was |will be |will )?(?P<cue>merged?) (?:with and )?into "
+    r"(?:the Company|the Corporation|the Bank|us)\b"
+)
+_DATED = re.compile(rf"{_ASIDE} (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)")
 _CAPITALIZED_DEAL = re.compile(
     r"\bthe (?P<name>(?:[A-Z][\w&-]+ ){1,3})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
 )
 _UNNAMED_TARGET = re.compile(
     r"\b(?P<cue>acquired?|acquisition of|sale of|sell|sold|divested?|divestiture of|purchased?|purchase of) "
-    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,8}?(?:business(?:es)?|division|subsidiary|operations|assets"
+    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,8}?(?:business(?:es)?|buildings|properties|division"
+    r"|subsidiary|operations|assets"
     r"|brands?|plant"
     rf"|facility|mine|refinery|stake|interest)(?: in {NAME}(?:, {NAME})?,?)? (?:to|from) (?P<name>{NAME})"
 )
 _OWN_UNIT = re.compile(
-    r"\b(?P<cue>sale|divestiture|spin-?off|separation|sell|sold|divest(?:ed)?|separate|sp[iu]n off)(?: of)? "
-    r"(?:our|its|the Company['’]s) (?P<name>(?:(?!(?:in|of|to|other|entire|remaining|core|existing)\b)[a-z-]+ ){1,4}"
-    r"(?:business|division|subsidiary|segment))\b(?! (?:to|into) (?!an? |[A-Z]))"
+    r"\b(?P<cue>sale|divestiture|spin-?off|separation|sell|sold|divest(?:ed)?|separate|sp[iu]n off"
+    r"|disposed?)(?: of)? "
+    r"(?:our|its|the [Cc]ompany['’]s) (?P<name>"
+    r"(?:business|operations) in [A-Z]\w+(?: [A-Z]\w+)?"
+    r"|(?:(?!(?:in|of|to|and|through|products|other|entire|remaining|core|existing)\b)[\w-]+ ){1,4}"
+    r"(?:business(?:es)?|division|subsidiary|segment|operations))\b(?! (?:to|into) (?!an? |[A-Z]))"
 )
 _INTEGRATION = re.compile(rf"\b[Tt]he integration of (?P<name>{NAME})(?=[,.]| (?:is|was|and|into|has|will)\b)")
 _AGREEMENT = re.compile(
@@ -69,15 +77,15 @@ _AGREEMENT = re.compile(
 )
 _VENTURE = re.compile(
     r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
-    rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?(?P<cue>joint venture)(?: agreement| project"
-    rf"| company)?"
+    rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?"
+    r"(?P<cue>joint venture|(?<=owned )venture)(?: agreement| project| company)?"
     rf"{_ASIDE}(?:,? (?:with|called|named|known as) (?P<name>{NAME}))?"
 )
 _WE_AND = re.compile(rf"\b(?:[Ww]e|Company|Corporation)[”\")]* and (?P<name>{NAME})")
 _COUNTERPARTY = re.compile(rf"{_ASIDE},? (?:to|from) (?P<name>{NAME})")
 _NOT_A_TARGET = re.compile(
     r"(?:\b(?:Notes?|Bonds|Debentures|Shares|Stock|Units|Securities|Treasury|Warrants|Certificates|Rights|Act|Plan|Sub"
-    r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Common|Class|Series|Level))\b"
+    r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Newco|Common|Class|Series|Level))\b"
 )
 _ROUTINE = re.compile(
     rf"{_ASIDE} (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers"
@@ -110,11 +118,12 @@ def _deals(sentence: Sentence) -> Iterator[Sighting]:
         is_stake = match["stake"] and match["stake"] not in ("shares", "stock")
         is_ours = match["cue"].startswith("purchase") and text.endswith(("our ", "its "), 0, match.start())
         is_ours = is_ours and re.match(r"[,.]| (?:in|for|on)\b", text[match.end() :]) is not None
-        if (match["unit"] or is_company or is_stake or is_ours) and not re.search(
-            r"\b(?:or|any) (?:an? )?$", text[: match.start()]
+        is_deal = match["unit"] or is_company or is_stake or is_ours or _DATED.match(text, match.end())
+        if is_deal and not re.search(
+            r"\b(?:or|any|distribution and|manufacture and) (?:an? )?$", text[: match.start()]
         ):
             yield from _deal(sentence, match)
-    for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT, _PASSIVE):
+    for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT, _PASSIVE, _MERGED_INTO_US):
         for match in pattern.finditer(text):
             is_first_word = not text[: match.start()].strip("-•o ") and " " not in match["name"]
             if not is_first_word and (

@@ -96,7 +96,7 @@ def name_of(noun: Noun, sentence: Sentence) -> tuple[str | None, str | None]:
     if noun.place and noun.place.start < noun.head:
         return None, None
     for name in find_names(text[noun.start : noun.head], sentence.filer):
-        words = re.sub(r"^[MG]W ", "", trim_name(name[0]))
+        words = re.sub(r"^(?:[MG]W|MMcf/d|Bcf/d) ", "", trim_name(name[0]))
         is_initial = noun.start + name.start() == 0 and words == name[0] and " " not in words and not is_proper
         is_acronym = words.isupper() and len(words) <= 4 and noun.project_type != "network_infrastructure"
         is_owner = text.startswith(("'s", "’s", ")"), noun.start + name.end()) and not is_proper  # or an aside

@@ -4,23 +4,32 @@ import re
 from collections.abc import Iterator
 
 from spid.cues import NEW_SYSTEM
-from spid.names import NAME, trim_name
+from spid.names import DRUG, NAME, trim_name
 from spid.rules.sentence import Sentence, Sighting
 from spid.taxonomy import Taxonomy
 from spid.text import word_set
 
 _SYSTEM_WORK = re.compile(
     r"(?i)\b(?:implement(?:ed|ing|ation)?|upgrad(?:e|ed|ing)|roll(?:ed|ing)?[ -]?out|migrat(?:e|ed|ing|ion)|new"
-    r"|replac(?:e|ed|ing|ement)|transition(?:ing)?|conver(?:t|ted|ting|sion)|deploy(?:ing|ment)|install(?:ing|ation))\b"
+    r"|replac(?:e|ed|ing|ement)|transition(?:ing)?|conver(?:t|ted|ting|sion)|deploy(?:ing|ment)|install(?:ing|ation)?"
+    r"|moving|placed in service|(?:go|went)[ -]live|cut ?over|moderniz(?:e|ing|ation)"
+    r"|(?<=ERP )project|(?<=system )project)\b"
 )
 _SYSTEM_NOUN = re.compile(r"(?: \([^)]{1,12}\))? (?:software )?(?:system|platform|solution)s?", re.IGNORECASE)
-_SAP_SOFTWARE = re.compile(r"(?:rollout|implementation) of SAP|(?:implementing|to) SAP|SAP (?:sys|soft|plat|impl|roll)")
+_SAP_SOFTWARE = re.compile(
+    r"(?:rollout|implementation) of SAP|(?:implementing|to|single) SAP|SAP (?:sys|soft|plat|impl|roll)"
+)
+_NAMED_SYSTEM = re.compile(
+    r"\b(?:implement(?:ation of|ing|ed)|roll(?:ing|ed)? ?-?out(?: of)?|(?:go|went|going) live (?:on|with)"
+    r"|(?:migrat|conver[st]|transition|upgrad|cut over)\w* (?:[\w-]+ ){0,4}?to) (?:the |our |an? )?(?:new )?"
+    r"(?P<name>(?:Oracle|Workday|PeopleSoft|NetSuite|Salesforce|Epic|Cerner|Fiserv|Jack Henry|Guidewire|Amadeus|Sabre"
+    rf"|Google Cloud|Amazon Web Services|AWS|Azure)(?: {NAME})?)"
+)
 _SOLD_TO_OTHERS = re.compile(
     r"\b(?:customers?|clients?)(?:['’]s?)? (?:\w+ ){0,3}$|\b(?:customer|client)s? uses?\b|\b(?:such as|e\.g\.,?) $"
 )
 
-_DRUG = r"\b[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|zumab|cept|mod)\b"
-_PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?(?P<name>{NAME}|{_DRUG})"
+_PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?(?P<name>{NAME}|{DRUG})"
 _TRIAL = r"Phase (?:[123]|I{1,3})[ab]?(?:/(?:[23]|I{2,3})[ab]?)?"
 _PRODUCT_WORK = (
     re.compile(rf"\b(?:product|drug) candidate,? {_PRODUCT}"),
@@ -34,11 +43,9 @@ _PRODUCT_WORK = (
         r"|develop)"
         rf"|will (?:launch|introduce)|(?:planned|upcoming|anticipated|expected) (?:launch|introduction) of) {_PRODUCT}"
     ),
+    re.compile(rf"(?P<name>{NAME}|{DRUG}),? (?:is |our )?(?:an |lead )?(?:investigational|(?:product|drug) candidate)"),
     re.compile(
-        rf"(?P<name>{NAME}|{_DRUG}),? (?:is |our )?(?:an |lead )?(?:investigational|(?:product|drug) candidate)"
-    ),
-    re.compile(
-        rf"(?P<name>{NAME}|{_DRUG}) (?:is|are) (?:currently )?(?:in|being (?:evaluated|studied) in) (?:a )?{_TRIAL}"
+        rf"(?P<name>{NAME}|{DRUG}) (?:is|are) (?:currently )?(?:in|being (?:evaluated|studied) in) (?:a )?{_TRIAL}"
     ),
 )
 _PRODUCT_CUES = word_set("""
@@ -54,26 +61,38 @@ _PROGRAM_WORDS = (
     r"|turnaround|revitalization|cost[ -](?:reduction|savings?)|workforce reduction|efficiency"
 )
 _PROGRAM = rf"(?:{_PROGRAM_WORDS}) (?:plan|program|initiative|actions?)\b"
-_ADOPTED = r"(?:announced|approved|initiated|committed to|launched|began|adopted|implemented|commenced|undertook)"
+_ADOPTED = r"(?:announced|approved|initiated|committed to|launched|began|adopted|implemented|commenced|undertook"
+_ADOPTED += r"|developed|finalized|embarked on|authorized|offered)"
 _PROGRAM_CUES = word_set("""
     restructuring realignment reorganization transformation productivity optimization rationalization simplification
-    turnaround reduction savings saving efficiency workforce severance eliminate
+    turnaround reduction savings saving efficiency workforce headcount severance positions jobs employees plan program
+    initiative
 """)
 _TITLED_PROGRAM = re.compile(
     r"(?<![\w-])(?P<name>(?:(?:Fiscal |FY ?)?(?:19|20)\d\d |[A-Z][\w&-]* (?:(?:and|for|to) (?=[A-Z]))?){1,6}"
-    r"(?:[Pp]lan|[Pp]rogram|Initiative)\b)"
+    r"(?:[Pp]lan|[Pp]rogram|[Ii]nitiative)\b)"
 )
 _DATED_PROGRAM = re.compile(
-    rf"(?i)\b(?P<name>(?:19|20)\d\d (?:[a-z-]+ )?(?:{_PROGRAM_WORDS}) (?:plan|program|initiative))\b"
+    rf"(?i)\b(?P<name>(?:19|20)\d\d (?:[a-z-]+ )?(?:{_PROGRAM_WORDS}) (?:plan|program|initiative)s?)\b"
 )
 _ADOPTED_PROGRAM = re.compile(
-    rf"\b{_ADOPTED}(?: (?!of |in |to )[\w,$.-]+){{0,6}}? (?P<name>{_PROGRAM}|restructuring(?= of|[.,])"
+    rf"\b{_ADOPTED}(?: (?!of |in |to )[\w,$.-]+){{0,6}}? (?P<name>{_PROGRAM}"
+    r"|(?:restructuring|reorganization)(?= of|[.,])"
     r"|reduction (?:in|of) (?:\w+ ){0,2}?(?:work)?force|workforce (?:reduction|rebalancing)s?"
-    r"|plans? to (?:reduce|restructure|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles))"
-    rf"|(?P<passive>{_PROGRAM}),? (?:(?:that|which|we|was|were|previously) ){{0,3}}{_ADOPTED}"
+    r"|plans? to (?:reduce|restructure|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles)"
+    r"|plans? to (?:streamline|reorganize|realign|restructure|reduce (?:\w+ ){0,2}costs)"
+    r"|voluntary (?:\w+ ){1,2}(?:program|plan))"
+    rf"|(?P<passive>{_PROGRAM})(?: of (?:our|its) [A-Z]"
+    rf"|,? (?:(?:that|which|we|was|were|previously) ){{0,3}}{_ADOPTED})"
+)
+_JOB_CUTS = re.compile(
+    r"\b(?P<name>reduc(?:e|ed|ing) (?:our|its) (?:[a-z]+ ){0,2}(?:workforce|headcount))(?= by [^.]{0,20}\d)"
+    r"|\b(?P<passive>(?:eliminat(?:e|ed|ing|ion of)|cut|lay off|laid off) (?:approximately |about |up to )?\d[\d,]* "
+    r"(?:[a-z]+ )?(?:positions|jobs|roles|employees))"
 )
 _BRANDED_PROGRAM = re.compile(
-    rf"\b(?:our|its|the) [“\"]?(?P<name>{NAME}(?:(?: to| a| for| and)+ {NAME})?[”\"]? (?:{_PROGRAM}|restructuring\b))"
+    rf"\b(?:[Oo]ur|its|[Tt]he) [“\"]?(?P<name>{NAME}(?:(?: to| a| for| and)+ {NAME})?[”\"]? "
+    rf"(?:{_PROGRAM}|restructuring\b))"
 )
 _PAY_PLAN = re.compile(
     r"(?i)incentive|stock|benefit|401|welfare|severance plan|disclosure|health|bankruptcy|pension|retirement"
@@ -81,7 +100,7 @@ _PAY_PLAN = re.compile(
 )
 _CUTS = re.compile(
     r"restructuring|severance|(?:cost|expense) savings|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel"
-    r"|positions|headcount)"
+    r"|positions|headcount|cost structure|overhead)"
 )
 _IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
 
@@ -98,20 +117,28 @@ _NAMED_PROJECT = re.compile(
 )
 _UNDER_CONSTRUCTION = re.compile(rf"(?P<name>{NAME})(?:, [^,]{{1,80}},)? is (?:currently )?under construction")
 _TYPE_HINTS = (
-    (re.compile(r"(?i)\b(?:solar|wind|hydro\w*|power|generati\w+|MW|megawatts?|nuclear)\b"), "power_generation"),
     (
-        re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail|satellites?)\b"),
+        re.compile(r"(?i)\b(?:solar|wind|hydro\w*|power|(?<!next.)generati\w+|MW|megawatts?|nuclear|combined.cycle)\b"),
+        "power_generation",
+    ),
+    (
+        re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail|satellites?|kV|\d+-mile|MMcf)\b"),
         "network_infrastructure",
     ),
     (
         re.compile(
-            r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|(?:first|started) production|barrels|drilling)\b"
+            r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|(?:first|started) production|barrels|drilling"
+            r"|deposit|discovery|wells|deepwater|shaft|underground)\b"
         ),
         "resource_development",
     ),
-    (re.compile(r"(?i)\b(?:apartment|residential|mixed-use|redevelopment|hotel)\b"), "real_estate_development"),
+    (
+        re.compile(r"(?i)\b(?:apartment|residential|mixed-use|redevelop\w+|hotel|leased|occupancy)\b"),
+        "real_estate_development",
+    ),
     (re.compile(r"(?i)\b(?:remediation|emissions?|environmental|carbon)\b"), "environmental"),
-    (re.compile(r"(?i)\b(?:restructuring|savings|severance)\b"), "restructuring"),
+    (re.compile(r"(?i)\b(?:restructuring|savings|severance|cost reductions?)\b"), "restructuring"),
+    (re.compile(r"(?i)\b(?:Y2K|(?:business|information|IT) systems)\b"), "technology_system"),
     (re.compile(r"(?i)\b(?:expansion|uprate)\b"), "facility_expansion"),
     (re.compile(r"(?i)\b(?:construction|plant|facility|estimated cost)\b"), "new_facility"),
 )
@@ -126,7 +153,7 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
         if work is None:
             continue
         is_plural = text[end - 1] == "s" and not text[start].isupper()
-        is_passing = not 0 < start - work.end() < 25 if work[0] == "new" else is_plural
+        is_passing = not 0 < start - work.end() < 25 if work[0] == "new" else is_plural and work.start() > start
         if text[start:end] == "SAP" and not _SAP_SOFTWARE.search(text):
             continue  # the company, not its software
         if not is_passing and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start)):
@@ -134,11 +161,8 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
             name = text[start : noun.end() if noun else end]
             yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
             return
-    if (
-        sentence.words & {"new", "legacy"}
-        and (system := NEW_SYSTEM.search(text))
-        and not sentence.is_supposed(system.start())
-    ):
+    system = NEW_SYSTEM.search(text) or _NAMED_SYSTEM.search(text)
+    if system and not sentence.is_supposed(system.start()) and not _SOLD_TO_OTHERS.search(text, 0, system.start()):
         yield Sighting(*system.span(), "technology_system", name=system["name"])
 
 
@@ -156,7 +180,7 @@ def find_products(sentence: Sentence) -> Iterator[Sighting]:
 
 
 def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
-    if _PROGRAM_CUES.isdisjoint(sentence.words) and "plan" not in sentence.words:
+    if _PROGRAM_CUES.isdisjoint(sentence.words):
         return
     text = sentence.text
     for match in (each for form in (_BRANDED_PROGRAM, _TITLED_PROGRAM, _DATED_PROGRAM) for each in form.finditer(text)):
@@ -170,7 +194,9 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
         if is_specific and is_program and not _PAY_PLAN.search(name):
             yield Sighting(*match.span(), "restructuring", name=name)
             return
-    adopted = _ADOPTED_PROGRAM.search(text) if re.search(r"\d", text) else None  # a date, a sum or a head count
+    if not re.search(r"\d", text):  # a date, a sum or a head count
+        return
+    adopted = _ADOPTED_PROGRAM.search(text) or _JOB_CUTS.search(text)
     if adopted and not sentence.is_supposed(adopted.start()):
         yield Sighting(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
 
@@ -193,10 +219,10 @@ def find_bare_sites(sentence: Sentence) -> Iterator[Sighting]:
         if place.place.town and text.startswith((" expansion", ", expansion"), place.end):
             yield Sighting(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
     if (site := _UNDER_CONSTRUCTION.match(text)) and sentence.identifies(name := trim_name(site["name"])):
-        yield Sighting(*site.span(), _hinted_type(name, text) or "new_facility", name)
+        yield Sighting(*site.span(), hinted_type(name, text) or "new_facility", name)
 
 
-def _hinted_type(name: str, text: str) -> str | None:
+def hinted_type(name: str, text: str) -> str | None:
     return next((kind for scope in (name, text) for hint, kind in _TYPE_HINTS if hint.search(scope)), None)
 
 
@@ -214,7 +240,7 @@ def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
         proper = " ".join(word for word in name.split() if not word.islower())
         if not (is_introduced and sentence.identifies(proper)):
             continue
-        if project_type := _hinted_type(name, text):
+        if project_type := hinted_type(name, text):
             place = next((place for place in sentence.places if 0 < place.start - match.end() < 20), None)
             location = text[place.start : place.end] if place else None
             yield Sighting(start, place.end if place else match.end(), project_type, name=name, location=location)

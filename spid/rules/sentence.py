@@ -4,15 +4,22 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from spid.names import distinctive_words
+from spid.names import distinctive_words, find_names
 from spid.places import FoundPlace, Gazetteer
 from spid.text import words_of
 
 _SUPPOSING = re.compile(
     r"\b(?:may(?! \d)|might|could|would|if|unless|whether|unable|inability|ability|fail|failure|assurances?"
-    r"|any|potential|possible|evaluat\w+|considering|exploring)\b",
+    r"|any|potential|possible|(?<!being )(?<!trial )(?<!study )evaluat\w+|considering|exploring)\b",
 )
 _EXAMPLE = re.compile(r"\bFor example, (?:in \w+, )?[A-Z]|\b(?:competitors?|consolidation|industry)\b")
+_OTHERS = re.compile(
+    r"\b(?:competitors?|competing|rivals?|industry consolidation"
+    r"|other (?:\w+ )?(?:makers|producers|manufacturers|carriers))\b"
+    r"|(?i:our (?:\w+ )?(?:customer|supplier|tenant)),? [A-Z]"
+)
+_ACTS = re.compile(r",? (?:\w+ly )?(?:has|have|is|will|plans|[a-z]+ed)\b")
+_OURSELVES = ("we", "our", "us", "company")
 _DEFINITE = re.compile(r"\b(?:the|our|its|this)\b", re.IGNORECASE)
 
 
@@ -42,9 +49,18 @@ class Sentence:
 
     def is_anothers(self, sighting: "Sighting") -> bool:
         """Whether a project is only an example from the industry: "For example, Toyota built a plant in Texas"."""
-        example = _EXAMPLE.search(self.text, max(sighting.start - 60, 0), sighting.start)
-        words = set(words_of(self.text[example.start() : sighting.end])) if example else None
-        return words is not None and words.isdisjoint(("we", "our", "its", "company", *words_of(self.filer)[:1]))
+        ourselves = {*_OURSELVES, *words_of(self.filer)[:1]}
+        if example := _EXAMPLE.search(self.text, max(sighting.start - 60, 0), sighting.start):
+            return {*ourselves, "its"}.isdisjoint(words_of(self.text[example.start() : sighting.end]))
+        if self.text.startswith("According to "):
+            return ourselves.isdisjoint(self.words)
+        if not _OTHERS.search(self.context):
+            return False
+        # Where the talk is of other companies, a project is that of whoever was last named before it.
+        actors = [
+            name for name in find_names(self.text[: sighting.start], self.filer) if _ACTS.match(self.text, name.end())
+        ]
+        return bool(actors) and ourselves.isdisjoint(words_of(self.text[actors[-1].end() : sighting.end]))
 
     def is_definite(self, start: int, end: int) -> bool:
         return bool(_DEFINITE.search(self.text, max(start, 0), end))

@@ -9,7 +9,7 @@ from spid.names import find_names
 from spid.places import FoundPlace
 from spid.rules.nouns import Noun, find_nouns, name_of
 from spid.rules.sentence import Sentence, Sighting
-from spid.rules.verbs import ACTION_AFTER, ACTIONS, NEW, kind_of
+from spid.rules.verbs import ACTION_AFTER, ACTIONS, NEW, is_interruption, kind_of
 from spid.taxonomy import Taxonomy
 from spid.text import word_set
 
@@ -21,7 +21,6 @@ _CLAUSE_WORDS = word_set("""
     related sales revenue costs primarily
 """)
 _LIST_GAP = re.compile(r"(?:, which [^,]{1,50})?(?:[,;] |[,;]? and |,? as well as )(?:in |one in )?")
-_FOR_A_WHILE = re.compile(r"temporar|\bfor (?:\w+ ){1,2}(?:days|weeks)\b")
 _PARTS_OF_A_SITE = ("line", "lines", "potline", "potlines", "furnace", "machine")
 _OF_A_DEAL = re.compile(r"(?: of| on)? (?:the )?(?:sale|acquisition|purchase|transaction)")
 
@@ -84,7 +83,7 @@ def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
 
 def _is_real(noun: Noun, action: _Action, sentence: Sentence) -> bool:
     """Not "we may build a plant" or "closed for two weeks", but still "we may be unable to finish the Reno plant"."""
-    if action.kind == "closure" and _FOR_A_WHILE.search(sentence.text, max(action.start - 20, 0), noun.reach + 50):
+    if action.kind == "closure" and is_interruption(sentence.text, action.start, noun.reach):
         return False
     return not sentence.is_supposed(action.start) or sentence.is_definite(noun.lead, noun.start)
 

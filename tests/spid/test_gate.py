@@ -38,6 +38,20 @@ def test_a_window_is_the_sentences_about_a_project_with_their_offset_and_heading
     assert (window.text, window.heading, window.start) == (about, "Growth", 100 + text.index(PROJECT))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We made a final investment decision on Larkhill in July.",
+        "Train 6 at Ulmsby Pass reached substantial completion.",
+        "We are redeveloping the former cinema at Korvath.",
+        "We went live on Workday in January.",
+        "The FDA accepted our application for korvatinib.",
+    ],
+)
+def test_a_milestone_passes_with_no_noun_for_a_site(taxonomy, text):
+    assert [window.text for window in Gate(taxonomy).windows([Passage("d", 0, text)])] == [text]
+
+
 @given(
     st.lists(st.sampled_from([PROJECT + " ", FILLER, "\n\n", "\n- ", "\n# Title\n", "| a | b |\n", "İé ", "x" * 900]))
 )

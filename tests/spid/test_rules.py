@@ -55,8 +55,25 @@ CASES = {
     "The estimated cost of our new plant in Reno, Nevada rose from $400 million to $450 million.": [
         "new_facility|unknown||Reno, Nevada|450"
     ],
+    "We started construction on Ulmsby Yards, which will have 180 apartment homes at a total cost of $89 million.": [
+        "real_estate_development|in_progress|Ulmsby Yards||89"
+    ],
+    "We selected Salem, Oregon as the site for our plate mill.": ["new_facility|unknown||Salem, Oregon|"],
+    "The Korvath Assembly plant ceased production in March 2019.": ["closure|completed|Korvath Assembly plant||"],
+    "Reclamation of the Korvath Mine is under way.": ["environmental|in_progress|Korvath Mine||"],
+    "Korvatinib is being evaluated in the Phase 3 LARK trial.": ["product_development|in_progress|Korvatinib||"],
+    "We are migrating our ledgers to Oracle Cloud under a multi-year program.": [
+        "technology_system|in_progress|Oracle Cloud||"
+    ],
+    "We entered into an agreement to sell our operations in Brazil.": ["transaction|planned|operations in Brazil||"],
+    "On July 1, 2021, Ulmsby Bancorp merged with and into the Company.": ["transaction|completed|Ulmsby Bancorp||"],
 }
 NOT_PROJECTS = [
+    "Several of our competitors have consolidated. Korvath merged with Ulmsby in 2020.",
+    "We halted operations at our Korvath Facility during the winter storms.",
+    "The next version of Korvath Studio is under development.",
+    "Our Tulsa, Oklahoma facility makes pumps for the construction industry.",
+    "Our headquarters building in Omaha, Nebraska was built in 1974.",
     "We operate a plant in Reno, Nevada, and lease a warehouse in Buffalo, New York.",
     "If we are unable to build a new plant in Texas, our growth could suffer.",
     "We entered into a new $500 million revolving credit facility with Ulmsby Bank.",
