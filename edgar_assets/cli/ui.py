@@ -16,5 +16,6 @@ def ui(port: int) -> None:
         prepare_instance()
     click.echo(f"Dagster for {store.home} will be at http://127.0.0.1:{port}", err=True)
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command` is superseded")
     arguments = ["dev", "--module-name", "edgar_assets.defs", "--host", "127.0.0.1", "--port", str(port)]
     os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments, "--log-level", "warning"])

@@ -6,7 +6,7 @@ import duckdb
 
 from edgar_assets.store import Store
 from edgar_assets.store.integrity import key_problems, names_needed, reference_problems
-from edgar_assets.store.schema import Relation, Table
+from edgar_assets.store.schema import Relation, Table, View
 from edgar_assets.store.tables import needed_by
 
 FEW_COMPANIES = 200  # up to this many changed ones are checked alone, which spares reading the whole table
@@ -17,11 +17,13 @@ def integrity_problems(store: Store, db: duckdb.DuckDBPyConnection, relations: S
     """Only what has changed since a relation last passed is checked again."""
     seq, passed, problems = store.ledger.seq(), store.state.get("checks_passed"), []
     for relation in relations:
-        stages = {each.stage for each in needed_by(names_needed(relation)) if isinstance(each, Table)}
+        needed = needed_by(names_needed(relation))
+        stages = {each.stage for each in needed if isinstance(each, Table)}
         since = passed.get(relation.name, 0)
         if stages := {stage for stage in stages if not stage.unit or store.ledger.last_change(stage) > since}:
             by_company = since and all(stage.per_filing or stage.per_company for stage in stages)
-            companies = store.ledger.companies_changed(stages, since) if by_company else []
+            whole = any(isinstance(each, View) and each.whole for each in needed)
+            companies = store.ledger.companies_changed(stages, since) if by_company and not whole else []
             few = 0 < len(companies) <= FEW_COMPANIES
             # A reference can lead to another company, so a problem among the few is confirmed on the whole.
             if (not few or _problems(store, db, relation, companies)) and (found := _problems(store, db, relation)):

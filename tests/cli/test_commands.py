@@ -74,6 +74,8 @@ def test_real_filings_go_through_every_stage_once(corpus, tmp_path):
         assert before["embeddings"][0]
         assert "embedded" not in edgar_assets("ingest", *files, home=store.home).stderr
         assert contents(store) == before
+        (tmp_path / "more.txt").write_bytes(txt())
+        assert "1 parsed" in edgar_assets("ingest", tmp_path / "more.txt", home=store.home).stderr
 
 
 def test_reprocess_rebuilds_the_same_tables_from_stored_bytes(demo_store, tmp_path):
