@@ -87,7 +87,7 @@ def _document(data: Dataset, read: Callable[..., object], id: str) -> Response:
     return Response(data.remember((read, id), "filings documents", answer, accessions=only), media_type=JSON)
 
 
-def _figures(frame: pl.DataFrame, metric: str | None, period: str | None, valid: Sequence[str] = ()) -> pl.DataFrame:
+def _figures(frame: pl.DataFrame, metric: str | None, period: str | None, valid: Sequence[str]) -> pl.DataFrame:
     return frame.filter(chosen(frame, "metric", metric, valid), pl.col(f"is_{period}") if period else True)
 
 
@@ -161,7 +161,7 @@ def metrics(
 ) -> Response:
     """Margins, returns, leverage, liquidity and turnover, the latest period first."""
     frame = numbers.derived_metrics(data, [companies.identify(data, company)])
-    return _page(_figures(frame, metric, period), offset, limit)
+    return _page(_figures(frame, metric, period, numbers.metric_names(data) if metric else ()), offset, limit)
 
 
 @_list("/factors", row_model("Factor", "factor_panel", without=["evidence"]), "Companies")

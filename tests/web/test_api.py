@@ -64,6 +64,16 @@ def test_nothing_is_known_before_the_first_filing(client, path):
     assert not items(client, path, company="XCHIPS", as_of="2020-01-01")
 
 
+def test_a_metric_that_a_company_lacks_gives_no_rows_and_no_error(client):
+    early = {"company": "XCHIPS", "as_of": "2022-12-31"}
+    later, then = (
+        {row["metric"] for row in items(client, "metrics", limit=1000, **each)}
+        for each in ({"company": "XCHIPS"}, early)
+    )
+    assert then
+    assert items(client, "metrics", metric=min(later - then), **early) == []
+
+
 def test_a_project_has_its_timeline_quotes_and_graph(client):
     [listed] = items(client, "projects", q="red mesa", status="cancelled", company="XPOWER")
     project = client.get(f"/api/v1/projects/{listed['project_id']}").json()

@@ -1,6 +1,7 @@
 """Statements, ratios, theme exposure and insider trades, for one company or for a batch of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -43,6 +44,11 @@ def margins(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
 
 def derived_metrics(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
     return data.query("from derived_metrics order by period_end desc, metric, period_start desc", companies=companies)
+
+
+def metric_names(data: Dataset) -> list[str]:
+    """Of every company and time: that a bank has no gross margin does not make the name a mistake."""
+    return replace(data, as_of=None).query("select distinct metric from derived_metric_versions")["metric"].to_list()
 
 
 def factors(data: Dataset) -> pl.DataFrame:
