@@ -23,8 +23,11 @@ def restore(file: Path, force: bool) -> None:
         return
     with Store() as store:
         click.echo(f"Restored {headline(store)}")
+    if restored.set_aside:
+        click.echo(f"The catalog that was there is damaged, and is now {restored.set_aside}.")
     if restored.raw_absent:
         click.echo(
             f"{restored.raw_absent:,} raw objects were not in the backup. Every table is whole and runs go on from "
-            "here, but those filings cannot be read again until they are fetched or ingested again."
+            "here, but `reprocess` cannot read those filings, and `status --verify` counts them as missing. To get "
+            "them back, use `status --repair` and then `run` or `ingest`."
         )

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError, StoreError
 from edgar_assets.exports import archive
-from edgar_assets.exports.catalog_copy import catalog_file, copy_catalog, raw_objects
+from edgar_assets.exports.catalog_copy import copy_catalog, open_catalog, raw_objects
 from edgar_assets.exports.folders import draft_folder, sha256_of
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.store import Store
@@ -37,12 +37,11 @@ def write_backup(store: Store, out: Path | None = None, *, with_raw: bool = Fals
     """Runs may go on meanwhile: files never change, and those that a commit retires stay for the grace period."""
     backup = Backup(_destination(store, out, replace))
     with draft_folder(backup.path.parent) as draft:
-        with catalog_file(draft / archive.CATALOG) as copy:
-            copy.migrate()
+        with open_catalog(draft / archive.CATALOG) as copy:
             copy_catalog(store.catalog, copy)
         with (
             _archive_of(draft, "store", backup) as writer,
-            catalog_file(draft / archive.CATALOG) as copy,
+            open_catalog(draft / archive.CATALOG) as copy,
             copy.reading() as db,
         ):
             _add_tables(store, db, writer, backup)

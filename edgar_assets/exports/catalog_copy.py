@@ -18,11 +18,14 @@ _WORTH_KEEPING = {
     files: files.c.batch_id.in_(sa.select(batches.c.id).where(_in_use)),
     state: ~state.c.name.startswith("lease:"),
 }
+# What has been paid for stays when a backup replaces a catalog: replies, the sum spent, and batches still under way.
+_REPLACEABLE = {cache: sa.false(), state: state.c.name.not_in(["model_spending", "model_batches"])}
 
 
 @contextmanager
-def catalog_file(path: Path) -> Iterator[Catalog]:
-    catalog = Catalog(sa.URL.create("sqlite", database=str(path)))
+def open_catalog(address: str | Path) -> Iterator[Catalog]:
+    """The catalog at a database's address, or in a SQLite file."""
+    catalog = Catalog(address if isinstance(address, str) else sa.URL.create("sqlite", database=str(address)))
     try:
         yield catalog
     finally:
@@ -31,15 +34,17 @@ def catalog_file(path: Path) -> Iterator[Catalog]:
 
 def copy_catalog(source: Catalog, target: Catalog) -> None:
     """Replace the target's rows, in one transaction, with the source's at one commit."""
+    target.migrate()
     with source.reading() as old, target.writing() as new:
+        # Commit numbers never go back, or a cursor into `changes` would miss what follows.
+        seq: int = max(db.execute(sa.select(head.c.seq)).scalar_one() for db in (old, new))
         for table in metadata.sorted_tables:
-            if table is not cache:  # a reply that was paid for stays, whichever side has it
-                new.execute(table.delete())
+            new.execute(table.delete().where(_REPLACEABLE.get(table, sa.true())))
             query = sa.select(table).where(_WORTH_KEEPING.get(table, sa.true()))
             for rows in old.execute(query.execution_options(yield_per=ROWS_AT_ONCE)).mappings().partitions():
                 upsert(new, table, [dict(row) for row in rows], unchanged=table.columns.keys())
-        # A search index follows one store's commit numbers, and the copy's will go their own way from here.
-        new.execute(head.update().values(store_id=uuid4().hex))
+        # A search index follows one store's commits, and the copy's will go their own way from here.
+        new.execute(head.update().values(store_id=uuid4().hex, seq=seq))
 
 
 def raw_objects(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[str]:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from edgar_assets.errors import InputError, StoreError
 from edgar_assets.exports import archive, manifest
 from edgar_assets.exports.archive import DamagedArchiveError
-from edgar_assets.exports.catalog_copy import catalog_file, copy_catalog, raw_objects
+from edgar_assets.exports.catalog_copy import copy_catalog, open_catalog, raw_objects
 from edgar_assets.exports.folders import draft_folder, move_files
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.settings import Settings
@@ -33,6 +33,7 @@ class Restored:
     folder: Path
     holds: archive.Holds
     raw_absent: int = 0  # objects that the catalog records, and whose bytes neither the backup nor the store has
+    set_aside: Path | None = None  # the catalog that was there, if it was damaged
 
 
 def restore_backup(path: Path, settings: Settings, *, replace: bool = False) -> Restored:
@@ -48,8 +49,10 @@ def restore_backup(path: Path, settings: Settings, *, replace: bool = False) -> 
             _unpack_listed(header, members, draft)
             if header.holds == "snapshot":
                 return _restore_snapshot(members, draft, settings, replace)
-            with catalog_file(draft / archive.CATALOG) as catalog:
+            with open_catalog(draft / archive.CATALOG) as catalog:
                 _unpack_recorded(catalog, members, draft)
+                if not replace:
+                    _refuse_if_occupied(settings)  # unpacking takes long enough for a run to have begun
                 return _install(catalog, draft, settings)
 
 
@@ -63,15 +66,37 @@ def _refuse_if_occupied(settings: Settings) -> None:
         place = str(settings.home)
     else:
         return
-    raise InputError(f"{place} already holds a dataset. Restore somewhere else, or add --force to replace it.")
+    raise InputError(
+        f"{place} already holds a dataset, or part of one. Restore somewhere else, or add --force to replace it."
+    )
 
 
 def _catalog_has_rows(settings: Settings) -> bool:
+    address = _catalog_address(settings)
+    if isinstance(address, Path) and not address.exists():
+        return False
+    if _is_damaged(address):
+        return True
+    with open_catalog(address) as catalog, catalog.reading() as db:
+        present = (table for table in (units, extracts) if sa.inspect(db).has_table(table.name))
+        return any(db.scalar(sa.select(sa.exists().select_from(table))) for table in present)
+
+
+def _catalog_address(settings: Settings) -> str | Path:
+    return settings.catalog_url.get_secret_value() if settings.catalog_url else settings.home / CATALOG_FILE
+
+
+def _is_damaged(address: str | Path) -> bool:
+    """Only the data folder's own file is judged. A server that cannot be used is an error."""
+    if isinstance(address, str) or not address.exists():
+        return False
     try:
-        with Store(settings) as store, store.catalog.reading() as db:
-            return any(db.scalar(sa.select(sa.exists().select_from(table))) for table in (units, extracts))
-    except StoreError:  # there is none, or one that cannot be read
-        return not settings.catalog_url and (settings.home / CATALOG_FILE).exists()
+        with open_catalog(address) as catalog, catalog.reading() as db:
+            return bool(db.scalar(sa.text("pragma quick_check(1)")) != "ok")
+    except StoreError as error:
+        if "malformed" in str(error) or "not a database" in str(error):  # a full disk or a lock is no damage
+            return True
+        raise
 
 
 def _unpack_listed(header: archive.Header, members: Iterator[archive.Member], draft: Path) -> None:
@@ -132,41 +157,35 @@ def _unpack_recorded(catalog: Catalog, members: Iterator[archive.Member], draft:
             raise DamagedArchiveError(f"it lacks {missing} of its table files")
 
 
-def _install(catalog: Catalog, draft: Path, settings: Settings) -> Restored:
-    """Files first and the catalog last, so that a restore that is killed leaves the old dataset readable."""
-    with _open_target(settings) as store, catalog.reading() as db:
+def _install(backup: Catalog, draft: Path, settings: Settings) -> Restored:
+    """Files first and the catalog last, so that a restore that is killed leaves the old dataset, or none."""
+    storage, address = Storage(settings.storage_url or settings.home), _catalog_address(settings)
+    raw, absent = RawObjects((Storage(settings.home), storage)), 0
+    with backup.reading() as db:
         for row in db.execute(sa.select(files)):
-            _move(draft, file_name(row.table_name, row.batch_id), store.storage)
-        absent = 0
+            _move(draft, file_name(row.table_name, row.batch_id), storage)
         for sha256 in raw_objects(db):
             if (draft / object_name(sha256)).exists():
-                _move(draft, object_name(sha256), store.storage)
-            elif not store.raw.locations(sha256):
+                _move(draft, object_name(sha256), storage)
+            elif not raw.locations(sha256):
                 absent += 1
-        copy_catalog(catalog, store.catalog)
-        store.storage.remove(OWNER_FILE)
-        store.claim_storage()
+    set_aside = _set_aside(Path(address)) if _is_damaged(address) else None
+    with open_catalog(address) as catalog:
+        if catalog.format_version() > FORMAT_VERSION:
+            raise StoreError("The catalog that is there was made by a newer edgar-assets, so it was not replaced.")
+        copy_catalog(backup, catalog)
+    storage.remove(OWNER_FILE)
+    with Store(settings, create=True) as store:
         store.publish()
-    return Restored(settings.home, "store", absent)
+    return Restored(settings.home, "store", absent, set_aside)
 
 
-def _open_target(settings: Settings) -> Store:
-    """Not `Store(create=True)`, which refuses a catalog and storage that do not match. That is why one restores."""
-    url, path = settings.catalog_url, settings.home / CATALOG_FILE
-    catalog = Catalog(url.get_secret_value() if url else sa.URL.create("sqlite", database=str(path)))
-    try:
-        version = catalog.format_version()
-    except StoreError:
-        if url:
-            raise
-        catalog.engine.dispose()
-        mark, version = f"unreadable-{uuid4().hex[:8]}-", 0
-        for part in list(settings.home.glob(f"{CATALOG_FILE}*")):  # set aside, since some of it may be recovered
-            part.rename(part.with_name(mark + part.name))
-    if not version:
-        catalog.migrate()
-    catalog.engine.dispose()
-    return Store(settings)
+def _set_aside(catalog: Path) -> Path:
+    """Some of it may yet be recovered."""
+    mark = f"unreadable-{uuid4().hex[:8]}-"
+    for part in list(catalog.parent.glob(f"{catalog.name}*")):
+        part.rename(part.with_name(mark + part.name))
+    return catalog.with_name(mark + catalog.name)
 
 
 def _move(draft: Path, name: str, storage: Storage) -> None:

@@ -1,7 +1,10 @@
 import io
 import json
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 import zstandard
@@ -10,7 +13,7 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from edgar_assets.errors import InputError, StoreError
-from edgar_assets.exports import archive
+from edgar_assets.exports import archive, restore
 from edgar_assets.exports.backup import write_backup, write_clean_backup
 from edgar_assets.exports.restore import restore_backup
 from edgar_assets.exports.snapshot import save_snapshot
@@ -19,6 +22,7 @@ from edgar_assets.store import Store
 from edgar_assets.store.catalog import metadata
 from edgar_assets.store.upkeep import compact
 from edgar_assets.store.verify import verify
+from spid.llm.batch import JOURNAL
 from tests.commands import edgar_assets
 from tests.exports.samples import add_filings
 from tests.store.units import filing_batch, held
@@ -151,6 +155,62 @@ def test_an_unreadable_catalog_is_set_aside(backup, target):
         restore_backup(backup, target)
     restore_backup(backup, target, replace=True)
     assert [path.read_bytes()[:5] for path in target.home.glob("unreadable-*.sqlite")] == [b"not a"]
+
+
+def test_a_catalog_that_is_damaged_further_in_is_set_aside(backup, target):
+    restore_backup(backup, target)
+    path = target.home / "catalog.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("select rootpage from sqlite_master where name = 'units'").fetchone()
+        (size,) = db.execute("pragma page_size").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"?" * size)
+    assert restore_backup(backup, target, replace=True).set_aside.exists()
+    with Store(target) as restored:
+        assert held(restored) == {"a": 1, "b": 3}
+
+
+def test_replacing_keeps_the_books_of_what_was_spent_and_commit_numbers_go_on(store, backup):
+    for name in ("model_spending", JOURNAL):
+        with store.state.edit(name) as kept:
+            kept["since"] = "the backup"
+    add_filings(store, "later")
+    seq = store.ledger.seq()
+    restore_backup(backup, store.settings, replace=True)
+    assert store.state.get("model_spending") == store.state.get(JOURNAL) == {"since": "the backup"}
+    assert store.ledger.seq() == seq
+
+
+@pytest.mark.parametrize(("module", "step"), [(restore, "_move")])
+def test_an_interrupted_restore_leaves_the_old_dataset_or_none(store, backup, target, monkeypatch, module, step):
+    add_filings(store, "later")
+    with monkeypatch.context() as patch:
+        patch.setattr(module, step, Mock(side_effect=KeyboardInterrupt))
+        for settings in (store.settings, target):
+            with pytest.raises(KeyboardInterrupt):
+                restore_backup(backup, settings, replace=True)
+    assert held(store) == {"a": 1, "b": 3, "later": 1}
+    with pytest.raises(StoreError, match="no dataset"):
+        Store(target)
+    restore_backup(backup, target, replace=True)
+    with Store(target) as restored:
+        assert held(restored) == {"a": 1, "b": 3}
+
+
+def test_a_dataset_that_appears_while_it_is_unpacked_is_not_replaced(backup, target, monkeypatch):
+    unpack = restore._unpack_recorded
+
+    def slowly(*arguments):
+        with Store(target, create=True) as other:
+            add_filings(other, "theirs")
+        unpack(*arguments)
+
+    monkeypatch.setattr(restore, "_unpack_recorded", slowly)
+    with pytest.raises(InputError, match="--force"):
+        restore_backup(backup, target)
+    with Store(target) as other:
+        assert held(other) == {"theirs": 1}
 
 
 @examples(max_examples=30)
