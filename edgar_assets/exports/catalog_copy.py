@@ -34,8 +34,8 @@ def open_catalog(address: str | Path) -> Iterator[Catalog]:
 
 def copy_catalog(source: Catalog, target: Catalog) -> None:
     """Replace the target's rows, in one transaction, with the source's at one commit."""
-    target.migrate()
     with source.reading() as old, target.writing() as new:
+        target.migrate(new)  # inside, so that no empty catalog is ever seen
         # Commit numbers never go back, or a cursor into `changes` would miss what follows.
         seq: int = max(db.execute(sa.select(head.c.seq)).scalar_one() for db in (old, new))
         for table in metadata.sorted_tables:

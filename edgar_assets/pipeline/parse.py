@@ -39,6 +39,7 @@ class Job:
     hints: Hints
     raw: RawObjects
     stylesheets: Path | None
+    has_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ class Parser:
 
     def _jobs(self, units: Sequence[Unit]) -> Iterator[Job]:
         for some in in_slices(units):
-            stored = versions_of(self.store, [unit.key for unit in some])
+            keys = [unit.key for unit in some]
+            stored, parsed = versions_of(self.store, keys), self.store.ledger.units(PARSED, keys)
             for unit in some:
                 versions = stored.get(unit.key, [])
                 digest = None if self.replace_equal else inputs_digest(versions)
@@ -112,6 +114,7 @@ class Parser:
                     hints_of(versions),
                     self.store.raw,
                     self.store.settings.stylesheets,
+                    unit.key in parsed and parsed[unit.key].state == "done",
                 )
 
     def _write(self, readings: Sequence[Reading]) -> str:
@@ -126,14 +129,18 @@ class Parser:
 
 def read(job: Job) -> Reading:
     """Runs in a worker."""
-    if not job.hashes:
+    # A backup may have left out the versions that came before it.
+    hashes = [sha256 for sha256 in job.hashes if len(job.hashes) == 1 or job.raw.locations(sha256)]
+    if not hashes:
         raise FilingError("Its raw bytes are not in this store. Fetch or ingest it again.")
-    revision = Revision.of([Version.of(sha256, job.raw.get(sha256)) for sha256 in job.hashes])
+    revision = Revision.of([Version.of(sha256, job.raw.get(sha256)) for sha256 in hashes])
     unit = replace(job.unit, revision=revision.order(PROCESSOR_VERSION))
     if job.hints.moved_to:
         return _without_rows(unit, "withdrawn", "withdrawn", f"It is now known as {job.hints.moved_to}.")
     if revision.header.is_deletion:
         return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
+    if not revision.body and job.has_rows:
+        raise FilingError("A correction to its header waits until the filing is fetched or ingested again.")
     if not revision.body:
         return _without_rows(unit, "withdrawn", "correction_only", "Only a correction to its header is held.")
     header = None if revision.header.dialect == "document" else revision.header

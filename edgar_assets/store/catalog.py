@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -184,12 +184,12 @@ class Catalog:
                 return 0
             return int(db.execute(sa.text("select version_num from format_version")).scalar_one())
 
-    def migrate(self) -> None:
+    def migrate(self, within: sa.Connection | None = None) -> None:
         from alembic import command, config
 
         settings = config.Config()
         settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        with self.writing() as db:
+        with nullcontext(within) if within else self.writing() as db:
             if not self.is_sqlite:
                 db.execute(sa.text("select pg_advisory_xact_lock(hashtext('edgar-assets migration'))"))
             settings.attributes["connection"] = db

@@ -13,7 +13,7 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from edgar_assets.errors import InputError, StoreError
-from edgar_assets.exports import archive, restore
+from edgar_assets.exports import archive, catalog_copy, restore
 from edgar_assets.exports.backup import write_backup, write_clean_backup
 from edgar_assets.exports.restore import restore_backup
 from edgar_assets.exports.snapshot import save_snapshot
@@ -182,7 +182,7 @@ def test_replacing_keeps_the_books_of_what_was_spent_and_commit_numbers_go_on(st
     assert store.ledger.seq() == seq
 
 
-@pytest.mark.parametrize(("module", "step"), [(restore, "_move")])
+@pytest.mark.parametrize(("module", "step"), [(restore, "_move"), (catalog_copy, "upsert")])
 def test_an_interrupted_restore_leaves_the_old_dataset_or_none(store, backup, target, monkeypatch, module, step):
     add_filings(store, "later")
     with monkeypatch.context() as patch:

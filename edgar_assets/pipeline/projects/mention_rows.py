@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from edgar_assets.clock import EASTERN
@@ -138,7 +138,7 @@ def _ledger(job: GatedFiling, mentions: list[Row]) -> list[Row]:
             outcome = "partial"
         elif outcome == "passed":
             outcome = "extracted" if count else "empty"
-        models = ", ".join(sorted({answer["model"] for answer in given.values() if answer["model"]}))
+        models = ", ".join(sorted({_without_folder(answer["model"]) for answer in given.values() if answer["model"]}))
         rows.append(
             section
             | {
@@ -154,3 +154,8 @@ def _ledger(job: GatedFiling, mentions: list[Row]) -> list[Row]:
             | {"cost_usd": sum(answer["cost"] for answer in bought)}
         )
     return rows
+
+
+def _without_folder(model: str) -> str:
+    """A local server may give its model file's path as the id, and these rows go into snapshots."""
+    return PureWindowsPath(model).name if PureWindowsPath(model).root else model

@@ -1,0 +1,36 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from edgar_assets.exports.dictionary import data_dictionary
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = re.findall(r"(?s)```(sql|python)\n(.*?)```", (ROOT / "docs" / "cookbook.md").read_text())
+
+
+@pytest.mark.parametrize(("language", "code"), RECIPES, ids=range(len(RECIPES)))
+def test_a_cookbook_recipe_gives_an_answer_on_the_demo(demo_store, monkeypatch, capsys, language, code):
+    if language == "python":
+        monkeypatch.setenv("EDGAR_ASSETS_HOME", str(demo_store.home))
+        exec(code, {})
+        assert "export" in capsys.readouterr().out
+    else:
+        with demo_store.connect() as db:
+            assert bool(db.execute(code).fetchall()) is ("from holdings" not in code)  # the demo has no 13F
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_queries_bind(page, store):
+    text = page.read_text()
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    if queries := re.findall(r"(?s)```sql\n(.*?)```", text):
+        with store.connect() as db:
+            for query in queries:
+                db.execute(query)
+
+
+def test_the_data_dictionary_is_current():
+    assert (ROOT / "docs" / "data-dictionary.md").read_text().strip() == data_dictionary().strip()
