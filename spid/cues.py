@@ -2,17 +2,11 @@
 
 import re
 
-from spid.text import word_set
-
-
-def _verbs(verbs: str) -> frozenset[str]:
-    """Each with its regular endings. The few that come out misspelt, such as "stoped", match nothing."""
-    stems = {verb: verb.removesuffix("e") for verb in verbs.split()}
-    return frozenset(form for verb, stem in stems.items() for form in (verb, f"{verb}s", f"{stem}ed", f"{stem}ing"))
-
+from spid.signs import ACTS
+from spid.text import verb_forms, word_set
 
 # Done to an asset of the taxonomy.
-WORKS = _verbs("""
+WORKS = verb_forms("""
     abandon acquire add build cancel cease close commence complete consolidate construct convert curtail decommission
     delay deliver deploy develop discontinue double enlarge establish exit expand extend halt idle implement install
     invest lay migrate modernize mothball move open pause postpone progress propose ramp redevelop relocate remodel
@@ -35,7 +29,7 @@ WITH_A_NAME = word_set("""
     cleanup dredging dredged uprate superfund reclamation
 """)
 # Enough in a statement of fact that has a name, an amount or a size.
-MILESTONES = _verbs("""
+MILESTONES = verb_forms("""
     construct redevelop renovate remodel retrofit repower retool rebuild modernize restart relocate decommission
     mothball idle shutter demolish excavate energize drill dose enroll dispose migrate discontinue streamline reorganize
     postpone abandon remediate reclaim sanction
@@ -100,6 +94,7 @@ ADOPTED = word_set("""
 # A paragraph with none of these is passed over unread.
 ANY = (
     WORKS
+    | ACTS
     | WITH_A_NAME
     | TRADES
     | PROGRAMS

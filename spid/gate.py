@@ -7,10 +7,11 @@ from spid import cues
 from spid.names import DRUG, distinctive_words, has_name
 from spid.quantities import prose_scale
 from spid.records import Passage, Window
+from spid.signs import ACTS, EXCLUDED, read_signs
 from spid.taxonomy import Taxonomy
 from spid.text import paragraphs, plain, sentences, words_of
 
-GATE_VERSION = 2  # raise it when the windows change, and every filing is gated again
+GATE_VERSION = 3  # raise it when the windows change, and every filing is gated again
 MIN_SECTION_WORDS = 30
 MAX_WINDOW_CHARACTERS = 2400
 
@@ -22,6 +23,7 @@ _QUARTERLY_ITEMS = {("I", "2"), ("I", "3"), ("II", "1A")}
 _COMMON_TYPES = ("new_facility", "network_infrastructure")
 # A sum, a size, a count or a drug.
 _PARTICULAR = re.compile(rf"{DRUG}|\$|\b(?!(?:19|20)\d\d\b)\d[\d,.]+[ -](?!percent)[A-Za-z]")
+_ENOUGH_SIGNS = 3
 _SHORT_PARAGRAPH = 400  # characters; one that short is kept whole
 
 
@@ -87,6 +89,15 @@ class Gate:
         words = set(words_of(sentence.replace("esearch and development", "")))
         if len(words) < 4 or cues.ANY.isdisjoint(words):
             return False
+        return self._is_worded(sentence, words, filer, is_under_name) or self._has_signs(sentence, words, filer)
+
+    def _has_signs(self, sentence: str, words: set[str], filer: str) -> bool:
+        if words.isdisjoint(ACTS) or EXCLUDED.search(sentence):
+            return False
+        signs = read_signs(sentence, filer, self._assets.last_words)
+        return signs.weight >= _ENOUGH_SIGNS and (signs.is_named or signs.is_priced or signs.is_sized)
+
+    def _is_worded(self, sentence: str, words: set[str], filer: str, is_under_name: bool) -> bool:
         is_firm, is_named = words.isdisjoint(("may", "could")), has_name(sentence, filer)
         if (
             (words & cues.PROGRAMS and words & cues.ADOPTED)

@@ -50,3 +50,9 @@ def estimate_tokens(text: str) -> int:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def verb_forms(verbs: str) -> frozenset[str]:
+    """Each with its regular endings. The few that come out misspelt, such as "stoped", match nothing."""
+    stems = {verb: verb.removesuffix("e") for verb in verbs.split()}
+    return frozenset(form for verb, stem in stems.items() for form in (verb, f"{verb}s", f"{stem}ed", f"{stem}ing"))

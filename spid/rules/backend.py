@@ -10,6 +10,7 @@ from spid.records import Claim, Window
 from spid.rules import programs
 from spid.rules.deals import find_deals
 from spid.rules.details import add_details
+from spid.rules.evidence import find_by_evidence
 from spid.rules.milestones import find_milestones
 from spid.rules.sentence import Sentence, Sighting
 from spid.rules.sites import find_sites
@@ -17,7 +18,7 @@ from spid.rules.status import RANKS, read_status
 from spid.taxonomy import Taxonomy
 from spid.text import plain, sentences
 
-RULES_VERSION = 2  # raise it when the rules change, and every filing is extracted again
+RULES_VERSION = 3  # raise it when the rules change, and every filing is extracted again
 REACH = 110  # characters on each side of a project within which a word tells its status
 
 _REFERS_BACK = re.compile(
@@ -32,7 +33,9 @@ _THE_ONE = (
     r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) "
     r"(?:our|its|the|an?|approximately|about) "
 )
-_BIOGRAPHY = re.compile(r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^Prior .{0,60} M[rs]\. ")
+_BIOGRAPHY = re.compile(
+    r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^(?:Prior|Before) .{0,60} M[rs]\. "
+)
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
 _OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b")
 _ORDINAL = re.compile(r"\b(?:second|third|fourth)\b")
@@ -48,7 +51,8 @@ class RulesBackend:
         text = plain(window.text)
         if text.startswith("|") and max(cell.count(" ") for cell in text.split("|")) < 12:
             return []  # a table's row, whose meaning is in column headings that the rules do not read
-        return self._read(text, window, self._phrasings) or self._read(text, window, self._milestones)
+        readings = (self._read(text, window, rules) for rules in (self._phrasings, self._milestones, self._evidence))
+        return next(filter(None, readings), [])
 
     def _read(self, text: str, window: Window, rules: Callable[[Sentence], Iterable[Sighting]]) -> list[Claim]:
         claims: list[tuple[Claim, int]] = []  # each with the start of its quote
@@ -107,6 +111,9 @@ class RulesBackend:
 
     def _milestones(self, sentence: Sentence) -> Iterable[Sighting]:
         return find_milestones(sentence, self._taxonomy)
+
+    def _evidence(self, sentence: Sentence) -> Iterable[Sighting]:
+        return find_by_evidence(sentence, self._taxonomy)
 
     def _sightings(self, sentence: Sentence, seen: Iterable[Sighting]) -> list[Sighting]:
         """What the rules see, from left to right. Where two see the same words, the earlier rule wins."""

@@ -1,4 +1,4 @@
-"""The last resort, for a window in which no rule of phrasing saw anything.
+"""For a window in which no rule of phrasing saw anything.
 
 Filers word a project in endless ways, but its milestones in few: ground is broken, a unit enters service, a patient is
 dosed. A sentence that states one as fact is about the site, name or place that stands nearest to it.

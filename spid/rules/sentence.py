@@ -9,8 +9,9 @@ from spid.places import FoundPlace, Gazetteer
 from spid.text import words_of
 
 _SUPPOSING = re.compile(
-    r"\b(?:may(?! \d)|might|could|would|if|unless|whether|unable|inability|ability|fail|failure|assurances?"
-    r"|any|potential|possible|(?<!being )(?<!trial )(?<!study )evaluat\w+|considering|exploring)\b",
+    r"\b(?:may(?! \d)|might|could|(?<!that we )(?<!that it )would|if|unless|whether|unable"
+    r"|inability|ability|fail|failure|assurances?|any|potential|possible"
+    r"|(?<!being )(?<!trial )(?<!study )evaluat\w+|considering|exploring)\b",
 )
 _EXAMPLE = re.compile(r"\bFor example, (?:in \w+, )?[A-Z]|\b(?:competitors?|consolidation|industry)\b")
 _OTHERS = re.compile(

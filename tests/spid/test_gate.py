@@ -67,7 +67,7 @@ def test_a_type_added_to_the_taxonomy_is_gated_and_extracted(read, tmp_path):
     text = "We are building the Skerry spaceport near Reno, Nevada."
     path = tmp_path / "taxonomy.toml"
     path.write_text(BUILT_IN.read_text() + '[types.launch_site]\ndescription = "for rockets"\nassets = ["spaceport"]\n')
-    assert read(text) == []
+    assert [mention.claim.project_type for mention in read(text)] == ["new_facility"]
     assert [each.claim.project_type for each in read(text, load_taxonomy(path))] == ["launch_site"]
 
 

@@ -67,8 +67,22 @@ CASES = {
     ],
     "We entered into an agreement to sell our operations in Brazil.": ["transaction|planned|operations in Brazil||"],
     "On July 1, 2021, Ulmsby Bancorp merged with and into the Company.": ["transaction|completed|Ulmsby Bancorp||"],
+    # These fit no phrasing, and are found by the weight of their signs.
+    "We are adding a fourth coating line at Korvath Works at a cost of approximately $140 million.": [
+        "facility_expansion|in_progress|Korvath Works||140"
+    ],
+    "We recorded severance for the previously announced shutdown of the Korvath sawmill.": [
+        "closure|planned|Korvath||"
+    ],
+    "In 2019, we sold our specialty sensors businesses for $24 million, resulting in a pre-tax gain.": [
+        "transaction|completed|specialty sensors businesses||24"
+    ],
 }
 NOT_PROJECTS = [
+    "We believe growth came from the expansion of third-party content sold through the Korvath Store.",
+    "In 2021, we spent $7.9 billion for capital goods, such as machinery and facilities, in our Korvath sector.",
+    "Before joining us, Mr. Vale oversaw construction of the Korvath terminal.",
+    "We sell our products through Korvath Direct operations.",
     "Several of our competitors have consolidated. Korvath merged with Ulmsby in 2020.",
     "We halted operations at our Korvath Facility during the winter storms.",
     "The next version of Korvath Studio is under development.",
