@@ -23,7 +23,8 @@ _QUARTERLY_ITEMS = {("I", "2"), ("I", "3"), ("II", "1A")}
 _COMMON_TYPES = ("new_facility", "network_infrastructure")
 # A sum, a size, a count or a drug.
 _PARTICULAR = re.compile(rf"{DRUG}|\$|\b(?!(?:19|20)\d\d\b)\d[\d,.]+[ -](?!percent)[A-Za-z]")
-_ENOUGH_SIGNS = 3
+_ENOUGH_SIGNS = 3  # at 2, over a fifth of the tokens would be sent
+_OVERRULING_SIGNS = 5  # enough even beside a word of financing, results or the like
 _SHORT_PARAGRAPH = 400  # characters; one that short is kept whole
 
 
@@ -92,10 +93,14 @@ class Gate:
         return self._is_worded(sentence, words, filer, is_under_name) or self._has_signs(sentence, words, filer)
 
     def _has_signs(self, sentence: str, words: set[str], filer: str) -> bool:
-        if words.isdisjoint(ACTS) or EXCLUDED.search(sentence):
+        if words.isdisjoint(ACTS):
             return False
         signs = read_signs(sentence, filer, self._assets.last_words)
-        return signs.weight >= _ENOUGH_SIGNS and (signs.is_named or signs.is_priced or signs.is_sized)
+        is_particular = signs.is_named or signs.is_priced or signs.is_sized or signs.is_ours
+        needed = _ENOUGH_SIGNS - (signs.is_named and (signs.is_ours or signs.is_scheduled or signs.is_plain))
+        if not is_particular or signs.weight < needed:
+            return False
+        return signs.weight >= _OVERRULING_SIGNS or not EXCLUDED.search(sentence)
 
     def _is_worded(self, sentence: str, words: set[str], filer: str, is_under_name: bool) -> bool:
         is_firm, is_named = words.isdisjoint(("may", "could")), has_name(sentence, filer)

@@ -31,10 +31,11 @@ PLAIN_ACTS = {
 }
 # And those that mean one only in the right company.
 LOOSE_ACTS = {
-    "closure": verb_forms("close cease retire exit discontinue consolidate shut wind") | word_set("retirement"),
-    "restructuring": verb_forms("eliminate reduce streamline cut") | word_set("reduction"),
+    "closure": verb_forms("close cease retire exit discontinue consolidate shut wind")
+    | word_set("retirement stop stopped end shutting"),
+    "restructuring": verb_forms("eliminate reduce streamline cut") | word_set("reduction cutting"),
     "transaction": verb_forms("sell purchase buy combine form join transfer exit dispose separate")
-    | word_set("sale sold disposition separation combination spin"),
+    | word_set("sale sold disposition separation combination spin transferred transferring exchanged"),
     "facility_expansion": verb_forms("expand add double upgrade convert extend widen restart replace")
     | word_set("addition conversion extension replacement"),
     "product_development": verb_forms("launch introduce unveil develop") | word_set("development certification"),
@@ -43,15 +44,17 @@ LOOSE_ACTS = {
     | word_set(
         "built began laying begun spent installation implementation deployment migration rollout completion delivery"
     )
-    | word_set("new newest effort initiative investment broke underway service online"),
+    | verb_forms("energize advance progress install commit select")
+    | word_set("new newest effort initiative investment broke underway service online operational placed cancelled")
+    | word_set("expected scheduled slated targeted program permitting feasibility startup committed"),
 }
 ACTS = frozenset().union(*PLAIN_ACTS.values(), *LOOSE_ACTS.values())
 # What is worked on, beyond the assets of the taxonomy. A word counts only for a project of its own type.
 THINGS = {
     "environmental": word_set("sediment sediments contamination contaminated groundwater soil landfill sulfur"),
-    "power_generation": word_set("mw megawatt megawatts solar turbine turbines generation"),
+    "power_generation": word_set("mw megawatt megawatts solar turbine turbines"),
     "resource_development": word_set("shaft pit ore orebody deposit tieback subsea wells field underground"),
-    "network_infrastructure": word_set("mile miles pipe fiber transmission kv track berth towers"),
+    "network_infrastructure": word_set("mile miles pipe fiber kv track berth towers"),
     "real_estate_development": word_set("apartment apartments homes multifamily tower lots residences"),
     "technology_system": word_set("system systems oracle workday instance"),
     "product_development": word_set("trial study candidate vaccine aircraft jet model processor processors robot"),
@@ -63,15 +66,16 @@ THINGS = {
 _SUM = r"[$€£¥]\s?[\d.,]+(?: to \$?[\d.,]+)?(?: [mb]illion)?"
 _ABOUT = r"(?:(?:approximately|about|up to|roughly|nearly|over|around|an additional) )?"
 PRICE = re.compile(
-    rf"\b(?:an?|the|The|our|year,) {_ABOUT}(?P<before>{_SUM}) (?!increase|decrease|gain|loss|of\b|in\b|charge|net)"
+    rf"\b(?:[Aa]n?|[Tt]he|[Oo]ur|year,) {_ABOUT}(?P<before>{_SUM}) (?!increase|decrease|gain|loss|of\b|in\b|charge|net)"
     r"|\b(?:(?:[Cc]ost|capex|investment|price|consideration|budget|capital)\b[^$;]{0,60}?\b(?:of|at|is|be)|valued at"
     r"|for(?: cash of)?|cost|spen[dt]|invest(?:ed|ing)?|authorized|approved|capitalized|contributed|committed)"
-    rf" {_ABOUT}(?P<after>{_SUM})|(?P<purpose>{_SUM}) to (?!\$|\d|the\b|our\b)"
+    rf" {_ABOUT}(?P<after>{_SUM})|(?P<purpose>{_SUM}) (?:to|toward) (?!\$|\d|the\b|our\b)"
 )
 _SIZE = re.compile(r"\b\d[\d,.]*[ -](?:\w+ )?(?:acre|mile|bed|room|home|unit|store|job|position|turbine|meter)s?\b")
 _SCHEDULE = re.compile(
     r"\b(?:expect|plan|schedul|target|slat|anticipat|intend|will|forecast|due)\w*\b[^;]{0,90}?"
-    r"\b(?:(?:in|by|for|through|until|during) (?:[\w-]+ ){0,5}20\d\d|(?:next|this) year)\b"
+    r"\b(?:(?:in|by|for|through|until|during) (?:[\w-]+[ -]){0,6}20\d\d|(?:next|this) year|year[ -]end|end of the year"
+    r"|be (?:\w+ )?(?:completed?|finished|operational))\b"
     r"|\b(?:multi|two|three|four|five)-year (?:\S+ ){0,3}(?:effort|project|program|plan|initiative)|\bunder ?way\b"
     r"|\b(?:to date|so far|on schedule)\b|^Work continues|\bin development\b|\d% complete"
     r"|\b(?:[Ww]e|Company) (?:(?:are|is) (?:currently |now )?[a-z-]+ing|continues? to)\b"
@@ -128,13 +132,16 @@ EXCLUDED = re.compile(
     r"|Notes|(?:senior|convertible|promissory) notes|bonds|debentures|[Ll]oans?|[Cc]redit|mortgages?|borrowings?|debt"
     r"|offering|issuance|issued|repurchas\w+|dividends?|warrants?|options|securities|[Ff]inancing|hedg\w+|swaps?"
     r"|pension|compensation|[Cc]ourt|lawsuits?|complaints?|plaintiffs?|sued|alleg\w+|litigation|patents?|settlement"
-    r"|FASB|ASU|SFAS|[Aa]ccounting|GAAP|tax|taxes|[Aa]mortization|[Dd]epreciation|goodwill|fair value|impairment"
+    r"|FASB|ASU|SFAS|[Aa]ccounting|GAAP|(?<!pre-)tax|taxes|[Aa]mortization|(?<!accelerated )[Dd]epreciation|fair value"
     r"|(?:in|de)creased?(?= (?:by |to |of |was |in )?(?:approximately )?[$\d]| primarily| due)|compared (?:to|with)"
     r"|offset|margins?|(?:[Rr]evenues?|[Ss]ales|income|earnings|expenses?) (?:was|were|grew|rose|fell|declined)"
-    r"|[Cc]ash (?:used|provided|flows?)|[Cc]apital (?:expenditures|projects)|maintenance|turnaround|supply agreement"
-    r"|base rates|backlog|awarded|competitors?|forward-looking|webcast|conference|Exhibit|capital goods|revenues?"
+    r"|[Cc]ash (?:used|provided|flows?)|[Cc]apital (?:expenditures|projects)|(?<!care and )maintenance(?! hangar| facilit)"
+    r"|turnaround|supply agreement"
+    r"|base rates|backlog|awarded|competitors?|forward-looking|webcast|conference|Exhibit|capital goods|[Rr]evenues?"
     r"|[Nn]et sales|(?:in|de)creases? (?:in|of)|[Ss]ales (?:of|from)|growth in"
-    r"|built in 19\d\d|[Ww]e (?:have )?sold (?:approximately )?[\d,.]{3,}(?= )|third-party|[Cc]osts decreased"
+    r"|built in 19\d\d|[Ww]e (?:have )?sold (?:approximately )?[\d,.]{3,}(?= )"
+    r"|third-party|[Cc]osts decreased"
     r"|construction (?:and \w+ )?(?:equipment|industry)"
-    r"|Mr|Ms|Dr|Prior to that|[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b"
+    r""
+    r"|owns|[Ll]eased|expired|restated|continue to invest|Mr|Ms|Dr|Prior to that|[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b"
 )

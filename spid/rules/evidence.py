@@ -7,8 +7,10 @@ the words at hand, and so is less sure of type and name than they are.
 import re
 from collections.abc import Iterator
 
-from spid.names import find_names, trim_name
+from spid.names import distinctive_words, find_names, trim_name
+from spid.places import FoundPlace
 from spid.rules.nouns import Noun, find_nouns, name_of
+from spid.rules.programs import hinted_type
 from spid.rules.sentence import Sentence, Sighting
 from spid.rules.verbs import is_interruption
 from spid.signs import ACTS, EXCLUDED, LOOSE_ACTS, PLAIN_ACTS, THINGS, WORKS, Signs, read_signs
@@ -22,8 +24,13 @@ _TO_A_THING = 60  # characters between an act and what it is done to
 
 _AS_AN_EVENT = re.compile(r" (?:(?:of|on) (?:the|our|its|an?|[A-Z])|at|in|is|was|will|has|began|remains)\b|\.")
 _TO_AN_OBJECT = re.compile(r" (?:(?:of|at|on|in) )?(?:(?:the|our|its) )?(?:(?:new|former) )?")
+_FROM_A_SUBJECT = re.compile(r"(?:, [^,]{5,60},| [a-z]+)? (?:is|are|was|were|will be|has been) (?:\w+ly )?| ")
 _BESIDE_THE_POINT = re.compile(r"\b(?:with|from|like|including|such as|(?:grams|tons) of) (?:the |our )?$")
-_NO_ACT = re.compile(r"building (?:in|at|is|was|and)\b|idle capacity")
+_NO_ACT = re.compile(
+    r"building(?! (?:an?|the|our|its|out|new|two|three)\b| [A-Z\d])|(?<=research and )development|idle capacity"
+    r"|(?<=[Ii]n )addition"
+)
+_RELEASES = ("launch", "introduc", "unveil")
 _CUT = re.compile(r"reduce (?:our|its) (?:\w+ )?(?:workforce|headcount)|\d[\d,]+ (?:jobs|positions)")
 _WORD = re.compile(r"[A-Za-z]+")
 _NOT_A_PROJECTS_NAME = word_set("""
@@ -31,15 +38,18 @@ _NOT_A_PROJECTS_NAME = word_set("""
     rule sector segment region psc puc
 """)
 _BEFORE_A_NAME = re.compile(
-    r"(?:^|, |\b(?:of|on|at|between|for|from|in|to|with|the|our|its|own|build|[a-z]+(?:ed|ing)|bought|sold) )$"
+    r"(?i)(?:^|, |\b(?:of|on|at|between|by|for|from|in|to|with|under|the|our|its|own|build|[a-z]+(?:ed|ing)|bought"
+    r"|sold) )$"
 )
 _OF_A_DEAL = re.compile(
     r" (?:of |with |into )?(?:(?:all|substantially all|part) of )?(?:the |our |its |an? )?"
-    r"(?P<target>(?:(?!(?:for|to|was|were|which|that|by|with|through|new|existing)\b)[\w%/-]+ ){0,6}?"
+    r"(?P<target>(?:(?!(?:for|to|was|were|which|that|by|with|under|through|new|existing)\b)[\w%/-]+ ){0,6}?"
     r"(?:business(?:es)?|subsidiary|affiliate|division|unit|operations|assets|stake"
     r"|companies|company|brand|venture|interest))\b(?! [a-z]+s\b)"
 )
-_TO_A_PARTY = re.compile(r" (?:(?:control|part|all|the assets) )?(?:of |with |into |[a-z -]{0,40}, )?(?:the )?")
+_TO_A_PARTY = re.compile(
+    r" (?:(?:control|part|all|the assets) )?(?:of |with |into |by |[a-z -]{0,40}, |an? [\w -]{0,50} from )?(?:the )?"
+)
 _FROM_A_PARTY = re.compile(r"(?:, which we| was| will| has)? ")
 _VAGUE = re.compile(
     r"\b(?:several|certain|other|various|additional|core|acquired|complementary|associated|related|strategic|non-core|own)\b"
@@ -95,7 +105,8 @@ def _deal(acts: list[re.Match[str]], signs: Signs, sentence: Sentence) -> Sighti
                 name = party if party and party in words else words if is_described else party
                 partners = (party,) if party and party != name else ()
                 return Sighting(act.start(), target.end(), "transaction", name, act[0], location, partners)
-        if (is_plain or "transaction" in sentence.words) and (signs.is_priced or signs.is_scheduled or signs.is_dated):
+        is_deal = is_plain or "transaction" in sentence.words or (act[0] in ("purchase", "sale") and signs.is_priced)
+        if is_deal and (signs.is_priced or signs.is_scheduled or signs.is_dated):
             for start, name in names:
                 is_object = start > act.start() and _TO_A_PARTY.fullmatch(text, act.end(), start)
                 is_subject = start < act.start() and _FROM_A_PARTY.fullmatch(text, start + len(name), act.start())
@@ -110,20 +121,26 @@ def _undertaking(act: re.Match[str], nouns: list[Noun], sentence: Sentence, taxo
     text, start, end = sentence.text, max(act.start() - _BEFORE, 0), act.end() + _AFTER
     nouns = [noun for noun in nouns if act.start() - _TO_A_THING < noun.end and noun.lead < act.end() + _TO_A_THING]
     near = frozenset(words_of(text[max(act.start() - _TO_A_THING, 0) : act.end() + _TO_A_THING]))
+    signs = _with_sequel(read_signs(text[start:end], sentence.filer, taxonomy.assets.last_words), sentence)
     kind = _type(act, nouns, near)
+    if not kind and _kind_of(act) in (WORKS, "facility_expansion") and signs.is_priced and signs.is_scheduled:
+        kind = hinted_type("", text) or "new_facility"
     if not kind or (kind == "closure" and is_interruption(text, *act.span())):
         return None
     noun = min(nouns, key=lambda noun: abs(noun.head - act.start()), default=None)
     name, location = name_of(noun, sentence) if noun else (None, None)
-    places = (noun and noun.place, *(place for place in sentence.places if start <= place.start < end))
-    location = next((text[place.start : place.end] for place in places if place and place.place.town), location)
+    places = [noun.place] if noun and noun.place else []
+    places += [place for place in sentence.places if start <= place.start < end and _is_a_site(place, text)]
+    location = next((text[place.start : place.end] for place in places if place.place.town), location)
     is_plural = noun is not None and text[noun.end - 1] == "s"
-    is_aimed = bool(name or location) and not is_plural  # at one named thing
+    # At one named thing. A "Store" with no town is as often a website.
+    is_aimed = bool(location or (name and not name.endswith("Store"))) and not is_plural
     if not (name or location):
         name, is_aimed = _nearest_name(act, sentence)
-    signs = _with_sequel(read_signs(text[start:end], sentence.filer, taxonomy.assets.last_words), sentence)
     signs = signs._replace(is_plain=_is_plain(act), is_named=bool(name or location))
     if kind == "product_development":
+        if not (signs.is_plain or signs.is_priced or signs.is_scheduled):
+            return None  # bringing out this year's model is routine
         signs = signs._replace(has_thing=is_aimed)  # a product needs no noun
     if not _is_convincing(signs, is_aimed):
         return None
@@ -134,11 +151,16 @@ def _undertaking(act: re.Match[str], nouns: list[Noun], sentence: Sentence, taxo
     return Sighting(*act.span(), kind, name, text[noun.start : noun.end] if noun else None, location)
 
 
+def _is_a_site(place: FoundPlace, text: str) -> bool:
+    """March and August are towns too."""
+    return bool(distinctive_words(text[place.start : place.end]))
+
+
 def _is_convincing(signs: Signs, is_aimed: bool) -> bool:
     """A name beside a loose word is routine business, unless there is a cost, a size or an end in view."""
     is_bounded = signs.is_priced or signs.is_scheduled or (signs.is_sized and signs.has_thing)
-    is_direct = is_aimed + signs.is_ours + signs.is_plain >= 2
-    return (is_bounded or is_direct) and signs.weight + signs.is_plain >= ENOUGH
+    is_direct = is_aimed + signs.is_ours + signs.is_plain >= 2 or (is_aimed and signs.is_dated)
+    return (is_bounded or is_direct) and signs.weight + signs.is_plain + is_aimed >= ENOUGH
 
 
 def _nearest_name(act: re.Match[str], sentence: Sentence) -> tuple[str | None, bool]:
@@ -152,7 +174,8 @@ def _nearest_name(act: re.Match[str], sentence: Sentence) -> tuple[str | None, b
     if not names:
         return None, False
     start, name = min(names, key=lambda each: abs(each[0] - act.start()))
-    return name, bool(_TO_AN_OBJECT.fullmatch(text, act.end(), start))
+    is_subject = _FROM_A_SUBJECT.fullmatch(text, start + len(name), act.start())
+    return name, bool(is_subject or _TO_AN_OBJECT.fullmatch(text, act.end(), start))
 
 
 def _is_plain(act: re.Match[str]) -> bool:
@@ -185,7 +208,7 @@ def _type(act: re.Match[str], nouns: list[Noun], near: frozenset[str]) -> str | 
     things += [kind for kind, words in THINGS.items() if kind != "transaction" and not near.isdisjoint(words)]
     if done in ("environmental", "restructuring"):
         return done if is_plain or done in things else None
-    if done == "product_development" and (is_plain or not things):
+    if done == "product_development" and (is_plain or not things or act[0].startswith(_RELEASES)):
         return done
     if not things:
         return ("new_facility" if done == WORKS else done) if is_plain else None
