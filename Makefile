@@ -10,7 +10,7 @@ demo: $(UV)
 	$(UV) run --locked --no-dev edgar-assets demo
 
 test: $(UV)
-	$(UV) run --locked pytest -n 3 --dist loadfile -ra
+	$(UV) run --locked pytest -n 3 --dist loadfile --no-loadscope-reorder -ra
 
 lint: $(UV)
 	$(UV) run --locked ruff check .

@@ -13,6 +13,7 @@ from uuid import uuid4
 
 import boto3
 import pytest
+import s3fs
 import sqlalchemy as sa
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -145,7 +146,12 @@ class S3(Server):
         options += ["-dir=.", "-volume.max=100", "-master.volumeSizeLimitMB=256", "-master.electionTimeout=1s"]
         return [program("weed"), "server", *options, *(f"-{name}={port}" for name, port in self.ports.items())]
 
+    def __exit__(self, *_):
+        super().__exit__()
+        s3fs.S3FileSystem.clear_instance_cache()
+
     def is_ready(self):
+        s3fs.S3FileSystem.clear_instance_cache()  # a cached client keeps the address of an earlier server
         Server.is_ready(self)
         if not self._client().list_buckets()["Buckets"]:
             self._client().create_bucket(Bucket=self.bucket)

@@ -74,7 +74,7 @@ class Workers(Generic[Job, Result]):
 
 
 def _confine(memory_mb: int, urgent: bool) -> None:
-    os.nice(0 if urgent else 10)
+    os.nice(0 if urgent else 5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     with suppress(ValueError):  # macOS refuses, and a lower hard limit may be in force already
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))

@@ -93,7 +93,10 @@ class Snapshot:
                 query = self.select(relation)
                 if as_of:
                     query = _known_by(relation, f"({query})", f"timestamptz {literal(as_of.isoformat())}")
-            yield f"create or replace {'temporary ' * temporary}view {relation.name} as {query}"
+            if temporary:  # bound once, when it is queried, rather than again for each view above it
+                yield f"create or replace temporary view {relation.name} with (defer_binding) as {query}"
+            else:
+                yield f"create or replace view {relation.name} as {query}"
 
 
 # A bare date means the end of that Eastern day, and a time with no zone is Eastern: see clock.instant.

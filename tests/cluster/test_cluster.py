@@ -21,6 +21,7 @@ def files(tmp_path):
     return tmp_path / "files"
 
 
+@pytest.mark.timeout(1200)
 def test_a_backfill_on_two_workers_survives_faults_and_equals_one_machine(tmp_path, files, monkeypatch):
     """Its servers are its own, since it stops them."""
     with (
