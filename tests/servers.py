@@ -17,11 +17,9 @@ import s3fs
 import sqlalchemy as sa
 from botocore.exceptions import BotoCoreError, ClientError
 
-SEARCH_PATH = os.pathsep.join([str(Path(__file__).parents[1] / ".tools" / "services" / "bin"), os.environ["PATH"]])
-
 
 def program(name):
-    return shutil.which(name, path=SEARCH_PATH) or pytest.skip(f"needs {name} on the PATH; .ci/run installs it")
+    return shutil.which(name) or pytest.skip(f"needs {name} on the PATH; .ci/run installs it")
 
 
 def free_port():

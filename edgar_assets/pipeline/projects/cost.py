@@ -14,7 +14,7 @@ from spid.llm.replies import ANSWERS
 from spid.taxonomy import load_taxonomy
 
 # Mean tokens sent for a filing, by the start of its form, as benchmarks/projects.py measures them.
-TOKENS_PER_FILING = {"10-K": 6700, "10-Q": 2800, "8-K": 1300}
+TOKENS_PER_FILING = {"10-K": 7300, "10-Q": 3000, "8-K": 1300}
 
 
 class ExtractionEstimate(NamedTuple):
