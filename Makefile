@@ -8,6 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE  # every command would compile the package agai
 
 demo: $(UV)
 	$(UV) run --locked --no-dev edgar-assets demo
+	@echo "  (first, to put edgar-assets on your PATH: source .venv/bin/activate)"
 
 test: $(UV)
 	$(UV) run --locked pytest -n 3 --dist loadfile --no-loadscope-reorder -ra

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from edgar_assets.errors import InputError
 from edgar_assets.pipeline.identity import Hints
+from edgar_assets.sources.tickers import as_cik
 from edgar_assets.user_csv import Row, Sheet, read_sheet
 
 _COLUMNS = {
@@ -54,9 +55,9 @@ def _parts(path: str) -> tuple[str, ...]:
 def _cik(sheet: Sheet, row: Row) -> int | None:
     if not row["cik"]:
         return None
-    if not (found := re.fullmatch(r"(?i)(?:cik)?\s*(\d{1,10})(?:\.0+)?", row["cik"])):
+    if (cik := as_cik(row["cik"])) is None:
         raise sheet.error(row, f"cik {row['cik']!r} is not a whole number of up to ten digits.")
-    return int(found[1])
+    return cik
 
 
 def _accession(sheet: Sheet, row: Row) -> str | None:
