@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -10,6 +11,7 @@ import dagster as dg
 from dagster._core.execution.backfill import BULK_ACTION_TERMINAL_STATUSES, BulkActionStatus, PartitionBackfill
 from dagster._core.instance.ref import InstanceRef
 from dagster._core.storage import tags
+from sqlalchemy.exc import DBAPIError
 
 from edgar_assets.cli.run_report import RunReport
 from edgar_assets.defs import defs
@@ -74,20 +76,30 @@ def _backfill(instance: dg.DagsterInstance, report: RunReport, keys: set[dg.Asse
     )
     instance.add_backfill(backfill)
     report.say(f"The cluster's daemon now has backfill {backfill.backfill_id}. Ctrl-C here leaves it running.")
-    shown: set[str] = set()
-    with progress("Runs finished on the cluster", None) as advance:
-        while backfill.status not in BULK_ACTION_TERMINAL_STATUSES:
-            time.sleep(2)
-            backfill = instance.get_backfill(backfill.backfill_id) or backfill
-            of_backfill = {tags.BACKFILL_ID_TAG: backfill.backfill_id}
-            for run in instance.get_runs(dg.RunsFilter(tags=of_backfill, statuses=[dg.DagsterRunStatus.SUCCESS])):
-                if run.run_id not in shown:
-                    shown.add(run.run_id)
-                    advance(1)
-                    for entry in instance.all_logs(run.run_id):
-                        report.notice(entry)
-    if backfill.status != BulkActionStatus.COMPLETED_SUCCESS:
+    if _follow(instance, report, backfill) != BulkActionStatus.COMPLETED_SUCCESS:
         report.problems.append(f"Backfill {backfill.backfill_id} did not finish. The Dagster UI has its runs' logs.")
+
+
+def _follow(instance: dg.DagsterInstance, report: RunReport, backfill: PartitionBackfill) -> BulkActionStatus:
+    """Report each run as it succeeds. The backfill outlasts a restart of PostgreSQL, and so does this."""
+    from dagster_postgres.utils import DagsterPostgresException
+
+    succeeded = dg.RunsFilter(tags={tags.BACKFILL_ID_TAG: backfill.backfill_id}, statuses=[dg.DagsterRunStatus.SUCCESS])
+    shown: set[str] = set()
+    status = backfill.status
+    with progress("Runs finished on the cluster", None) as advance:
+        while status not in BULK_ACTION_TERMINAL_STATUSES:
+            time.sleep(2)
+            with suppress(DagsterPostgresException, DBAPIError):
+                latest = instance.get_backfill(backfill.backfill_id) or backfill
+                for run in reversed(instance.get_runs(succeeded)):
+                    if run.run_id not in shown:
+                        for entry in instance.all_logs(run.run_id):
+                            report.notice(entry)
+                        shown.add(run.run_id)
+                        advance(1)
+                status = latest.status
+    return status
 
 
 def _run_config(config: Config, keys: Collection[dg.AssetKey]) -> dict[str, Any]:

@@ -60,7 +60,6 @@ def test_a_backfill_on_two_workers_survives_faults_and_equals_one_machine(tmp_pa
             with store.state.edit(f"lease:run:{killed.run_id}") as lease:
                 lease["host"] = "another machine"  # so that only its silence can tell that it is dead
             cluster.start_worker(worker)
-            edgar_assets("ingest", files, home=tmp_path / "laptop", catalog_url="", storage_url="", shards=8)
 
             running("merge")
             s3.stop()
@@ -76,5 +75,6 @@ def test_a_backfill_on_two_workers_survives_faults_and_equals_one_machine(tmp_pa
             assert instance.get_run_by_id(killed.run_id).status == dg.DagsterRunStatus.FAILURE
             assert store.ledger.states(PARSED) == {"done": len(demo.submissions())}
             assert s3.keys("dagster-logs/")
+            edgar_assets("ingest", files, home=tmp_path / "laptop", catalog_url="", storage_url="", shards=8)
             with Store(Settings(home=tmp_path / "laptop", catalog_url=None, storage_url=None)) as laptop:
                 assert contents(store) == contents(laptop)

@@ -31,7 +31,7 @@ def work(files):
 
 
 def say(step):
-    print(step, flush=True)
+    os.write(1, f"{step}\n".encode())  # one write, so that a kill never leaves half a line
 
 
 if __name__ == "__main__":
