@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from edgar_assets.demo import books
+from edgar_assets.demo import books, manager
 from edgar_assets.demo.sample import COMPANIES, Filing, filings_of
 
 NOTICE = "Invented sample for the edgar-assets demo. The company, its figures and its projects do not exist."
@@ -41,9 +41,8 @@ class Tagger:
     def number(self, line: books.Line, column: books.Column, segment: str | None = None) -> Markup:
         printed = column.values[line.name]
         scale, decimals = (0, 2) if line.unit == "USD/shares" else (3, -3)
-        self.facts[Fact(line.concept, Context(column.start, column.end, segment), line.unit, printed * 10**scale)] = (
-            None
-        )
+        fact = Fact(line.concept, Context(column.start, column.end, segment), line.unit, printed * 10**scale)
+        self.facts[fact] = None
         return Markup(
             '<ix:nonFraction name="us-gaap:{}" contextRef="{}" unitRef="{}" decimals="{}" scale="{}" '
             'format="ixt:num-dot-decimal"{}>{:,}</ix:nonFraction>'
@@ -66,6 +65,31 @@ class Written(NamedTuple):
 
 @cache
 def written() -> tuple[Written, ...]:
+    return tuple(_write(filing) for company in COMPANIES for filing in filings_of(company))
+
+
+def holdings_report(report: manager.Report) -> bytes:
+    return _render("13F.txt", manager=manager, report=report)
+
+
+def submissions() -> dict[str, bytes]:
+    """Every complete submission text file, by accession number."""
+    of_companies = {each.filing.accession: each.body for each in written()}
+    return of_companies | {report.accession: holdings_report(report) for report in manager.REPORTS}
+
+
+def _write(filing: Filing) -> Written:
+    tagger = Tagger()
+    body = _render("submission.txt", filing=filing, company=filing.company, books=books.Books(filing), tagger=tagger)
+    return Written(filing, body, tuple(tagger.facts))
+
+
+def _render(template: str, **values: object) -> bytes:
+    return _templates().get_template(template).render(values).encode("ascii", "xmlcharrefreplace")
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0]),
         autoescape=True,
@@ -77,17 +101,4 @@ def written() -> tuple[Written, ...]:
     templates.filters["day"] = lambda day: f"{day:%B} {day.day}, {day.year}"
     templates.filters["millions"] = lambda thousands: f"${thousands / 1000:,.1f} million"
     templates.globals.update(NOTICE=NOTICE, lines=books)
-
-    def write(filing: Filing) -> Written:
-        tagger = Tagger()
-        text = templates.get_template("submission.txt").render(
-            filing=filing, company=filing.company, books=books.Books(filing), tagger=tagger
-        )
-        return Written(filing, text.encode("ascii", "xmlcharrefreplace"), tuple(tagger.facts))
-
-    return tuple(write(filing) for company in COMPANIES for filing in filings_of(company))
-
-
-def submissions() -> dict[str, bytes]:
-    """Every complete submission text file, by accession number."""
-    return {each.filing.accession: each.body for each in written()}
+    return templates

@@ -1,75 +1,77 @@
-"""The sample as the SEC would lay it out: ticker lists, submissions and companyfacts JSON, and the Archives."""
+"""The sample as the SEC would lay it out: the ticker list, submissions and companyfacts JSON, and the Archives."""
 
 import json
-from datetime import UTC
-from typing import Any
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
 
-from edgar_assets.demo.documents import NOTICE, Written, written
+from edgar_assets.demo import manager
+from edgar_assets.demo.documents import NOTICE, Written, holdings_report, written
 from edgar_assets.demo.sample import COMPANIES, Company
+
+
+class _Listed(NamedTuple):
+    accession: str
+    form: str
+    accepted: datetime
+    period_end: date
+    filename: str
+    body: bytes
 
 
 def sec_files() -> dict[str, bytes]:
     """Bodies by path."""
-    documents: dict[str, Any] = {
-        "/files/company_tickers.json": {
-            str(index): {"cik_str": company.cik, "ticker": company.ticker, "title": company.name}
-            for index, company in enumerate(COMPANIES)
-        },
-        "/files/company_tickers_exchange.json": {
-            "fields": ["cik", "name", "ticker", "exchange"],
-            "data": [[company.cik, company.name, company.ticker, "NYSE"] for company in COMPANIES],
-        },
-    }
-    files = {}
+    tickers = [{"cik_str": each.cik, "ticker": each.ticker, "title": each.name} for each in COMPANIES]
+    files = {"/files/company_tickers.json": _json(dict(enumerate(tickers)))}
     for company in COMPANIES:
         own = [each for each in written() if each.filing.company is company]
-        documents[f"/submissions/CIK{company.cik:010}.json"] = _submissions(company, own)
-        documents[f"/api/xbrl/companyfacts/CIK{company.cik:010}.json"] = _companyfacts(company, own)
-        for filing, body, _ in own:
-            folder, name = f"/Archives/edgar/data/{company.cik}", f"{filing.accession}.txt"
-            files[f"{folder}/{name}"] = files[f"{folder}/{filing.accession.replace('-', '')}/{name}"] = body
-    return files | {path: json.dumps(document).encode() for path, document in documents.items()}
+        listed = [
+            _Listed(filing.accession, filing.form, filing.accepted, filing.period_end, filing.filename, body)
+            for filing, body, _ in own
+        ]
+        files |= _filer_files(company.cik, _header(company), listed)
+        files[f"/api/xbrl/companyfacts/CIK{company.cik:010}.json"] = _json(_companyfacts(company, own))
+    reports = [
+        _Listed(each.accession, manager.FORM, each.accepted, each.period_end, "primary_doc.xml", holdings_report(each))
+        for each in manager.REPORTS
+    ]
+    return files | _filer_files(manager.CIK, {"name": manager.NAME, "entityType": "other"}, reports)
 
 
-def _submissions(company: Company, own: list[Written]) -> dict[str, Any]:
+def _filer_files(cik: int, header: dict[str, Any], listed: list[_Listed]) -> dict[str, bytes]:
     rows = [
         {
-            "accessionNumber": filing.accession,
-            "filingDate": filing.day.isoformat(),
-            "reportDate": filing.period_end.isoformat(),
-            "acceptanceDateTime": f"{filing.accepted.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z",
-            "act": "" if filing.trade else "34",
-            "form": filing.form,
-            "fileNumber": "",
-            "filmNumber": "",
-            "items": ",".join(filing.items),
-            "core_type": filing.form,
-            "size": len(body),
-            "isXBRL": int(not filing.trade),
-            "isInlineXBRL": int(not filing.trade),
-            "primaryDocument": f"xslF345X05/{filing.filename}" if filing.trade else filing.filename,
-            "primaryDocDescription": filing.form,
+            "accessionNumber": each.accession,
+            "filingDate": each.accepted.date().isoformat(),
+            "reportDate": each.period_end.isoformat(),
+            "acceptanceDateTime": f"{each.accepted.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z",
+            "form": each.form,
+            "size": len(each.body),
+            "isXBRL": int(b"<XBRL>" in each.body),
+            "primaryDocument": each.filename,
         }
-        for filing, body, _ in reversed(own)
+        for each in reversed(listed)
     ]
-    address = {"street1": "1 Sample Way", "city": company.city, "stateOrCountry": company.state, "zipCode": "00000"}
+    recent = {name: [row[name] for row in rows] for name in rows[0]}
+    submissions = {"cik": f"{cik:010}", "description": NOTICE, **header, "filings": {"recent": recent, "files": []}}
+    return {f"/submissions/CIK{cik:010}.json": _json(submissions)} | {
+        f"/Archives/edgar/data/{cik}/{each.accession.replace('-', '')}/{each.accession}.txt": each.body
+        for each in listed
+    }
+
+
+def _header(company: Company) -> dict[str, Any]:
     return {
-        "cik": f"{company.cik:010}",
+        "name": company.name,
         "entityType": "operating",
         "sic": company.sic,
         "sicDescription": company.industry,
-        "name": company.name,
         "tickers": [company.ticker],
         "exchanges": ["NYSE"],
         "ein": "000000000",
-        "lei": None,
-        "description": NOTICE,
         "category": "Large accelerated filer",
         "fiscalYearEnd": f"{company.quarter_end(3):%m%d}",
         "stateOfIncorporation": "DE",
-        "addresses": {"mailing": address, "business": address},
-        "formerNames": [],
-        "filings": {"recent": {name: [row[name] for row in rows] for name in rows[0]}, "files": []},
+        "addresses": {"business": {"city": company.city, "stateOrCountry": company.state}},
     }
 
 
@@ -92,3 +94,7 @@ def _companyfacts(company: Company, own: list[Written]) -> dict[str, Any]:
                     }
                 )
     return {"cik": company.cik, "entityName": company.name, "facts": {"us-gaap": concepts}}
+
+
+def _json(document: object) -> bytes:
+    return json.dumps(document).encode()

@@ -1,4 +1,3 @@
-import json
 from collections import Counter
 
 import httpx
@@ -7,6 +6,7 @@ from lxml import etree
 
 from edgar_assets import demo
 from edgar_assets.clock import EASTERN
+from edgar_assets.demo import manager
 from edgar_assets.demo.documents import NOTICE, written
 
 REVENUE = "RevenueFromContractWithCustomerExcludingAssessedTax"
@@ -20,8 +20,8 @@ def test_every_document_says_that_it_is_invented():
 
 def test_each_company_has_three_years_of_reports():
     forms = Counter(each.filing.form for each in written())
-    assert set(forms) == set(demo.FORMS)
-    assert (forms["10-K"], forms["10-Q"]) == (3 * len(demo.TICKERS), 9 * len(demo.TICKERS))
+    assert {*forms, manager.FORM} == set(demo.FORMS)
+    assert (forms["10-K"], forms["10-Q"]) == (9, 27)
     assert all(each.filing.accepted.astimezone(EASTERN).weekday() < 5 for each in written())
 
 
@@ -62,10 +62,9 @@ def sec():
 
 
 def test_every_listed_filing_is_served(sec):
-    served = {}
-    for company in sec.get("/files/company_tickers.json").json().values():
-        cik = company["cik_str"]
-        assert json.loads(sec.get(f"/api/xbrl/companyfacts/CIK{cik:010}.json").content)["facts"]["us-gaap"][REVENUE]
+    served, ciks = {}, [company["cik_str"] for company in sec.get("/files/company_tickers.json").json().values()]
+    assert all(sec.get(f"/api/xbrl/companyfacts/CIK{cik:010}.json").json()["facts"]["us-gaap"][REVENUE] for cik in ciks)
+    for cik in (*ciks, manager.CIK):
         for accession in sec.get(f"/submissions/CIK{cik:010}.json").json()["filings"]["recent"]["accessionNumber"]:
             path = f"/Archives/edgar/data/{cik}/{accession.replace('-', '')}/{accession}.txt"
             served[accession] = sec.get(path).content
@@ -75,3 +74,9 @@ def test_every_listed_filing_is_served(sec):
 def test_missing_files_are_refused_as_at_the_sec(sec):
     assert sec.get("/Archives/edgar/data/1/none.txt").status_code == 403
     assert "NoSuchKey" in sec.get("/submissions/CIK0000000001.json").text
+
+
+def test_the_managers_holdings_add_up_to_its_cover(demo_store):
+    rows = demo_store.query("select period_end, sum(value_usd) from holdings group by all order by all").rows()
+    assert rows == [(each.period_end, sum(position.value for position in each.positions)) for each in manager.REPORTS]
+    assert demo_store.query("from quality_findings where cik = ?", [manager.CIK]).is_empty()
