@@ -10,8 +10,3 @@ models:
     +materialized: table
     staging:
       +materialized: view
-
-# A test's failing rows are kept, and only the companies that they name are held back from the store.
-data_tests:
-  +severity: warn
-  +store_failures: true

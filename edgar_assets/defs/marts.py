@@ -1,65 +1,62 @@
 """The dbt models as assets, and their tests as asset checks."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import dagster as dg
-from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
 from edgar_assets.defs.common import PROJECTS, StoreParam
-from edgar_assets.pipeline.marts.project import load_project
+from edgar_assets.pipeline.marts.project import Model, load_project
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import needed_by
 from edgar_assets.store.tables.corpus import PARSED
 
 _project = load_project()
-_DBT_ID = "dagster_dbt/unique_id"
 
 
-class Translator(DagsterDbtTranslator):
-    def get_asset_spec(self, manifest: Mapping[str, Any], unique_id: str, project: DbtProject | None) -> dg.AssetSpec:
-        """A model depends on the assets that fill the tables it reads, which bear the names of their stages."""
-        spec = super().get_asset_spec(manifest, unique_id, project)
-        if unique_id not in manifest["nodes"]:
-            return spec
-        node, parents = manifest["nodes"][unique_id], manifest["parent_map"][unique_id]
-        read = needed_by(" ".join(source.name for source in _project.sources(parents)))
-        stages = {table.stage for table in read if isinstance(table, Table)}
-        deps = {"merge" if stage is PARSED else stage.name for stage in stages}
-        deps |= {manifest["nodes"][parent]["name"] for parent in parents if parent in manifest["nodes"]}
-        of_projects = "projects" in node["fqn"][1:-1]
-        return spec.replace_attributes(
-            deps=sorted(deps), group_name="projects" if of_projects else "numbers", tags=PROJECTS if of_projects else {}
-        )
-
-    def get_description(self, dbt_resource_props: Mapping[str, Any]) -> str:
-        return str(dbt_resource_props["description"])
+def _spec(model: Model) -> dg.AssetSpec:
+    """A model depends on the assets that fill the tables it reads, which bear the names of their stages."""
+    read = needed_by(" ".join(source.name for source in model.sources))
+    stages = {"merge" if table.stage is PARSED else table.stage.name for table in read if isinstance(table, Table)}
+    of_projects = model.folder == "projects"
+    return dg.AssetSpec(
+        model.name,
+        description=model.description,
+        deps=[*sorted(stages), *(parent.name for parent in model.parents)],
+        group_name="projects" if of_projects else "numbers",
+        tags=PROJECTS if of_projects else {},
+        kinds={"dbt", "duckdb"},
+        metadata={"sql": dg.MetadataValue.md(f"```sql\n{model.sql.strip()}\n```")},
+    )
 
 
-@dbt_assets(manifest=_project.manifest, dagster_dbt_translator=Translator())
+@dg.multi_asset(
+    specs=[_spec(model) for model in _project.models],
+    check_specs=[dg.AssetCheckSpec(check.name, asset=check.model.name) for check in _project.checks],
+    can_subset=True,
+)
 def marts(
     context: dg.AssetExecutionContext, store: StoreParam
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    from edgar_assets.pipeline.marts.build import build_marts
+    from edgar_assets.pipeline.marts.build import build_marts, failure_reason
 
-    models = {context.assets_def.get_asset_spec(key).metadata[_DBT_ID]: key for key in context.selected_asset_keys}
-    outcome = build_marts(store, models)
+    models = [model for model in _project.models if dg.AssetKey(model.name) in context.selected_asset_keys]
+    outcome = build_marts(store, [model.name for model in models])
     store.publish()
     summary = {"companies": len(outcome.companies), "failed": len(outcome.held_back)}
-    for model in sorted(models, key=lambda each: len(_project.upstream([each]))):  # parents first, as Dagster requires
-        table = _project.marts.get(model)
-        rows = {"dagster/row_count": store.count(table)[table.name]} if table else {}
-        yield dg.MaterializeResult(asset_key=models[model], metadata=summary | rows)
+    totals = store.count(*(model.table for model in models if model.table))
+    for model in models:
+        rows = {"dagster/row_count": totals[model.table.name]} if model.table else {}
+        yield dg.MaterializeResult(asset_key=model.name, metadata=summary | rows)
     # A company that an earlier build held back keeps its test failing until it has been rebuilt.
-    stages = {table.stage for table in _project.marts.values()}
+    stages = {model.table.stage for model in _project.models if model.table}
     failed = [unit for stage in stages for unit in store.ledger.failures(stage)]
-    for check in context.assets_def.check_specs:
-        if check.key in context.selected_asset_check_keys:
-            held = [unit.key for unit in failed if f" {check.name} " in (unit.reason or "")]
+    for check in _project.checks:
+        if dg.AssetCheckKey(dg.AssetKey(check.model.name), check.name) in context.selected_asset_check_keys:
+            held = [unit.key for unit in failed if unit.reason == failure_reason(check)]
             yield dg.AssetCheckResult(
-                asset_key=check.asset_key,
+                asset_key=check.model.name,
                 check_name=check.name,
                 passed=not held,
                 description=f"Held back from the marts: {', '.join(held[:20])}." if held else None,
-                metadata={"failing_rows": outcome.failures[check.metadata[_DBT_ID]]},
+                metadata={"failing_rows": outcome.failing_rows[check.name]},
             )

@@ -1,7 +1,6 @@
 {{ config(alias="derived_metric_versions") }}
 
 {% set definitions = source("definitions", "formulas") %}
-{% set formulas = run_query("select metric, expression from " ~ definitions) if execute else [] %}
 {% set series = "company_id, metric, period_start, period_end" %}
 {% set result = "company_id, formula, period_start, period_end" %}
 
@@ -78,14 +77,7 @@ gathered as (
 ),
 
 computed as (
-    select
-        *,
-        case
-            when len(currencies) > 1 then null
-            {% for formula in formulas -%}
-            when formula = '{{ formula.metric }}' then {{ formula.expression }}
-            {% endfor -%}
-        end::double as value
+    select *, if(len(currencies) > 1, null, {{ definitions.schema }}.result(formula, operand, days)) as value
     from gathered
     window in_time as (partition by {{ result }} order by moment)
     qualify row_number() over in_time = 1 or value is distinct from lag(value) over in_time

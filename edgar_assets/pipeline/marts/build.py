@@ -2,24 +2,25 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
 
 import duckdb
 import pyarrow as pa
 
+from edgar_assets.errors import RunError
 from edgar_assets.pipeline.marts import definitions
-from edgar_assets.pipeline.marts.project import DATABASE, STORE_SCHEMA, Project, load_project
+from edgar_assets.pipeline.marts.project import STORE_SCHEMA, Check, Model, load_project
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.ledger import Unit, digest_of
 from edgar_assets.store.publish import open_duckdb
-from edgar_assets.store.schema import Relation, Stage
+from edgar_assets.store.schema import Stage, Table
 
-COMPANIES_PER_BUILD = 150
+COMPANIES_PER_BUILD = 200
+MEMORY_LIMIT = "2GB"  # beyond it, work spills to a temporary folder
 
 # Only what the models can use is copied, which of `facts` is about a tenth.
 _COPIED = {
@@ -35,101 +36,106 @@ _COPIED = {
 @dataclass
 class Outcome:
     companies: set[str] = field(default_factory=set)  # brought up to date
-    held_back: set[str] = field(default_factory=set)  # companies that failed a test
-    failures: Counter[str] = field(default_factory=Counter)  # failing rows, by the id of each test that ran
+    held_back: set[str] = field(default_factory=set)  # companies that failed a test, or broke a model
+    failing_rows: Counter[str] = field(default_factory=Counter)  # by the name of the test
 
 
-def build_marts(store: Store, models: Collection[str] | None = None) -> Outcome:
-    """Bring up to date the marts that use these dbt models, or all. With nothing pending, dbt is not started."""
-    project = load_project()
+def build_marts(store: Store, names: Collection[str] | None = None) -> Outcome:
+    """Bring up to date the marts that use the dbt models of these names, or all."""
+    project, outcome = load_project(), Outcome()
     defined = definitions.load_definitions(store.settings.metrics_file)
-    build = _Build(store, project, defined)
+    marts = {model: model.table.stage for model in project.models if model.table}
     with store.leases.hold("dbt"):
-        pending: dict[Stage, list[Unit]] = {}
-        for stage in dict.fromkeys(table.stage for table in project.marts.values()):
-            nodes = build.nodes(stage)
-            if models is None or nodes.intersection(models):
-                given = [rows for name, rows in defined.items() if any(node.endswith(f".{name}") for node in nodes)]
-                pending[stage] = store.ledger.pending(stage, digest_of(project.version(nodes), given))
-        companies = sorted({unit.key for units in pending.values() for unit in units})
-        with progress("Building marts", len(companies)) as advance:
-            for some in map(set, in_slices(companies, COMPANIES_PER_BUILD)):
-                work = {stage: [unit for unit in units if unit.key in some] for stage, units in pending.items()}
-                build.run({stage: units for stage, units in work.items() if units})
-                advance(len(some))
-    return build.outcome
+        for stage in dict.fromkeys(marts.values()):
+            models = project.needed_for(mart for mart in marts if marts[mart] is stage)
+            if names is None or any(model.name in names for model in models):
+                checks = [check for check in project.checks if check.model in models]
+                given = {name: defined[name] for model in models for name in model.definitions}
+                _Build(store, stage, models, checks, given, outcome).run()
+    return outcome
+
+
+def failure_reason(check: Check) -> str:
+    return f"The dbt test {check.name} failed."
 
 
 @dataclass
 class _Build:
+    """The work of one stage."""
+
     store: Store
-    project: Project
+    stage: Stage
+    models: list[Model]
+    checks: list[Check]
     defined: dict[str, definitions.Rows]
-    outcome: Outcome = field(default_factory=Outcome)
+    outcome: Outcome
 
-    def marts(self, stage: Stage) -> list[str]:
-        return [node for node, table in self.project.marts.items() if table.stage is stage]
+    def run(self) -> None:
+        version = digest_of(sorted(model.sql for model in self.models), sorted(self.defined.items()))
+        pending = self.store.ledger.pending(self.stage, version)
+        with progress("Building marts", len(pending)) as advance:
+            for units in in_slices(pending, COMPANIES_PER_BUILD):
+                self._commit(units)
+                advance(len(units))
 
-    def nodes(self, stage: Stage) -> set[str]:
-        return self.project.upstream(self.marts(stage))
+    def _commit(self, units: Sequence[Unit]) -> None:
+        try:
+            rows, reasons = self._build([unit.key for unit in units])
+        except (duckdb.DataError, duckdb.OutOfMemoryException) as error:
+            if len(units) > 1:  # halve the batch until the company at fault is alone
+                self._commit(units[: len(units) // 2])
+                self._commit(units[len(units) // 2 :])
+                return
+            rows, reasons = {}, {units[0].key: f"Its marts cannot be computed: {str(error).splitlines()[0]}"}
+        except duckdb.Error as error:
+            raise RunError(f"The marts could not be built, and are as they were. {error}") from error
+        done = [
+            replace(unit, state="failed", reason=reasons[unit.key]) if unit.key in reasons else unit for unit in units
+        ]
+        self.store.commit(self.stage, done, rows)
+        self.outcome.companies.update(unit.key for unit in units if unit.key not in reasons)
+        self.outcome.held_back.update(reasons)
 
-    def run(self, work: dict[Stage, list[Unit]]) -> None:
-        with tempfile.TemporaryDirectory(prefix="edgar-assets-dbt-") as folder:
-            path = Path(folder, DATABASE)
-            with open_duckdb(self.store.storage, path) as db:
-                with_input = self._copy_inputs(db, work)
-            marts = [node for stage in with_input for node in self.marts(stage)]
-            results = self.project.build(Path(folder), marts) if marts else []
-            tests = [result for result in results if result["unique_id"].startswith("test.")]
-            self.outcome.failures.update({test["unique_id"]: test["failures"] or 0 for test in tests})
-            with open_duckdb(self.store.storage, path, read_only=True) as db:
-                for stage, units in work.items():
-                    self._commit(db, stage, units, tests, is_built=stage in with_input)
+    def _build(self, companies: list[str]) -> tuple[dict[Table, pa.Table], dict[str, str]]:
+        """The rows of the companies that pass the tests, and why each of the others does not."""
+        with self._database() as db:
+            if not self._copy_sources(db, companies):
+                return {}, {}
+            for model in self.models:
+                db.execute(f"create {model.materialized} {model.relation} as {model.sql}")
+            reasons = {
+                company: failure_reason(check)
+                for check in self.checks
+                for company in self._failing(db, check, companies)
+            }
+            passed = "from {} where not list_contains(?::varchar[], company_id)"
+            return {
+                model.table: db.sql(passed.format(model.relation), params=[list(reasons)]).to_arrow_table()
+                for model in self.models
+                if model.table
+            }, reasons
 
-    def _copy_inputs(self, db: duckdb.DuckDBPyConnection, work: dict[Stage, list[Unit]]) -> list[Stage]:
-        """Returns the stages that have any. dbt reads copies, so it needs no access to the store, which may be S3."""
-        db.execute(f"create schema {STORE_SCHEMA}; create schema {definitions.SCHEMA}")
-        for name, rows in self.defined.items():
-            db.from_arrow(pa.Table.from_pylist(rows)).create(f"{definitions.SCHEMA}.{name}")
-        readers: dict[Relation, list[Stage]] = {}
-        for stage in work:
-            for relation in self.project.sources(self.nodes(stage)):
-                readers.setdefault(relation, []).append(stage)
-        with_input = set()
-        for relation, stages in readers.items():
-            companies = sorted({unit.key for stage in stages for unit in work[stage]})
-            with db.cursor() as copier:
-                self.store.attach(copier, relation.name, companies=companies)
-                query = _COPIED.get(relation.name, f"from {relation.name}")
-                if copier.execute(f"create table {STORE_SCHEMA}.{relation.name} as {query}").fetchall()[0][0]:
-                    with_input.update(stages)
-        return [stage for stage in work if stage in with_input]
+    @contextmanager
+    def _database(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with tempfile.TemporaryDirectory(prefix="edgar-assets-marts-") as spill, open_duckdb(self.store.storage) as db:
+            db.execute("set temp_directory = ?", [spill])
+            db.execute("set memory_limit = ?", [MEMORY_LIMIT])
+            db.execute(f"create schema {STORE_SCHEMA}")
+            definitions.create_in(db, self.defined)
+            yield db
 
-    def _commit(
-        self,
-        db: duckdb.DuckDBPyConnection,
-        stage: Stage,
-        units: Sequence[Unit],
-        tests: list[dict[str, Any]],
-        *,
-        is_built: bool,
-    ) -> None:
-        reasons: dict[str, str] = {}
-        for test in (self.project.manifest["nodes"][test["unique_id"]] for test in tests if test["failures"]):
-            if self.nodes(stage).issuperset(test["depends_on"]["nodes"]):
-                failing = db.sql(f"from {test['relation_name']}")
-                named = failing.select("company_id").distinct().fetchall() if "company_id" in failing.columns else None
-                for company in [unit.key for unit in units] if named is None else [row[0] for row in named]:
-                    reasons[company] = f"The dbt test {test['name']} failed."
-        passed = [unit.key for unit in units if unit.key not in reasons]
-        rows = {
-            table: db.sql(
-                f"from main.{table.name} where company_id in (select unnest(?::varchar[]))", params=[passed]
-            ).to_arrow_table()
-            for table in self.project.marts.values()
-            if table.stage is stage and is_built
-        }
-        done = [replace(u, state="failed", reason=reasons[u.key]) if u.key in reasons else u for u in units]
-        self.store.commit(stage, done, rows)
-        self.outcome.companies.update(passed)
-        self.outcome.held_back.update(unit.key for unit in units if unit.key in reasons)
+    def _copy_sources(self, db: duckdb.DuckDBPyConnection, companies: list[str]) -> int:
+        """Returns the number of rows. The store's views get a connection of their own, as models share their names."""
+        names = sorted({source.name for model in self.models for source in model.sources})
+        with db.cursor() as copier:
+            self.store.attach(copier, " ".join(names), companies=companies)
+            copies = (f"create table {STORE_SCHEMA}.{name} as {_COPIED.get(name, f'from {name}')}" for name in names)
+            return sum(copier.execute(copy).fetchall()[0][0] for copy in copies)
+
+    def _failing(self, db: duckdb.DuckDBPyConnection, check: Check, companies: list[str]) -> list[str]:
+        """The companies that a test's rows name, or all if its rows name none."""
+        rows = db.sql(check.sql).to_arrow_table()
+        self.outcome.failing_rows[check.name] += len(rows)
+        if "company_id" in rows.column_names:
+            return list(map(str, rows["company_id"].unique().to_pylist()))
+        return companies if len(rows) else []

@@ -10,6 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import duckdb
+import pyarrow as pa
+
 import dbt_project
 from edgar_assets.errors import ConfigurationError
 
@@ -41,6 +44,15 @@ def load_definitions(metrics_file: Path | None = None) -> dict[str, Rows]:
                 terms += [line | {"role": role, "rank": rank} | term for term in _terms(text)]
     formulas = _formulas(metrics_file or FOLDER / "metrics.toml", {line["metric"]: line["statement"] for line in lines})
     return dict(zip(NAMES, (lines, terms, formulas), strict=True))
+
+
+def create_in(db: duckdb.DuckDBPyConnection, defined: dict[str, Rows]) -> None:
+    """Make the tables, and with the formulas a macro that computes any of them from a map of its operands."""
+    db.execute(f"create schema {SCHEMA}")
+    for name, rows in defined.items():
+        db.from_arrow(pa.Table.from_pylist(rows)).create(f"{SCHEMA}.{name}")
+    if cases := " ".join(f"when '{row['metric']}' then {row['expression']}" for row in defined.get("formulas", ())):
+        db.execute(f"create macro {SCHEMA}.result(formula, operand, days) as case formula {cases} end")
 
 
 def _read(path: Path) -> dict[str, Any]:

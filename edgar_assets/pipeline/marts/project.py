@@ -1,14 +1,14 @@
-"""The dbt project made ready to run: copied out of the package, given its generated files, and parsed once."""
+"""The dbt project, compiled to SQL. Starting dbt takes seconds, so that is done once and kept in the user's cache."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -23,80 +23,121 @@ from edgar_assets.store.schema import Relation, Table
 from edgar_assets.store.tables import RELATIONS, TABLES, named_in
 
 STORE_SCHEMA = "store"
-DATABASE = "marts.duckdb"  # as profiles.yml names it
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    description: str
+    folder: str
+    relation: str  # its name in the database, quoted
+    materialized: str  # table or view
+    sql: str
+    parents: tuple["Model", ...]
+    sources: tuple[Relation, ...]  # what it reads of the store
+    definitions: tuple[str, ...]  # and of `definitions.NAMES`
+    table: Table | None  # the declared table that it fills, if it is a mart
+
+
+@dataclass(frozen=True)
+class Check:
+    """A dbt test: a query for rows that should not exist."""
+
+    name: str
+    sql: str
+    model: Model  # the last one built of those that it reads
 
 
 @dataclass(frozen=True)
 class Project:
-    folder: Path
-    manifest: dict[str, Any]
+    models: list[Model]  # parents first
+    checks: list[Check]
 
-    @property
-    def marts(self) -> dict[str, Table]:
-        """The models that fill a declared table, by id. The table's name is the model's alias."""
-        models = (node for node in self.manifest["nodes"].values() if node["resource_type"] == "model")
-        return {node["unique_id"]: TABLES[node["alias"]] for node in models if node["alias"] in TABLES}
-
-    def upstream(self, ids: Iterable[str]) -> set[str]:
-        """These nodes, and all that they are built from."""
-        return {each for node in ids for each in (node, *self.upstream(self.manifest["parent_map"][node]))}
-
-    def sources(self, ids: Iterable[str]) -> list[Relation]:
-        """The relations of the store among these nodes."""
-        found = (self.manifest["sources"][each] for each in sorted(ids) if each in self.manifest["sources"])
-        return [RELATIONS[source["name"]] for source in found if source["source_name"] == STORE_SCHEMA]
-
-    def version(self, ids: Iterable[str]) -> str:
-        """Changes with the code of these nodes, and with the macros."""
-        code = sorted(self.manifest["nodes"][each]["raw_code"] for each in ids if each in self.manifest["nodes"])
-        return digest_of(code, [path.read_text("utf-8") for path in sorted(self.folder.glob("macros/*.sql"))])
-
-    def build(self, workspace: Path, ids: Iterable[str]) -> list[dict[str, Any]]:
-        """Build these models in the workspace's database, and test them. Returns dbt's result for each node."""
-        (workspace / "target").mkdir()
-        shutil.copy(self.folder / "target" / "partial_parse.msgpack", workspace / "target")
-        names = (self.manifest["nodes"][each]["name"] for each in ids)
-        _dbt(self.folder, workspace, "build", "--indirect-selection=cautious", "--select", *(f"+{n}" for n in names))
-        return list(json.loads((workspace / "target" / "run_results.json").read_bytes())["results"])
+    def needed_for(self, wanted: Iterable[Model]) -> list[Model]:
+        """These models and all that they are built from, parents first."""
+        needed = set(wanted)
+        for model in reversed(self.models):
+            if model in needed:
+                needed.update(model.parents)
+        return [model for model in self.models if model in needed]
 
 
 @cache
 def load_project() -> Project:
-    """The parsed project, from the user's cache folder if its files and dbt are as they were."""
     files = _files()
     name = digest_of(sorted(files.items()), version("dbt-core"), version("dbt-duckdb"))
     try:
-        return _prepare(user_cache_path("edgar-assets") / "dbt" / name, files)
+        manifest = _cached_manifest(files, user_cache_path("edgar-assets") / "dbt" / f"{name}.json")
     except OSError:  # no home folder that can be written to, as in some containers
-        return _prepare(Path(tempfile.mkdtemp(prefix="edgar-assets-"), name), files)
+        manifest = _compile(files)
+    return _project(json.loads(manifest))
 
 
-def _prepare(folder: Path, files: dict[str, str]) -> Project:
-    manifest = folder / "manifest.json"
-    if not manifest.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock"):
-            if not manifest.exists():
-                for name, text in files.items():
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / name).write_text(text, "utf-8")
-                _dbt(folder, folder, "parse")
-                (folder / "target" / "manifest.json").replace(manifest)
-    return Project(folder, json.loads(manifest.read_bytes()))
+def _project(manifest: dict[str, Any]) -> Project:
+    models: dict[str, Model] = {}
+    checks = []
+    for node_id in TopologicalSorter(manifest["parent_map"]).static_order():
+        if not (node := manifest["nodes"].get(node_id)):
+            continue
+        read = manifest["parent_map"][node_id]
+        parents = tuple(model for model_id, model in models.items() if model_id in read)
+        sources = [source for source_id, source in manifest["sources"].items() if source_id in read]
+        if node["resource_type"] == "test":
+            checks.append(Check(node["name"], node["compiled_code"], parents[-1]))
+            continue
+        models[node_id] = Model(
+            name=node["name"],
+            description=node["description"],
+            folder=node["fqn"][1],
+            relation=node["relation_name"],
+            materialized=node["config"]["materialized"],
+            sql=node["compiled_code"],
+            parents=parents,
+            sources=tuple(RELATIONS[each["name"]] for each in sources if each["source_name"] == STORE_SCHEMA),
+            definitions=tuple(each["name"] for each in sources if each["source_name"] == definitions.SCHEMA),
+            table=TABLES.get(node["alias"]),
+        )
+    return Project(list(models.values()), checks)
+
+
+def _cached_manifest(files: dict[str, str], path: Path) -> bytes:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.parent / ".lock"):
+            if not path.exists():
+                draft = path.with_suffix(".new")
+                draft.write_bytes(_compile(files))
+                draft.replace(path)
+    return path.read_bytes()
+
+
+def _compile(files: dict[str, str]) -> bytes:
+    """dbt keeps global state, so it gets a process. The user's own dbt settings stay out."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", "compile", "--no-populate-cache", "--quiet"]
+    with tempfile.TemporaryDirectory(prefix="edgar-assets-dbt-") as folder:
+        for name, text in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(text, "utf-8")
+        done = subprocess.run(command, cwd=folder, env=environment | {"DO_NOT_TRACK": "1"}, capture_output=True)
+        if done.returncode:
+            output = (done.stdout + done.stderr).decode(errors="replace").strip()
+            raise RunError(f"dbt cannot compile its project.\n{output[-3000:]}")
+        return Path(folder, "target", "manifest.json").read_bytes()
 
 
 def _files() -> dict[str, str]:
+    """The project's files, and one more with what the store declares: sources, descriptions and tests of keys."""
     paths = (path for path in definitions.FOLDER.rglob("*") if path.suffix in (".sql", ".yml"))
     files = {path.relative_to(definitions.FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
-    models = {Path(name).stem: sql for name, sql in files.items() if name.startswith("models/") and name[-4:] == ".sql"}
-    read = named_in(" ".join(models.values()))
+    models = {Path(name).stem: sql for name, sql in files.items() if name.startswith("models/") and ".sql" in name}
     declared = {
         "sources": [
-            {"name": STORE_SCHEMA, "tables": [_described(relation.name, relation) for relation in read]},
+            {"name": STORE_SCHEMA, "tables": [{"name": each.name} for each in named_in(" ".join(models.values()))]},
             {"name": definitions.SCHEMA, "tables": [{"name": name} for name in definitions.NAMES]},
         ],
         "models": [
-            _described(name, table) | {"data_tests": [_key_test(name, table)]}
+            {"name": name, "description": table.description, "data_tests": [_key_test(name, table)]}
             for name, sql in sorted(models.items())
             for table in TABLES.values()
             if table.name == name or f'alias="{table.name}"' in sql
@@ -105,25 +146,5 @@ def _files() -> dict[str, str]:
     return files | {"models/declared.yml": json.dumps(declared, indent=1)}  # JSON is YAML too
 
 
-def _described(name: str, relation: Relation) -> dict[str, Any]:
-    columns = [
-        {"name": column.name, "data_type": column.type, "description": column.description}
-        for column in relation.columns
-    ]
-    return {"name": name, "description": relation.description, "columns": columns}
-
-
 def _key_test(model: str, table: Table) -> dict[str, Any]:
     return {"unique_key": {"name": f"{model}_key_is_unique", "arguments": {"columns": list(table.key)}}}
-
-
-def _dbt(project: Path, workspace: Path, *arguments: str) -> None:
-    """dbt keeps global state and a connection open, so it gets a process. The user's own dbt settings stay out."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments, "--quiet"]
-    command += ["--project-dir", str(project), "--profiles-dir", str(project), "--log-level-file=none"]
-    command += ["--target-path", str(workspace / "target"), "--log-path", str(workspace / "logs")]
-    done = subprocess.run(command, cwd=workspace, env=environment | {"DO_NOT_TRACK": "1"}, capture_output=True)
-    if done.returncode:
-        output = (done.stdout + done.stderr).decode(errors="replace").strip()
-        raise RunError(f"dbt {arguments[0]} failed, and the marts are as they were.\n{output[-3000:]}")

@@ -12,7 +12,7 @@ from tests.pipeline.filed import commit, lines, report
 FY23, FY24 = "2023-01-01 2023-12-31", "2024-01-01 2024-12-31"
 
 
-def test_only_pending_companies_are_built_and_idle_runs_start_no_dbt(store, tmp_path, monkeypatch):
+def test_only_pending_companies_are_built(store, tmp_path):
     (tmp_path / "mine.toml").write_text('double = "2 * revenue"')
     store = Store(store.settings.model_copy(update={"metrics_file": tmp_path / "mine.toml"}))
     commit(store, *(report(cik, 1, "10-K", "2024-02-01", lines(FY23, Revenues=cik)) for cik in (1, 2)))
@@ -25,22 +25,18 @@ def test_only_pending_companies_are_built_and_idle_runs_start_no_dbt(store, tmp_
     found = store.query("select cik, metric, value from derived_metrics order by all").rows()
     assert found == [(1, "double", 2), (1, "double", 10), (2, "double", 4)]
 
-    monkeypatch.setattr(project, "_dbt", lambda *_: pytest.fail("dbt was started"))
     assert not build_marts(store).companies
     commit(store, report(3, 1, "4", "2025-02-01"))
     assert build_marts(store).companies == {"3"}
 
     (tmp_path / "mine.toml").write_text('double = "revenue + revenue"')
-    monkeypatch.setattr(build._Build, "run", lambda _, work: rebuilt.extend(unit.key for unit in work[MARTS]))
-    rebuilt = []
-    build_marts(store)
-    assert rebuilt == ["1", "2", "3"]
+    assert build_marts(store).companies == {"1", "2", "3"}
 
 
-def test_a_failed_test_holds_back_only_its_company_and_a_failed_model_commits_nothing(store, tmp_path, monkeypatch):
+def test_bad_figures_hold_back_only_their_company_and_a_broken_model_commits_nothing(store, tmp_path, monkeypatch):
     folder = shutil.copytree(definitions.FOLDER, tmp_path / "project")
     (folder / "tests" / "revenue_is_small.sql").write_text(
-        "select company_id from {{ ref('fundamentals') }} where if(value > 999, error('too large'), value > 10)"
+        "select company_id from {{ ref('fundamentals') }} where if(value > 999, error('too large'), value::int1 > 10)"
     )
     monkeypatch.setattr(definitions, "FOLDER", folder)
     monkeypatch.setattr(project, "user_cache_path", lambda _: tmp_path / "cache")
@@ -48,8 +44,9 @@ def test_a_failed_test_holds_back_only_its_company_and_a_failed_model_commits_no
     changed = project.load_project.__wrapped__()
     monkeypatch.setattr(build, "load_project", lambda: changed)
 
-    commit(store, *(report(cik, 1, "10-K", "2024-02-01", lines(FY23, Revenues=cik)) for cik in (1, 20)))
-    assert build_marts(store).held_back == {"20"}
+    commit(store, *(report(cik, 1, "10-K", "2024-02-01", lines(FY23, Revenues=cik)) for cik in (1, 20, 300)))
+    assert build_marts(store).held_back == {"20", "300"}
+    assert "cannot be computed" in store.ledger.units(MARTS)["300"].reason
     assert store.ledger.units(MARTS)["20"].reason == "The dbt test revenue_is_small failed."
 
     commit(store, report(1, 2, "10-K", "2025-02-01", lines(FY24, Revenues=1000)))

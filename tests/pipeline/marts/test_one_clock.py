@@ -48,7 +48,7 @@ def test_later_filings_never_change_an_earlier_as_of_result(store):
 
     @settings(max_examples=40)
     @given(st.lists(st.tuples(filings(), st.sampled_from([*range(6), None])), min_size=5, max_size=10))
-    def collect(history):  # dbt takes seconds to start, so every example goes into one build
+    def collect(history):  # one build for all the examples is much faster than one for each
         histories.append(history)
 
     collect()
