@@ -48,14 +48,22 @@ def to_json(value: Any) -> str:
     return json.dumps(_text(value), ensure_ascii=False)
 
 
-def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    # A join can repeat a name, and an object would silently keep only the last of its values.
-    names = [f"{name}_{n}" if (n := columns[:at].count(name)) else name for at, name in enumerate(columns)]
+def distinct_names(columns: Sequence[str]) -> list[str]:
+    """A join can repeat a name, and an object would silently keep only the last of its values."""
+    return [f"{name}_{n}" if (n := columns[:at].count(name)) else name for at, name in enumerate(columns)]
+
+
+def print_json_array(objects: Iterable[str]) -> None:
     opening = "["
-    for row in rows:
-        sys.stdout.write(opening + to_json(dict(zip(names, row, strict=True))))
+    for text in objects:
+        sys.stdout.write(opening + text)
         opening = ",\n "
     print("[]" if opening == "[" else "]")
+
+
+def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    names = distinct_names(columns)
+    print_json_array(to_json(dict(zip(names, row, strict=True))) for row in rows)
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

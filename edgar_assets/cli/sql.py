@@ -1,6 +1,4 @@
 import sys
-from collections.abc import Iterator
-from typing import Any
 
 import click
 
@@ -18,22 +16,19 @@ def sql(query: str, as_of: str | None, output_format: str) -> None:
     """Run a read-only DuckDB query. `show tables` lists what there is, and - reads the query from standard input."""
     import duckdb
 
+    from edgar_assets.cli.query_output import print_csv, print_json
     from edgar_assets.store import connect
 
     query = sys.stdin.read() if query == "-" else query
-    if not query.strip():
-        raise InputError("The query is empty.")
     with connect(as_of) as db:
-
-        def rows() -> Iterator[tuple[Any, ...]]:
-            while some := db.fetchmany(2048):
-                yield from some
-
         try:
-            columns = [column[0] for column in db.execute(query).description or ()]
-            if output_format != "table":
-                return print_rows(columns, rows(), output_format)
-            print_rows(columns, db.fetchmany(TABLE_ROWS))
+            if not db.extract_statements(query):
+                raise InputError("The query is empty.")
+            if output_format == "csv":
+                return print_csv(db.sql(query))
+            if output_format == "json":
+                return print_json(db.sql(query))
+            print_rows([column[0] for column in db.execute(query).description or ()], db.fetchmany(TABLE_ROWS))
             if db.fetchone():
                 click.echo(f"Only the first {TABLE_ROWS:,} rows are shown. --format csv or json gives all.", err=True)
         except duckdb.Error as error:

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from decimal import Decimal
 
 import dagster as dg
 import pytest
@@ -85,15 +86,33 @@ def test_reprocess_rebuilds_the_same_tables_from_stored_bytes(demo_store, tmp_pa
         assert contents(store) == contents(demo_store)
 
 
-def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store):
-    query = (
-        "select 1234567890123456789.25::decimal(38, 10) as x, [0.5::float] as x, date '2024-01-02' as d, '=1+1' as t"
-    )
-    assert invoke(store.home, "sql", query, "--format", "json") == (
-        '[{"x": 1234567890123456789.25, "x_1": [0.5], "d": "2024-01-02", "t": "=1+1"}]\n'
-    )
-    rows = list(csv.reader(io.StringIO(invoke(store.home, "sql", query + ", -1 as n", "--format", "csv"))))
-    assert rows[1] == ["1234567890123456789.25", "[0.5]", "2024-01-02", "'=1+1", "-1"]
+@pytest.mark.parametrize(
+    ("expression", "in_json", "in_csv"),
+    [
+        ("1234567890123456789.25::decimal(38, 10)", Decimal("1234567890123456789.25"), "1234567890123456789.25"),
+        ("100::decimal(38, 10)", 100, "100"),
+        ("100::decimal(5, 0)", 100, "100"),
+        ("-0.5::decimal(3, 3)", Decimal("-0.5"), "-0.5"),
+        ("[0.5::float, 'nan']", [Decimal("0.5"), None], "[0.5, null]"),
+        ("{'a': [map {'b': 'inf'::double}]}", {"a": [{"b": None}]}, '{"a": [{"b": null}]}'),
+        ("[[], null, [1.0]]", [[], None, [1]], "[[], null, [1]]"),
+        ("date '2024-01-02'", "2024-01-02", "2024-01-02"),
+        ("timestamptz '2024-01-02 16:05:00-05'", "2024-01-02T21:05:00+00:00", "2024-01-02T21:05:00+00:00"),
+        ("'=1+1'", "=1+1", "'=1+1"),
+        ("'-1'", "-1", "-1"),
+        ("'a,' || chr(10) || chr(34)", 'a,\n"', 'a,\n"'),
+        ("null", None, ""),
+    ],
+)
+def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store, expression, in_json, in_csv):
+    query = f"select {expression} as x, part as x from (select 1 as part)"
+    printed = invoke(store.home, "sql", query, "--format", "json")
+    assert json.loads(printed, parse_float=Decimal) == [{"x": in_json, "x_1": 1}]
+    printed = invoke(store.home, "sql", query, "--format", "csv")
+    assert list(csv.reader(io.StringIO(printed))) == [["x", "x_1"], [in_csv, "1"]]
+
+
+def test_no_rows_is_an_empty_array_and_a_table_moves_no_cursor(store):
     assert invoke(store.home, "sql", "from filings", "--format", "json") == "[]\n"
     assert "\x1b" not in invoke(store.home, "sql", "select chr(27) || '[2J'")
 
