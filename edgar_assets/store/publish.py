@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 from edgar_assets.store.ledger import digest_of
-from edgar_assets.store.snapshot import INSTANT_MACRO, Snapshot, as_of_macro, comments
+from edgar_assets.store.snapshot import INSTANT_MACRO, Snapshot, as_of_macro, comments, timestamp
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import RELATIONS
 
@@ -46,9 +46,10 @@ class Script:
     @classmethod
     def of(cls, snapshot: Snapshot, as_of: datetime | None = None) -> "Script":
         relations = RELATIONS.values()
-        views = zip(relations, snapshot.views(relations, as_of), strict=True)
-        parts = {relation.name: ";\n".join([view, *comments(relation)]) for relation, view in views}
-        return cls(parts | {"macros": ";\n".join([INSTANT_MACRO, *map(as_of_macro, relations)])})
+        # The views take their time from a macro, so a database as of another time differs in one statement.
+        clock = f"create or replace macro known_until() as {timestamp(as_of)}"
+        views = {each.name: ";\n".join([snapshot.view(each, "known_until()"), *comments(each)]) for each in relations}
+        return cls({"clock": clock, **views, "macros": ";\n".join([INSTANT_MACRO, *map(as_of_macro, relations)])})
 
     @cached_property
     def digests(self) -> dict[str, str]:

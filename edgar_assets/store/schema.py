@@ -77,6 +77,8 @@ class Table(Relation):
 
     stage: Stage
     known_at: str | None  # the column that says when a row became known; None if the table has no history
+    # For a log of our own work on filings: the tables that say when an accession became known.
+    known_with: tuple[str, ...] = ()
     rows_per_group: int = 122_880  # fewer for long text, so that reading one filing decodes little else
 
 

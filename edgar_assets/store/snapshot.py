@@ -25,6 +25,10 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def timestamp(moment: datetime | None) -> str:
+    return f"{literal(moment.isoformat()) if moment else 'null'}::timestamptz"
+
+
 class File(NamedTuple):
     batch_id: str
     columns: str
@@ -85,18 +89,20 @@ class Snapshot:
     def views(
         self, relations: Iterable[Relation], as_of: datetime | None = None, *, temporary: bool = False
     ) -> Iterator[str]:
-        for relation in relations:
-            if isinstance(relation, View):
-                query = _conformed(relation, relation.sql)
-            else:
-                assert isinstance(relation, Table)
-                query = self.select(relation)
-                if as_of:
-                    query = _known_by(relation, f"({query})", f"timestamptz {literal(as_of.isoformat())}")
-            if temporary:  # bound once, when it is queried, rather than again for each view above it
-                yield f"create or replace temporary view {relation.name} with (defer_binding) as {query}"
-            else:
-                yield f"create or replace view {relation.name} as {query}"
+        return (self.view(relation, as_of and timestamp(as_of), temporary=temporary) for relation in relations)
+
+    def view(self, relation: Relation, moment: str | None, *, temporary: bool = False) -> str:
+        """The statement that creates it. `moment` is an SQL expression, which shows every row where it is NULL."""
+        if isinstance(relation, View):
+            query = _conformed(relation)
+        else:
+            assert isinstance(relation, Table)
+            query = self.select(relation)
+            if moment:
+                query = f"from ({query}) where {moment} is null or {_is_known(relation, moment)}"
+        if temporary:  # bound once, when it is queried, rather than again for each view above it
+            return f"create or replace temporary view {relation.name} with (defer_binding) as {query}"
+        return f"create or replace view {relation.name} as {query}"
 
 
 # A bare date means the end of that Eastern day, and a time with no zone is Eastern: see clock.instant.
@@ -110,11 +116,12 @@ INSTANT_MACRO = r"""create or replace macro as_of_instant(moment) as case
 def as_of_macro(relation: Relation) -> str:
     """`NAME_as_of(moment)`, for clients that open edgar.duckdb without this package."""
     if isinstance(relation, View):
-        inputs = [f"{each.name} as not materialized (from {each.name}_as_of(moment))" for each in read_by(relation)]
-        query = f"with {', '.join(inputs)} {_conformed(relation, relation.sql)}"
+        query = _conformed(relation)
     else:
         assert isinstance(relation, Table)
-        query = _known_by(relation, f"main.{relation.name}", "as_of_instant(moment)")
+        query = f"from main.{relation.name} where {_is_known(relation, 'as_of_instant(moment)')}"
+    if inputs := [f"{each.name} as not materialized (from {each.name}_as_of(moment))" for each in read_by(relation)]:
+        query = f"with {', '.join(inputs)} {query}"
     return f"create or replace macro {relation.name}_as_of(moment) as table {query}"
 
 
@@ -124,12 +131,14 @@ def comments(relation: Relation) -> Iterator[str]:
         yield f'comment on column {relation.name}."{column.name}" is {literal(column.description)}'
 
 
-def _known_by(table: Table, source: str, moment: str) -> str:
-    return f"from {source}" + (f" where {table.known_at} <= {moment}" if table.known_at else "")
+def _is_known(table: Table, moment: str) -> str:
+    if table.known_with:
+        return f"accession in ({' union all '.join(f'select accession from {name}' for name in table.known_with)})"
+    return f"{table.known_at} <= {moment}" if table.known_at else "true"
 
 
-def _conformed(view: View, sql: str) -> str:
-    return f"select {_typed(view, view.column_names)} from ({sql}\n)"
+def _conformed(view: View) -> str:
+    return f"select {_typed(view, view.column_names)} from ({view.sql}\n)"
 
 
 def _typed(relation: Relation, present: Collection[str]) -> str:

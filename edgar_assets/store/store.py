@@ -174,7 +174,7 @@ class Store:
         temporary: bool = True,
     ) -> None:
         """Give a connection a view, at one commit, of each relation that `names` (or a query) mentions."""
-        relations = needed_by(names)
+        relations = needed_by(names, dated=as_of is not None)
         if (accessions, companies) != (None, None) and any(isinstance(each, View) and each.whole for each in relations):
             raise ValueError("a view that compares companies must be read whole, and filtered afterwards")
         snapshot = self.snapshot(relations, accessions=accessions, companies=companies)

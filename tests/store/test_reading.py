@@ -76,6 +76,15 @@ def test_python_and_the_macros_keep_one_clock(store, moment, known):
         assert latest.execute("select as_of_instant(?)", [moment]).fetchone()[0] == instant(moment)
 
 
+def test_the_logs_name_no_filing_before_it_was_public(store):
+    store.commit(*filing_batch({"a": 1}))
+    for moment, known in [("2019-12-31", []), ("2020-01-01", [("a",)])]:
+        with store.connect(moment) as then, store.connect() as latest:
+            assert then.execute("select accession from changes").fetchall() == known
+            assert latest.execute("select accession from changes_as_of(?)", [moment]).fetchall() == known
+        assert store.query("select accession from changes", as_of=moment).rows() == known
+
+
 def test_a_query_can_be_narrowed_to_filings_or_companies(any_store):
     any_store.commit(*filing_batch({"a": 1, "b": 1}, company="1"))
     any_store.commit(*filing_batch({"c": 1}, company="2"))

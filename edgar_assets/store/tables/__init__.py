@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain
 
 from edgar_assets.store.schema import Relation, Stage, Table, View
 from edgar_assets.store.tables import acquisition, corpus, enrichment, meaning, numbers, projects
@@ -12,7 +13,13 @@ LAYERS: dict[str, tuple[Relation, ...]] = {
     "Meaning": meaning.RELATIONS,
     "Projects": projects.RELATIONS,
 }
-RELATIONS = {relation.name: relation for layer in LAYERS.values() for relation in layer}
+
+
+def _creation_order(relation: Relation) -> int:
+    return int(bool(relation.known_with)) if isinstance(relation, Table) else 2
+
+
+RELATIONS = {relation.name: relation for relation in sorted(chain(*LAYERS.values()), key=_creation_order)}
 TABLES = {name: relation for name, relation in RELATIONS.items() if isinstance(relation, Table)}
 STAGES = {table.stage.name: table.stage for table in TABLES.values()}
 
@@ -28,15 +35,19 @@ def named_in(sql: str) -> list[Relation]:
 
 
 @cache
-def read_by(view: View) -> list[Relation]:
+def read_by(relation: Relation) -> list[Relation]:
+    """What a view selects from, or what dates the rows of a log."""
+    if isinstance(relation, Table):
+        return [RELATIONS[name] for name in relation.known_with]
+    assert isinstance(relation, View)
     position = list(RELATIONS).index
-    return [relation for relation in named_in(view.sql) if position(relation.name) < position(view.name)]
+    return [each for each in named_in(relation.sql) if position(each.name) < position(relation.name)]
 
 
-def needed_by(sql: str) -> list[Relation]:
-    """What must exist for a query to run, in an order in which it can be created."""
+def needed_by(sql: str, *, dated: bool = False) -> list[Relation]:
+    """What must exist for a query to run, in an order in which it can be created; if `dated`, under as_of."""
     needed = set(named_in(sql))
     for relation in reversed(RELATIONS.values()):
-        if relation in needed and isinstance(relation, View):
+        if relation in needed and (dated or isinstance(relation, View)):
             needed.update(read_by(relation))
     return [relation for relation in RELATIONS.values() if relation in needed]

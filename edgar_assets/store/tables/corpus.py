@@ -20,6 +20,7 @@ PARSED = Stage("parsed_filings", unit="accession", inputs=(RAW,))
 CHANGE_LOG = Stage("changes", unit=None)
 
 OF_A_FILING: dict[tuple[str, ...], str] = {("accession",): "filings"}
+NAMING_FILINGS = ("filings", "company_listings", "index_listings")
 SPANS = "STRUCT(document_id VARCHAR, char_start INTEGER, char_end INTEGER)[]"
 
 FETCH_OUTCOMES = Table(
@@ -28,6 +29,7 @@ FETCH_OUTCOMES = Table(
     stage=RAW,
     key=("accession",),
     known_at=None,
+    known_with=NAMING_FILINGS,
     columns=(
         ACCESSION,
         CIK,
@@ -44,6 +46,7 @@ PARSE_OUTCOMES = Table(
     stage=PARSED,
     key=("accession",),
     known_at=None,
+    known_with=NAMING_FILINGS,
     columns=(
         ACCESSION,
         Column("status", "VARCHAR", "parsed, failed, withdrawn, or correction_only when the filing itself is absent."),
@@ -193,6 +196,7 @@ CHANGES = Table(
     stage=CHANGE_LOG,
     key=("seq", "accession"),
     known_at=None,
+    known_with=NAMING_FILINGS,
     columns=(
         Column("seq", "BIGINT", "The commit's number. It only grows, so keep the last one seen as a cursor."),
         ACCESSION,
