@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 
 unexport PYTHONDONTWRITEBYTECODE  # every command would compile the package again
 
-.PHONY: demo test lint install
+.PHONY: demo test lint bench install
 
 demo: $(UV)
 	$(UV) run --locked --no-dev edgar-assets demo
@@ -18,6 +18,11 @@ lint: $(UV)
 	$(UV) run --locked ruff format --check .
 	$(UV) run --locked mypy
 	$(UV) run --locked lint-imports
+
+# make bench FILINGS=folder [ONLY="reading search"] [OPTIONS=--quick]
+bench: $(UV)
+	$(if $(FILINGS),,$(error Name a folder of filings: make bench FILINGS=folder))
+	$(UV) run --locked python -m benchmarks "$(FILINGS)" $(ONLY) $(OPTIONS)
 
 install: $(UV)
 	$(UV) sync --locked

@@ -1,94 +1,76 @@
-"""Embedding against sentence-transformers' defaults, and the share of passages that the cache saves.
+"""Embedding beside sentence-transformers' defaults, and the share of passages that the cache saves."""
 
-    python benchmarks/embedding.py speed CORPUS [--passages 1500]     (needs edgar-assets[gpu])
-    python benchmarks/embedding.py cache CORPUS
-
-Both read the 10-Ks in CORPUS/documents. `speed` gives every runtime the same passages, in turns, after a warm-up.
-"""
-
-import argparse
+import json
 import random
-import re
-import time
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
+from benchmarks.bench import Bench
+from benchmarks.folder import Report
+from benchmarks.measure import timed
+from benchmarks.peers import contestant, title
+from benchmarks.report import LeftOutError, figure, share, table
 from edgar_assets import read_filing
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.passages import Cutter
-from edgar_assets.semantic.runtimes import OpenVino, SentenceTransformers
+from edgar_assets.semantic.runtimes import OpenVino, Vectors
 from edgar_assets.settings import Settings
 
-ROUNDS = 3
-SETTINGS = Settings()
+PEER = "sentence-transformers"
 
 
-def passages_of(path):
-    cutter = Cutter(load_embedder(SETTINGS).tokenizer, SETTINGS.passage_tokens, SETTINGS.passage_overlap)
-    chunks = [chunk.text for document in read_filing(path, "10-K").documents for chunk in document.chunks]
-    return [passage.text for cut in cutter.cut(chunks) for passage in cut]
+def speed(bench: Bench) -> str:
+    """Each runtime gets the same passages, after a warm-up."""
+    if not bench.has_peers:
+        raise LeftOutError("it needs a peer")
+    settings, passages = Settings(), [text for report in bench.usual_reports[::4] for text in _passages(report)]
+    texts = random.Random(0).sample(passages, min(len(passages), bench.size(800, quick=64)))
+    with bench.workspace() as work:
+        (work / "texts.json").write_text(json.dumps(texts))
+        peer, _ = contestant(PEER, "embed", settings.embedding_model, work / "texts.json", work / "vectors.npy")
+        reference = _normalized(np.load(work / "vectors.npy"))
+    runtimes = {
+        "Our default, in bf16 if the CPU has it": load_embedder(settings).embed,
+        "Ours in f32, as on a CPU without bf16": OpenVino(settings.embedding_model, "f32").embed,
+    }
+    rows = [[f"{title(PEER)}, with its defaults", figure(len(texts) / peer["seconds"]), "", ""]]
+    for name, embed in runtimes.items():
+        seconds, vectors = _embedded(embed, texts)
+        cosine = (vectors * reference).sum(axis=1).min()
+        rows.append([name, figure(len(texts) / seconds), figure(peer["seconds"] / seconds), f"{cosine:.5f}"])
+    return table([f"{len(texts)} passages", "Passages a second", "Times the first", "Lowest cosine with it"], rows)
 
 
-def unit(vectors):
+def _embedded(embed: Callable[[list[str]], Vectors], texts: list[str]) -> tuple[float, Vectors]:
+    made: list[Vectors] = []
+    embed(texts[:64])
+    return timed(lambda: made.append(embed(texts))).seconds, _normalized(made[0])
+
+
+def _normalized(vectors: Vectors) -> Vectors:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def speed(reports, arguments):
-    from sentence_transformers import SentenceTransformer
-
-    texts = random.Random(0).sample([text for path in reports[::8] for text in passages_of(path)], arguments.passages)
-    model = SETTINGS.embedding_model
-    reference = SentenceTransformer(model)
-    runtimes = {
-        f"sentence-transformers' defaults ({reference.device.type})": partial(
-            reference.encode, show_progress_bar=False
-        ),
-        "openvino (bf16 if the CPU has it)": OpenVino(model).embed,
-        "openvino (f32)": OpenVino(model, "f32").embed,
-        f"our sentence-transformers runtime ({reference.device.type})": SentenceTransformers(model).embed,
-    }
-    seconds, vectors = dict.fromkeys(runtimes, 0.0), {name: [] for name in runtimes}
-    for embed in runtimes.values():
-        embed(texts[:64])
-    for turn in range(ROUNDS):
-        for name, embed in runtimes.items():
-            started = time.perf_counter()
-            vectors[name].append(unit(embed(texts[turn::ROUNDS])))
-            seconds[name] += time.perf_counter() - started
-    baseline = next(iter(runtimes))
-    print(f"{len(texts):,} passages")
-    for name in runtimes:
-        cosine = (np.vstack(vectors[name]) * np.vstack(vectors[baseline])).sum(axis=1).min()
-        rate, ratio = len(texts) / seconds[name], seconds[baseline] / seconds[name]
-        print(f"{name:42} {rate:6.0f} a second  {ratio:4.1f}x  lowest cosine {cosine:.5f}")
+def reuse(bench: Bench) -> str:
+    """A passage comes from the cache exactly when its text has been seen, so no model runs."""
+    annual = (report for report in bench.contents.reports if report.form == "10-K" and report.period_end)
+    by_year = {(report.cik, report.period_end.year): report for report in annual}
+    pairs = [(by_year[cik, year - 1], report) for (cik, year), report in by_year.items() if (cik, year - 1) in by_year]
+    counts = []
+    for prior, report in bench.some(pairs, "two 10-Ks of one company from consecutive years"):
+        seen, texts = set(_passages(prior)), _passages(report)
+        counts.append((sum(text in seen for text in texts), len(texts)))
+    counts.sort(key=lambda pair: pair[0] / pair[1])
+    overall = share(*map(sum, zip(*counts, strict=True)))
+    row = ["Passages that come from the cache", overall, share(*counts[0]), share(*counts[-1])]
+    return table([f"{len(counts)} pairs of consecutive 10-Ks", "In all", "Fewest", "Most"], [row])
 
 
-def cache(reports, arguments):
-    """A passage comes from the cache exactly when its text has been seen, so this needs no model run."""
-    by_year = {
-        (found[1], int(found[2])): path for path in reports if (found := re.match(r"(.+)_10-K_(\d{4})", path.name))
-    }
-    reused = total = 0
-    for (company, year), path in by_year.items():
-        if prior := by_year.get((company, year - 1)):
-            before, texts = set(passages_of(prior)), passages_of(path)
-            count = sum(text in before for text in texts)
-            reused, total = reused + count, total + len(texts)
-            print(f"{company:6} {year}  {count / len(texts):4.0%} of {len(texts):,}")
-    print(f"All: {reused / total:.1%} of {total:,} passages are in the report of the year before")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    steps = {step.__name__: step for step in (speed, cache)}
-    parser.add_argument("step", choices=steps)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--passages", type=int, default=1500)
-    arguments = parser.parse_args()
-    steps[arguments.step](sorted((arguments.corpus / "documents").glob("*_10-K_*")), arguments)
-
-
-if __name__ == "__main__":
-    main()
+@cache
+def _passages(report: Report) -> list[str]:
+    settings = Settings()
+    cutter = Cutter(load_embedder(settings).tokenizer, settings.passage_tokens, settings.passage_overlap)
+    chunks = [chunk.text for chunk in read_filing(report.path, report.form).documents[0].chunks]
+    return [passage.text for cut in cutter.cut(chunks) for passage in cut]

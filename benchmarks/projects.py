@@ -1,185 +1,183 @@
-"""Measures the project layer.
+"""The project layer: its accuracy on labelled filings, what a model would be sent, and resolution at size."""
 
-    python benchmarks/projects.py tokens DATA_FOLDER     what a model would be sent, and the speed of gate and rules
-    python benchmarks/projects.py resolve [--mentions N] resolution of generated mentions, with the real embedder
-    python benchmarks/projects.py score LABELS.jsonl     accuracy of the chosen backend on your labelled paragraphs
-
-DATA_FOLDER is a dataset that has been ingested. A copy of it asks a loopback stand-in, never a real model.
-"""
-
-import argparse
-import json
+import hashlib
 import os
 import random
-import shutil
-import sys
-import tempfile
-import time
 from collections import Counter
+from collections.abc import Hashable, Iterator
 from datetime import UTC, datetime, timedelta
 from math import comb
 from pathlib import Path
+from unittest.mock import patch
 
+from benchmarks.bench import Bench, open_store
+from benchmarks.labels import Label, labels_by_file, letters
+from benchmarks.measure import timed
+from benchmarks.report import LeftOutError, figure, share, table
+from edgar_assets.filings import decompress
 from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.mentions import extract_mentions, model_backend
+from edgar_assets.pipeline.projects.mentions import extract_mentions
 from edgar_assets.semantic.embedder import load_embedder
-from edgar_assets.settings import Settings, load_settings
+from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.tables.projects.extraction import EXTRACTED, GATED
-from spid.checking import Checker
-from spid.gate import Gate
-from spid.llm.prompt import Question, claims_of
-from spid.places import load_gazetteer
-from spid.records import Passage, Report
+from spid.records import Report
 from spid.resolution import Resolver
-from spid.rules import RulesBackend
 from spid.taxonomy import load_taxonomy
 from spid.timeline import follow
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.stand_ins.openai import KEY, OpenAI
 
-BY_FORM = """
-    select regexp_extract(form, '^(10-K|10-Q|8-K)') as form, count(distinct accession) as filings,
-        sum(section_tokens)::bigint as eligible, sum(window_tokens)::bigint as windows,
-        sum(input_tokens)::bigint as sent
-    from extracted_sections join filings using (accession) where regexp_matches(form, '^(10-K|10-Q|8-K)')
-    group by 1 order by 1
+TOKENS_BY_FORM = """
+    select regexp_extract(form, '^(10-K|10-Q|8-K)') as kind, count(distinct accession),
+        sum(section_tokens)::bigint, sum(input_tokens)::bigint
+    from extracted_sections join filings using (accession) where kind <> '' group by 1 order by 1
 """
-COPY = {"catalog_url": None, "storage_url": None, "openai_batch": False}  # whatever the real dataset uses
-SITES = ["battery plant", "stamping plant", "distribution center", "research laboratory", "office campus"]
-SYLLABLES = ["ka", "lo", "mir", "ven", "tor", "sa", "bri", "dun", "el", "fos", "gar", "hul", "ix", "jo", "nep", "quo"]
+MENTIONS_PER_COMPANY = 120
+SITES = ("battery plant", "stamping plant", "distribution center", "research laboratory", "office campus")
+SYLLABLES = ("ka", "lo", "mir", "ven", "tor", "sa", "bri", "dun", "el", "fos", "gar", "hul", "ix", "jo", "nep", "quo")
 
 
-def tokens(folder: Path) -> None:
+def tokens(bench: Bench) -> str:
+    """The `openai` backend asks a loopback stand-in, which counts four characters as a token."""
     server = OpenAI()
-    with tempfile.TemporaryDirectory() as scratch, server.serving() as address:
-        os.environ |= {"OPENAI_BASE_URL": address, "OPENAI_API_KEY": KEY}
-        home = Path(shutil.copytree(folder, Path(scratch, "data"), ignore=shutil.ignore_patterns("raw", "search")))
-        with Store(Settings(**COPY, home=home, extraction_backend="rules", workers=1)) as store:
+    with bench.copy_of(bench.whole) as home, server.serving() as address:
+        with open_store(home, workers=1) as store:
             store.retire(GATED, list(store.ledger.units(GATED)))
-            for stage in (gate_filings, extract_mentions):
-                started = time.process_time()
-                counts = stage(store).counts
-                print(f"{stage.__name__}: {dict(counts)} in {time.process_time() - started:.1f} s of CPU")
-        with Store(Settings(**COPY, home=home, extraction_backend="openai", spending_cap_usd=1000)) as store:
+            cpu_seconds = timed(gate_filings, store).cpu_seconds + timed(extract_mentions, store).cpu_seconds
+        with (
+            patch.dict(os.environ, OPENAI_BASE_URL=address, OPENAI_API_KEY=KEY),
+            open_store(home, extraction_backend="openai", spending_cap_usd=1000) as store,
+        ):
             extract_mentions(store)
-            totals = Counter()
-            for row in store.query(BY_FORM).iter_rows(named=True):
-                print(row, f"sent a filing: {row['sent'] // row['filings']}")
-                if row.pop("form") != "8-K":
-                    totals.update(row)
-            print(f"10-K and 10-Q: windows are {totals['windows'] / totals['eligible']:.1%} of eligible tokens")
-            print(f"10-K and 10-Q: {totals['sent'] / totals['eligible']:.1%} are sent, with prompt and schema")
-            requests = len(server.requests)
+            forms, requests = store.query(TOKENS_BY_FORM).rows(), len(server.requests)
             store.retire(EXTRACTED, list(store.ledger.units(EXTRACTED)))
             extract_mentions(store)
-            print(f"requests: {requests} at first, {len(server.requests) - requests} to rebuild every filing")
+    reports = [(eligible, sent) for form, _, eligible, sent in forms if form != "8-K"]
+    rows = [
+        *(
+            [f"Tokens sent for a filing, over {filings} {form}s", f"{sent // filings:,}"]
+            for form, filings, _, sent in forms
+        ),
+        [
+            "Tokens sent for 10-Ks and 10-Qs, of those in their eligible sections",
+            share(sum(sent for _, sent in reports), sum(eligible for eligible, _ in reports), 1),
+        ],
+        ["Requests at first; on a rebuild", f"{requests:,}; {len(server.requests) - requests}"],
+        ["The gate and `rules` on the same filings", f"{figure(cpu_seconds)} s of CPU"],
+    ]
+    return table(["Extraction", "Result"], rows)
 
 
-def generate(count: int, per_company: int) -> list[list[Report]]:
-    """Mentions of known projects, whose names, places and types come and go. The truth is kept in `sic`."""
+def resolution(bench: Bench) -> str:
     chance = random.Random(0)
+    companies = [list(_mentions(str(company), chance)) for company in range(bench.size(2500, quick=5))]
+    resolver, projects = Resolver(load_taxonomy(), load_embedder(Settings()).embed), {}
+
+    def resolve() -> None:
+        for mentions in companies:
+            assignments = follow(resolver.resolve(mentions)).assignments
+            projects.update((row["mention_id"], row["project_id"]) for row in assignments)
+
+    seconds = timed(resolve).seconds
+    pairs = [((each.company_id, each.sic), projects[each.mention_id]) for mentions in companies for each in mentions]
+    row = [f"{len(projects):,}", figure(seconds), merge_scores(pairs)]
+    return table(["Generated mentions", "Seconds, with timelines", "Merge precision; recall"], [row])
+
+
+def merge_scores(pairs: list[tuple[Hashable, Hashable]]) -> str:
+    """Of the true project and the given one for each mention, over every two mentions."""
+
+    def alike(keys: list[Hashable]) -> int:
+        return sum(comb(size, 2) for size in Counter(keys).values())
+
+    both, same, joined = alike(pairs), alike([true for true, _ in pairs]), alike([given for _, given in pairs])
+    return f"{share(both, joined)}; {share(both, same)}"
+
+
+def _mentions(company: str, chance: random.Random) -> Iterator[Report]:
+    """Of known projects, whose names, places and types come and go. The true project is kept in `sic`."""
 
     def word() -> str:
         return "".join(chance.choices(SYLLABLES, k=4)).title()
 
-    companies = []
-    for company in range(count // per_company):
-        towns = [word() for _ in range(per_company // 6)]
-        sites = chance.sample([(town, site) for town in towns for site in SITES], per_company // 4)
-        projects = [(word(), town, site, chance.randrange(10, 900) * 1e6, chance.randrange(32)) for town, site in sites]
-        reports = []
-        for number in range(per_company):
-            truth = chance.randrange(len(projects))
-            name, town, site, amount, first_quarter = projects[truth]
-            quarter = first_quarter + chance.randrange(8)
-            filed = datetime(2015, 1, 1, tzinfo=UTC) + timedelta(days=91 * quarter)
-            report = Report(f"m{company}-{number}", f"{company}-{quarter}", str(company), "new_facility", "in_progress")
-            report = report._replace(filed_at=filed, reported_on=filed.date(), char_start=number, sic=str(truth))
-            if truth % 3 == 0:
-                name += chance.choice(["", ", Inc.", " Holdings"])
-                report = report._replace(project_type="transaction", name=name, subject="acquisition", partners=[name])
-            else:
-                wording = chance.random()
-                if wording < 0.6:
-                    report = report._replace(name=f"{name} {chance.choice(['project', 'facility'])}")
-                if wording > 0.3:
-                    report = report._replace(subject=site, location=town, town=town, region="Ohio", country="US")
-                if chance.random() < 0.1:
-                    report = report._replace(project_type="facility_expansion")
-            reports.append(report._replace(amount=amount, currency="USD") if chance.random() < 0.3 else report)
-        companies.append(reports)
-    return companies
+    towns = [word() for _ in range(MENTIONS_PER_COMPANY // 6)]
+    sites = chance.sample([(town, site) for town in towns for site in SITES], MENTIONS_PER_COMPANY // 4)
+    projects = [(word(), town, site, chance.randrange(10, 900) * 1e6, chance.randrange(32)) for town, site in sites]
+    for number in range(MENTIONS_PER_COMPANY):
+        truth = chance.randrange(len(projects))
+        name, town, site, amount, first_quarter = projects[truth]
+        quarter = first_quarter + chance.randrange(8)
+        filed = datetime(2015, 1, 1, tzinfo=UTC) + timedelta(days=91 * quarter)
+        said = _deal(name, chance) if truth % 3 == 0 else _site(name, town, site, chance)
+        if chance.random() < 0.3:
+            said |= {"amount": amount, "currency": "USD"}
+        mention = Report(f"m{company}-{number}", f"{company}-{quarter}", company, "new_facility", "in_progress")
+        yield mention._replace(filed_at=filed, reported_on=filed.date(), char_start=number, sic=str(truth), **said)
 
 
-def resolve(count: int, per_company: int) -> None:
-    companies = generate(count, per_company)
-    started, cpu = time.perf_counter(), time.process_time()
-    resolver, projects = Resolver(load_taxonomy(), load_embedder(load_settings()).embed), {}
-    for reports in companies:
-        projects |= {row["mention_id"]: row["project_id"] for row in follow(resolver.resolve(reports)).assignments}
-    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
-    print(f"{len(projects):,} mentions of {len(companies):,} companies became {len(set(projects.values())):,} projects")
-    print(f"with their timelines in {seconds:.1f} s ({cpu:.1f} s of CPU)")
+def _deal(name: str, chance: random.Random) -> dict[str, object]:
+    name += chance.choice(["", ", Inc.", " Holdings"])
+    return {"project_type": "transaction", "name": name, "subject": "acquisition", "partners": [name]}
 
-    labels = [((each.company_id, each.sic), projects[each.mention_id]) for reports in companies for each in reports]
-    both, same, joined = (
-        sum(comb(size, 2) for size in Counter(keys).values()) for keys in (labels, *zip(*labels, strict=True))
+
+def _site(name: str, town: str, site: str, chance: random.Random) -> dict[str, object]:
+    said, wording = {}, chance.random()
+    if wording < 0.6:
+        said["name"] = f"{name} {chance.choice(['project', 'facility'])}"
+    if wording > 0.3:
+        said |= {"subject": site, "location": town, "town": town, "region": "Ohio", "country": "US"}
+    if chance.random() < 0.1:
+        said["project_type"] = "facility_expansion"
+    return said
+
+
+def accuracy(bench: Bench) -> str:
+    """A label locates its paragraph by its first and last words, and each project in it by an `anchor`."""
+    labelled, checks, merges = labels_by_file(bench, "projects"), {}, []
+
+    def check(name: str, is_so: object) -> None:
+        checks.setdefault(name, []).append(bool(is_so))
+
+    with open_store(bench.whole) as store:
+        for label, paragraph, gated, mentions in _paragraphs(store, labelled):
+            if label["stratum"] == "random":
+                check("Random paragraphs that pass the gate", paragraph[len(paragraph) // 2 - 40 :][:80] in gated)
+            if mentions:
+                check("Paragraphs with a mention that have a project", label["projects"])
+            if label["projects"]:
+                check("Paragraphs with a project that get a mention", mentions)
+            for project in label["projects"]:
+                check("Projects that pass the gate", letters(project["anchor"]) in gated)
+                if mentions:
+                    mentions.remove(mention := max(mentions, key=lambda each: _likeness(project, each)))
+                    check("Type right", mention["project_type"] == project["type"])
+                    check("Status right", mention["status"] == project["status"])
+                    merges.append((project["key"], mention["project_id"]))
+    if not checks:
+        raise LeftOutError("no labelled filing is among those that were ingested")
+    rows = [[name, f"{sum(each)} of {len(each)}"] for name, each in sorted(checks.items())]
+    return table(["Labelled paragraphs", "Result"], [*rows, ["Merge precision; recall", merge_scores(merges)]])
+
+
+def _paragraphs(store: Store, labelled: dict[Path, list[Label]]) -> Iterator[tuple[Label, str, str, list[Label]]]:
+    """Each label with its paragraph, all of its filing that passed the gate, and the mentions that quote it."""
+    accessions = dict(store.query("select raw_sha256, accession from filings").rows())
+    for path, labels in labelled.items():
+        if not (accession := accessions.get(hashlib.sha256(decompress(path.read_bytes())).hexdigest())):
+            continue
+        text, gated = (
+            letters(" ".join(store.query(sql, accessions=[accession]).to_series().drop_nulls()))
+            for sql in ("select markdown from documents order by sequence", "select text from project_candidates")
+        )
+        mentions = store.query("from project_mentions where accession = ?", [accession]).to_dicts()
+        for label in (label for label in labels if not label["ambiguous"]):
+            start, last = text.index(letters(label["first"])), letters(label["last"])
+            paragraph = text[start : text.index(last, start) + len(last)]
+            yield label, paragraph, gated, [each for each in mentions if letters(each["quote"]) in paragraph]
+
+
+def _likeness(project: Label, mention: Label) -> tuple[bool, int]:
+    labelled, given = (
+        set(f"{each['name'] or ''} {each['location'] or ''}".lower().split()) for each in (project, mention)
     )
-    print(f"pairwise precision {both / joined:.3f}, recall {both / same:.3f}")
-
-
-def score(path: Path) -> None:
-    """A model's replies and their cost go to the dataset in EDGAR_ASSETS_HOME, under its spending cap."""
-    settings = load_settings()
-    taxonomy = load_taxonomy(settings.taxonomy_file)
-    gate, checker = Gate(taxonomy), Checker(taxonomy, load_gazetteer())
-    labels = [json.loads(line) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
-    gated = [gate.windows([Passage(path.name, 0, label["text"])], label.get("filer", "")) for label in labels]
-    windows = {f"{path.name}:{n}@{window.start}": window for n, some in enumerate(gated) for window in some}
-    if settings.extraction_backend == "openai":
-        with Store(settings, create=True) as store:
-            backend = model_backend(store, taxonomy)
-            questions = {name: Question.about(window) for name, window in windows.items()}
-            backend.buy(questions)
-            claims = {
-                windows[name]: claims_of(answer["mentions"]) for name, answer in backend.answers(questions).items()
-            }
-    else:
-        claims = {window: RulesBackend(taxonomy, checker.gazetteer).extract(window) for window in windows.values()}
-
-    total = Counter()
-    for label, some in zip(labels, gated, strict=True):
-        found = [mention for window in some for mention in checker.check(window, claims[window])[0]]
-        wanted = label["projects"]
-        total.update(wanted=bool(wanted), given=bool(found), both=bool(wanted and found), gated=bool(wanted and some))
-        values = {
-            "project_type": {mention.claim.project_type for mention in found},
-            "status": {mention.claim.status for mention in found},
-            "amount": {mention.total_cost.amount for mention in found if mention.total_cost},
-        }
-        for project in wanted if found else ():
-            for field in values.keys() & project.keys():
-                total.update({field: 1, f"right {field}": project[field] in values[field]})
-    shares = {"gate recall": ("gated", "wanted"), "precision": ("both", "given"), "recall": ("both", "wanted")}
-    shares |= {field: (f"right {field}", field) for field in ("project_type", "status", "amount")}
-    for name, (part, whole) in shares.items():
-        print(f"{name}: {total[part]:d} of {total[whole]:d}")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("tokens").add_argument("folder", type=Path)
-    commands.add_parser("score").add_argument("labels", type=Path)
-    resolving = commands.add_parser("resolve")
-    resolving.add_argument("--mentions", type=int, default=300_000)
-    resolving.add_argument("--per-company", type=int, default=120)
-    options = parser.parse_args()
-    if options.command == "tokens":
-        tokens(options.folder)
-    elif options.command == "score":
-        score(options.labels)
-    else:
-        resolve(options.mentions, options.per_company)
+    return letters(project["anchor"]) in letters(mention["quote"]), len(labelled & given)
