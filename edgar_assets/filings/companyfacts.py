@@ -1,6 +1,7 @@
 """The SEC's companyfacts JSON: every total that a company has tagged with a standard concept, in every filing."""
 
 import json
+from collections import Counter, defaultdict
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -16,14 +17,33 @@ class ListedFact(NamedTuple):
     concept: str
     period_start: date | None
     period_end: date
-    value: Decimal | None
+    value: int | Decimal | None
     unit: str
     filing_date: date
 
 
+class CitedFiling(NamedTuple):
+    accession: str
+    form: str | None
+    filing_date: date
+    period_end: date
+
+
 class CompanyFacts(NamedTuple):
     cik: int
+    name: str | None
     facts: list[ListedFact]
+
+    def filings(self) -> list[CitedFiling]:
+        """A filing's period ends on the last date that has many facts. Its cover page and later events have few."""
+        dates: dict[str, list[date]] = defaultdict(list)
+        for fact in self.facts:
+            dates[fact.accession].append(fact.period_end)
+        cited = {fact.accession: fact for fact in self.facts}.values()
+        return [
+            CitedFiling(each.accession, each.form, each.filing_date, _last_common(dates[each.accession]))
+            for each in cited
+        ]
 
 
 def read_companyfacts(body: bytes) -> CompanyFacts:
@@ -33,7 +53,7 @@ def read_companyfacts(body: bytes) -> CompanyFacts:
         cik = int(content["cik"])
         if not 0 < cik < 10**10:
             raise ValueError(f"{cik} is not a CIK")
-        return CompanyFacts(cik, _facts(content["facts"]))
+        return CompanyFacts(cik, str(content.get("entityName") or "") or None, _facts(content["facts"]))
     except KeyError as error:
         raise FilingError(f"This is not a whole companyfacts file: it lacks the field {error}.") from None
     except (ValueError, OverflowError, TypeError, AttributeError, RecursionError) as error:
@@ -62,7 +82,15 @@ def _facts(taxonomies: dict[str, Any]) -> list[ListedFact]:
     return list(found.values())
 
 
-def _number(value: object) -> Decimal | None:
-    if not isinstance(value, int | Decimal | None):
+def _number(value: object) -> int | Decimal | None:
+    if value is None or (type(value) is int and abs(value) < 10**18):  # nearly all are, and a Decimal is slow to make
+        return value
+    if not isinstance(value, int | Decimal):
         raise ValueError(f"{str(value)[:80]!r} is not a number")
-    return None if value is None else storable(Decimal(value))
+    return storable(Decimal(value))
+
+
+def _last_common(dates: list[date]) -> date:
+    counts = Counter(dates)
+    most = max(counts.values())
+    return max(day for day, count in counts.items() if 3 * count >= most)

@@ -14,7 +14,7 @@ BODY = b"""{"cik": "0000000007", "facts": {"us-gaap": {"EarningsPerShareBasic": 
 
 
 def test_values_are_exact_and_periods_come_from_dates():
-    cik, (first, second) = read_companyfacts(b"\xef\xbb\xbf" + BODY)
+    cik, _, (first, second) = read_companyfacts(b"\xef\xbb\xbf" + BODY)
     assert (cik, first.concept, first.unit) == (7, "us-gaap:EarningsPerShareBasic", "USD/shares")
     assert (first.period_start, first.period_end) == (date(2020, 1, 1), date(2020, 12, 31))
     assert (first.value, second.value) == (Decimal("0.1"), Decimal("12345678901234567.89"))

@@ -33,7 +33,10 @@ year_to_date as (
 ),
 
 listed_dates as (
-    select company_id, accession, min(filed_at) as listed_at from {{ source("store", "company_facts") }} group by all
+    select company_id, coalesce(lone.accession, cited.accession) as accession, min(filed_at) as listed_at
+    from {{ source("store", "companyfacts_filings") }} as cited
+    left join {{ source("store", "matched_documents") }} as lone on lone.cited_as = cited.accession and lone.cik = cited.cik
+    group by all
 ),
 
 filings as (

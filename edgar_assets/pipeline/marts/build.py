@@ -29,7 +29,6 @@ _COPIED = {
         from facts
         where concept in (select concept from {definitions.SCHEMA}.line_terms union select 'dei:DocumentType')
             and (dimensions = '{{}}' or starts_with(concept, 'dei:') or starts_with(concept, 'us-gaap:Revenue'))""",
-    "company_facts": "select distinct company_id, accession, filed_at from company_facts",
 }
 
 

@@ -34,6 +34,7 @@ _READ_FACT = (
     Column("fact_idx", "INTEGER", "The position in the filing at which the fact first occurs, from 0."),
     *SHOWN_IN,
 )
+_LISTED_AT = FILED_AT._replace(description="The end of the Eastern filing day, since the file gives no time.")
 _WHAT_IT_STATES = ("accession", "concept", "period_start", "period_end", "unit")
 
 FILING_FACTS = Table(
@@ -54,9 +55,48 @@ COMPANY_FACTS = Table(
     known_at="filed_at",
     columns=(
         *_ANY_FACT,
-        FILED_AT._replace(description="The end of the Eastern filing day, since the file gives no time."),
+        _LISTED_AT,
         Column("raw_sha256", "VARCHAR", "SHA-256 of the companyfacts file."),
     ),
+)
+
+COMPANYFACTS_FILINGS = Table(
+    name="companyfacts_filings",
+    description="One row per filing that a company's latest companyfacts file cites, whether or not it is held.",
+    stage=COMPANYFACTS,
+    key=("cik", "accession"),
+    known_at="filed_at",
+    columns=(
+        ACCESSION,
+        CIK,
+        COMPANY_ID,
+        Column("company_name", "VARCHAR", "The company's name when the file was downloaded; it has no history."),
+        FORM,
+        Column("period_end", "DATE", "The latest date for which the filing gives many facts."),
+        _LISTED_AT,
+    ),
+)
+
+BACKDATED_FILINGS = Table(
+    name="backdated_filings",
+    description="One row per filing with facts that was accepted after its filing date, which companyfacts goes by.",
+    stage=PARSED,
+    key=("accession",),
+    known_at="dated_at",
+    columns=(ACCESSION, FILED_AT, Column("dated_at", "TIMESTAMPTZ", "The end of the Eastern filing day.")),
+)
+
+MATCHED_DOCUMENTS = View(
+    name="matched_documents",
+    description="One row per annual or quarterly report that is held without its accession, and that companyfacts cites.",
+    key=("cik", "cited_as"),
+    columns=(ACCESSION, CIK, Column("cited_as", "VARCHAR", "The accession number that companyfacts gives it.")),
+    sql="""
+        select cik, cited.accession as cited_as, min(filings.accession) as accession
+        from filings join companyfacts_filings as cited using (cik, form, period_end)
+        where form in ('10-K', '10-Q', '20-F', '40-F')
+        group by all having bool_and(starts_with(filings.accession, 'sha256-'))
+    """,
 )
 
 FACTS = View(
@@ -73,15 +113,21 @@ FACTS = View(
     sql="""
         select *, 'filing' as source from filing_facts
         union all by name
-        select listed.* exclude (raw_sha256), '{}' as dimensions, 'companyfacts' as source
+        select listed.* exclude (raw_sha256, filed_at), '{}' as dimensions, 'companyfacts' as source,
+            coalesce(backdated.filed_at, listed.filed_at) as filed_at
         from company_facts as listed
+        left join backdated_filings as backdated on backdated.accession = listed.accession
+        left join matched_documents as lone on lone.cited_as = listed.accession and lone.cik = listed.cik
         left join (from filing_facts where dimensions = '{}') as shown
-            on shown.accession = listed.accession and shown.cik = listed.cik and shown.concept = listed.concept
-            and shown.period_end = listed.period_end and shown.unit = listed.unit
+            on shown.accession = coalesce(lone.accession, listed.accession) and shown.cik = listed.cik
+            and shown.concept = listed.concept and shown.period_end = listed.period_end and shown.unit = listed.unit
             and shown.period_start is not distinct from listed.period_start
-        where shown.accession is null
-            and listed.accession not in (select accession from parse_outcomes where status = 'withdrawn')
+        where shown.accession is null and listed.accession not in (
+            select accession from parse_outcomes where status = 'withdrawn'
+            union all
+            select accession from backdated_filings anti join filings using (accession)  -- not yet accepted
+        )
     """,
 )
 
-RELATIONS = (FILING_FACTS, COMPANY_FACTS, FACTS)
+RELATIONS = (FILING_FACTS, COMPANY_FACTS, COMPANYFACTS_FILINGS, BACKDATED_FILINGS, MATCHED_DOCUMENTS, FACTS)
