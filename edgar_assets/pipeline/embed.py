@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.semantic.embedder import Embedder, load_embedder
+from edgar_assets.semantic.model import MODEL_STATE, require_model, stored_model
 from edgar_assets.semantic.passages import Cutter
 from edgar_assets.semantic.runtimes import Vectors
-from edgar_assets.semantic.vectors import MODEL_STATE, VectorCache, require_model, stored_model, to_column, to_matrix
+from edgar_assets.semantic.vectors import VectorCache, to_column, to_matrix
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.meaning import EMBEDDED, EMBEDDINGS
@@ -48,7 +49,7 @@ def embed_filings(store: Store, shards: Shards = ALL_SHARDS) -> EmbedCounts:
             on_step = _stepper(advance, len(chunks))
             vectors = cache.embed(passages["text"].to_list(), partial(_held, store, units, embedder.model), on_step)
             on_step(1)
-            require_model(stored_model(store), embedder)  # another run may have changed it meanwhile
+            require_model(stored_model(store), embedder.model)  # another run may have changed it meanwhile
             store.commit(EMBEDDED, units, {EMBEDDINGS: passages.to_arrow().append_column("vector", to_column(vectors))})
             counts.passages += len(passages)
     counts.embedded = cache.computed

@@ -8,9 +8,10 @@ import polars as pl
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.semantic.anchors import Anchor, anchor_vectors, load_anchors
 from edgar_assets.semantic.embedder import load_embedder
+from edgar_assets.semantic.model import require_model, stored_model
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.semantic.runtimes import Vectors
-from edgar_assets.semantic.vectors import VectorCache, require_model, stored_model, to_matrix
+from edgar_assets.semantic.vectors import VectorCache, to_matrix
 from edgar_assets.store import ALL_SHARDS, Shards, Store, digest_of
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.meaning import CHUNK_SCORES, EXPOSED, FILING_EXPOSURES, SCORED
@@ -57,7 +58,7 @@ def score_chunks(store: Store, shards: Shards = ALL_SHARDS) -> int:
     if not (pending := store.ledger.pending(SCORED, digest_of(VERSION, anchors), shards)):
         return 0
     embedder = load_embedder(store.settings)
-    require_model(stored_model(store), embedder)
+    require_model(stored_model(store), embedder.model)
     targets = anchor_vectors(anchors, VectorCache(store.home, embedder))
     with progress("Scoring themes", len(pending)) as advance:
         for units in in_slices(pending, FILINGS_PER_BATCH):

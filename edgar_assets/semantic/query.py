@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import NamedTuple
 
-import lancedb.query
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 from edgar_assets.errors import InputError
 
@@ -23,19 +23,30 @@ STOP_WORDS = frozenset(
     "when where which who whom why will with would".split()
 )
 
-# The index ignores accents. One character stands for one, so offsets hold.
+# One character stands for one, so offsets hold.
 ACCENTED = re.compile("[\xc0-\u024f]")
 UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
 
+# The index holds words as they are written, and a search looks up each of a word's forms. Stemming the text instead
+# would double the time that indexing takes, and let "net sale" pass for the phrase "net sales".
+INDEXED_WORDS = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.lowercase()).filter(Filter.ascii_fold()).build()
+_STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build()
+
 Span = tuple[int, int]
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    term: str  # one of the query's stems, compounds or phrases
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
-    words: tuple[str, ...]  # any of them may match, in any of its forms
+    stems: tuple[str, ...]  # of the words, in order; any of them may match, in any of its forms
     compounds: tuple[str, ...]  # count for more where their parts stand together
-    phrases: tuple[str, ...]  # each must match, word for word
+    phrases: tuple[str, ...]  # each must match, word for word; like compounds, they keep their quotes
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
@@ -45,53 +56,50 @@ class Query:
         if not text:
             raise InputError("The query is empty. Give some words to search for.")
         plain = _unaccented(unicodedata.normalize("NFC", text))
-        phrases = [" ".join(words) for quoted in QUOTED.findall(plain) if (words := WORD.findall(quoted))]
+        phrases = [_phrase(quoted) for quoted in QUOTED.findall(plain) if WORD.search(quoted)]
         loose = QUOTED.sub(" ", plain)
+        compounds = [_phrase(each) for each in COMPOUND.findall(loose) if re.search(r"[\d&]", each)]
         words = WORD.findall(loose)
         telling = [word for word in words if word.lower() not in STOP_WORDS or word == "IT"]
-        return cls(
-            text,
-            tuple(dict.fromkeys(word.lower() for word in telling or ([] if phrases else words))),
-            tuple(dict.fromkeys(each for each in COMPOUND.findall(loose) if re.search(r"[\d&]", each))),
-            tuple(dict.fromkeys(phrases)),
-        )
+        stems = map(stem, telling if telling or phrases else words)
+        return cls(text, *(tuple(dict.fromkeys(terms)) for terms in (stems, compounds, phrases)))
 
-    def for_index(self) -> Any:
-        """Built from parts, so that nothing in the text is parsed again. None if there is no word in it."""
-        lance: Any = lancedb.query  # its annotations mistake optional arguments for required ones
-        parts = [(lance.Occur.MUST, lance.PhraseQuery(phrase, "text")) for phrase in self.phrases]
-        parts += [(lance.Occur.SHOULD, lance.PhraseQuery(compound, "text")) for compound in self.compounds]
-        if self.words:
-            parts.append((lance.Occur.SHOULD, lance.MatchQuery(" ".join(self.words), "text")))
-        return lance.BooleanQuery(parts) if len(parts) > 1 else next((part for _, part in parts), None)
-
-    def has_phrases(self, text: str) -> bool:
-        """The index matches phrases by their stems, which lets "net sale" pass for "net sales"."""
-        return all(pattern.search(_unaccented(text)) for pattern in self._phrase_patterns)
-
-    def matches(self, text: str) -> list[tuple[Span, str]]:
-        """Where the text has a phrase or word of the query, and which, in order."""
+    def matches(self, text: str) -> list[Match]:
+        """Where the text has a word, compound or phrase of the query, in order."""
         text = _unaccented(text)
-        found = [(at.span(), pattern.pattern) for pattern in self._phrase_patterns for at in pattern.finditer(text)]
-        if self._stems:
-            words = ((at.span(), _stem(at[0])) for at in self._word_pattern.finditer(text))
-            found += [(span, stem) for span, stem in words if stem in self._stems]
+        found = [Match(*at.span(), term) for term, pattern in self._patterns.items() for at in pattern.finditer(text)]
+        if self.stems:
+            words = (Match(*at.span(), stem(at[0])) for at in self._likely_words.finditer(text))
+            found += [word for word in words if word.term in self.stems]
         return sorted(found)
 
     @cached_property
-    def _stems(self) -> frozenset[str]:
-        return frozenset(filter(None, map(_stem, self.words)))
+    def _likely_words(self) -> re.Pattern[str]:
+        """Only words that begin like one of ours are worth stemming."""
+        starts = "|".join(re.escape(start_of_forms(each)) for each in self.stems)
+        return re.compile(rf"\b(?:{starts})[^\W_]*", re.IGNORECASE)
 
     @cached_property
-    def _word_pattern(self) -> re.Pattern[str]:
-        """Words that begin like one of ours; only those are worth stemming."""
-        starts = {stem[: max(len(stem) - 1, 3)] for stem in self._stems}
-        return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(starts)))})[^\W_]*", re.IGNORECASE)
+    def _patterns(self) -> dict[str, re.Pattern[str]]:
+        joined = {term: r"[\W_]+".join(WORD.findall(term)) for term in (*self.compounds, *self.phrases)}
+        return {term: re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE) for term, words in joined.items()}
 
-    @cached_property
-    def _phrase_patterns(self) -> list[re.Pattern[str]]:
-        joined = (r"[\W_]+".join(map(re.escape, phrase.split())) for phrase in self.phrases)
-        return [re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE) for words in joined]
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """What a word shares with its other forms. "It", "us" and "AI" have none."""
+    word = word.lower()
+    stemmed = _STEMMER.analyze(word)[0]
+    return stemmed if len(stemmed) > 2 else word
+
+
+def start_of_forms(stem: str) -> str:
+    """How every word with this stem begins: "company" has the stem "compani", and "using" the stem "use"."""
+    return stem[:-1] if len(stem) > 2 and stem.endswith(("e", "i", "l")) else stem
+
+
+def _phrase(text: str) -> str:
+    return f'"{" ".join(WORD.findall(text))}"'
 
 
 def _as_typed(char: str) -> str:
@@ -103,8 +111,3 @@ def _as_typed(char: str) -> str:
 
 def _unaccented(text: str) -> str:
     return text.translate(UNACCENTED) if ACCENTED.search(text) else text
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return next((str(token.text) for token in lancedb.tokenize(word, remove_stop_words=False)), "")

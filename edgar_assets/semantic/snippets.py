@@ -1,55 +1,73 @@
-"""The part of a chunk that answers a query: what a hit shows, and what tells that two hits are the same."""
+"""The part of a chunk that answers a query, which is what a hit shows."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from edgar_assets.semantic.query import Query, Span
+from edgar_assets.semantic.bm25 import Scorer
+from edgar_assets.semantic.query import Match, Span
 
-REACH = 230  # characters shown from the first match on
-LEAD = 200  # the most shown before it
+REACH = 230  # characters shown from the first match on, unless a sentence ends near there
+LEAD = 250  # the most shown before it
+MOST_MATCHES = 40  # that can stand within reach
 SHORTEST_BOILERPLATE = 80
 
+# A full stop after an initial or a usual abbreviation ends no sentence: "the U.S. Department", "Acme Inc. (Acme)".
+SENTENCE_END = re.compile(
+    r"\n|(?<!\b[A-Za-z])(?<!\b(?:Co|Dr|Mr|Ms|No|St))(?<!\b(?:Inc|Ltd))(?<!\bCorp)[.?!][”\")]? (?=[“\"(]?[A-Z])"
+)
 # The end of a paragraph that neither introduces nor is followed by a table, whose figures would tell two hits apart.
 PARAGRAPH_END = re.compile(r"(?<!:)\n\n(?![|`]|.{0,80}\n\n[|`])")
+HEADINGS = re.compile(r"(?:#{1,6} .*\n+)*")
 
 
 class Snippet(NamedTuple):
     text: str
     highlights: tuple[Span, ...]
-    paragraph: str  # the one that it is taken from, without its case and spacing
+    paragraph: str  # the one that it is taken from
 
 
-def make_snippet(text: str, query: Query, passage: Span | None) -> Snippet:
-    """Around the closest run of the query's words. `passage`, the one nearest in meaning, wins a tie."""
-    matches = query.matches(text)
-    focus = passage[0] if passage else 0
-    best = (0, False)
-    for first, ((start, _), _) in enumerate(matches):
-        terms = {term for (at, _), term in matches[first : first + 40] if at < start + REACH}
-        inside = bool(passage and passage[0] <= start < passage[1])
-        rank = (sum(map(len, terms)) + 8 * inside, inside)  # longer words are rarer, and a phrase is longest
-        if rank > best:
-            best, focus = rank, start
+def make_snippet(text: str, matches: Sequence[Match], scorer: Scorer, passage: Span | None) -> Snippet:
+    focus = _focus(text, matches, scorer, passage)
     start, end = _window(text, focus)
     spans: list[Span] = []
-    for (left, right), _ in matches:
+    for left, right, _ in sorted(matches, key=lambda match: (match.start, -match.end)):
         if start <= left < end and (not spans or left - start >= spans[-1][1]):
             spans.append((left - start, min(right, end) - start))
-    return Snippet(text[start:end], tuple(spans), " ".join(_paragraph(text, focus).casefold().split()))
+    return Snippet(text[start:end], tuple(spans), _paragraph(text, focus))
+
+
+def _focus(text: str, matches: Sequence[Match], scorer: Scorer, passage: Span | None) -> int:
+    """Where the most of the query stands close together. `passage`, the nearest in meaning, has the advantage.
+
+    A hit shows its headings anyway, so the text under them wins a tie.
+    """
+    body = len(HEADINGS.findall(text)[0]) % max(len(text), 1)
+
+    def merit(first: int) -> tuple[float, bool]:
+        start = matches[first].start
+        near = [match for match in matches[first : first + MOST_MATCHES] if match.start < start + REACH]
+        is_inside = passage is not None and passage[0] <= start < passage[1]
+        return scorer.coverage(near) * (1.5 if is_inside else 1), start >= body
+
+    if matches:
+        return matches[max(range(len(matches)), key=merit)].start
+    return body if passage is None or passage[0] < body < passage[1] else passage[0]
 
 
 def _window(text: str, focus: int) -> Span:
     """It starts and ends with a line or sentence if one is near, and else with a word."""
-    floor = max(focus - LEAD, 0)
-    edges = [found + len(mark) for mark in ("\n", ". ") if (found := text.rfind(mark, floor, focus)) >= 0]
-    start = max(edges) if edges else floor and (text.find(" ", focus - LEAD // 2, focus) + 1 or focus)
+    floor, end = max(focus - LEAD, 0), focus + REACH
+    at_word = (text.find(" ", focus - LEAD // 2, focus) + 1 or focus) if floor else 0
+    sentences = (found.end() for found in SENTENCE_END.finditer(text, floor, focus + 1))
+    start = max((at for at in sentences if at <= focus), default=at_word)
     start = focus - len(text[start:focus].lstrip("# "))
-    end = focus + REACH
-    if end < len(text):
-        stops = [
-            found + 1 for mark in ("\n", ". ") if (found := text.find(mark, end - REACH // 3, end + REACH // 2)) >= 0
-        ]
-        end = min(stops) if stops else max(text.rfind(" ", focus, end), end - REACH // 3)
+    if stop := SENTENCE_END.search(text, end - REACH // 2, end + REACH):
+        end = stop.end()
+    elif end + REACH < len(text):
+        end = max(text.rfind(" ", focus, end), end - REACH // 3)
+    else:
+        end = len(text)
     return start, start + len(text[start:end].rstrip())
 
 

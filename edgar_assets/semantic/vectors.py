@@ -1,4 +1,4 @@
-"""The dataset's vectors: which model they come from, and the cache that saves computing one twice."""
+"""Vectors as Arrow columns, and the cache that saves computing one twice."""
 
 import hashlib
 import sqlite3
@@ -10,26 +10,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from edgar_assets.errors import ConfigurationError, StoreError
+from edgar_assets.errors import StoreError
 from edgar_assets.semantic.embedder import Embedder
 from edgar_assets.semantic.runtimes import Vectors
-from edgar_assets.store import Store
 
-MODEL_STATE = "embedding_model"
 CACHE_FILE = "cache/vectors.sqlite"
 TEXTS_PER_STEP = 256
-
-
-def stored_model(store: Store) -> str | None:
-    return store.state.get(MODEL_STATE).get("model")
-
-
-def require_model(stored: str | None, embedder: Embedder) -> None:
-    if stored not in (None, embedder.model):
-        raise ConfigurationError(
-            f"The dataset's vectors come from {stored}, but EDGAR_ASSETS_EMBEDDING_MODEL gives {embedder.model}. "
-            "Set it back, or embed again with `edgar-assets reprocess`."
-        )
 
 
 def to_matrix(column: pa.Array | pa.ChunkedArray) -> Vectors:

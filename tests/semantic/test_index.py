@@ -6,7 +6,7 @@ import pytest
 
 from edgar_assets.errors import StoreError
 from edgar_assets.pipeline.embed import embed_filings
-from edgar_assets.semantic import lance_tables
+from edgar_assets.semantic import vector_index
 from edgar_assets.semantic.index import optimize_index, rebuild_index, update_index, using_index
 from edgar_assets.semantic.search import search
 from edgar_assets.store import Store
@@ -52,20 +52,20 @@ def test_processes_that_update_at_once_make_no_duplicates(store):
     runs = [subprocess.Popen([sys.executable, "-c", code], env=environment(store.home)) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     with using_index(store) as index:
-        assert index.chunks.current(store, store.ledger.seq())[0].table.count_rows() == 2
+        assert len(index.chunks.current(store, store.ledger.seq())) == 2
 
 
 def test_a_correction_during_upkeep_wins(store):
     for cik in (1, 2):
-        add(store, submission(cik, 1, {"1": [FLOOD], "2": [SOUP]}))
-        add(store, submission(cik, 2, {"1": [SOUP]}))
-        update_index(store)
+        add(store, submission(cik, 1, {"1": [FLOOD]}))
+        embed_filings(store), update_index(store)
     with using_index(store) as index:
-        before, _ = index.chunks.current(store, store.ledger.seq())
+        before = index.passages.current(store, store.ledger.seq())
+    assert len(before) == 2
     add(store, submission(1, 1, {"1": [AI]}))
     update_index(store)
     before.optimize()
-    assert (found(store, "river"), found(store, "accelerators")) == ([2], [1])
+    assert (found(store, "river", "vector"), found(store, "accelerators")) == ([2], [1])
 
 
 @pytest.mark.parametrize("is_first", [True, False])
@@ -116,7 +116,7 @@ def test_a_deleted_index_comes_back_and_a_damaged_one_names_the_cure(store, tmp_
     shutil.rmtree(store.home / "search")
     assert found(store, "river") == [1]
     with Store(store.settings.model_copy(update={"home": shutil.copytree(store.home, tmp_path / "copy")})) as copy:
-        for path in (copy.home / "search").rglob("data/*"):
+        for path in (copy.home / "search").rglob("*.store"):
             path.write_bytes(b"damaged")
         with pytest.raises(StoreError, match="--rebuild"):
             found(copy, "river")
@@ -125,14 +125,24 @@ def test_a_deleted_index_comes_back_and_a_damaged_one_names_the_cure(store, tmp_
 
 
 def test_vectors_are_clustered_once_there_are_enough(store, monkeypatch):
-    monkeypatch.setattr(lance_tables, "FEWEST_TO_CLUSTER", 300)
-    monkeypatch.setattr(lance_tables, "VECTORS_PER_CLUSTER", 100)
+    monkeypatch.setattr(vector_index, "FEWEST_TO_CLUSTER", 300)
+    monkeypatch.setattr(vector_index, "VECTORS_PER_CLUSTER", 100)
     add(store, submission(2, 1, {"1": [SOUP]}))
     embed_filings(store), update_index(store)
     add(store, submission(1, 1, {"1": [AI, FLOOD] * 160}))
     embed_filings(store), optimize_index(store)
     with using_index(store) as index:
-        indexes = index.passages.current(store, store.ledger.seq())[0].table.list_indices()
+        indexes = index.passages.current(store, store.ledger.seq()).table.list_indices()
     assert ["vector"] in [each.columns for each in indexes]
     assert search("pickled vegetables", mode="vector", store=store)[0].cik == 2
     assert found(store, "pickled vegetables", "vector").count(2) == 1
+
+
+def test_an_index_in_a_read_only_folder_can_be_searched(store, monkeypatch):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    update_index(store)
+    (lock,) = (store.home / "search").rglob(".tantivy-meta.lock")
+    lock.unlink()
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write anywhere
+    assert found(store, "river") == [1]
+    assert not lock.exists()

@@ -7,7 +7,7 @@ from typing import Any, cast
 import polars as pl
 
 from edgar_assets.errors import NotFoundError
-from edgar_assets.semantic.filters import company_ids
+from edgar_assets.semantic.companies import company_ids
 from edgar_assets.store.tables.corpus import FILINGS
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.links import slug

@@ -1,0 +1,52 @@
+"""How well a chunk's words answer a query: BM25, with more for words that stand together as they were typed."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from edgar_assets.semantic.query import Match, Query
+
+K1, B = 1.2, 0.75
+USUAL_LENGTH = 1400  # of a chunk, in characters; the dataset's own mean would move with every new filing
+WIDEST_GAP = len(" of the ")  # between two words that stand together
+PAIR_SHARE = 0.5  # of its words' weights, which a pair earns again
+
+
+def rarity(chunks: int, with_term: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(chunks - with_term, 0) + 0.5) / (with_term + 0.5))
+
+
+@dataclass(frozen=True)
+class Scorer:
+    query: Query
+    weights: Mapping[str, float]  # the rarity of each of the query's terms
+
+    def by_terms(self, text: str, matches: Sequence[Match]) -> float:
+        return _saturated(((match.term, self.weights[match.term]) for match in matches), len(text))
+
+    def by_pairs(self, text: str, matches: Sequence[Match]) -> float:
+        return _saturated(self._pairs(matches), len(text))
+
+    def coverage(self, matches: Sequence[Match]) -> float:
+        """How much of the query these matches hold, however often."""
+        return sum({match.term: self.weights[match.term] for match in matches}.values()) + sum(
+            dict(self._pairs(matches)).values()
+        )
+
+    def _pairs(self, matches: Sequence[Match]) -> Iterator[tuple[object, float]]:
+        for first, second in pairwise(matches):
+            if second.start - first.end <= WIDEST_GAP and (pair := (first.term, second.term)) in self._typed_pairs:
+                yield pair, PAIR_SHARE * (self.weights[first.term] + self.weights[second.term])
+
+    @cached_property
+    def _typed_pairs(self) -> set[tuple[str, str]]:
+        return set(pairwise(self.query.stems))
+
+
+def _saturated(occurrences: Iterable[tuple[object, float]], length: int) -> float:
+    damping = K1 * (1 - B + B * length / USUAL_LENGTH)
+    return sum(weight * (K1 + 1) * count / (count + damping) for (_, weight), count in Counter(occurrences).items())

@@ -1,0 +1,163 @@
+"""The half of the index that holds every chunk with its citation, and finds chunks by their words. It is Tantivy's."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from functools import cached_property, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import tantivy
+from tantivy import Occur
+from tantivy import Query as Clause
+
+from edgar_assets.semantic.bm25 import rarity
+from edgar_assets.semantic.filters import EPOCH, TICK, Condition
+from edgar_assets.semantic.hits import Hit
+from edgar_assets.semantic.labels import LABELLED_CHUNKS
+from edgar_assets.semantic.query import INDEXED_WORDS, Query, start_of_forms, stem
+from edgar_assets.store import Store
+
+WRITER_MEMORY = 256 * 1024**2
+OTHER_FORMS_SHARE = 0.3  # of their scores, which a word's other forms add to that of its best
+TERMS_REMEMBERED = 10_000
+
+Row = dict[str, Any]
+
+_NOT_CITED = ("text", "filed_at", "score", "snippet", "highlights", "repeats")
+_CITATION = ", ".join(f"{each.name}: {each.name}" for each in fields(Hit) if each.name not in _NOT_CITED)
+_CHUNKS = f"""
+    select id, accession, labels, filed_us, text, encode(to_json({{id: id, filed_us: filed_us, {_CITATION}}})::varchar)
+    from ({LABELLED_CHUNKS}) order by document_id, chunk_idx
+"""
+_SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_text_field("id", tokenizer_name="raw", index_option="basic")
+    .add_text_field("accession", tokenizer_name="raw", index_option="basic")
+    .add_text_field("labels", tokenizer_name="raw", index_option="basic")
+    .add_integer_field("filed_us", fast=True)
+    .add_text_field("text", stored=True, tokenizer_name="words")
+    .add_bytes_field("citation", stored=True)
+    .build()
+)
+
+
+class Chunks:
+    """It searches the chunks as they were at its first search. Open it again to see later updates."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._forms = lru_cache(TERMS_REMEMBERED)(self._find_forms)
+        self._count = lru_cache(TERMS_REMEMBERED)(self._count_chunks)
+
+    def __len__(self) -> int:
+        return self._searcher.num_docs
+
+    def update(self, store: Store, batches: Iterable[Sequence[str]]) -> None:
+        """Replace these filings' chunks, in one commit."""
+        self._folder.mkdir(exist_ok=True)
+        index = tantivy.Index(_SCHEMA, str(self._folder))
+        index.register_tokenizer("words", INDEXED_WORDS)
+        writer = index.writer(WRITER_MEMORY, min(store.settings.workers, 8))
+        try:
+            for accessions in batches:
+                writer.delete_documents_by_query(_any_of("accession", accessions))
+                with store.reading(_CHUNKS, accessions=accessions) as db:
+                    for row in db.execute(_CHUNKS).fetchall():
+                        writer.add_document(_document(*row))
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()  # and give up the lock, also after an error
+
+    def weights(self, query: Query, known_by: int | None) -> dict[str, float]:
+        """The rarity of each of the query's terms, among the chunks that were public at that time."""
+        terms = (*query.stems, *query.compounds, *query.phrases)
+        return {term: rarity(self._count(None, known_by), self._count(term, known_by)) for term in terms}
+
+    def matching(self, query: Query, weights: dict[str, float], condition: Condition, depth: int) -> dict[str, Row]:
+        """The best chunks by id, as nearly as Tantivy's own BM25 can tell with these weights."""
+        parts = [(Occur.Must, self._weighted(phrase, weights[phrase])) for phrase in query.phrases]
+        parts += [(Occur.Should, self._weighted(term, weights[term])) for term in (*query.stems, *query.compounds)]
+        return self._rows(_narrowed(Clause.boolean_query(parts), condition), depth)
+
+    def fetch(self, ids: Sequence[str]) -> dict[str, Row]:
+        return self._rows(_any_of("id", ids), len(ids)) if ids else {}
+
+    def _rows(self, clause: Clause, limit: int) -> dict[str, Row]:
+        rows = {}
+        for _, address in self._searcher.search(clause, limit, count=False).hits:
+            stored = self._searcher.doc(address)
+            row = json.loads(stored["citation"][0])
+            filed_us = row.pop("filed_us")
+            row["filed_at"] = None if filed_us is None else EPOCH + filed_us * TICK
+            row["text"], row["heading_path"] = stored["text"][0], tuple(row["heading_path"] or ())
+            rows[row.pop("id")] = row
+        return rows
+
+    def _weighted(self, term: str, weight: float) -> Clause:
+        """Tantivy weighs each spelling by its rarity in the whole index. A boost puts our weight in its place."""
+        boosted = []
+        for words in self._forms(term):
+            built_in = sum(rarity(len(self), self._searcher.doc_freq("text", word)) for word in words)
+            boosted.append(Clause.boost_query(_in_a_row(words), weight / built_in))
+        return Clause.disjunction_max_query(boosted, OTHER_FORMS_SHARE)
+
+    def _find_forms(self, term: str) -> list[list[str]]:
+        """Each way in which the index spells a term, as one word or several."""
+        words = INDEXED_WORDS.analyze(term)
+        if term.startswith('"') or len(words) != 1 or len(term) <= 2 or term.isdigit():
+            return [words] if words else []
+        alike = self._searcher.terms_with_prefix("text", start_of_forms(words[0]))
+        return [[word] for word, _ in alike if stem(word) == words[0]]
+
+    def _count_chunks(self, term: str | None, known_by: int | None) -> int:
+        clause = Clause.all_query()
+        if term is not None:
+            clause = Clause.boolean_query([(Occur.Should, _in_a_row(words)) for words in self._forms(term)])
+        found: Any = self._searcher.search(_narrowed(clause, Condition(latest=known_by)), 1, order_by_field="filed_us")
+        return int(found.count)
+
+    @cached_property
+    def _searcher(self) -> tantivy.Searcher:
+        if os.access(self._folder, os.W_OK):
+            return _searcher_in(self._folder)
+        with TemporaryDirectory() as links:  # even to read, Tantivy makes a lock file beside its own
+            for path in self._folder.glob("[!.]*"):
+                Path(links, path.name).symlink_to(path)
+            return _searcher_in(Path(links))
+
+
+def _searcher_in(folder: Path) -> tantivy.Searcher:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")
+    return index.searcher()
+
+
+def _document(
+    id: str, accession: str, labels: list[str], filed_us: int | None, text: str, citation: bytes
+) -> tantivy.Document:
+    document = tantivy.Document(id=id, accession=accession, labels=labels, text=text or "")
+    document.add_bytes("citation", citation)
+    if filed_us is not None:
+        document.add_integer("filed_us", filed_us)
+    return document
+
+
+def _in_a_row(words: list[Any]) -> Clause:
+    if len(words) == 1:
+        return Clause.term_query(_SCHEMA, "text", words[0], "freq")
+    return Clause.phrase_query(_SCHEMA, "text", words)
+
+
+def _any_of(field: str, values: Sequence[str]) -> Clause:
+    return Clause.boolean_query([(Occur.Should, Clause.term_query(_SCHEMA, field, each, "basic")) for each in values])
+
+
+def _narrowed(clause: Clause, condition: Condition) -> Clause:
+    filters = [_any_of("labels", choices) for choices in condition.labels]
+    if condition.has_dates:
+        kind = tantivy.FieldType.Integer
+        filters.append(Clause.range_query(_SCHEMA, "filed_us", kind, condition.earliest, condition.latest))
+    return clause.and_must_match(*(Clause.const_score_query(each, 0) for each in filters))

@@ -1,0 +1,143 @@
+"""One search: the candidates from each half of the index, their fusion, and the hits that they make."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from edgar_assets.semantic.bm25 import Scorer
+from edgar_assets.semantic.filters import Condition
+from edgar_assets.semantic.hits import Hit
+from edgar_assets.semantic.keyword_index import Chunks, Row
+from edgar_assets.semantic.query import Match, Query, Span
+from edgar_assets.semantic.repeats import Group, Paragraphs, newest_first
+from edgar_assets.semantic.snippets import make_snippet
+from edgar_assets.store import Store
+from edgar_assets.store.tables.meaning import EMBEDDED
+
+if TYPE_CHECKING:
+    from edgar_assets.semantic.runtimes import Vectors
+    from edgar_assets.semantic.vector_index import Passages
+
+Mode = Literal["hybrid", "keyword", "vector"]
+Scores = dict[str, float]  # by chunk
+
+FIRST_DEPTH = 40  # candidates from each half; more are read if repeats leave too few hits
+LAST_DEPTH = 10_000
+MARGIN = 2  # the index only approximates our BM25, so this many times the candidates are read and scored again
+FUSION_RANK = 10  # the k of reciprocal rank fusion
+LEAST_COSINE = 0.2  # a passage further than this is unrelated, and does not pad out a hybrid search
+PLACES = 4  # to which two scores must agree to be equal
+
+
+@dataclass
+class Ranking:
+    store: Store
+    query: Query
+    mode: Mode
+    condition: Condition
+    known_by: int | None  # in ticks
+    chunks: Chunks
+    passages: "Passages | None" = None
+    vector: "Vectors | None" = None
+    _rows: dict[str, Row] = field(default_factory=dict)
+    _matches: dict[str, list[Match]] = field(default_factory=dict)
+    _closest: dict[str, Span] = field(default_factory=dict)  # each chunk's best passage
+
+    def hits(self, limit: int, group: bool) -> list[Hit]:
+        depth = max(FIRST_DEPTH, 2 * limit)
+        while True:
+            with ThreadPoolExecutor(1) as beside:
+                nearest = beside.submit(self._by_meaning, depth)
+                by_word, has_more_words = self._by_word(depth)
+            by_meaning, has_more_meanings = nearest.result()
+            groups = self._groups(self._fuse(by_word, by_meaning), limit, group)
+            if len(groups) >= limit or depth >= LAST_DEPTH or not (has_more_words or has_more_meanings):
+                return [each.hit() for each in groups[:limit]]
+            depth = min(4 * depth, LAST_DEPTH)
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.query, self.chunks.weights(self.query, self.known_by))
+
+    def _by_word(self, depth: int) -> tuple[Scores, bool]:
+        """The best chunks' scores, and whether a deeper search could add a hit."""
+        if self.mode == "vector":
+            return {}, False
+        scorer = self._scorer
+        rows = self.chunks.matching(self.query, scorer.weights, self.condition, MARGIN * depth)
+        self._read(rows)
+        scores = {id: scorer.by_terms(row["text"], self._matches[id]) for id, row in rows.items()}
+        best = _best(scores, depth)
+        return {id: scores[id] + scorer.by_pairs(rows[id]["text"], self._matches[id]) for id in best}, len(rows) > depth
+
+    def _by_meaning(self, depth: int) -> tuple[Scores, bool]:
+        """The closest chunks' cosines, and whether a deeper search could add a hit."""
+        if self.passages is None or self.vector is None:
+            return {}, False
+        found = self.passages.nearest(self.vector, self.condition, depth)
+        if self.mode == "hybrid":
+            found = [each for each in found if each.cosine >= LEAST_COSINE]
+        cosines: Scores = {}
+        for id, cosine, span in found:
+            if id not in cosines:
+                cosines[id], self._closest[id] = cosine, span
+        return cosines, len(found) == depth and (self.mode == "vector" or not self.query.phrases)
+
+    def _fuse(self, by_word: Scores, by_meaning: Scores) -> Scores:
+        if self.mode != "hybrid" or self.passages is None:
+            return by_word or by_meaning
+        words, meanings = _reciprocal_ranks(by_word), _reciprocal_ranks(by_meaning)
+        # A filing that awaits its vectors would lose to every other, so its one rank counts for both.
+        filing_of = {id: self._rows[id]["accession"] for id in words if id not in meanings}
+        embedded = self.store.ledger.units(EMBEDDED, sorted(set(filing_of.values())), state="done")
+        meanings |= {id: words[id] for id, accession in filing_of.items() if accession not in embedded}
+        return {id: words.get(id, 0) + meanings.get(id, 0) for id in words | meanings}
+
+    def _groups(self, scores: Scores, limit: int, group: bool) -> list[Group]:
+        """Reads chunks, best first, until there are enough groups. Between equals, the newest filing leads."""
+        waiting = {id: round(score, PLACES) for id, score in scores.items()}
+        groups: list[Group] = []
+        shown = Paragraphs()
+        while waiting and len(groups) < limit:
+            batch = {id: waiting.pop(id) for id in _best(waiting, 2 * limit)}
+            self._read(self.chunks.fetch([id for id in batch if id not in self._rows]))
+            eligible = filter(self._is_eligible, batch)
+            for id in sorted(eligible, key=lambda id: (-batch[id], *newest_first(self._rows[id]))):
+                row = self._rows[id]
+                own = Group(
+                    row, batch[id], make_snippet(row["text"], self._matches[id], self._scorer, self._closest.get(id))
+                )
+                if group and (first := shown.first_like(own)) is not own:
+                    first.others.append(row)
+                else:
+                    groups.append(own)
+        return groups
+
+    def _read(self, rows: Mapping[str, Row]) -> None:
+        for id, row in rows.items():
+            if id not in self._rows:
+                self._rows[id], self._matches[id] = row, self.query.matches(row["text"])
+
+    def _is_eligible(self, id: str) -> bool:
+        """The two halves are updated apart, so for a moment a passage can outlive its chunk."""
+        if id not in self._rows:
+            return False
+        return self.mode == "vector" or {match.term for match in self._matches[id]}.issuperset(self.query.phrases)
+
+
+def _best(scores: Scores, count: int) -> list[str]:
+    """With all that equal the last."""
+    lowest = min(sorted(scores.values(), reverse=True)[:count], default=0)
+    return [id for id, score in scores.items() if score >= lowest]
+
+
+def _reciprocal_ranks(scores: Scores) -> Scores:
+    """Equal scores share a rank, so fifty copies of one paragraph push the next down by one place, not fifty."""
+    tied = defaultdict(list)
+    for id, score in scores.items():
+        tied[round(score, PLACES)].append(id)
+    ranked = enumerate(sorted(tied, reverse=True), 1)
+    return {id: (FUSION_RANK + 1) / (FUSION_RANK + rank) / 2 for rank, score in ranked for id in tied[score]}
