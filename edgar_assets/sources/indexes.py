@@ -9,6 +9,7 @@ from edgar_assets.errors import FilingError, MissingAtSourceError
 from edgar_assets.filings.xml.parsing import Element, parse_xml
 from edgar_assets.sources.archives import ACCESSION
 from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.submissions import parse_day
 
 PAGE_ROWS = 100
 LAST_START = 5000  # the feed answers 503 beyond it
@@ -76,7 +77,7 @@ def read_daily_index(body: bytes) -> list[Sighting]:
     found = [_INDEX_ROW.fullmatch(line) for line in lines]
     if not rule or (found and not found[-1]):
         raise BadReplyError("The reply is not a whole daily index.")
-    return [Sighting(row[4], int(row[1]), row[2], _day(row[3])) for row in found if row]
+    return [Sighting(row[4], int(row[1]), row[2], parse_day(row[3])) for row in found if row]
 
 
 def _feed_row(entry: Element) -> Sighting | None:
@@ -89,14 +90,7 @@ def _feed_row(entry: Element) -> Sighting | None:
         return None
     if not address or category is None:
         return None
-    return Sighting(address[2], int(address[1]), category.get("term", ""), filed and _day(filed[0]), updated)
-
-
-def _day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        return None
+    return Sighting(address[2], int(address[1]), category.get("term", ""), filed and parse_day(filed[0]), updated)
 
 
 def _quarter(day: date) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Annotated, Any
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from edgar_assets.clock import EASTERN
@@ -15,7 +15,17 @@ from edgar_assets.sources.sec import BadReplyError
 
 FILE_NAME = re.compile(r"CIK(\d{10})(?:-submissions-(\d+))?\.json")
 
+
+def parse_day(text: object) -> date | None:
+    """The day with which a date or a time stamp begins; None for a blank or anything else."""
+    try:
+        return date.fromisoformat(str(text)[:10])
+    except ValueError:
+        return None
+
+
 _Texts = list[str | None]
+_Day = Annotated[date | None, BeforeValidator(parse_day)]
 
 
 class _Model(BaseModel):
@@ -36,13 +46,19 @@ class _Arrays(_Model):
 class Page(_Model):
     name: str = Field(pattern=r"^CIK\d{10}-submissions-\d+\.json$")
     filing_count: int = 0
-    filing_from: date | None = None
+    filing_from: _Day = None
     filing_to: date = date.max
 
 
 class _Filings(_Model):
     recent: _Arrays
     files: list[Page] = []
+
+
+class FormerName(_Model):
+    name: str | None = None
+    first_day: _Day = Field(None, alias="from")
+    last_day: _Day = Field(None, alias="to")
 
 
 class Header(_Model):
@@ -59,7 +75,7 @@ class Header(_Model):
     fiscal_year_end: str | None = None
     state_of_incorporation: str | None = None
     addresses: dict[str, dict[str, Any] | None] = {}
-    former_names: list[dict[str, str | None]] = []
+    former_names: list[FormerName] = []
 
 
 class _Main(Header):

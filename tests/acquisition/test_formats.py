@@ -11,6 +11,7 @@ from edgar_assets.sources.calendar import Calendar
 from edgar_assets.sources.indexes import read_daily_index, read_feed
 from edgar_assets.sources.sec import BadReplyError
 from edgar_assets.sources.submissions import read_submissions
+from tests.acquisition.steps import column, list_filings, of
 
 
 @pytest.mark.parametrize(
@@ -82,3 +83,16 @@ def test_every_recorded_submissions_file_is_listed_in_full(store, corpus):
 def test_the_json_time_takes_the_later_reading_and_midnight_is_no_time(stamp, expected):
     page = {"accessionNumber": ["0000000001-24-000001"], "acceptanceDateTime": [stamp]}
     assert read_submissions(json.dumps(page).encode()).filings["accepted_by"].item() == expected
+
+
+def test_a_recorded_page_is_fetched_for_a_filing_dated_after_its_stated_end(store, sec, edgar, corpus):
+    for name in ("CIK0001318605.json", "CIK0001318605-submissions-001.json"):
+        edgar.files[f"/submissions/{name}"] = decompress((corpus / f"api/edgar/submissions/{name}.zst").read_bytes())
+    list_filings(store, sec, of(1318605, since=date(2018, 2, 12)))  # the main file says that the page ends on the 11th
+    assert column(store, "select accession from listings where filing_date = '2018-02-12'")
+
+
+def test_a_spelling_used_for_a_day_does_not_displace_the_name_of_the_time(store, corpus):
+    path = corpus / "api/edgar/submissions/CIK0000320193.json.zst"
+    import_submissions(store, path.name, decompress(path.read_bytes()))
+    assert column(store, "select name from companies", as_of="1996-01-01") == ["APPLE COMPUTER INC"]

@@ -189,7 +189,7 @@ class Edgar:
             return refusal
         if path == "/cgi-bin/browse-edgar":
             return self._feed(int(request.query["start"]), min(int(request.query["count"]), 100))
-        body = self.files[path] if path in self.files else self._body(path)
+        body = self.files[path] if path in self.files else self.body(path)
         if isinstance(body, Reply):
             return body
         if body is None:
@@ -201,7 +201,7 @@ class Edgar:
             return Reply(status=304)
         return Reply(body, headers={"ETag": f'"{tag}"', "Last-Modified": "Mon, 04 Mar 2024 15:00:00 GMT"})
 
-    def _body(self, path):
+    def body(self, path):
         name = path.rpartition("/")[2]
         if match := re.fullmatch(r"/Archives/edgar/data/(\d+)/\d{18}/(.*)\.txt", path):
             filing = self.filings.get(match[2])

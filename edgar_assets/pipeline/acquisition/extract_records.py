@@ -49,13 +49,9 @@ def extract_records(store: Store, keys: Sequence[str] = ()) -> Iterator[ExtractR
 
 def _readings(store: Store, keys: Sequence[str] | None) -> Iterator[tuple[tuple[str, ...], tuple[str | None, bool]]]:
     """By object: the version that last read it, and whether it is due to be read again."""
-    parsed = store.ledger.units(PARSED, keys)
-    due = {unit.key for unit in store.ledger.pending(PARSED, str(PROCESSOR_VERSION))}
-    for key in due | parsed.keys():
-        yield (intake.SOURCE, intake.KIND, key), (parsed[key].version if key in parsed else None, key in due)
-    loaded = store.ledger.units(COMPANYFACTS, keys)
-    for key, versions in store.extracts.versions(facts.SOURCE, facts.KIND, keys).items():
-        newest = max(versions, key=lambda each: (each.details.get("last_filed", ""), each.fetched_at))
-        version, digest = (loaded[key].version, loaded[key].digest) if key in loaded else (None, None)
-        is_due = (version, digest) != (facts.COMPANYFACTS_VERSION, newest.sha256)
-        yield (facts.SOURCE, facts.KIND, key), (version, is_due)
+    filings = {unit.key for unit in store.ledger.pending(PARSED, str(PROCESSOR_VERSION))}
+    companies = {extract.key for extract in facts.stale_companyfacts(store, keys)}
+    for module, stage, due in ((intake, PARSED, filings), (facts, COMPANYFACTS, companies)):
+        versions = {key: unit.version for key, unit in store.ledger.units(stage, keys).items()}
+        for key in due | versions.keys():
+            yield (module.SOURCE, module.KIND, key), (versions.get(key), key in due)

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import polars as pl
 
 from edgar_assets.clock import EASTERN, end_of_day
-from edgar_assets.sources.submissions import Header, Page, Submissions, file_name, read_submissions
+from edgar_assets.sources.submissions import FormerName, Header, Page, Submissions, file_name, read_submissions
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
 from edgar_assets.store.tables.acquisition import COMPANY_LISTINGS, COMPANY_NAMES, COMPANY_PROFILES, LISTED, PROFILES
 
 SOURCE, KIND = "edgar", "submissions"
-VERSION = "2"
+VERSION = "3"
 MOST_PAGES = 300
+PAGE_OVERRUN = timedelta(days=7)  # a page can hold filings dated after the last day that the main file gives for it
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,6 @@ class History:
     filings: pl.DataFrame
     pages_held: frozenset[str]
     digest: str
-    first_header: Header | None
     gap: str | None = None  # why a page could not be had
 
     @classmethod
@@ -51,15 +51,14 @@ class History:
                 frames.append(read(older).filings.filter(rolled_off))
         hashes = sorted(version.sha256 for versions in (mains, *pages.values()) for version in versions)
         filings = _union([main.filings, *frames] if main else frames)
-        first = read(mains[0]) if len(mains) > 1 else main
         digest = digest_of(hashes, mains and mains[-1].sha256)
-        return cls(cik, main, filings, frozenset(pages), digest, first.header if first else None)
+        return cls(cik, main, filings, frozenset(pages), digest)
 
     def missing_pages(self, since: date | None) -> list[Page]:
         """The pages to fetch so that no filing since that date is left out."""
         if not self.main:
             return []
-        wanted = [page for page in self.main.pages if not since or page.filing_to >= since]
+        wanted = [page for page in self.main.pages if not since or page.filing_to >= since - PAGE_OVERRUN]
         if absent := [page for page in wanted if page.name not in self.pages_held]:
             return absent
         counted = [page for page in self.main.pages if page.name in self.pages_held]
@@ -116,16 +115,22 @@ def _listed_rows(histories: Sequence[History]) -> Rows:
 
 
 def _names(history: History, first_listed: datetime | None) -> Iterator[tuple[Any, ...]]:
-    """These give a company a name and a ticker at times before its header was first seen."""
-    main, first = history.main, history.first_header
-    if not (main and main.header and first and first_listed):
+    """These give a company its name at times before its header was first seen."""
+    main = history.main
+    if not (main and main.header and first_listed):
         return
     since = min([first_listed, *(end_of_day(page.filing_from) for page in main.pages if page.filing_from)])
-    former = sorted((day, each.get("name") or "") for each in main.header.former_names if (day := _day(each.get("to"))))
-    names = [*(name for _, name in former), main.header.name]
-    starts = [since, *(max(since, end_of_day(last_day)) for last_day, _ in former)]
+    former = sorted(_lasting(main.header.former_names), key=lambda each: each.last_day or date.min)
+    names = [*(each.name for each in former), main.header.name]
+    starts = [since, *(max(since, end_of_day(each.last_day or date.min)) for each in former)]
     for at, (name, start) in enumerate(zip(names, starts, strict=True)):
-        yield history.cik, at, name or None, list(filter(None, first.tickers)), start
+        yield history.cik, at, name or None, start
+
+
+def _lasting(names: Sequence[FormerName]) -> list[FormerName]:
+    """Without the spellings that a filing or two used while another name was in force."""
+    spans = [(each.first_day or date.min, each.last_day, each) for each in names if each.last_day]
+    return [each for first, last, each in spans if not any(start <= first and last < end for start, end, _ in spans)]
 
 
 def _listings(histories: Sequence[History]) -> pl.DataFrame:
@@ -138,22 +143,10 @@ def _listings(histories: Sequence[History]) -> pl.DataFrame:
 
 def _profile(main: Submissions, header: Header) -> dict[str, Any]:
     address = header.addresses.get("business") or {}
-    former = [
-        {"name": each.get("name"), "first_day": _day(each.get("from")), "last_day": _day(each.get("to"))}
-        for each in header.former_names
-    ]
     plain = header.model_dump(include=set(COMPANY_PROFILES.column_names))
     return {name: None if value == "" else value for name, value in plain.items()} | {
         "profile_id": f"{header.cik}|{main.newest or ''}",
         "city": address.get("city") or None,
         "state": address.get("stateOrCountry") or None,
-        "former_names": former,
         "known_at": main.newest and end_of_day(main.newest),
     }
-
-
-def _day(stamp: str | None) -> date | None:
-    try:
-        return date.fromisoformat((stamp or "")[:10])
-    except ValueError:
-        return None

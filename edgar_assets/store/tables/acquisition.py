@@ -135,7 +135,6 @@ COMPANY_NAMES = Table(
         CIK,
         Column("name_idx", "INTEGER", "The name's position among the company's, oldest first, from 0."),
         NAME,
-        Column("first_tickers", "VARCHAR[]", "The first tickers that this dataset saw it with, perhaps years later."),
         Column("known_at", "TIMESTAMPTZ", "When the name before it ended, or else when the company first filed."),
     ),
 )
@@ -172,13 +171,13 @@ LISTINGS = View(
 
 COMPANIES = View(
     name="companies",
-    description="One row per company that is in a universe or has a filing, as last known.",
+    description="One row per company that is in a universe or has a filing or facts, as last known.",
     key=("company_id",),
     columns=(
         CIK._replace(description="The company's Central Index Key; NULL if only a lone document names it."),
         COMPANY_ID,
         NAME,
-        TICKER._replace(description="Its main ticker; under as_of, the first one seen if none is known for that time."),
+        TICKER._replace(description="Its main ticker; NULL if no list or cover page of the time gives one."),
         *HEADER,
     ),
     sql="""
@@ -186,26 +185,30 @@ COMPANIES = View(
             select cik::varchar as company_id, * from company_profiles
             qualify row_number() over (partition by cik order by known_at desc nulls last) = 1
         ), filer as (
-            select company_id, cik, accession, company_name from filings
-            qualify row_number() over (
-                partition by company_id order by company_name is null, filed_at desc nulls last, accession desc
-            ) = 1
+            select company_id, min(cik) as cik, arg_max(company_name, recency) as company_name,
+                arg_max(tickers, recency) filter (len(tickers) > 0) as cover_tickers
+            from (select *, (coalesce(filed_at, period_end, '-infinity'), accession) as recency from filings)
+            group by company_id
         ), named as (
             select cik::varchar as company_id, * from company_names
             qualify row_number() over (partition by cik order by name_idx desc) = 1
+        ), cited as (
+            select company_id, min(cik) as cik, min(company_name) as name from companyfacts_filings group by company_id
         ), party as (
             select cik, arg_max(sic, (filed_at, accession)) as sic,
                 arg_max(state_of_incorporation, (filed_at, accession)) as state_of_incorporation,
                 arg_max(fiscal_year_end, (filed_at, accession)) as fiscal_year_end
             from filing_parties group by cik
         )
-        select coalesce(profile.cik, filer.cik, named.cik) as cik, company_id,
-            coalesce(profile.name, company_name, named.name) as name, coalesce(tickers, first_tickers)[1] as ticker,
-            tickers, exchanges, coalesce(profile.sic, party.sic) as sic, sic_description, entity_type, category,
+        select coalesce(profile.cik, filer.cik, named.cik, cited.cik) as cik, company_id,
+            coalesce(profile.name, company_name, named.name, cited.name) as name,
+            coalesce(tickers, cover_tickers)[1] as ticker, coalesce(tickers, cover_tickers) as tickers,
+            exchanges, coalesce(profile.sic, party.sic) as sic, sic_description, entity_type, category,
             coalesce(profile.state_of_incorporation, party.state_of_incorporation) as state_of_incorporation,
             coalesce(profile.fiscal_year_end, party.fiscal_year_end) as fiscal_year_end,
             city, state, ein, lei, former_names
         from profile full join filer using (company_id) full join named using (company_id)
+        full join cited using (company_id)
         left join party on party.cik = filer.cik
     """,
 )
@@ -219,7 +222,7 @@ TICKERS = View(
         CIK,
         NAME,
         Column("is_current", "BOOLEAN", "Whether the company had the ticker when last seen."),
-        Column("first_seen", "TIMESTAMPTZ", "When this dataset first had evidence of it; NULL if that is after as_of."),
+        Column("first_seen", "TIMESTAMPTZ", "The time of the first list or filing in this dataset that gives it."),
         Column("ended_by", "TIMESTAMPTZ", "When it was found to have left the SEC's list."),
     ),
     sql="""
@@ -227,26 +230,28 @@ TICKERS = View(
             select ticker, cik, arg_max(name, observed_at) as name, arg_max(is_listed, observed_at) as is_listed,
                 min(observed_at) as first_seen, max(observed_at) as last_change
             from ticker_changes group by ticker, cik
-        ), claimed as (
-            select ticker, cik, arg_max(name, known_at) as name, min(known_at) as first_seen,
-                bool_or(known_at is not distinct from newest) as is_claimed
-            from (
-                select unnest(tickers) as ticker, *
-                from (select *, max(known_at) over (partition by cik) as newest from company_profiles)
-            )
+        ), statements as (
+            select cik, name, tickers, known_at, coalesce(known_at, '-infinity') as stated_at from company_profiles
+            union all
+            select cik, company_name, tickers, filed_at, coalesce(filed_at, period_end, '-infinity') from filings
+            where len(tickers) > 0 and cik is not null
+        ), stated as (
+            select ticker, cik, arg_max(name, stated_at) as name, min(known_at) as first_seen,
+                max(stated_at) as last_stated, any_value(newest) as newest
+            from (select *, max(stated_at) over (partition by cik) as newest from statements), unnest(tickers) t(ticker)
             group by ticker, cik
-        ), known as (
-            select ticker, cik, coalesce(listed.name, claimed.name) as name,
-                coalesce(is_listed, is_claimed) as is_current,
-                least(listed.first_seen, claimed.first_seen) as first_seen,
-                case when not is_listed then last_change end as ended_by
-            from listed full join claimed using (ticker, cik)
-        ), carried_back as (
-            select distinct unnest(first_tickers) as ticker, cik, name, true as is_current
-            from (from company_names qualify row_number() over (partition by cik order by name_idx desc) = 1)
-            anti join company_profiles using (cik)
         )
-        from known union all by name (from carried_back anti join known using (cik) anti join known using (ticker))
+        select ticker, cik, coalesce(listed.name, stated.name) as name,
+            -- Off the SEC's list, it is the company's while its latest statement gives it and no other has taken it.
+            coalesce(
+                is_listed,
+                last_stated = newest and last_stated = max(last_stated) over alike
+                    and not coalesce(bool_or(is_listed) over alike, false)
+            ) as is_current,
+            least(listed.first_seen, stated.first_seen) as first_seen,
+            case when not is_listed then last_change end as ended_by
+        from listed full join stated using (ticker, cik)
+        window alike as (partition by ticker)
     """,
 )
 
@@ -302,7 +307,7 @@ COVERAGE = View(
             origin
         from listed full join fetch_outcomes as got using (accession)
         left join parse_outcomes as outcome using (accession) left join filings using (accession)
-        -- Under as_of, a filing that was not yet public has no row.
+        -- Under as_of, a filing that was listed before it was public has no row.
         where outcome.status is distinct from 'parsed' or filings.accession is not null
     """,
 )
