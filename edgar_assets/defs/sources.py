@@ -10,7 +10,8 @@ from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, failures, re
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
-from edgar_assets.pipeline.acquisition.inventory import refresh_inventory, scope_notices
+from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
+from edgar_assets.pipeline.acquisition.notices import scope_notices
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.sources.sec import Sec

@@ -31,6 +31,20 @@ def test_each_filing_costs_one_request_once(store, sec, edgar):
     }
 
 
+def test_a_form_includes_the_other_labels_that_edgar_gives_it(store, sec, edgar):
+    wanted = [edgar.file(1, form=form) for form in ("10-K405", "10-KT/A", "8-K12B")]
+    edgar.file(1, form="NT 10-K")
+    list_filings(store, sec, of(1))
+    assert {each.accession for each in missing_filings(store, of(1))} == {each.accession for each in wanted}
+
+
+def test_failures_with_one_cause_have_one_reason(store, sec, edgar):
+    edgar.file(1), edgar.file(1)
+    edgar.faults[".txt"].extend(["missing"] * 2)
+    backfill(store, sec, of(1))
+    assert column(store, "select distinct reason from coverage") == ["The SEC has no file at its address."]
+
+
 def test_a_filing_with_two_parties_is_in_one_shard(store, sec, edgar):
     edgar.file(*range(1, 9))
     list_filings(store, sec, scope := of(*range(1, 9)))
@@ -123,6 +137,8 @@ def test_a_crowded_day_comes_from_its_archive_with_corrections(store, sec, edgar
     # The JSON's 15:00Z was true here. Read as Eastern it is five hours late, and so never early.
     times = store.query("select filed_at, filed_at_source from filings order by 1").row(0)
     assert times == (datetime(2024, 3, 4, 20, tzinfo=UTC), "submissions_json")
+    backfill(store, sec, of(1), revalidate=True)
+    assert store.query("select filed_at, filed_at_source from filings order by 1").row(0) == (first.accepted, "header")
 
 
 def test_a_plan_sends_and_writes_nothing_and_agrees_with_the_run(store, sec, edgar):

@@ -3,9 +3,10 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from edgar_assets.clock import EASTERN, now
-from edgar_assets.pipeline.acquisition import companyfacts, inventory
+from edgar_assets.pipeline.acquisition import checked, companyfacts, inventory
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.scope import Scope
+from edgar_assets.pipeline.facts import import_companyfacts, load_companyfacts
 from edgar_assets.sources.calendar import Calendar, eastern, eastern_day
 from edgar_assets.store.tables.acquisition import LISTED
 from tests.acquisition.steps import column, list_filings, of
@@ -16,7 +17,7 @@ WIDE = of(*range(1, 21))
 
 @pytest.fixture
 def wide(edgar, monkeypatch):
-    monkeypatch.setattr(inventory, "FEED_REQUESTS", 1)
+    monkeypatch.setattr(checked, "FEED_REQUESTS", 1)
     for cik in range(1, 21):
         edgar.file(cik, form="10-K")
 
@@ -127,22 +128,24 @@ def test_a_company_header_is_known_only_from_its_own_time(store, sec, edgar):
     assert column(store, "select ticker from companies", as_of="2024-03-20") == ["OLD"]
 
 
-def test_a_join_to_names_and_tickers_keeps_its_rows_before_the_header_was_seen(store, sec, edgar):
+def test_a_company_has_its_name_of_the_time_and_no_ticker_from_later(store, sec, edgar):
     edgar.company(1, "ACME", "ACME-B")
     edgar.recent_rows = 1
     for year in (2005, 2012, 2024):
         edgar.file(1, accepted=LONG_AGO.replace(year=year))
     list_filings(store, sec, of(1, since=date(2020, 1, 1)))
-    sql = """
-        select companies.name, companies.ticker, count(*), count(first_seen)
-        from companies join tickers using (cik) where is_current group by all
-    """
+    sql = "select name, ticker, (select count(*) from tickers) from companies"
     assert store.query(sql, as_of="2004-12-31").rows() == []
-    assert store.query(sql, as_of="2008-12-31").rows() == [("Old Co", "ACME", 2, 0)]
-    assert store.query(sql, as_of="2015-12-31").rows() == [("Invented 1 Corp", "ACME", 2, 0)]
-    assert store.query(sql).rows() == [("Invented 1 Corp", "ACME", 2, 2)]
-    with store.connect() as db:
-        assert db.sql("select count(*) from tickers_as_of('2008-12-31')").fetchall() == [(2,)]
+    assert store.query(sql, as_of="2008-12-31").rows() == [("Old Co", None, 0)]
+    assert store.query(sql, as_of="2015-12-31").rows() == [("Invented 1 Corp", None, 0)]
+    assert store.query(sql).rows() == [("Invented 1 Corp", "ACME", 2)]
+
+
+def test_a_company_known_only_from_its_facts_has_a_row(store, edgar):
+    edgar.file(1, form="10-K")
+    import_companyfacts(store, edgar.body("/api/xbrl/companyfacts/CIK0000000001.json"))
+    load_companyfacts(store)
+    assert store.query("select cik, company_id, name from companies").rows() == [(1, "1", "Invented")]
 
 
 def test_the_bulk_files_are_downloaded_once_a_day(store, sec, edgar, wide, monkeypatch):

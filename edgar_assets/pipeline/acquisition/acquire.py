@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from functools import partial
 from typing import Self
 
 from edgar_assets.errors import SourceError
+from edgar_assets.pipeline.acquisition.corrections import doubted_filings
 from edgar_assets.pipeline.acquisition.daily_archives import crowded_days, take_daily_archive
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope
@@ -34,31 +35,18 @@ class Acquired:
 def acquire_filings(
     store: Store, sec: Sec, scope: Scope, shards: Shards = ALL_SHARDS, *, revalidate: bool = False
 ) -> Acquired:
+    fetch = partial(fetch_filing, store, sec)
     # A second run of the same scope waits here, and then finds nothing left to fetch.
     with store.leases.hold(f"filings:{scope.id}:{sorted(shards.chosen)}"), _Intake(store) as intake:
+        doubts = doubted_filings(store, scope, shards)
+        intake.take("Checking corrections", sec, partial(doubts.settle, store, sec), doubts.filings)
         held = fetched_filings(store, scope, shards) if revalidate else []
         for day, filings in crowded_days(store, scope).items():
-            arrivals = take_daily_archive(store, sec, day, filings)
-            intake.add(arrivals, "from_daily_archives")
+            intake.add(take_daily_archive(store, sec, day, filings), "from_daily_archives")
             intake.record()
-        _fetch(store, sec, missing_filings(store, scope, shards), intake, revalidate=False)
-        _fetch(store, sec, held, intake, revalidate=True)
+        intake.take("Fetching filings", sec, fetch, missing_filings(store, scope, shards))
+        intake.take("Revalidating filings", sec, partial(fetch, revalidate=True), held)
     return intake.acquired
-
-
-def _fetch(store: Store, sec: Sec, filings: Sequence[Wanted], intake: "_Intake", *, revalidate: bool) -> None:
-    outcomes = fetch_each(sec, partial(fetch_filing, store, sec, revalidate=revalidate), filings)
-    with (
-        progress("Revalidating filings" if revalidate else "Fetching filings", len(filings)) as advance,
-        closing(outcomes),
-    ):
-        for filing, outcome in outcomes:
-            if isinstance(outcome, SourceError):
-                intake.acquired.failures[filing.accession] = str(outcome)
-                intake.add([filing.arrival(str(outcome))])
-            else:
-                intake.add([filing.arrival()], outcome)
-            advance(1)
 
 
 class _Intake:
@@ -84,6 +72,17 @@ class _Intake:
             self.record()
             if not error_type:
                 self._collect()
+
+    def take(self, title: str, sec: Sec, fetch: Callable[[Wanted], str], filings: Sequence[Wanted]) -> None:
+        with progress(title, len(filings)) as advance, closing(fetch_each(sec, fetch, filings)) as outcomes:
+            for filing, outcome in outcomes:
+                if isinstance(outcome, SourceError):
+                    failed = filing.arrival(str(outcome))
+                    self.acquired.failures[filing.accession] = str(failed.failure)
+                    self.add([failed])
+                else:
+                    self.add([filing.arrival()], outcome)
+                advance(1)
 
     def add(self, arrivals: Iterable[Arrival], outcome: str | None = None) -> None:
         for arrival in arrivals:

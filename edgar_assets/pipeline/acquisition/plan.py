@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from edgar_assets.clock import now
+from edgar_assets.pipeline.acquisition.checked import all_filers_mark, cheaper_by_index, checked_at
 from edgar_assets.pipeline.acquisition.companyfacts import due_companies
 from edgar_assets.pipeline.acquisition.daily_archives import FILINGS_FOR_AN_ARCHIVE
-from edgar_assets.pipeline.acquisition.inventory import cheaper_by_index, checked_at
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.universe import known_members
 from edgar_assets.pipeline.acquisition.wanted import HELD, REVALIDATABLE
@@ -56,7 +56,7 @@ def make_plan(store: Store, scope: Scope, *, revalidate: bool = False) -> Plan:
     checked = checked_at(store, scope, ciks)
     unlisted = unresolved + len(ciks) - len(checked)
     if scope.is_all_filers:
-        checked, unlisted = {}, 0 if checked_at(store, scope, [f"all:{scope.id}"]) else USUAL_FILERS
+        checked, unlisted = {}, 0 if checked_at(store, scope, [all_filers_mark(scope)]) else USUAL_FILERS
     quiet = 0 if revalidate else len(cheaper_by_index(checked))
     listings, parameters = scope.listings(checked)
     groups = store.query(

@@ -18,6 +18,8 @@ ALL = "all"
 DEFAULT_FORMS = ("10-K", "10-Q", "8-K")
 
 _UNIVERSES = {"sp500": "sp500", "ivv": "sp500", "russell3000": "russell3000", "iwv": "russell3000", ALL: ALL}
+# EDGAR's other labels for the same form: with a box ticked, for a transition period, or from a successor.
+_VARIANTS = {"10K": ("10K405", "10KT", "10KT405"), "10Q": ("10QT",), "8K": ("8K12B", "8K12G3", "8K15D5")}
 _SHORT_FORMS = {"13F": "13FHR", "13D": "SC13D", "13G": "SC13G", "NPORT": "NPORTP"}
 
 
@@ -29,7 +31,7 @@ class Scope(BaseModel, frozen=True):
 
     @property
     def id(self) -> str:
-        return digest_of(sorted(self.tickers), sorted(self.universes), self.form_keys, self.since)
+        return digest_of(sorted(self.tickers), sorted(self.universes), _amended(self._named_forms), self.since)
 
     @property
     def names_companies(self) -> bool:
@@ -41,9 +43,12 @@ class Scope(BaseModel, frozen=True):
 
     @cached_property
     def form_keys(self) -> list[str] | None:
-        """The forms with their amendments; None for all."""
-        keys = {asked_form_key(form) for form in self.forms or DEFAULT_FORMS}
-        return None if "ALL" in keys else sorted(keys | {f"{key}/A" for key in keys if not key.endswith("/A")})
+        """The forms with their variants and amendments; None for all."""
+        return _amended({key for named in self._named_forms for key in (named, *_VARIANTS.get(named, ()))})
+
+    @property
+    def _named_forms(self) -> set[str]:
+        return {_asked_form_key(form) for form in self.forms or DEFAULT_FORMS}
 
     def wants(self, form: str | None, filing_date: date | None) -> bool:
         in_time = not (self.since and filing_date and filing_date < self.since)
@@ -64,9 +69,13 @@ def form_key(form: str) -> str:
     return re.sub("[- ]", "", form.upper()).replace("SCHEDULE", "SC")
 
 
-def asked_form_key(form: str) -> str:
+def _asked_form_key(form: str) -> str:
     key = form_key(form).removeprefix("FORM")
     return _SHORT_FORMS.get(key, key)
+
+
+def _amended(keys: set[str]) -> list[str] | None:
+    return None if "ALL" in keys else sorted(keys | {f"{key}/A" for key in keys if not key.endswith("/A")})
 
 
 def typed_scope(tickers: Iterable[str], universes: Iterable[str], forms: Iterable[str], since: str | None) -> Scope:

@@ -1,6 +1,7 @@
 """The filings that a scope asks for, and getting one of them into the raw store."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -21,7 +22,9 @@ HELD = """
     anti join (from parse_outcomes where status = 'correction_only') using (accession)
     where status = 'fetched'
 """
-REVALIDATABLE = f"{HELD} and starts_with(origin, '/Archives/edgar/data/')"  # not imported, and not from an archive
+REVALIDATABLE = f"{HELD} and starts_with(origin, '/Archives/')"  # not imported
+
+_ADDRESS = re.compile(r"https?://\S+\w")
 
 
 class Wanted(NamedTuple):
@@ -38,7 +41,9 @@ class Wanted(NamedTuple):
         return Hints(**{name: value for name, value in self._asdict().items() if name != "accession"})
 
     def arrival(self, failure: str | None = None) -> Arrival:
-        return Arrival(self.accession, self.cik, self.form, submission_path(self.cik, self.accession), failure)
+        """The address is a column of its own, so that failures with one cause have one reason."""
+        reason = failure and _ADDRESS.sub("its address", failure)
+        return Arrival(self.accession, self.cik, self.form, submission_path(self.cik, self.accession), reason)
 
 
 def missing_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:

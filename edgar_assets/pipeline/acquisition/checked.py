@@ -1,0 +1,51 @@
+"""When each company's list of filings was last known to be complete, and the cheaper way to bring it up to date."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date, datetime
+from typing import TypeVar
+
+from edgar_assets.clock import now
+from edgar_assets.pipeline.acquisition.scope import Scope
+from edgar_assets.sources.calendar import eastern_day, weekdays
+from edgar_assets.sources.indexes import LAST_START, PAGE_ROWS
+from edgar_assets.store import Store
+
+STATE = "inventory"  # by name: when it was checked, and the first filing date that was covered
+FEED_REQUESTS = LAST_START // PAGE_ROWS
+
+Name = TypeVar("Name", int, str)  # a CIK, or the mark of a scope of all filers
+
+
+def all_filers_mark(scope: Scope) -> str:
+    return f"all:{scope.id}"
+
+
+def checked_at(store: Store, scope: Scope, names: Iterable[Name]) -> dict[Name, datetime]:
+    """Those that have not been checked as far back as the scope reaches are left out."""
+    marks = store.state.get(STATE)
+    found = ((name, marks.get(str(name))) for name in names)
+    return {name: datetime.fromisoformat(mark[0]) for name, mark in found if mark and mark[1] <= _since(scope)}
+
+
+def mark_checked(store: Store, scope: Scope, names: Collection[Name], moment: datetime) -> None:
+    if not names:
+        return
+    with store.state.edit(STATE) as marks:
+        for name in map(str, names):
+            _, covered_since = marks.get(name, (None, _since(scope)))
+            marks[name] = [moment.isoformat(), min(covered_since, _since(scope))]
+
+
+def cheaper_by_index(checked: Mapping[int, datetime]) -> set[int]:
+    """The companies for which reading the indexes costs fewer requests than asking about each."""
+    oldest_first, today = sorted(checked, key=checked.__getitem__), eastern_day(now())
+    days = {day: len(weekdays(day, today)) for day in set(map(eastern_day, checked.values()))}
+    # The cost of asking about the oldest few, and reading the indexes back to the next.
+    costs = [asked + days[eastern_day(checked[cik])] + FEED_REQUESTS for asked, cik in enumerate(oldest_first)]
+    if not costs or min(costs) >= len(checked):
+        return set()
+    return set(oldest_first[costs.index(min(costs)) :])
+
+
+def _since(scope: Scope) -> str:
+    return str(scope.since or date.min)

@@ -1,0 +1,40 @@
+"""Corrections and deletions reach an ordinary run through the company's list."""
+
+from datetime import timedelta
+
+from tests.acquisition.steps import backfill, column, of, statuses
+from tests.stand_ins.edgar import ACCESS_DENIED, LONG_AGO
+
+
+def test_a_corrected_header_is_fetched_once(store, sec, edgar):
+    corrected, _ = edgar.file(1, form="10-K"), edgar.file(1)
+    backfill(store, sec, of(1))
+    corrected.form = "10-K/A"
+    edgar.hits.clear()
+    assert backfill(store, sec, of(1)).counts == {"revised": 1}
+    assert not backfill(store, sec, of(1)).counts
+    assert [path[-24:-4] for path in edgar.asked(".txt")] == [corrected.accession]
+    assert column(store, "select form from filings order by accession") == ["10-K/A", "8-K"]
+
+
+def test_a_filing_is_withdrawn_only_while_it_is_neither_listed_nor_served(store, sec, edgar):
+    deleted, unlisted, _ = edgar.file(1), edgar.file(1), edgar.file(1)
+    backfill(store, sec, of(1))
+    deleted.in_json = unlisted.in_json = False
+    edgar.refusals[deleted.accession] = ACCESS_DENIED
+    assert backfill(store, sec, of(1)).counts == {"withdrawn": 1, "unchanged": 1}
+    assert not backfill(store, sec, of(1)).counts
+    assert (statuses(store)[deleted.accession], statuses(store)[unlisted.accession]) == ("withdrawn", "parsed")
+    assert column(store, "select accession from changes where change = 'withdrawn'") == [deleted.accession]
+
+    deleted.in_json, edgar.refusals = True, {}
+    backfill(store, sec, of(1))
+    assert set(statuses(store).values()) == {"parsed"}
+
+
+def test_a_list_that_always_differed_from_the_header_costs_no_request(store, sec, edgar):
+    odd = edgar.file(1)
+    odd.raw = odd.txt().replace(b"TYPE:\t8-K", b"TYPE:\t8-K/A")
+    backfill(store, sec, of(1))
+    edgar.file(1, accepted=LONG_AGO + timedelta(days=1))
+    assert backfill(store, sec, of(1)).counts == {"fetched": 1}
