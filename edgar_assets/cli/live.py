@@ -51,7 +51,6 @@ def live(asked: "Scope", minutes: float | None) -> None:
 def _print(landed: "Landed") -> None:
     row = landed.row
     if landed.outcome not in ("reused", "unchanged"):
-        form, reason = printable(row.form), printable(landed.reason or "")
-        click.echo(
-            f"{row.updated:%Y-%m-%d %H:%M:%S}  {row.accession}  {row.cik:>10}  {form:8}  {landed.outcome} {reason}"
-        )
+        when = f"{row.updated:%Y-%m-%d %H:%M:%S}" if row.updated else str(row.filing_date)
+        line = f"{when:19}  {row.accession}  {row.cik:>10}  {row.form:8}  {landed.outcome} {landed.reason or ''}"
+        click.echo(printable(line.rstrip()))

@@ -33,6 +33,11 @@ HOLD = 30.0  # a slot whose holder died comes back after this
 SPACING = 0.11  # spreads a backfill's slots over the second, so that a live request never waits long for one
 LIVE_CLAIM = 0.3  # how long past its expected turn a live request keeps backfills out
 
+_PAUSED = (
+    "The SEC asked for a pause. Requests resume in %d seconds. It also answers so to a made-up contact address, so if "
+    "this is your first request, check EDGAR_ASSETS_USER_AGENT."
+)
+
 log = logging.getLogger(__name__)
 
 
@@ -75,7 +80,7 @@ class Budget:
                 if wait <= 0:
                     return token
                 if wait > HOLD and not warned:
-                    log.warning("The SEC asked for a pause. Requests resume in %d seconds.", wait)
+                    log.warning(_PAUSED, wait)
                     warned = True
                 # A slot that is held comes back sooner than its entry says.
                 self.sleep(min(wait, 1.0 if wait > HOLD else SPACING))

@@ -9,9 +9,11 @@ import pytest
 
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition import live
+from edgar_assets.pipeline.acquisition.feed_cursor import Cursor
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
-from edgar_assets.sources.indexes import read_feed
+from edgar_assets.sources.calendar import OPENS, Calendar, eastern, eastern_day
+from edgar_assets.sources.indexes import Sighting, read_feed
 from edgar_assets.store.tables.corpus import PARSED
 from tests.acquisition.steps import backfill, column, list_filings, of, statuses
 
@@ -187,3 +189,22 @@ def test_the_schedule_waits_for_a_scope(store, tick):
     assert not requests()
     remember(store, of(1))
     assert len(requests()) == 1
+
+
+def test_with_no_scope_it_fills_from_the_indexes_what_was_filed_while_it_was_down(store, sec, edgar):
+    day = eastern_day(now())
+    for _ in range(3):
+        day = Calendar().previous_business_day(day)
+    last_seen = edgar.file(1, accepted=eastern(day, OPENS))
+    Cursor(seen=[Sighting(last_seen.accession, 1, "8-K", day, last_seen.accepted)]).save(store)
+    later = eastern(Calendar().previous_business_day(eastern_day(now())), OPENS)
+    missed = [edgar.file(2, 3, accepted=later, on_feed=False), edgar.file(4, accepted=later, on_feed=False)]
+    edgar.file(5, form="4", accepted=later, on_feed=False)
+    edgar.unpublished.add(day)
+    with following(store, sec) as wait_for:
+        wait_for(2)
+    assert statuses(store) == {each.accession: "parsed" for each in missed}
+    edgar.unpublished.clear()  # a late index is still read
+    with following(store, sec) as wait_for:
+        wait_for(1)
+    assert sorted(path[-24:-4] for path in edgar.asked(".txt")) == [each.accession for each in (last_seen, *missed)]

@@ -1,5 +1,9 @@
-"""The live path: poll the feed, and take each new filing through the same fetch, parse and merge as a backfill."""
+"""The live path: poll the feed, and take each new filing through the same fetch, parse and merge as a backfill.
 
+Each day's index is then compared with what is held, which fills whatever the feed did not show or no longer holds.
+"""
+
+import heapq
 import logging
 import random
 import threading
@@ -10,11 +14,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from pydantic import BaseModel
-
 from edgar_assets.clock import now
 from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceError
 from edgar_assets.pipeline.acquisition.acquire import stale_among
+from edgar_assets.pipeline.acquisition.feed_cursor import Cursor, stamp
 from edgar_assets.pipeline.acquisition.fetching import fetch_threads, outcome_of
 from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, has_scope, members
 from edgar_assets.pipeline.acquisition.sightings import record_sightings
@@ -30,18 +33,11 @@ from edgar_assets.store.tables.corpus import PARSED
 LEASE = "live"
 POLL_SECONDS = 5.0
 JITTER = 0.06  # of the interval, so that many pollers do not fall into step
-ROWS_REMEMBERED = 1000
+INDEX_WAIT_SECONDS = 600.0  # between looks for a daily index that is not out yet
 THREADS = 8
 RETRY_AFTER_POLLS = (1, 1, 2, 4, 8, 16, 32)  # a filing can take minutes to reach the Archives
 
 log = logging.getLogger(__name__)
-
-
-class Cursor(BaseModel):
-    """Saved as one value, so that a row is never marked as seen without its filing being owed."""
-
-    seen: list[Sighting] = []  # the top of the feed, in its order
-    owed: dict[str, Sighting] = {}
 
 
 @dataclass(frozen=True)
@@ -82,12 +78,13 @@ def follow_feed(
         index.set()
         publish.set()
         _warm_up(parser)
-        follower = _Follower(store, sec, parser, threads, asked, Cursor(**store.state.get("feed")))
+        follower = _Follower(store, sec, parser, threads, asked, Cursor.load(store))
         next_poll = 0.0
         while not (stop and stop.is_set()) and not (until and now() >= until):
             if time.monotonic() >= next_poll:
                 next_poll = time.monotonic() + poll_seconds * random.uniform(1 - JITTER, 1 + JITTER)
                 follower.poll()
+                follower.reconcile()
             for landed in follower.work(min(next_poll - time.monotonic(), 0.5)):
                 publish.set()
                 index.set()
@@ -103,11 +100,13 @@ class _Follower:
     asked: Scope | None
     cursor: Cursor
     polls: int = 0
+    next_reconcile: float = 0
     running: dict[Future[Landed], Sighting] = field(default_factory=dict)
     retries: dict[str, tuple[int, int]] = field(default_factory=dict)  # failures so far, and the poll to wait for
 
     def poll(self) -> None:
         self.polls += 1
+        self.cursor.note_days()
         seen = set(self.cursor.seen)
         try:
             rows, is_complete = walk_feed(self.sec, seen.__contains__, live=True)
@@ -115,47 +114,72 @@ class _Follower:
             log.warning("%s The next poll will try again.", error)
             return
         if seen and not is_complete:
-            log.warning("The feed no longer reaches back to the last poll. The next run or reconcile fills the gap.")
-        if not (new := [row for row in rows if row not in seen]):
+            log.warning("The feed no longer reaches back to the last poll. The daily indexes will fill the gap.")
+        if new := [row for row in rows if row not in seen]:
+            self.cursor.see(rows)
+            self._take_on(self._wanted(new))
+
+    def reconcile(self) -> None:
+        """One day at a time, and only when there is little else to do."""
+        if time.monotonic() < self.next_reconcile or len(self._ready()) > THREADS:
             return
-        scope = self.asked or live_scope(self.store)
-        wanted = [row for row in new if scope.wants(row.form, row.filing_date)]
-        if wanted and not scope.is_all_filers:
-            ciks = members(self.store, scope)
-            wanted = [row for row in wanted if row.cik in ciks]
-        for row in sorted(wanted, key=lambda row: (_stamp(row), -row.cik)):
-            self.cursor.owed[row.accession] = row
-        self.cursor.seen = list(dict.fromkeys([*rows, *self.cursor.seen]))[:ROWS_REMEMBERED]
-        self._start()
-        record_sightings(self.store, wanted)
-        self._save()
+        rows = self.cursor.next_index(self.store, self.sec)
+        if rows is None:
+            self.next_reconcile = time.monotonic() + INDEX_WAIT_SECONDS
+            return
+        wanted = self._wanted(rows)
+        units = self.store.ledger.units(PARSED, [row.accession for row in wanted])
+        known = self.cursor.owed.keys() | {key for key, unit in units.items() if unit.state != "withdrawn"}
+        self._take_on([row for row in wanted if row.accession not in known])
 
     def work(self, seconds: float) -> Iterator[Landed]:
         self._start()
         if not self.running:
             time.sleep(max(seconds, 0))
             return
+        owed = len(self.cursor.owed)
         for future in wait(self.running, max(seconds, 0), FIRST_COMPLETED).done:
-            row, outcome = self.running.pop(future), outcome_of(future)
-            failures, _ = self.retries.pop(row.accession, (0, 0))
-            if isinstance(outcome, SourceError):
-                if failures < len(RETRY_AFTER_POLLS):
-                    self.retries[row.accession] = failures + 1, self.polls + RETRY_AFTER_POLLS[failures]
-                    continue
-                record_arrivals(self.store, [Wanted(*row).arrival(str(outcome))])
-                outcome = Landed(row, "failed", str(outcome))
-            yield outcome
-            if self.cursor.owed[row.accession] == row:  # unless it came back on the feed meanwhile
-                del self.cursor.owed[row.accession]
-                self._save()
+            row = self.running.pop(future)
+            if landed := self._settled(row, outcome_of(future)):
+                yield landed
+                if self.cursor.owed[row.accession] == row:  # unless it came back on the feed meanwhile
+                    del self.cursor.owed[row.accession]
+        if len(self.cursor.owed) < owed:
+            self.cursor.save(self.store)
+
+    def _wanted(self, rows: list[Sighting]) -> list[Sighting]:
+        scope = self.asked or live_scope(self.store)
+        wanted = [row for row in rows if scope.wants(row.form, row.filing_date)]
+        if not wanted or scope.is_all_filers:
+            return wanted
+        ciks = members(self.store, scope)
+        return [row for row in wanted if row.cik in ciks]
+
+    def _take_on(self, rows: list[Sighting]) -> None:
+        self.cursor.owe(rows)
+        self._start()
+        record_sightings(self.store, rows)
+        self.cursor.save(self.store)
+
+    def _settled(self, row: Sighting, outcome: Landed | SourceError) -> Landed | None:
+        """None if the filing is to be tried again."""
+        failures, _ = self.retries.pop(row.accession, (0, 0))
+        if isinstance(outcome, Landed):
+            return outcome
+        if failures < len(RETRY_AFTER_POLLS):
+            self.retries[row.accession] = failures + 1, self.polls + RETRY_AFTER_POLLS[failures]
+            return None
+        record_arrivals(self.store, [Wanted(*row).arrival(str(outcome))])
+        return Landed(row, "failed", str(outcome))
+
+    def _ready(self) -> list[Sighting]:
+        busy = {row.accession for row in self.running.values()}
+        busy |= {accession for accession, (_, poll) in self.retries.items() if poll > self.polls}
+        return [row for row in self.cursor.owed.values() if row.accession not in busy]
 
     def _start(self) -> None:
         """Newest first, so that a backlog does not hold up what has just been filed."""
-        busy = {row.accession for row in self.running.values()}
-        busy |= {accession for accession, (_, poll) in self.retries.items() if poll > self.polls}
-        ready = sorted((row for row in self.cursor.owed.values() if row.accession not in busy), key=_stamp)
-        while ready and len(self.running) < THREADS:
-            row = ready.pop()
+        for row in heapq.nlargest(THREADS - len(self.running), self._ready(), key=stamp):
             self.running[self.threads.submit(self._land, row)] = row
 
     def _land(self, row: Sighting) -> Landed:
@@ -164,16 +188,12 @@ class _Follower:
         held_since = first_stamp or (versions[-1].fetched_at if versions else None)
         filing = Wanted(*row)._replace(feed_time=first_stamp or row.updated)
         is_back = bool(held_since and row.updated and row.updated > held_since)
-        outcome = fetch_filing(self.store, self.sec, filing, revalidate=is_back, live=True)
+        outcome = fetch_filing(self.store, self.sec, filing, revalidate=is_back, live=bool(row.updated))
         parsed = self.parser.parse(stale_among(self.store, record_arrivals(self.store, [filing.arrival()])))
         if parsed.batch_ids:
             self.store.merge(parsed.batch_ids)
         reason = parsed.failures.get(row.accession)
         return Landed(row, "failed" if reason else outcome, reason)
-
-    def _save(self) -> None:
-        with self.store.state.edit("feed") as kept:
-            kept.update(self.cursor.model_dump(mode="json"))
 
 
 def _warm_up(parser: Parser) -> None:
@@ -186,10 +206,6 @@ def _warm_up(parser: Parser) -> None:
 def _load_schemas() -> None:
     for table in tables_of(PARSED):
         table.from_tuples([])
-
-
-def _stamp(row: Sighting) -> float:
-    return row.updated.timestamp() if row.updated else 0
 
 
 @contextmanager

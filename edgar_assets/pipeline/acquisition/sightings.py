@@ -20,7 +20,7 @@ def filed_since(store: Store, sec: Sec, moment: datetime) -> tuple[list[Sighting
     found: list[Sighting] = []
     # The day before is read again because its index may have been late, and holidays in case EDGAR was open.
     for day in weekdays(calendar.previous_business_day(eastern_day(covered)), eastern_day(now())):
-        rows = _daily_index(store, sec, day) if now() > eastern(day, CLOSES) else None
+        rows = daily_index(store, sec, day)
         found += rows or []
         if rows is None:
             has_gap |= calendar.is_business_day(day) and end_of_day(day) > covered
@@ -31,6 +31,20 @@ def filed_since(store: Store, sec: Sec, moment: datetime) -> tuple[list[Sighting
     except (MissingAtSourceError, BadReplyError):
         return found, False
     return found + recent, is_complete
+
+
+def daily_index(store: Store, sec: Sec, day: date) -> list[Sighting] | None:
+    """None while it is unpublished. Once published it never changes, so it is fetched once."""
+    if held := store.extracts.current("edgar", "daily_index", day.isoformat()):
+        return read_daily_index(store.raw.get(held.sha256))
+    if now() <= eastern(day, CLOSES):
+        return None
+    try:
+        reply = sec.get(daily_index_path(day), read_daily_index)
+    except (MissingAtSourceError, BadReplyError):
+        return None
+    store.extracts.put("edgar", "daily_index", day.isoformat(), reply.body, **reply.fields)
+    return reply.value
 
 
 def record_sightings(store: Store, sightings: Sequence[Sighting]) -> None:
@@ -50,15 +64,3 @@ def record_sightings(store: Store, sightings: Sequence[Sighting]) -> None:
 def _rank(row: Sighting) -> str:
     """The earliest stamp is the acceptance; a later one is a revision."""
     return f"{10**11 - row.updated.timestamp():012.0f}" if row.updated else ""
-
-
-def _daily_index(store: Store, sec: Sec, day: date) -> list[Sighting] | None:
-    """None while it is unpublished. Once published it never changes, so it is fetched once."""
-    if held := store.extracts.current("edgar", "daily_index", day.isoformat()):
-        return read_daily_index(store.raw.get(held.sha256))
-    try:
-        reply = sec.get(daily_index_path(day), read_daily_index)
-    except (MissingAtSourceError, BadReplyError):
-        return None
-    store.extracts.put("edgar", "daily_index", day.isoformat(), reply.body, **reply.fields)
-    return reply.value

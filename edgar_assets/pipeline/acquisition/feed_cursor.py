@@ -1,0 +1,75 @@
+"""Where the live path stands: the rows it has seen, the filings it still owes, and the days it has yet to check."""
+
+import logging
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import Self
+
+from pydantic import BaseModel
+
+from edgar_assets.clock import now
+from edgar_assets.pipeline.acquisition.sightings import daily_index
+from edgar_assets.sources.calendar import Calendar, eastern_day, weekdays
+from edgar_assets.sources.indexes import Sighting
+from edgar_assets.sources.sec import Sec
+from edgar_assets.store import Store
+
+STATE = "feed"
+ROWS_REMEMBERED = 1000
+LATEST_INDEX = timedelta(days=7)  # after this, a day with no index was a closure that the calendar does not know
+
+log = logging.getLogger(__name__)
+
+
+class Cursor(BaseModel):
+    """Saved as one value, so that a row or a day is never marked as seen without its filings being owed."""
+
+    seen: list[Sighting] = []  # the top of the feed, in its order
+    owed: dict[str, Sighting] = {}
+    last_day: date | None = None  # up to which days have been put in `unchecked`
+    unchecked: list[date] = []  # days whose index has not been compared with what is held
+
+    @classmethod
+    def load(cls, store: Store) -> Self:
+        return cls(**store.state.get(STATE))
+
+    def save(self, store: Store) -> None:
+        with store.state.edit(STATE) as kept:
+            kept.update(self.model_dump(mode="json"))
+
+    def see(self, rows: Iterable[Sighting]) -> None:
+        self.seen = list(dict.fromkeys([*rows, *self.seen]))[:ROWS_REMEMBERED]
+
+    def owe(self, rows: Iterable[Sighting]) -> None:
+        """A filing is owed once: under its latest stamp, and its lowest CIK."""
+        for row in sorted(rows, key=lambda row: (stamp(row), -row.cik)):
+            self.owed[row.accession] = row
+
+    def note_days(self) -> None:
+        """Every day since the last poll is checked, however long ago that was. A first start begins with today."""
+        today = eastern_day(now())
+        if self.last_day:
+            first = self.last_day + timedelta(days=1)
+        else:
+            first = eastern_day(self.seen[0].updated or now()) if self.seen else today
+        self.unchecked += weekdays(first, today)
+        self.last_day = max(today, self.last_day or today)
+
+    def next_index(self, store: Store, sec: Sec) -> list[Sighting] | None:
+        """The rows of the oldest unchecked day whose index is out, which then counts as checked."""
+        calendar = Calendar(store.settings.closures)
+        for day in list(self.unchecked):
+            if (rows := daily_index(store, sec, day)) is not None:
+                self.unchecked.remove(day)
+                return rows
+            if day < eastern_day(now()) and not calendar.is_business_day(day):
+                self.unchecked.remove(day)
+            elif day < eastern_day(now() - LATEST_INDEX):
+                self.unchecked.remove(day)
+                log.warning("The SEC has no index for %s. `edgar-assets run` checks that day another way.", day)
+        return None
+
+
+def stamp(row: Sighting) -> float:
+    """A row from a daily index has none, and so waits for those from the feed."""
+    return row.updated.timestamp() if row.updated else 0
