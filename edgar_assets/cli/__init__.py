@@ -1,5 +1,6 @@
 """The `edgar-assets` command. Each subcommand is the function of its name in the module of its name."""
 
+import gc
 from importlib import import_module
 from typing import Any, cast
 
@@ -41,3 +42,4 @@ class Commands(click.Group):
 @click.version_option(package_name="edgar-assets")
 def main() -> None:
     """SEC EDGAR as one local, queryable dataset. To see it work, try `edgar-assets demo`."""
+    gc.set_threshold(100_000)  # by default, a tenth of starting up goes on collecting what imports have just made

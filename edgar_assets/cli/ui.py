@@ -9,7 +9,7 @@ import click
 @click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
 def ui(port: int) -> None:
     """Start the Dagster UI and its daemon, on this machine only."""
-    from edgar_assets.cli.instance import prepare_instance
+    from edgar_assets.cli.launch.instance import prepare_instance
     from edgar_assets.store import Store
 
     with Store(create=True) as store:
