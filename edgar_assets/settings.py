@@ -1,29 +1,33 @@
 """Every setting, from `EDGAR_ASSETS_*` variables or an `edgar-assets.toml` in the working folder."""
 
 import os
-import tomllib
 from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import (
-    BaseSettings,
-    NoDecode,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-    TomlConfigSettingsSource,
-)
+from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from edgar_assets.errors import ConfigurationError
+from edgar_assets.user_toml import read_toml
 
 PREFIX = "EDGAR_ASSETS_"
-FILE_NAME = "edgar-assets.toml"
+FILE = Path("edgar-assets.toml")
 
 
 def _split(value: object) -> object:
     """A variable holds a list as "a,b"; the file holds it as a TOML array."""
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _split_numbers(value: object) -> object:
+    return _split(value.strip("[]") if isinstance(value, str) else value)
+
+
+def _usable_cores() -> int:
+    """A container or a batch job may be given only a few of its machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
@@ -34,16 +38,14 @@ BaseUrl = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda
 class Settings(BaseSettings):
     """docs/configuration.md describes each field."""
 
-    model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_ignore_empty=True, toml_file=FILE_NAME, frozen=True, populate_by_name=True
-    )
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True, populate_by_name=True)
 
     # Store
     home: AbsolutePath = Path("data")
     catalog_url: SecretStr | None = None
     storage_url: str | None = None
     shards: int = Field(4, ge=1, le=1024)
-    workers: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
+    workers: int = Field(default_factory=_usable_cores, ge=1)
     cleanup_grace_hours: float = Field(24, ge=0)
 
     # SEC
@@ -80,7 +82,7 @@ class Settings(BaseSettings):
     openai_model: str = "gpt-6-luna"
     openai_batch: bool = False
     openai_concurrency: int = Field(8, ge=1)
-    openai_prices: tuple[float, float, float] | None = None
+    openai_prices: Annotated[tuple[float, float, float] | None, NoDecode, BeforeValidator(_split_numbers)] = None
     spending_cap_usd: float = Field(5, ge=0)
     taxonomy_file: AbsolutePath | None = None
     project_overrides_file: AbsolutePath | None = None
@@ -102,14 +104,22 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        in_file = read_toml(FILE, dict[str, Any]) if FILE.exists() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, in_file)
 
 
 def load_settings(**overrides: Any) -> Settings:
+    _refuse_misspelt_variables()
     try:
         return Settings(**overrides)
     except ValidationError as error:
         problems = (f"{PREFIX}{str(problem['loc'][0]).upper()}: {problem['msg']}" for problem in error.errors())
         raise ConfigurationError(f"Invalid setting. {'; '.join(problems)}.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise ConfigurationError(f"{FILE_NAME} is not valid TOML: {error}.") from None
+
+
+def _refuse_misspelt_variables() -> None:
+    """A misspelt spending cap would go unnoticed. Names unlike any setting pass, since Kubernetes adds some."""
+    given = {name.upper().removeprefix(PREFIX).lower() for name in os.environ if name.upper().startswith(PREFIX)}
+    for name in sorted(given - set(Settings.model_fields)):
+        for meant in get_close_matches(name, Settings.model_fields, n=1, cutoff=0.8):
+            raise ConfigurationError(f"{PREFIX}{name.upper()} is not a setting. Is {PREFIX}{meant.upper()} meant?")

@@ -7,6 +7,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from edgar_assets import settings as edgar_assets_settings
 from edgar_assets.settings import PREFIX, Settings
 from edgar_assets.store import Store
 from tests.commands import edgar_assets
@@ -29,7 +30,7 @@ def pytest_configure():
     for service in ("SEC", "SEC_DATA", "ISHARES", "FRED", "KAGGLE"):
         os.environ[f"{PREFIX}{service}_URL"] = NOWHERE
     os.environ |= {"OPENAI_BASE_URL": NOWHERE, "AWS_ENDPOINT_URL": NOWHERE, "AWS_EC2_METADATA_DISABLED": "true"}
-    Settings.model_config["toml_file"] = None
+    edgar_assets_settings.FILE = Path(__file__).with_name("no-such-settings.toml")
 
 
 @pytest.hookimpl(wrapper=True)
