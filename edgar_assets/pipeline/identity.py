@@ -24,6 +24,7 @@ class Hints(BaseModel, frozen=True):
     feed_time: datetime | None = None
     json_time: datetime | None = None  # the later of the two readings of the submissions JSON's acceptance time
     moved_to: str | None = None  # for a lone document known by its hash, the accession that it was given later
+    is_gone: bool | None = None  # the SEC no longer lists or serves it
 
     def over(self, older: "Hints") -> "Hints":
         return older.model_copy(update=self.model_dump(exclude_none=True))

@@ -26,7 +26,7 @@ from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.tables import TABLES
 from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
 
-PROCESSOR_VERSION = 1  # raise it when the reader's output changes, and every filing is read again from stored bytes
+PROCESSOR_VERSION = 2  # raise it when the reader's output changes, and every filing is read again from stored bytes
 
 BATCH_BYTES = 128 << 20
 BATCH_SECONDS = 60  # the most work that a killed run loses
@@ -137,7 +137,7 @@ def read(job: Job) -> Reading:
     unit = replace(job.unit, revision=revision.order(PROCESSOR_VERSION))
     if job.hints.moved_to:
         return _without_rows(unit, "withdrawn", "withdrawn", f"It is now known as {job.hints.moved_to}.")
-    if revision.header.is_deletion:
+    if revision.header.is_deletion or job.hints.is_gone:
         return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
     if not revision.body and job.has_rows:
         raise FilingError("A correction to its header waits until the filing is fetched or ingested again.")

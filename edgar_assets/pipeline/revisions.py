@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from edgar_assets.filings import read_header
+from edgar_assets.filings.formats import content_format
 from edgar_assets.filings.records import Header
 from edgar_assets.filings.sgml.fields import first_text
 
@@ -32,11 +34,22 @@ class Version:
         return self.header.is_deletion or (self.header.is_correction and b"<TEXT>" not in self.raw)
 
     @property
-    def rank(self) -> tuple[datetime, int, str, bool, str]:
+    def rank(self) -> tuple[datetime, int, str, tuple[bool, bool, int], str]:
         # The SEC rewrites a file in its archive with a new "date as of change".
         changed = first_text(self.header.fields, "date_of_filing_date_change") or ""
-        is_html = b"<html" in self.raw[:4096].lower()  # among lone documents, the report rather than its data
-        return self.corrected_at, _DIALECTS.index(self.header.dialect), changed, is_html, self.sha256
+        return self.corrected_at, _DIALECTS.index(self.header.dialect), changed, self._as_report, self.sha256
+
+    @cached_property
+    def is_a_side_file(self) -> bool:
+        """A schema, linkbase or image, as lie beside a report in its folder."""
+        return self.header.dialect == "document" and content_format(self.raw) in ("generated", "graphic", "binary")
+
+    @property
+    def _as_report(self) -> tuple[bool, bool, int]:
+        """Of several lone documents, the report is HTML rather than data, and longer than its exhibits."""
+        if self.header.dialect != "document":
+            return False, False, 0
+        return not self.is_a_side_file, content_format(self.raw) == "html", len(self.raw)
 
 
 @dataclass(frozen=True)
@@ -62,7 +75,8 @@ class Revision:
         accepted = (version.header.accepted_at for version in reversed(ranked) if version.header.accepted_at)
         header = replace(header, accepted_at=header.accepted_at or next(accepted, None))
         best_dialect = max(_DIALECTS.index(version.header.dialect) for version in versions)
-        return cls(body, header, best_dialect, len(bodies) - 1 if header.dialect == "document" else 0)
+        unread = sum(not each.is_a_side_file for each in bodies[:-1]) if header.dialect == "document" else 0
+        return cls(body, header, best_dialect, unread)
 
     def order(self, processor_version: int) -> str:
         """Sorts as the merge must choose. Between equals, the merge takes the one that saw more versions."""

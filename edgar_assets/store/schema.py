@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import duckdb
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -52,11 +54,9 @@ class Relation:
 
     @cached_property
     def arrow_schema(self) -> "pa.Schema":
-        import duckdb
-
         nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in self.columns)
-        with duckdb.connect(config={"threads": 1}) as db:
-            return db.sql(f"set TimeZone = 'UTC'; select {nulls}").to_arrow_table().schema
+        with _type_translator().cursor() as db:
+            return db.sql(f"select {nulls}").to_arrow_table().schema
 
     def from_tuples(self, rows: Iterable[Sequence[Any]]) -> "pa.Table":
         """Rows given in the order of `columns`."""
@@ -88,3 +88,11 @@ class View(Relation):
 
     sql: str
     whole: bool = False  # its rows depend on other companies', so it cannot be read for only some
+
+
+@cache
+def _type_translator() -> duckdb.DuckDBPyConnection:
+    """One database for all schemas, since starting one takes far longer than asking it."""
+    db = duckdb.connect(config={"threads": 1})
+    db.execute("set global TimeZone = 'UTC'")
+    return db

@@ -161,6 +161,15 @@ def test_two_lone_documents_under_one_accession_are_reported(store, ingest):
     assert "not read" in store.ledger.failures(PARSED)[0].reason
 
 
+def test_of_a_filings_folder_the_report_is_read(store, ingest):
+    linkbase = b'<?xml version="1.0"?><link:linkbase xmlns:link="http://www.xbrl.org/2003/linkbase">'
+    files = {"report.htm": LONE, "exhibit.htm": b"<html>x</html>"}
+    files |= {f"{number}_lab.xml": linkbase + b" " * (10_000 + number) + b"</link:linkbase>" for number in range(5)}
+    ingest(files, "path,accession\n" + "".join(f"{name},{ACCESSION}\n" for name in files))
+    assert store.query("select raw_bytes from filings").rows() == [(len(LONE),)]
+    assert store.ledger.failures(PARSED)[0].reason.startswith("1 more lone document")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -20,7 +20,7 @@ PARSED = Stage("parsed_filings", unit="accession", inputs=(RAW,))
 CHANGE_LOG = Stage("changes", unit=None)
 
 OF_A_FILING: dict[tuple[str, ...], str] = {("accession",): "filings"}
-NAMING_FILINGS = ("filings", "company_listings", "index_listings")
+NAMING_FILINGS = ("filings", "company_listings", "index_listings", "companyfacts_filings")
 SPANS = "STRUCT(document_id VARCHAR, char_start INTEGER, char_end INTEGER)[]"
 
 FETCH_OUTCOMES = Table(
@@ -76,6 +76,7 @@ FILINGS = Table(
         Column("filing_date", "DATE", "The official filing date; after 17:30 Eastern, usually the next business day."),
         Column("period_end", "DATE", "The end of the period reported on, or the date of an 8-K's event."),
         Column("items", "VARCHAR[]", "The Item numbers of an 8-K."),
+        Column("tickers", "VARCHAR[]", "The tickers of the company's shares, as its tagged cover page gives them."),
         Column("document_id", "VARCHAR", "The primary document; NULL if the filing has no text."),
         Column("corrected_at", "TIMESTAMPTZ", "When the SEC last corrected the filing's header."),
         Column("source_url", "VARCHAR", "The filing's index page at the SEC."),
