@@ -2,6 +2,9 @@
 telemetry:
   enabled: false
 
+python_logs:
+  python_log_level: INFO
+
 nux:
   enabled: false
 

@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from importlib import import_module
+from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.unresolved_asset_job_definition import UnresolvedAssetJobDefinition
@@ -20,6 +21,13 @@ def store_resource(context: dg.InitResourceContext) -> Iterator[Store]:
         yield store
 
 
+def _in_one_run(asset: Any) -> Any:
+    """`dagster asset materialize --partition-range` wants this policy even of assets that have no partitions."""
+    if isinstance(asset, dg.AssetsDefinition) and not asset.backfill_policy:
+        return asset.with_attributes(backfill_policy=dg.BackfillPolicy.single_run())
+    return asset
+
+
 def build_defs(resources: Mapping[str, object] | None = None) -> dg.Definitions:
     modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     shared: dict[str, object] = {"store": store_resource, "duckdb": DuckDBResource(database=":memory:")}
@@ -27,7 +35,7 @@ def build_defs(resources: Mapping[str, object] | None = None) -> dg.Definitions:
         shared |= getattr(module, "RESOURCES", {})
     defined = {id(value): value for module in modules for value in vars(module).values()}.values()
     return dg.Definitions(
-        assets=dg.load_assets_from_modules(modules, include_specs=True),
+        assets=[_in_one_run(asset) for asset in dg.load_assets_from_modules(modules, include_specs=True)],
         asset_checks=dg.load_asset_checks_from_modules(modules),
         jobs=[each for each in defined if isinstance(each, dg.JobDefinition | UnresolvedAssetJobDefinition)],
         sensors=[each for each in defined if isinstance(each, dg.SensorDefinition)],

@@ -84,7 +84,7 @@ def dagster_cli(tmp_path):
     def run(*arguments):
         (tmp_path / "dagster").mkdir(exist_ok=True)
         (tmp_path / "dagster" / "dagster.yaml").write_text("telemetry: {enabled: false}")
-        variables = environment(tmp_path / "data", shards=1) | {"DAGSTER_HOME": str(tmp_path / "dagster")}
+        variables = environment(tmp_path / "data", shards=2) | {"DAGSTER_HOME": str(tmp_path / "dagster")}
         result = subprocess.run([BIN / "dagster", *arguments], env=variables, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr[-3000:]
 
@@ -98,7 +98,7 @@ def test_dagsters_own_command_validates_and_materializes_the_graph(dagster_cli, 
         dagster_cli("definitions", "validate", "--workspace", "workspace.yaml")
         config = {"ops": {"universe": {"config": {"tickers": [demo.TICKERS[0]], "since": "2024-01-01"}}}}
         selection = ",".join(names(whole_graph()))
-        arguments = ["--select", selection, "--partition", "0", "--config-json", json.dumps(config)]
+        arguments = ["--select", selection, "--partition-range", "0...1", "--config-json", json.dumps(config)]
         dagster_cli("asset", "materialize", "--module-name", "edgar_assets.defs", *arguments)
         counts = store.count(*(RELATIONS[name] for name in ("filings", "embeddings", "fundamentals", "kg_edges")))
     assert all(counts.values()), counts
