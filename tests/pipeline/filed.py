@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import asdict, replace
 from datetime import date
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from edgar_assets.filings.records import Fact, Filing, Header
 from edgar_assets.pipeline.facts import fact_rows
 from edgar_assets.pipeline.identity import Identity
 from edgar_assets.store import Unit
-from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.tables.corpus import FILINGS, PARSED
 
 
 def fact(concept, period, value, unit="USD", **more):
@@ -42,9 +43,10 @@ def identity(company, number, form, filed):
     return Identity(f"{company}-{number:03}", cik, str(company), None, form, at, None, day, None)
 
 
-def report(company, number, form, filed, *facts):
-    who = identity(company, number, form, filed)
-    return who, fact_rows(Filing(Header("txt"), [], [], [each for some in facts for each in some], b""), who)
+def report(company, number, form, filed, *facts, **overrides):
+    who = replace(identity(company, number, form, filed), **overrides)
+    rows = fact_rows(Filing(Header("txt"), [], [], [each for some in facts for each in some], b""), who)
+    return who, rows | {FILINGS: FILINGS.from_dicts([asdict(who)])}
 
 
 def commit(store, *filings):

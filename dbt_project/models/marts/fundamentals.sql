@@ -4,7 +4,9 @@
 
 with figures as (
     select
-        * replace (if(counts_shares, share_basis, null) as share_basis),
+        * replace (
+            if(counts_shares, share_basis, null) as share_basis, if(counts_shares, splits_seen, null) as splits_seen
+        ),
         [accession] as input_accessions,
         if(is_stand_in, 3, 4) as standing
     from {{ ref("reported_figures") }} join {{ ref("share_bases") }} using (company_id, accession)
@@ -13,12 +15,13 @@ with figures as (
 ),
 
 periods as (
-    select
-        company_id, period_start, period_end, statement = 'cover' as is_cover,
-        min((known_at is null, stated_at, -lines)) as first_seen
+    select company_id, period_start, period_end, is_cover, min((is_undated, stated_at, -lines)) as first_seen
     from (
-        select *, count(*) over (partition by company_id, input_accessions, period_start, period_end) as lines
+        select
+            company_id, period_start, period_end, statement = 'cover' as is_cover,
+            known_at is null as is_undated, stated_at, input_accessions, count(*) as lines
         from figures
+        group by all
     )
     group by all
 ),
@@ -75,10 +78,12 @@ versions as (
             first(quarters) over in_time as quarters,
             first(ends_a_quarter) over in_time as ends_a_quarter
         ),
-        row_number() over (partition by {{ series }}, wins order by known_at nulls last, merit) - 1
-            - count(*) filter (not wins) over (partition by {{ series }}, wins) as version_idx
+        row_number() over in_turn - 1 - count(*) filter (not wins) over (partition by {{ series }}, wins) as version_idx,
+        coalesce(value = lag(value) over in_turn, false) as is_repeat
     from winners
-    window in_time as (partition by {{ series }} order by known_at nulls last, merit)
+    window
+        in_time as (partition by {{ series }} order by known_at nulls last, merit),
+        in_turn as (partition by {{ series }}, wins order by known_at nulls last, merit)
 )
 
 select
@@ -97,5 +102,5 @@ select
     coalesce(ends_a_quarter and quarters in (0, 1), false) as is_quarterly,
     coalesce(ends_a_quarter and quarters in (0, 4), false) as is_ttm,
     concept, derivation <> 'reported' as is_derived, derivation, share_basis,
-    accession, form, document_id, chunk_idx, input_accessions, known_at, version_idx
+    accession, form, document_id, chunk_idx, input_accessions, known_at, version_idx, is_repeat, rounded_to, splits_seen
 from versions

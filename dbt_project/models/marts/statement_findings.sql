@@ -67,6 +67,14 @@ slips as (
     where value <> 0 and round(earlier_value::double / value::double, 9) in (-1, 1e-6, 1e-3, 1e3, 1e6)
 ),
 
+mistagged as (
+    select
+        company_id, accession, 'mistagged_figure' as finding,
+        concat_ws(' ', metric, period_start, period_end) as subject,
+        explanation || ' The figure is left out.' as explanation, implied::decimal(38, 10) as expected, value as found
+    from {{ ref("mistagged_lines") }}
+),
+
 withheld as (
     select
         company_id, accession, 'withheld_derivation' as finding,
@@ -89,7 +97,8 @@ without_statements as (
             || 'or an amendment may leave them out.' as explanation
     from {{ source("store", "facts") }}
     anti join {{ ref("statement_reports") }} using (company_id, accession)
-    where regexp_matches(form, '^(10-[KQ]|20-F|40-F)')
+    where accession not in (select cited_as from {{ source("store", "matched_documents") }})
+        and regexp_matches(form, '^(10-[KQ]|20-F|40-F)')
     group by company_id, accession
 )
 
@@ -101,6 +110,7 @@ from (
     union all by name from missing
     union all by name from doubtful_revenue
     union all by name from slips
+    union all by name from mistagged
     union all by name from withheld
 ) as finding
 join {{ ref("statement_reports") }} as report using (company_id, accession)

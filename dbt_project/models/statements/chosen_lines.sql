@@ -127,6 +127,11 @@ from (
     union all by name
     select *, true as is_subtotal
     from subtotals anti join (from chosen where metric <> 'total_debt') using (company_id, accession, metric)
+) as line
+where metric <> 'total_debt' or not exists (
+    from chosen as part
+    where part.metric = 'short_term_debt' and part.value > line.value
+        and (part.company_id, part.accession, part.period_end) = (line.company_id, line.accession, line.period_end)
 )
 -- A note's total of debt is often at face value, but one that is far larger has borrowings that the lines missed.
 qualify 1 = row_number() over (

@@ -46,6 +46,7 @@ select
     main.document_id, main.chunk_idx, main.period_end, main.fiscal_year, main.fiscal_quarter,
     period_start, value, derivation, quarters, standing,
     true as ends_a_quarter,
+    greatest(main.rounded_to, other.rounded_to) as rounded_to,
     list_sort(list_distinct([main.accession, other.accession])) as input_accessions,
     {{ both_known("main.known_at", "other.known_at") }} as known_at,
     greatest(main.stated_at, other.stated_at) as stated_at,

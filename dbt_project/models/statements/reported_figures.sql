@@ -1,12 +1,37 @@
 -- Each window looks only backward in time, and keeps undated filings apart, so that an as-of result stays as it was.
-with placed as (
+with lines as (
+    from {{ ref("chosen_lines") }} as line
+    anti join {{ ref("mistagged_lines") }} as bad
+        on (bad.company_id, bad.accession, bad.metric, bad.period_start, bad.period_end)
+            = (line.company_id, line.accession, line.metric, line.period_start, line.period_end)
+),
+
+-- Companyfacts does not say what a filing rounds to, so it is read from the figures.
+roundings as (
+    select company_id, accession, unit, quantile_disc(case
+        {% for step in (1000000, 100000, 10000, 1000) -%}
+        when value::double % {{ step }} = 0 then {{ step }}
+        {% endfor -%}
+        else 0
+    end, 0.5) as rounded_to
+    from lines
+    where value <> 0
+    group by all
+),
+
+own_concepts as (
+    select distinct company_id, accession, metric, concept, true as is_own
+    from lines join {{ ref("statement_reports") }} using (company_id, accession)
+    where period_end = report_end
+),
+
+placed as (
     select
-        line.*, statement, cik, form, known_at, stated_at, report_end, is_annual_report,
+        line.*, statement, cik, form, known_at, stated_at, report_end, is_annual_report, rounded_to,
         definition.unit = 'money' and period_start is not null as is_additive,
         definition.unit <> 'money' as counts_shares,
         -- A concept that the filing does not use for this line in its own period.
-        statement <> 'cover' and not bool_or(period_end = report_end)
-            over (partition by company_id, accession, metric, concept) as is_stand_in,
+        statement <> 'cover' and is_own is null as is_stand_in,
         {{ quarters_in("period_start", "period_end") }} as quarters,
         -- After a change of fiscal year, an annual report still shows the old years.
         if(is_annual_report and quarters = 4, period_end, year_end) as counted_from,
@@ -17,8 +42,10 @@ with placed as (
         ((quarter_number - 1) % 4 + 4) % 4 + 1 as fiscal_quarter,
         -- 0 in the year's own reports, 1 where it is the year before, and so on.
         (({{ quarters_between("period_end", "report_end") }}) + fiscal_quarter - 1) // 4 as vintage
-    from {{ ref("chosen_lines") }} as line
+    from lines as line
     join {{ ref("statement_reports") }} using (company_id, accession)
+    left join roundings using (company_id, accession, unit)
+    left join own_concepts using (company_id, accession, metric, concept)
     join {{ source("definitions", "statement_lines") }} as definition using (metric)
 ),
 

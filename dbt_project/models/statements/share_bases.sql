@@ -27,9 +27,8 @@ filings as (
 marked as (
     select
         *,
-        not is_comparable or (
-            split is not null and not coalesce(abs(split - last(split ignore nulls) over last_year) < 0.05, false)
-        ) as starts_a_basis
+        split is not null and not coalesce(abs(split - last(split ignore nulls) over last_year) < 0.05, false)
+            as shows_a_split
     from filings
     window last_year as (
         partition by company_id, is_undated order by stated_at, accession rows between 4 preceding and 1 preceding
@@ -38,6 +37,7 @@ marked as (
 
 select
     company_id, accession,
-    last(if(starts_a_basis, report_end, null) ignore nulls)
-        over (partition by company_id, is_undated order by stated_at, accession) as share_basis
+    last(if(shows_a_split or not is_comparable, report_end, null) ignore nulls) over in_time as share_basis,
+    count(*) filter (shows_a_split) over in_time as splits_seen
 from marked
+window in_time as (partition by company_id, is_undated order by stated_at, accession)

@@ -35,7 +35,8 @@ year_to_date as (
 listed_dates as (
     select company_id, coalesce(lone.accession, cited.accession) as accession, min(filed_at) as listed_at
     from {{ source("store", "companyfacts_filings") }} as cited
-    left join {{ source("store", "matched_documents") }} as lone on lone.cited_as = cited.accession and lone.cik = cited.cik
+    left join {{ source("store", "matched_documents") }} as lone
+        on lone.cited_as = cited.accession and lone.cik = cited.cik
     group by all
 ),
 
@@ -44,7 +45,10 @@ filings as (
         company_id, accession, min(cik) as cik, min(form) as form,
         -- Facts that only companyfacts has were public at the same instant as those read from the document.
         -- A lone document may have no date but the one that companyfacts gives its accession.
-        coalesce(min(filed_at) filter (fact_idx is not null), min(listed_at)) as known_at
+        coalesce(min(filed_at) filter (fact_idx is not null), min(listed_at)) as known_at,
+        bool_or(concept in (
+            'us-gaap:NetIncomeLossAvailableToCommonStockholdersBasic', 'us-gaap:ComprehensiveIncomeNetOfTax'
+        )) as tags_parent_income
     from money left join listed_dates using (company_id, accession)
     group by all
 ),

@@ -1,5 +1,6 @@
 """Building the marts of pending companies: in a private database, tested there, and only then committed."""
 
+import math
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -18,8 +19,10 @@ from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.ledger import Unit, digest_of
 from edgar_assets.store.publish import open_duckdb
 from edgar_assets.store.schema import Stage, Table
+from edgar_assets.store.tables import needed_by
 
-COMPANIES_PER_BUILD = 200
+COMPANIES_PER_BUILD = 500
+STORED_ROWS_PER_BUILD = 1_000_000  # forty companies with their whole history, which take about 0.7 GB
 MEMORY_LIMIT = "2GB"  # beyond it, work spills to a temporary folder
 
 # Only what the models can use is copied, which of `facts` is about a tenth.
@@ -74,8 +77,20 @@ class _Build:
         pending = self.store.ledger.pending(self.stage, version)
         with progress("Building marts", len(pending)) as advance:
             for units in in_slices(pending, COMPANIES_PER_BUILD):
-                self._commit(units)
-                advance(len(units))
+                builds = self._stored_rows(units) // STORED_ROWS_PER_BUILD + 1
+                for some in in_slices(units, math.ceil(len(units) / builds)):
+                    self._commit(some)
+                    advance(len(some))
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted({source.name for model in self.models for source in model.sources})
+
+    def _stored_rows(self, units: Sequence[Unit]) -> int:
+        tables = [each.name for each in needed_by(" ".join(self.sources)) if isinstance(each, Table)]
+        query = "select " + " + ".join(f"(select count(*) from {name})" for name in tables)
+        with self.store.reading(query, companies=[unit.key for unit in units]) as db:
+            return int(db.execute(query).fetchall()[0][0])
 
     def _commit(self, units: Sequence[Unit]) -> None:
         try:
@@ -125,11 +140,13 @@ class _Build:
 
     def _copy_sources(self, db: duckdb.DuckDBPyConnection, companies: list[str]) -> int:
         """Returns the number of rows. The store's views get a connection of their own, as models share their names."""
-        names = sorted({source.name for model in self.models for source in model.sources})
         with db.cursor() as copier:
-            self.store.attach(copier, " ".join(names), companies=companies)
-            copies = (f"create table {STORE_SCHEMA}.{name} as {_COPIED.get(name, f'from {name}')}" for name in names)
-            return sum(copier.execute(copy).fetchall()[0][0] for copy in copies)
+            self.store.attach(copier, " ".join(self.sources), companies=companies)
+            rows = 0
+            for name in self.sources:
+                query = _COPIED.get(name, f"from {name}")
+                rows += copier.execute(f"create table {STORE_SCHEMA}.{name} as {query}").fetchall()[0][0]
+            return rows
 
     def _failing(self, db: duckdb.DuckDBPyConnection, check: Check, companies: list[str]) -> list[str]:
         """The companies that a test's rows name, or all if its rows name none."""

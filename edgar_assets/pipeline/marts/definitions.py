@@ -23,7 +23,7 @@ NAMES = ("statement_lines", "line_terms", "formulas")
 Rows = list[dict[str, Any]]
 
 _ROLES = ("concepts", "fallbacks", "confirmed_by", "gross_totals", "includes")
-_MARKS = "?*!"
+_MARKS = "?*>!"
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _LONGEST_FORMULA = 1000
 _LONGEST_EXPANSION = 20_000
@@ -76,8 +76,10 @@ def _terms(text: str) -> Iterator[dict[str, Any]]:
                 "sign": {"+": 1, "-": -1}[sign],
                 "is_required": term[-1] not in _MARKS,
                 "needs_statement": term[-1] == "*",
+                "must_be_larger": term[-1] == ">",
                 "is_forbidden": term[-1] == "!",
                 "required_terms": required,
+                "is_plain": text == name,
             }
 
 

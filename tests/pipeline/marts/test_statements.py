@@ -139,6 +139,36 @@ OTHER_LINES = {
             lines(END23, LongTermDebtNoncurrent=60, ConvertibleDebtNoncurrent=40, LiabilitiesAndStockholdersEquity=200),
         ),
     ),
+    "listed_borrowings_that_are_the_current_debt": (
+        "short_term_debt",
+        lines(END23, Assets=900, ShortTermBorrowings=100, LongTermDebtCurrent=99.8),
+    ),
+    "listed_borrowings_that_are_paper_and_current_debt": (
+        "short_term_debt",
+        lines(END23, Assets=900, ShortTermBorrowings=100, LongTermDebtCurrent=30, CommercialPaper=65),
+    ),
+    "listed_borrowings_beside_current_debt": (
+        "short_term_debt",
+        lines(END23, Assets=900, ShortTermBorrowings=70, LongTermDebtCurrent=30, CommercialPaper=65),
+    ),
+    "listed_convertible_alone": ("total_debt", lines(END23, Assets=900, ConvertibleDebtNoncurrent=100)),
+    "listed_minority_with_no_line_of_its_own": (
+        "net_income",
+        lines(FY23, ProfitLoss=100, NetIncomeLossAttributableToNoncontrollingInterest=0.1),
+    ),
+    "amortization_on_its_own_line": (
+        "depreciation_amortization",
+        lines(FY23, DepreciationAndAmortization=20, AmortizationOfIntangibleAssets=80),
+    ),
+    "amortization_within_the_line": (
+        "depreciation_amortization",
+        lines(FY23, DepreciationAndAmortization=100, AmortizationOfIntangibleAssets=80),
+    ),
+    "amortization_in_a_note": (
+        "depreciation_amortization",
+        shown(4, lines(FY23, OtherDepreciationAndAmortization=100) + CASH_FLOW)
+        + shown(9, lines(FY23, AmortizationOfIntangibleAssets=5)),
+    ),
     "convertible_in_a_note": (
         "total_debt",
         shown(4, lines(END23, LongTermDebtNoncurrent=100, LiabilitiesAndStockholdersEquity=200))
@@ -226,6 +256,13 @@ FILINGS = [
     ),
     report("cover_only", 1, "10-K", "2024-02-01", [fact("dei:DocumentType", FY23, None, None, text="10-K")]),
     report("carrier", 1, "10-K", "2024-02-01", lines(FY23, Revenues=100, CostOfRevenue=9, OperatingIncomeLoss=10)),
+    report(
+        "health_insurer",
+        1,
+        "10-K",
+        "2024-02-01",
+        lines(FY23, Revenues=100, CostOfGoodsAndServicesSold=9, PolicyholderBenefitsAndClaimsIncurredNet=70),
+    ),
     report("maker", 1, "10-K", "2024-02-01", lines(FY23, Revenues=100, CostOfRevenue=70, OperatingIncomeLoss=10)),
 ]
 
@@ -355,6 +392,10 @@ def test_missing_totals_are_derived_and_marked(ask):
         ("total_liabilities", 63),
     ]
     assert [ask(name, "value", "metric = 'gross_profit'") for name in ("maker", "carrier")] == [[(30,)], []]
+
+
+def test_an_insurer_s_cost_of_products_is_not_its_cost_of_revenue(ask):
+    assert ask("health_insurer", "metric", "true") == [("revenue",)]
 
 
 def test_an_amount_with_two_tags_is_added_once(ask):

@@ -88,7 +88,7 @@ BACKDATED_FILINGS = Table(
 
 MATCHED_DOCUMENTS = View(
     name="matched_documents",
-    description="One row per annual or quarterly report that is held without its accession, and that companyfacts cites.",
+    description="One row per annual or quarterly report that is held without its accession, and is in companyfacts.",
     key=("cik", "cited_as"),
     columns=(ACCESSION, CIK, Column("cited_as", "VARCHAR", "The accession number that companyfacts gives it.")),
     sql="""

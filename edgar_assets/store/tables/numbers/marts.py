@@ -67,7 +67,37 @@ FUNDAMENTAL_VERSIONS = Table(
     stage=MARTS,
     key=(*_SERIES, "version_idx"),
     known_at="known_at",
-    columns=(*_FIGURE, _VERSION_IDX),
+    columns=(
+        *_FIGURE,
+        _VERSION_IDX,
+        Column("is_repeat", "BOOLEAN", "Whether the version before it has the same value."),
+        Column(
+            "rounded_to", "INTEGER", "What the filing rounds such figures to: 1000000 for millions, 0 if under 1000."
+        ),
+        Column(
+            "splits_seen", "INTEGER", "For shares and per-share figures, the splits that filings had shown by then."
+        ),
+    ),
+)
+
+# Lines whose concepts all mean the same, so that another value under another concept is a restatement.
+_HAVE_SYNONYMS = ("revenue", "cost_of_revenue", "operating_cash_flow", "investing_cash_flow", "financing_cash_flow")
+_REVISION = f"""case
+    when value = first_value then null
+    when round(value::double / first_value::double, 9) in (-1, 1e-6, 1e-3, 1e3, 1e6) then 'sign_or_scale'
+    when abs(value - first_value) <= 2 * greatest(rounded_to, first_rounded_to)
+        and (rounded_to <> first_rounded_to or derivation <> first_derivation) then 'rounding'
+    when splits_seen <> first_splits_seen and abs(value - first_value) > 0.08::double * abs(first_value) then 'split'
+    when concept <> first_concept and metric not in {_HAVE_SYNONYMS} then 'concept'
+    else 'restatement'
+end"""
+_HISTORY = (
+    *(
+        f"arg_min_null(v.{name}, v.version_idx) as first_{name}"
+        for name in ("value", "accession", "known_at", "concept", "derivation", "splits_seen", "rounded_to")
+    ),
+    "arg_max_null(v.accession, v.version_idx) filter (not v.is_repeat) as changed_in",
+    "arg_max_null(v.known_at, v.version_idx) filter (not v.is_repeat) as changed_at",
 )
 
 FUNDAMENTALS = View(
@@ -79,13 +109,21 @@ FUNDAMENTALS = View(
         Column("first_value", EXACT, "The figure as it first became known."),
         Column("first_accession", "VARCHAR", "The filing that gave first_value."),
         Column("first_known_at", "TIMESTAMPTZ", "When first_value became known."),
-        Column("is_restated", "BOOLEAN", "Whether value differs from first_value."),
+        Column(
+            "revision",
+            "VARCHAR",
+            "Why value differs from first_value: restatement, rounding, split, sign_or_scale (one was mistagged) or "
+            "concept (another one was chosen, which may mean something else). NULL if they are equal.",
+        ),
+        Column("revised_in", "VARCHAR", "If they differ, the filing that first gave value."),
+        Column("revised_at", "TIMESTAMPTZ", "When that became known."),
+        Column("is_restated", "BOOLEAN", "Whether revision is restatement."),
     ),
-    sql=_latest(
-        FUNDAMENTAL_VERSIONS,
-        *(f"arg_min_null(v.{name}, v.version_idx) as first_{name}" for name in ("value", "accession", "known_at")),
-        "arg_max(v.value, v.version_idx) <> arg_min(v.value, v.version_idx) as is_restated",
-    ),
+    sql=f"""
+        select *, {_REVISION} as revision, revision is not distinct from 'restatement' as is_restated,
+            if(revision is null, null, changed_in) as revised_in, if(revision is null, null, changed_at) as revised_at
+        from ({_latest(FUNDAMENTAL_VERSIONS, *_HISTORY)})
+    """,
 )
 
 _RATIO = (

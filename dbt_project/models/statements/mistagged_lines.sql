@@ -1,0 +1,63 @@
+-- Figures that their own statement shows to be tagged with the wrong sign or scale. They are withheld, not corrected.
+{% set same_period = "company_id, accession, period_start, period_end" %}
+
+with periods as (
+    select
+        {{ same_period }},
+        {% for metric in (
+            "net_income", "eps_basic", "eps_diluted", "operating_cash_flow", "investing_cash_flow",
+            "financing_cash_flow", "exchange_rate_effect", "change_in_cash"
+        ) -%}
+        max(value::double) filter (metric = '{{ metric }}') as {{ metric }},
+        {% endfor %}
+    from {{ ref("chosen_lines") }}
+    where period_start is not null
+    group by all
+),
+
+lines as (
+    select line.*, periods.* exclude ({{ same_period }})
+    from {{ ref("chosen_lines") }} as line join periods using ({{ same_period }})
+),
+
+share_counts as (
+    select
+        *,
+        abs(net_income / nullif(if(metric = 'shares_basic', eps_basic, eps_diluted), 0)) as implied,
+        abs(log10(nullif(implied, 0) / value)) as digits_off
+    from lines
+    where metric in ('shares_basic', 'shares_diluted') and value > 0
+),
+
+-- Each way of signing the three totals that makes them add up to the change in cash.
+signings as (
+    select {{ same_period }}, operating, investing, financing
+    from periods, (values (1), (-1)) as o (operating), (values (1), (-1)) as i (investing),
+        (values (1), (-1)) as f (financing)
+    where 1000 * abs(
+        operating * operating_cash_flow + investing * investing_cash_flow + financing * financing_cash_flow
+            + coalesce(exchange_rate_effect, 0) - change_in_cash
+    ) <= abs(change_in_cash)
+),
+
+-- With every sign turned, it is the change in cash that is wrong.
+reversed as (
+    select {{ same_period }}, max(operating) as operating, max(investing) as investing, max(financing) as financing
+    from signings
+    group by all
+    having min(operating + investing + financing) > -3
+)
+
+select
+    {{ same_period }}, metric, value, round(implied) as implied,
+    'Earnings over earnings per share imply a thousand or a million times more or fewer shares.' as explanation
+from share_counts
+where abs(digits_off - 3) < 0.2 or abs(digits_off - 6) < 0.2
+union all
+select {{ same_period }}, metric, value, -value, 'The cash flows add up only if this one has the other sign.'
+from lines join reversed using ({{ same_period }})
+where -1 = case metric
+    when 'operating_cash_flow' then operating
+    when 'investing_cash_flow' then investing
+    when 'financing_cash_flow' then financing
+end
