@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 BlockKind = Literal["heading", "paragraph", "list", "table", "preformatted"]
+GRIDS = ("table", "preformatted")
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from edgar_assets.filings.blocks import Layout
+from edgar_assets.filings.blocks import GRIDS, Layout
 from edgar_assets.filings.records import Chunk, Section
 
 TARGET = 2048
@@ -20,7 +20,6 @@ LONGEST_CAPTION = 300
 CAPTION_BLOCKS = 4
 LONGEST_PATH_ENTRY = 200
 
-GRIDS = ("table", "preformatted")
 SCALE = re.compile(r"(?i)\b(?:thousands|millions|billions|000'?s)\b|\(\$?000")
 
 

@@ -12,7 +12,7 @@ from edgar_assets.filings.conversion import Converted, convert
 from edgar_assets.filings.cover import header_from_cover, header_from_xml
 from edgar_assets.filings.encoding import check_size, decompress
 from edgar_assets.filings.facts import inline_facts, link_to_chunks
-from edgar_assets.filings.items import find_sections
+from edgar_assets.filings.items.sections import find_sections
 from edgar_assets.filings.lone import lone_parts
 from edgar_assets.filings.records import Document, Fact, Filing, Header
 from edgar_assets.filings.routing import route

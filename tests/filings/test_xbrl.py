@@ -155,3 +155,18 @@ def test_real_inline_facts_equal_the_instance_that_the_sec_extracted(corpus):
     assert numbers(filing) == numbers(read_filing(corpus / "xml/xbrl/AAPL_10-Q_2023/aapl-20230701_htm.xml.zst"))
     sales = next(each for each in filing.facts if each.value == 81_797_000_000)
     assert "81,797" in filing.documents[0].chunks[sales.chunk].text
+
+
+def test_facts_in_and_around_preformatted_text_are_read():
+    lines = f"<pre>Wheat      {number('1200')}\nRye         <b>300</b></pre>"
+    filing = read_filing(inline(f'<ix:nonNumeric name="lm:Policy" contextRef="year">{lines}</ix:nonNumeric>'))
+    assert [fact.text or fact.value for fact in filing.facts] == ["Wheat 1200 Rye 300", 1200]
+    assert filing.documents[0].markdown == "```\nWheat      1200\nRye         300\n```"
+
+
+def test_contexts_may_fill_many_stretches_of_the_document():
+    padded = inline(f"<p>Sales were {number('7')}.</p>").replace(
+        b"<ix:resources>", b"<ix:resources>" + b"<a/> " * 50_000
+    )
+    filing = read_filing(padded)
+    assert (filing.facts[0].value, filing.documents[0].markdown) == (7, "Sales were 7.")

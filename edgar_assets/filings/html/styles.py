@@ -1,4 +1,4 @@
-"""What an inline CSS declaration means for the text under it."""
+"""What an inline CSS declaration, in lower case, means for the text under it."""
 
 import re
 from functools import lru_cache
@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HIDDEN, ITALIC, SIZE_SHIFT, UNDERLINE
 
+_VALUE = r"\s*:\s*([^;]*)"
 _DECLARATION = re.compile(
     r";\s*(font(?:-weight|-style|-size)?|text-decoration(?:-line)?|text-align|display|vertical-align|top"
-    r"|position|visibility|(?:min-)?width|(?:page-)?break-(?:before|after)|(?:padding|margin)-(?:left|right))\s*:\s*([^;]*)"
+    rf"|position|visibility|(?:page-)?break-(?:before|after)){_VALUE}"
 )
+_SPACING = re.compile(rf";\s*(display|(?:min-)?width|(?:padding|margin)-(?:left|right)){_VALUE}")
 _LENGTH = re.compile(r"(?<![\d.])(-?\d{0,4}\.?\d{1,12})\s?(pt|px|in|em|cm|mm)")
 _POINTS = {"pt": 1.0, "px": 0.75, "in": 72.0, "em": 10.0, "cm": 28.35, "mm": 2.835}
 _BOLD = re.compile(r"bold|\b[6-9]00\b")
@@ -24,18 +26,30 @@ class Look(NamedTuple):
     display: str = ""
     top: str = ""  # of a box that is placed by its coordinates
     raised: bool = False
-    space_before: bool = False  # set off from its neighbour by a margin, or by a width of its own
-    space_after: bool = False
     is_blank: bool = False  # its text takes room but is not drawn
     page_before: bool = False
     page_after: bool = False
 
 
-@lru_cache(maxsize=8192)
 def read_style(css: str) -> Look:
-    values: dict[str, str] = dict(_DECLARATION.findall(";" + css.lower()))
-    if not values:
-        return Look()
+    """Styles differ mostly in widths and borders, so what is left of them has usually been seen before."""
+    return _look(tuple(_DECLARATION.findall(";" + css)))
+
+
+@lru_cache(maxsize=4096)
+def read_spacing(css: str) -> tuple[bool, bool]:
+    """Whether inline text is set off, by a margin or a width of its own, from what is before it and after it."""
+    values: dict[str, str] = dict(_SPACING.findall(";" + css))
+    is_box = "inline-block" in values.get("display", "") and _is_gap(values, "width", "min-width")
+    return (
+        is_box or _is_gap(values, "padding-left", "margin-left"),
+        is_box or _is_gap(values, "padding-right", "margin-right"),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _look(declarations: tuple[tuple[str, str], ...]) -> Look:
+    values = dict(declarations)
     font = values.get("font", "")  # the shorthand resets what it does not name
     weight, slant = values.get("font-weight", font), values.get("font-style", font)
     alignment = values.get("text-align", "")
@@ -52,7 +66,6 @@ def read_style(css: str) -> Look:
         keep, add = keep & FLAGS, add | size_bits(size)
     lifted = values.get("position", "").startswith("relative") and _points(values.get("top", "")) < -1
     vertical = values.get("vertical-align", "")
-    is_box = "inline-block" in values.get("display", "") and _is_gap(values, "width", "min-width")
     is_placed = values.get("position", "").startswith("absolute")
     return Look(
         keep,
@@ -60,8 +73,6 @@ def read_style(css: str) -> Look:
         display="block" if is_placed else values.get("display", "").strip(),
         top=values.get("top", "") if is_placed else "",
         raised=lifted or vertical.startswith("super") or ("top" in vertical and size < _SMALLEST_BODY),
-        space_before=is_box or _is_gap(values, "padding-left", "margin-left"),
-        space_after=is_box or _is_gap(values, "padding-right", "margin-right"),
         is_blank=values.get("visibility", "").startswith("hidden"),
         page_before=values.get("page-break-before", values.get("break-before", "")).startswith(_PAGE_BREAKS),
         page_after=values.get("page-break-after", values.get("break-after", "")).startswith(_PAGE_BREAKS),

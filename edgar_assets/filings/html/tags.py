@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from html import unescape
 
 from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HEADING, HIDDEN, ITALIC, LIST_ITEM, SUPERSCRIPT, UNDERLINE
-from edgar_assets.filings.html.styles import Look, read_style, size_bits
+from edgar_assets.filings.html.styles import Look, read_spacing, read_style, size_bits
 from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
 from edgar_assets.filings.strings import RAISED, clean
 
@@ -79,45 +79,58 @@ def read_tag(source: str) -> Tag:
         return _end_tag(sys.intern(name[1:]))
     is_empty = source.endswith("/")
     attributes = read_attributes(source[len(name) : -1 if is_empty else None])
-    css = attributes.get("style", "")
-    look = read_style(unescape(css) if "&" in css else css) if css else Look()
-    tag = Tag(_action(name, look), sys.intern(name), is_empty=is_empty)
-    if tag.action in (SKIP, RESOURCES, PRE) and is_empty:
+    css = unescape(attributes.get("style", "")).lower()
+    look = read_style(css)
+    tag = Tag(_action(name, look), sys.intern(name), is_empty=is_empty, is_blank=look.is_blank)
+    if is_empty and tag.action in (SKIP, RESOURCES, PRE):
         return Tag(TEXT)
-
-    tag.add = _STYLE_OF_NAME.get(name, 0) | (HIDDEN if "hidden" in attributes and not look.display else 0)
-    if align := attributes.get("align"):
-        tag.keep, tag.add = ~CENTRED, tag.add | (CENTRED if align.lower() == "center" and name != "table" else 0)
-    if name == "font" and (points := _FONT_POINTS.get(attributes.get("size", ""))):
-        tag.keep, tag.add = tag.keep & FLAGS, tag.add | size_bits(points)
-    tag.keep, tag.add = tag.keep & look.keep, tag.add & look.keep | look.add
-
+    _set_style(tag, attributes, look)
     if tag.action == CELL:
         tag.colspan = _count(attributes.get("colspan", ""), MAX_COLSPAN)
         tag.rowspan = _count(attributes.get("rowspan", ""), MAX_ROWSPAN)
-    elif tag.action == OPEN and (look.space_before or (name in BLOCKS and look.display == "inline-block")):
-        tag.prefix = " "
-    elif tag.action == OPEN and (name == "sup" or look.raised):
-        tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
+    elif tag.action == OPEN:
+        _set_inline(tag, css, look)
     elif name == "ol":
         tag.start = _count(attributes.get("start", ""), 999_999)
     elif name in ("input", "img"):
         tag.prefix = _shown_by_control(name, attributes)
-    tag.top = look.top if tag.action == BLOCK else ""
-    tag.suffix = " " if look.space_after else ""
-    tag.is_blank = look.is_blank
-    if font := _DINGBAT_FONT.search(source.lower()):
+    if font := _DINGBAT_FONT.search(css + attributes.get("face", "").lower()):
         tag.symbols = _DINGBATS[font[0]]
-    tag.anchor = attributes.get("id") or (attributes.get("name", "") if name == "a" else "")
+    _set_special(tag, attributes, look)
+    return tag
+
+
+def _set_style(tag: Tag, attributes: dict[str, str], look: Look) -> None:
+    """From the element's name, then its attributes, then its CSS."""
+    keep, add = -1, _STYLE_OF_NAME.get(tag.name, 0)
+    if "hidden" in attributes and not look.display:
+        add |= HIDDEN
+    if align := attributes.get("align"):
+        keep, add = ~CENTRED, add | (CENTRED if align.lower() == "center" and tag.name != "table" else 0)
+    if tag.name == "font" and (points := _FONT_POINTS.get(attributes.get("size", ""))):
+        keep, add = keep & FLAGS, add | size_bits(points)
+    tag.keep, tag.add = keep & look.keep, add & look.keep | look.add
+
+
+def _set_inline(tag: Tag, css: str, look: Look) -> None:
+    space_before, space_after = read_spacing(css)
+    if space_before or (tag.name in BLOCKS and look.display == "inline-block"):
+        tag.prefix = " "
+    elif tag.name == "sup" or look.raised:
+        tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
+    tag.suffix = " " if space_after else ""
+
+
+def _set_special(tag: Tag, attributes: dict[str, str], look: Look) -> None:
+    tag.top = look.top if tag.action == BLOCK else ""
+    tag.anchor = attributes.get("id") or (attributes.get("name", "") if tag.name == "a" else "")
     if (href := attributes.get("href", "")).startswith("#"):
         tag.link = href[1:]
-    tag.page_before = look.page_before or name == "page"
-    tag.page_after = look.page_after
-    if tag.action in (TEXT, OPEN) and (tag.page_before or tag.page_after):
+    tag.page_before, tag.page_after = look.page_before or tag.name == "page", look.page_after
+    breaks_page, is_list = tag.page_before or tag.page_after, tag.name in ("li", "ol", "ul")
+    if breaks_page and tag.action in (TEXT, OPEN):
         tag.action = RULE
-    breaks_page, is_list = tag.page_before or tag.page_after, name in ("li", "ol", "ul")
     tag.is_special = bool(tag.anchor or tag.link or tag.top or tag.rowspan > 1 or breaks_page or is_list)
-    return tag
 
 
 def _action(name: str, look: Look) -> int:

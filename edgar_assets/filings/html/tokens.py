@@ -45,7 +45,10 @@ class Tokens(dict[str, Token | None]):
     """The tokens of a document; as a dictionary, those of the pieces seen so far."""
 
     def __init__(self, html: str) -> None:
-        self._pieces = chain.from_iterable(_split(_stretches(html)))
+        self._stretches = _stretches(html)
+        self._stretch: Iterator[str] = iter(())  # the pieces of the one being read
+        self._pieces = chain.from_iterable(self._split())
+        self._tags: dict[str, Tag] = {}  # by their source
         self._fact_tags: dict[str, Tag] = {}  # by how their pieces begin
         self.fact_source = ""  # of the inline XBRL tag just given; no two are alike, so none is kept
 
@@ -56,48 +59,58 @@ class Tokens(dict[str, Token | None]):
     def source_until(self, name: str) -> tuple[str, str]:
         """Take the source up to the end tag of this name, and the text after that tag."""
         taken, end_tags = [""], (f"/{name}", f"/{name.upper()}", f"/{name.title()}")
-        for piece in self._pieces:
+        for piece in chain(self._stretch, self._whole_stretches(end_tags), self._pieces):
             if piece.startswith(end_tags):
                 return "<".join(taken), _text(piece.partition(">")[2])
             taken.append(piece)
         return "<".join(taken), ""
+
+    def _split(self) -> Iterator[Iterator[str]]:
+        """A stretch at a time stays in the processor's cache, and what has been read is freed."""
+        while self._stretches:
+            self._stretch = iter(self._stretches.pop().split("<"))
+            yield self._stretch
+
+    def _whole_stretches(self, end_tags: tuple[str, ...]) -> Iterator[str]:
+        """Those that hold none of the end tags need not be split."""
+        while self._stretches and not any(end_tag in self._stretches[-1] for end_tag in end_tags):
+            yield self._stretches.pop()
 
     def __missing__(self, piece: str) -> Token | None:
         source, closed, text = piece.partition(">")
         if (tag := self._fact_tags.get(source[:15])) and source[-1] == '"':
             self.fact_source = source
             return FACT, tag, text and _text(text)
-        opener = source[:1]
-        if opener == "/" or (opener.isalpha() and opener.isascii()):
-            if not closed:
-                return self._tag_in_pieces(piece)
-            if (source.count('"') & 1 or "='" in source) and (whole := _WHOLE_TAG.match(piece)):
-                source, text = whole[1], piece[whole.end() :]  # a value may hold ">"
-            if ":" in source[:12] and (fact := _FACT.match(source)):
-                self.fact_source, tag = source, Tag(FACT, fact[1].lower())
-                if fact.end() <= 15:
-                    self._fact_tags[source[:15]] = tag
-                return FACT, tag, _text(text)
-            tag = _remembered_tag(source) if len(source) < _LONGEST_KNOWN else read_tag(source)
-            if tag.action in (SKIP, PRE, RESOURCES):
-                return tag.action, tag, text
-            text = text and _text(text)
-            if text == " " and (tag.action >= CELL or tag.name == "td"):
-                text = ""
-            elif tag.is_blank:
-                text = text and " "
-            elif tag.symbols and (symbol := text.strip()) in tag.symbols:
-                text = text.replace(symbol, tag.symbols[symbol])
-            if tag.prefix and not text == tag.prefix == " ":
-                text = tag.prefix + text
-        elif source.startswith("!--"):
-            return self._comment(piece)
-        else:
-            tag, text = _NOTHING, _text(text if opener in ("!", "?") else "<" + piece)
-        token = (tag.action, tag, text) if text or tag.action or tag.is_special else None
+        if not (closed and (tag := self._tags.get(source))):
+            return self._read(piece)
+        token = _token(tag, text)
         if len(text) < _LONGEST_KNOWN_TEXT and len(self) < _MAX_KNOWN:
             self[piece] = token
         return token
+
+    def _read(self, piece: str) -> Token | None:
+        """A piece whose tag has not been seen before."""
+        source, closed, text = piece.partition(">")
+        opener = source[:1]
+        if source.startswith("!--"):
+            return self._comment(piece)
+        if opener != "/" and not (opener.isalpha() and opener.isascii()):
+            return _token(_NOTHING, text if opener in ("!", "?") else "<" + piece)
+        if not closed:
+            return self._tag_in_pieces(piece)
+        if (source.count('"') & 1 or "='" in source) and (whole := _WHOLE_TAG.match(piece)):
+            source, text = whole[1], piece[whole.end() :]  # a value may hold ">"
+        if ":" in source[:12] and (fact := _FACT.match(source)):
+            self.fact_source, tag = source, Tag(FACT, fact[1].lower())
+            if fact.end() <= 15:
+                self._fact_tags[source[:15]] = tag
+            return FACT, tag, _text(text)
+        tag = _remembered_tag(source) if len(source) < _LONGEST_KNOWN else read_tag(source)
+        if tag.action in (SKIP, PRE, RESOURCES):
+            return tag.action, tag, text
+        if len(self._tags) < _MAX_KNOWN and not source.count('"') & 1:
+            self._tags[source] = tag
+        return _token(tag, text)
 
     def _tag_in_pieces(self, piece: str) -> Token | None:
         """A tag with "<" inside it, or a "<" that opens no tag."""
@@ -114,6 +127,20 @@ class Tokens(dict[str, Token | None]):
         return TEXT, _NOTHING, _text(end.string[end.end() :]) if end else ""
 
 
+def _token(tag: Tag, source: str) -> Token | None:
+    """None if the walk has nothing to do for it."""
+    text = source and _text(source)
+    if text == " " and (tag.action >= CELL or tag.name == "td"):
+        text = ""
+    elif tag.is_blank:
+        text = text and " "
+    elif tag.symbols and (symbol := text.strip()) in tag.symbols:
+        text = text.replace(symbol, tag.symbols[symbol])
+    if tag.prefix and not text == tag.prefix == " ":
+        text = tag.prefix + text
+    return (tag.action, tag, text) if text or tag.action or tag.is_special else None
+
+
 def _text(source: str) -> str:
     text = source if source.isprintable() else clean(source)
     if "&" in text:
@@ -128,9 +155,3 @@ def _stretches(html: str) -> list[str]:
         stretches.append(html[start + 1 : end])
         end = start
     return [*stretches, "!>" + html[:end]]
-
-
-def _split(stretches: list[str]) -> Iterator[list[str]]:
-    """A stretch at a time stays in the processor's cache, and what has been read is freed."""
-    while stretches:
-        yield stretches.pop().split("<")

@@ -1,11 +1,11 @@
 """The one pass over an HTML document. It gathers paragraphs, table cells, anchors and inline facts."""
 
-import re
 from dataclasses import dataclass, field
 
 from edgar_assets.errors import LimitError
 from edgar_assets.filings.drafts import CENTRED, EMPHASIS, HIDDEN, LIST_ITEM, Draft, Manuscript
 from edgar_assets.filings.html.elements import BASE, MAY_BE_LEFT_OPEN, Stack, close, close_implied
+from edgar_assets.filings.html.preformatted import preformatted_drafts
 from edgar_assets.filings.html.tags import (
     BLOCK,
     BLOCK_END,
@@ -25,25 +25,16 @@ from edgar_assets.filings.html.tags import (
     TABLE_END,
     Tag,
 )
-from edgar_assets.filings.html.tokens import Tokens, plain_text
+from edgar_assets.filings.html.tokens import Tokens
 from edgar_assets.filings.limits import MAX_ELEMENT_DEPTH, MAX_TABLE_DEPTH
 from edgar_assets.filings.strings import RAISED, squeeze
 from edgar_assets.filings.tables.convert import table_drafts
 from edgar_assets.filings.tables.rows import Paragraph
-from edgar_assets.filings.text import text_drafts
 from edgar_assets.filings.xbrl.inline import InlineFacts
 
 _EMPTY, _LEAD, _PLAIN = range(3)  # the paragraph so far: nothing, all emphasised, anything else
 _NEUTRAL = frozenset({" ", RAISED, ".", ". ", ":", ": ", ", ", "-", "—", "–", " - ", " — ", " – "})
 _MOST_SPANNED = 256  # columns with a row span, which every later cell steps over
-# Inside <pre>, all but the markers of a plain-text filing.
-_PRE_BREAKS = re.compile(r"<(?:br|p|div|tr|li|h[1-6])\b[^<>]*>", re.I)
-_PRE_CELLS = re.compile(r"<t[dh]\b[^<>]*>", re.I)
-_PRE_MARKUP = re.compile(
-    r"<(?:!--|/?(?:[biua]|font|span|[hbt]r|t[dht]|p|div|su[bp]|strong|em|small|big|center|h[1-6]|[uo]l|li|img|html"
-    r"|t?body|pre|\w+:\w+)(?=[\s/>]))[^<>]*>",
-    re.I,
-)
 
 
 @dataclass(slots=True)
@@ -275,8 +266,7 @@ class Walk:
 
     def _preformatted(self, source: str) -> None:
         self._runs.append(" ")
-        source = _PRE_MARKUP.sub("", _PRE_CELLS.sub("     ", _PRE_BREAKS.sub("\n", source)))
-        for draft in text_drafts(plain_text(source)):
+        for draft in preformatted_drafts(source, self._facts, self._runs):
             draft.place = len(self._runs)
             self._add(draft)
 

@@ -1,5 +1,6 @@
-"""Divide a filing's documents into sections: its Items, what they point to, and everything around them."""
+"""Divide a filing's documents into sections: its Items, what they point to, and everything around them.
 
-from edgar_assets.filings.items.sections import find_sections
-
-__all__ = ["find_sections"]
+`sections.find_sections` runs two steps. `dividing` cuts the primary document into Items; `pointing` then follows each
+Item that only refers to text elsewhere. The modules beside them are what both know: the Items of each form
+(`catalog`, `topics`), a document's titles and pages (`outline`), and the parts of an annual report (`annual_report`).
+"""

@@ -4,7 +4,10 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from edgar_assets.filings.items.outline import RUN_IN, Extent, Outline, Title
+from edgar_assets.filings.blocks import GRIDS
+from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.titles import RUN_IN, Title
 
 SHORTEST_PART = 600  # of prose; a title with less under it is a line of some index
 LONGEST_REPORT = 20_000  # of an auditor or of management, with critical audit matters
@@ -78,7 +81,7 @@ def is_statement(outline: Outline, title: Title) -> bool:
     if not _STATEMENT.match(title.words) or title.words.startswith("off "):
         return False
     index = outline.index_at(title.start)
-    grids = (block for block in outline.blocks[index : index + 7] if block.kind in ("table", "preformatted"))
+    grids = (block for block in outline.blocks[index : index + 7] if block.kind in GRIDS)
     return any(_FIGURES.search(outline.markdown, block.start, block.end) for block in grids)
 
 

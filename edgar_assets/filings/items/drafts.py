@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from edgar_assets.filings.items.catalog import Item
-from edgar_assets.filings.items.outline import Extent, Outline, merged
+from edgar_assets.filings.items.extents import Extent, merged
+from edgar_assets.filings.items.outline import Outline
 
 
 class Place(NamedTuple):

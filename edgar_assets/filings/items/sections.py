@@ -5,11 +5,11 @@ from datetime import date, timedelta
 
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.items.catalog import Form, form_named
+from edgar_assets.filings.items.dividing.primary import divide, trim_signatures
 from edgar_assets.filings.items.drafts import Draft
-from edgar_assets.filings.items.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.pointers import resolve_pointers
-from edgar_assets.filings.items.primary import divide, trim_signatures
+from edgar_assets.filings.items.pointing.exhibits import Exhibits, link_releases
+from edgar_assets.filings.items.pointing.resolve import resolve_pointers
 from edgar_assets.filings.records import Document, Header, Section, Span
 
 TIME_TO_FILE = timedelta(days=60)

@@ -3,7 +3,9 @@
 import re
 
 from edgar_assets.filings.items.catalog import Item
-from edgar_assets.filings.items.outline import Extent, Outline, Title
+from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.titles import Title
 
 # Best first.
 _USUAL = {
@@ -28,8 +30,13 @@ _USUAL = {
 }
 _USUAL_TITLES = {topic: [re.compile(pattern) for pattern in patterns] for topic, patterns in _USUAL.items()}
 # Styling is a rough guide to rank, so a title with these words is taken to carry on the topic.
+# A bank's other risks follow its market risk under titles of the same kind.
 _RELATED = {
-    "market_risk": re.compile(r"risk|interest rate|foreign|currenc|commodit|sensitivity|derivative|hedg|instruments"),
+    "market_risk": re.compile(
+        r"^(?!.*\b(?:factors|country|operation\w*|compliance|climate|cyber\w*|legal|model|reputation\w*|strategic)\b"
+        r"|(?:\w+ )?(?:credit|liquidity|capital|investment portfolio) risk management)"
+        r".*(?:risk|interest rate|foreign|currenc|commodit|sensitivity|derivative|hedg|instruments|swaps|rate locks)"
+    ),
     "legal_proceedings": re.compile(
         r"legal|litigation|proceeding|investigation|lawsuit|\bvs? |action|claims|contingen|environmental|matters|in re "
     ),

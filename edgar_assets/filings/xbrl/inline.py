@@ -48,6 +48,10 @@ class InlineFacts:
         self._facts: list[_Tagged] = []
         self._continuations: dict[str, _Tagged] = {}
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._open)
+
     def read_resources(self, source: str) -> None:
         """Read the contexts and units. Their prefixes are declared elsewhere, so it takes a forgiving parser."""
         parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_blank_text=True)

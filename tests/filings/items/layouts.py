@@ -5,7 +5,7 @@ from datetime import date
 
 from edgar_assets.filings.blocks import Block, Layout
 from edgar_assets.filings.chunks import make_chunks
-from edgar_assets.filings.items import find_sections
+from edgar_assets.filings.items.sections import find_sections
 from edgar_assets.filings.records import Document, Header
 
 

@@ -32,8 +32,9 @@ LABELLED = [f"Item {row}" for row in ROWS]
         [table(" |  | Page", *LABELLED[:4]), "Part II", table(" |  | Page", *LABELLED[4:])],
         [table("Item |  | Page", *ROWS)],
         [table(" |  | Page", "Item 1. | Business: | ", " | General | Page 2", " | People | Page 7", *LABELLED[1:])],
+        [table("Page |  | ", *("{2} | ITEM {0} | {1}".format(*row.split(" | ")) for row in ROWS))],
     ],
-    ids=["one table", "two tables", "bare numbers", "sub-entries"],
+    ids=["one table", "two tables", "bare numbers", "sub-entries", "pages first"],
 )
 def test_an_index_maps_items_to_pages_and_titles_trim_them(index):
     items = by_item(read("10-K", *REPORT, "# Cross-reference index", *index))
@@ -120,3 +121,38 @@ def test_a_report_may_use_the_titles_and_never_the_word_item(contents):
         "7": ["RESULTS", "MORE"],
         "2": ["PLANTS"],
     }
+
+
+def test_an_index_may_give_some_items_only_their_first_page():
+    rows = [row.replace("5-6", "5") for row in LABELLED if "Properties" not in row]
+    items = by_item(read("10-K", *REPORT, table(" |  | Page", *rows)))
+    assert markers(items["1A"]) == ["RISKS", "THREATS"]
+
+
+def test_first_pages_find_a_business_under_any_title_and_lawsuits_inside_the_notes():
+    rows = [row.partition(",")[0].partition("-")[0].partition("–")[0] for row in LABELLED]
+    items = by_item(read("10-K", *REPORT, table(" |  | Page", *rows[:4], "Item 3. | Legal Proceedings | 9", *rows[4:])))
+    assert (markers(items["1"]), markers(items["3"])) == (["ABOUT"], ["LAWSUITS"])
+    assert markers(items["8"])[-2:] == ["LAWSUITS", "SEGMENTS"]
+
+
+def test_one_entry_for_all_of_part_one_leaves_its_items_to_their_titles():
+    entries = (
+        "Items 1, 2, 3 and 4 | Financial Statements | 2",
+        "Item 1. | Legal Proceedings | 3",
+        "Item 6. | Exhibits | 3",
+    )
+    sections = read(
+        "10-Q",
+        *(table(" |  | Page", *entries), "[page 1]", "# Management's Discussion and Analysis", prose("RESULTS")),
+        *(*statements()[2:9], "# Disclosure Controls and Procedures", prose("CONTROLS"), "[page 2]"),
+        *("# Part II", "# Item 6. Exhibits", "None.", "[page 3]"),
+    )
+    assert [markers(by_item(sections)[item]) for item in "124"] == [["POLICIES"], ["RESULTS"], ["CONTROLS"]]
+
+
+def test_titles_in_capitals_may_open_their_paragraphs():
+    titles = "MANAGEMENT'S DISCUSSION AND ANALYSIS.", "RISK FACTORS.", "PROPERTIES."
+    parts = [f"**{title}** {prose(word)}" for title, word in zip(titles, ("RESULTS", "RISKS", "PLANTS"), strict=True)]
+    items = by_item(read("10-K", *parts))
+    assert [markers(items[item]) for item in ("7", "1A", "2")] == [["RESULTS"], ["RISKS"], ["PLANTS"]]

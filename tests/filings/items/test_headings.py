@@ -56,12 +56,19 @@ def test_a_contents_page_starts_no_section(contents, between):
         ["## Item 1A.", "## Risk Factors"],
         ["Part I, Item 1A. Risk Factors"],
         ["## 1A. Risk Factors"],
+        ["Item (1A) Risk Factors"],
+        ["## “Item 1A. Risk Factors”"],
         [table(" | ", "Item 1A. | Risk Factors", "Summary | ")],
     ],
     ids=str,
 )
 def test_headings_are_written_in_many_ways(heading):
     assert contents_of(read("10-K", *BODY[:3], *heading, *BODY[4:])) == EXPECTED
+
+
+@pytest.mark.parametrize("heading", ["Item (2) Properties", "ITEM II - PROPERTIES", "Item Two: Properties"])
+def test_numbers_are_written_in_many_ways(heading):
+    assert contents_of(read("10-K", *BODY[:5], heading, *BODY[6:])) == EXPECTED
 
 
 def test_the_text_may_follow_on_the_line_of_the_heading():
@@ -76,6 +83,9 @@ def test_the_text_may_follow_on_the_line_of_the_heading():
         ["Item 1A. Risk Factors of this Annual Report contains more."],
         ["Our sales depend on the weather and on much else, all of which we describe in", "Item 1A. Risk Factors."],
         ["- Item 1A. Risk Factors"],
+        ["“Item 1A. Risk Factors”"],
+        ["## “Item 1A. Risk Factors”"],
+        ["Item Two. The tenant pays the rent"],
         ["Item 3. Legal Proceedings"],
     ],
     ids=str,

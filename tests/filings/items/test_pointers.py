@@ -36,6 +36,7 @@ def annual(legal=("None.",), mda=MDA, risk=("None.",), figures=None, after=SIGNA
         ("Refer to Notes 2 and 4 in Item 8.", ["DEBT", "SEGMENTS"]),
         ("See the Commitments and Contingencies note to the financial statements.", ["LEASES", "LAWSUITS"]),
         ("The information required by this Item is included in the notes in Item 8.", ["LAWSUITS"]),
+        ("Note 2 to the financial statements provides information on our lawsuits.", ["DEBT"]),
         ("See Note 19 to the financial statements of our parent, filed with its Form 8-K.", []),
     ],
 )
@@ -60,6 +61,7 @@ def test_an_item_that_speaks_for_itself_is_no_pointer():
         "See Management's Discussion and Analysis — Liquidity and Capital Resources — Market Risk Management.",
         "Reference is made to the section entitled “Market Risks” in Item 7. Forward-looking statements may not hold.",
         "The information required by this item is included in Item 7.",
+        "This is covered under Market Risk Management in Item 7.",
     ],
 )
 def test_a_pointer_into_the_mda_gives_that_part_alone(pointer):
@@ -208,3 +210,41 @@ def test_footnotes_under_a_table_of_the_mda_are_not_the_notes():
 def test_a_pointer_to_the_mda_finds_market_risk_under_another_name(pointer):
     mda = ["### Overview", prose("OVERVIEW"), "### Derivative Financial Instruments", prose("SWAPS"), *MDA[-2:]]
     assert markers(by_item(annual(mda=mda, risk=[pointer]))["7A"]) == ["SWAPS"]
+
+
+def test_a_banks_other_risks_do_not_carry_on_its_market_risk():
+    mda = ["## Market Risk", prose("RATES"), "## Currency Risk", prose("EUROS"), "## Country Risk", prose("ABROAD")]
+    assert markers(by_item(annual(mda=mda, risk=["See “Market Risk” in Item 7."]))["7A"]) == ["RATES", "EUROS"]
+
+
+def test_only_the_last_title_of_a_path_is_meant():
+    mda = ["## Review", prose("REVIEW"), "## Risk Management", prose("POLICY"), "### Funding", prose("FUNDS")]
+    pointer = "See “Review – Risk Management – Funding” in Item 7. That section is incorporated by reference."
+    assert markers(by_item(annual(mda=mda, risk=[pointer]))["7A"]) == ["FUNDS"]
+
+
+def test_a_target_ends_with_the_pages_that_are_named():
+    mda = ["[page 1]", "## Market Risk", prose("RATES"), "[page 2]", prose("MORE"), "[page 3]", prose("LATER")]
+    assert markers(by_item(annual(mda=mda, risk=["See “Market Risk” on pages 2-3."]))["7A"]) == ["RATES", "MORE"]
+    assert "LATER" in markers(by_item(annual(mda=mda, risk=["See “Market Risk” on page 2."]))["7A"])
+
+
+def test_a_page_of_one_exhibit_is_not_taken_from_another():
+    exhibits = {"EX-13.1": [prose("TABLE")], "EX-13.2": [MDA_TITLE, *MDA, "[page 2]"]}
+    sections = annual(
+        mda=["The discussion is filed as Exhibit 13.2."],
+        legal=["Page 2 of the Annual Report is filed as Exhibit 13.1 and incorporated by reference."],
+        exhibits=exhibits,
+    )
+    assert markers(by_item(sections)["3"]) == ["TABLE"]
+
+
+def test_a_note_that_updates_the_last_annual_report_is_followed():
+    pointer = "See Note 2, which supplements Note 4 to the financial statements in our Annual Report on Form 10-K."
+    parts = "# Item 1. Financial Statements", *statements(), "# Part II", "# Item 1. Legal Proceedings", pointer
+    assert markers(by_item(read("10-Q", *parts))["1"]) == ["DEBT"]
+
+
+def test_a_table_of_figures_is_the_items_own_text():
+    legal = "The suits are shown in the table as follows, by note:", table("Court | Claims", "Ohio | 12,000")
+    assert not by_item(annual(legal=legal))["3"].is_pointer

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from edgar_assets.filings.items.drafts import Draft, Place
 from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.references import read_pointer
+from edgar_assets.filings.items.pointing.sentences import read_pointer
 
 _TYPE = re.compile(r"(?i)EX-0*(\d{1,3})(?:\.0*(\d{1,3}))?")
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from edgar_assets.filings.items.catalog import Form, Item
+from edgar_assets.filings.items.catalog import Form
 from edgar_assets.filings.items.drafts import Draft, Place, homes
-from edgar_assets.filings.items.exhibits import Exhibits
-from edgar_assets.filings.items.main_parts import MainParts
-from edgar_assets.filings.items.naming import named_titles, under_titles
-from edgar_assets.filings.items.notes import number_notes
-from edgar_assets.filings.items.outline import Extent, Outline, Title
-from edgar_assets.filings.items.references import Reference, read_pointer
+from edgar_assets.filings.items.extents import Extent, merged
+from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.pointing.exhibits import Exhibits
+from edgar_assets.filings.items.pointing.main_parts import MainParts
+from edgar_assets.filings.items.pointing.naming import named_titles, under_titles
+from edgar_assets.filings.items.pointing.notes import number_notes
+from edgar_assets.filings.items.pointing.references import Reference
+from edgar_assets.filings.items.pointing.sentences import read_pointer
 from edgar_assets.filings.items.topics import is_related, told_under, usual_title
 
 # A title that opens a long part and covers most of it is that part's own, not a subheading.
@@ -36,7 +38,9 @@ def resolve_pointers(form: Form, primary: Outline, drafts: list[Draft], exhibits
         elif draft.has_topic("mda"):
             parts.settle_mda(draft, references)
         else:
-            draft.point_to(primary, [place for r in references for place in _Trail(form, parts, draft, r).follow()])
+            trails = [_Trail(form, parts, draft, reference) for reference in references]
+            places = [place for trail in trails for place in trail.follow()]
+            draft.point_to(primary, places or [place for trail in trails for place in trail.last_resort()])
 
 
 class _Trail:
@@ -55,41 +59,56 @@ class _Trail:
         ]
 
     def follow(self) -> list[Place]:
-        return next((places for places in self._readings() if places), [])
+        places = next(filter(None, self._readings()), [])
+        return [self._within_pages(place) for place in places]
+
+    def last_resort(self) -> list[Place]:
+        """Market risk is told in the MD&A, whatever a pointer calls it there."""
+        if self.item.topic != "market_risk" or self.reference.exhibits():
+            return []
+        return next(filter(None, map(self._usual_in, self.parts.mda)), [])
 
     def _readings(self) -> Iterator[list[Place]]:
-        """From the surest to the least sure: by note and title, by page, by the Item's topic."""
+        """From the surest to the least sure: by note and title, by exhibit, by page, by the Item's topic."""
         parts, reference = self.parts, self.reference
         notes = [place for number in reference.notes() for place in self._note(number)]
         scopes = self._named_scopes() + (parts.statements if reference.in_statements and not notes else [])
         yield notes + [place for scope in scopes for place in self._under_named(scope)]
-
         if self.item.topic in _IN_PROXY_STATEMENT:  # its titles are the proxy statement's, whatever else has them
             return
         if reference.quoted() or not scopes:
-            elsewhere = parts.mda + parts.statements + parts.regions([reference])
-            elsewhere += [] if reference.in_annual_report else homes(parts.primary, self.others)
-            if self.item.topic == "directors_and_officers":
-                elsewhere = homes(parts.primary, [other for other in self.others if other.items[0].part == "I"])
-            yield from map(self._under_named, elsewhere)
-
-        for scope in scopes + parts.mda + parts.statements if reference.pages() else ():
-            if pages := [page.extent for page in parts.pages([reference], scope)]:
-                titles = scope.outline.titles_in(scope.extent)
-                yield _under_usual(self.item, scope, [t for t in titles if any(p.holds(t.start) for p in pages)])
-        for scope in scopes or (parts.mda + parts.statements if reference.in_annual_report else ()):
-            yield _under_usual(self.item, scope, scope.outline.titles_in(scope.extent))
+            yield from map(self._under_named, self._elsewhere())
+        yield self._own_exhibit()
+        if reference.pages():
+            yield from map(self._usual_on_pages, scopes + parts.mda + parts.statements)
+        yield from map(self._usual_in, scopes or (parts.mda + parts.statements if reference.in_annual_report else ()))
         yield parts.pages_alone([reference])
         yield [page for scope in scopes for page in parts.pages([reference], scope)]
-        for scope in parts.mda if self.item.topic == "market_risk" and not reference.exhibits() else ():
-            yield _under_usual(self.item, scope, scope.outline.titles_in(scope.extent))
 
-        # A piece of the annual report that is filed as an exhibit of its own.
-        pieces = [place for exhibit in reference.exhibits() for place in parts.exhibits.numbered(*exhibit)]
-        is_own = len(pieces) == 1 and all(
-            place.outline is not pieces[0].outline for place in parts.mda + parts.statements
-        )
-        yield pieces if is_own and pieces[0].extent.size < LONG_PART else []
+    def _within_pages(self, place: Place) -> Place:
+        """Text that starts on the pages named ends with them. One page alone may say only where it starts."""
+        cited = self.reference.pages()
+        if len({page for pages in cited for page in pages}) < 2 or self.reference.in_statements:
+            return place
+        outline, (start, end) = place
+        pages = merged(extent for first, last in cited if (extent := outline.printed(first, last)))
+        last_page = next((extent.end for extent in pages if extent.holds(start)), end)
+        return Place(outline, Extent(start, min(end, last_page)))
+
+    def _elsewhere(self) -> list[Place]:
+        """Where a title may be when the sentence does not say."""
+        parts = self.parts
+        if self.item.topic == "directors_and_officers":
+            return homes(parts.primary, [other for other in self.others if other.items[0].part == "I"])
+        report = parts.mda + parts.statements + parts.regions([self.reference])
+        return report if self.reference.in_annual_report else report + homes(parts.primary, self.others)
+
+    def _own_exhibit(self) -> list[Place]:
+        """A piece of the annual report that is filed as an exhibit of its own."""
+        pieces = [place for exhibit in self.reference.exhibits() for place in self.parts.exhibits.numbered(*exhibit)]
+        main_parts = {place.outline for place in self.parts.mda + self.parts.statements}
+        is_own = len(pieces) == 1 and pieces[0].outline not in main_parts and pieces[0].extent.size < LONG_PART
+        return pieces if is_own else []
 
     def _named_scopes(self) -> list[Place]:
         in_mda = self.reference.in_mda or any(other.has_topic("mda") for other in self.named_items)
@@ -114,7 +133,7 @@ class _Trail:
             if number not in ("1", "a"):
                 return [Place(outline, extent)]
             # The accounting policies: only a small piece of them is on any one topic.
-            piece = _under_usual(self.item, inside, outline.titles_in(inside.extent))
+            piece = self._usual_in(inside)
             return piece or ([Place(outline, extent)] if is_related(self.item, words) else [])
         return []
 
@@ -123,7 +142,13 @@ class _Trail:
         widest = max(WIDEST_SHARE * scope.extent.size, LONG_PART)
         return [p for p in places if p.extent.size < widest or p.extent.start - scope.extent.start > OPENING]
 
+    def _usual_on_pages(self, scope: Place) -> list[Place]:
+        pages = [page.extent for page in self.parts.pages([self.reference], scope)]
+        return self._usual_in(scope, pages) if pages else []
 
-def _under_usual(item: Item, scope: Place, titles: list[Title]) -> list[Place]:
-    title = usual_title(item, titles)
-    return [Place(scope.outline, told_under(item, scope.outline, title, scope.extent))] if title else []
+    def _usual_in(self, scope: Place, pages: list[Extent] | None = None) -> list[Place]:
+        """The text under the title that reports usually give the Item's topic."""
+        outline, extent = scope
+        titles = [t for t in outline.titles_in(extent) if pages is None or any(page.holds(t.start) for page in pages)]
+        title = usual_title(self.item, titles)
+        return [Place(outline, told_under(self.item, outline, title, extent))] if title else []

@@ -5,7 +5,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from edgar_assets.filings.items.annual_report import is_report
-from edgar_assets.filings.items.outline import RUN_IN, Extent, Outline, Title
+from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.titles import RUN_IN, Title
 
 _NUMBERED_TITLE = re.compile(r"(note )?(?:no )?(\d{1,2}|[a-z])(?: (?=[a-z])|$)")
 _NUMBERED_PARAGRAPH = re.compile(r"\n((?i:note) )?\(?(\d{1,2}|[A-Z])\\?(?:[.):]| ?[-–—])+ ?(?=[A-Z])")

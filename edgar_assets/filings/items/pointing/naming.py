@@ -6,8 +6,8 @@ from rapidfuzz import fuzz
 
 from edgar_assets.filings.items.catalog import Item
 from edgar_assets.filings.items.drafts import Place
-from edgar_assets.filings.items.outline import Title
-from edgar_assets.filings.items.references import Reference
+from edgar_assets.filings.items.pointing.references import Reference
+from edgar_assets.filings.items.titles import Title
 from edgar_assets.filings.items.topics import is_related, told_under
 
 CLOSE_ENOUGH = 86  # of 100, for a title that is misquoted
@@ -28,32 +28,51 @@ def named_titles(item: Item, reference: Reference, scope: Place, outer: str = ""
     """The titles of a scope that the sentence names. `outer` is the title of the scope itself."""
     titles = scope.outline.titles_in(scope.extent)
     quoted = [name for name in map(unnumbered, reference.quoted()) if name not in outer and not _NO_NAME.match(name)]
-    cased = reference.naming_words()
-    sentence = cased.lower()
     pages = [extent for first, last in reference.pages() if (extent := scope.outline.printed(first, last))]
 
-    def preference(title: Title) -> tuple[bool, int]:
-        return not any(extent.holds(title.start) for extent in pages), title.level
+    def best(alike: list[Title]) -> Title:
+        return min(alike, key=lambda title: (not any(extent.holds(title.start) for extent in pages), title.level))
 
-    same: dict[str, list[Title]] = {}
-    for title in titles:
-        words = unnumbered(title.words) if title.words < "a" or title.words[0] == "n" else title.words
-        if words in sentence and len(words) > 3 and words not in outer:
-            same.setdefault(words, []).append(title)
-    names = [words for words in same if words in quoted or _stands_as_name(cased, sentence, words)]
-    names = [words for words in names if words in quoted or not any(words in other != words for other in names)]
-    found = {words: min(same[words], key=preference) for words in names}
-    on_topic = {words for words, title in found.items() if is_related(item, title.words)}
-    named = [title for words, title in found.items() if words in quoted or words in on_topic or not on_topic]
+    mentioned = _mentioned(titles, reference, outer)
+    found = {name: best(mentioned[name]) for name in _names(mentioned, reference, quoted)}
+    on_topic = {name for name, title in found.items() if is_related(item, title.words)}
+    named = [title for name, title in found.items() if name in quoted or name in on_topic or not on_topic]
     for name in quoted:
-        if name not in same and len(name) > 8:
-            close = [t for t in titles if name in t.words or fuzz.ratio(name, t.words, score_cutoff=CLOSE_ENOUGH)]
-            named += [min(close, key=preference)] if close else []
+        if name not in mentioned and len(name) > 8 and (close := [t for t in titles if _is_misquoted(name, t)]):
+            named.append(best(close))
     return named
 
 
-def _stands_as_name(cased: str, sentence: str, words: str) -> bool:
+def _mentioned(titles: list[Title], reference: Reference, outer: str) -> dict[str, list[Title]]:
+    """By their words, the titles whose words occur in the sentence."""
+    sentence = reference.naming_words().lower()
+    mentioned: dict[str, list[Title]] = {}
+    for title in titles:
+        words = unnumbered(title.words)
+        if words in sentence and len(words) > 3 and words not in outer:
+            mentioned.setdefault(words, []).append(title)
+    return mentioned
+
+
+def _names(mentioned: dict[str, list[Title]], reference: Reference, quoted: list[str]) -> list[str]:
+    """Leave out words that occur by chance, within a longer name, or only as the way to a title that is found."""
+    cased = reference.naming_words()
+    on_the_way = {name for *way, last in reference.quoted_paths() if unnumbered(last) in mentioned for name in way}
+    names = [name for name in mentioned if name in quoted or _stands_as_name(cased, name)]
+    return [
+        name
+        for name in names
+        if name in quoted or not (name in on_the_way or any(name in longer for longer in names if longer != name))
+    ]
+
+
+def _is_misquoted(name: str, title: Title) -> bool:
+    return name in title.words or fuzz.ratio(name, title.words) >= CLOSE_ENOUGH
+
+
+def _stands_as_name(cased: str, words: str) -> bool:
     """Whether the words have a capital in the sentence although they do not open it."""
+    sentence = cased.lower()
     at = sentence.find(f" {words} ", 1)
     while at >= 0 and not cased[at + 1].isupper():
         at = sentence.find(f" {words} ", at + 1)

@@ -7,8 +7,14 @@ from edgar_assets.filings.items.catalog import Form, Item
 
 GRACE = timedelta(days=365)
 
+_WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv"
+_VALUES = {name: value for names in (_WORDS, _NUMERALS) for value, name in enumerate(names.split(), 1)}
+_SPELLED = re.compile(rf"(?ai)(?!i\b)(?:{'|'.join(_VALUES)})\b")
+# A typist's "I" or "l" stands for 1.
 _NUMBER = re.compile(
-    r"(?ai)(?P<digits>\d{1,2}(?!\d)|[il](?=[abc]?\b))(?:(?: ?\. ?0|\.)(?P<decimals>\d)(?![\d\-]))?"
+    rf"(?ai)(?P<digits>\d\d?(?!\d)|[il](?=[abc]?\b)|(?:{'|'.join(_VALUES)})\b)"
+    r"(?:(?: ?\. ?0|\.)(?P<decimals>\d)(?![\d\-]))?"
     r"(?P<letter>[a-k](?=t?\b|risk|unresolved|cyber|quant|controls|other|disclosure)|[ .\-]{1,2}[a-k](?![a-z'’&])"
     r"|\.? ?\([a-k]\))?(?:\.? ?\(t\)|t\b)?(?:\([a-z\d]\))*"
 )
@@ -28,7 +34,7 @@ def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
     through = False
     end = at
     while (found := _NUMBER.match(text, at)) and len(numbers) < len(form.meanings):
-        number = str(int(found["digits"])) if found["digits"].isdigit() else "1"
+        number = str(int(found["digits"]) if found["digits"].isdigit() else _VALUES.get(found["digits"].lower(), 1))
         if found["decimals"]:  # in any form but the 8-K this is no Item: it tells of one
             number += ".0" + found["decimals"]
         elif letter := found["letter"]:
@@ -45,6 +51,11 @@ def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
             break
         at, through = joiner.end(), bool(joiner["through"])
     return numbers, end
+
+
+def is_spelled(text: str, at: int) -> bool:
+    """As in "Item Two" and "Item VII", which contracts and agendas use more than reports do."""
+    return _SPELLED.match(text, at) is not None
 
 
 def identify(form: Form, day: date | None, part: str | None, number: str, words: str) -> Item | None:

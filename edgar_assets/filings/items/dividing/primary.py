@@ -3,16 +3,20 @@
 import re
 from bisect import bisect_left
 from datetime import date
+from itertools import product
 
 from edgar_assets.filings.items.annual_report import opens_back_pages
 from edgar_assets.filings.items.catalog import Form, Item
-from edgar_assets.filings.items.contents import choose_headings, split_contents
-from edgar_assets.filings.items.cross_reference import FEWEST_ENTRIES, bare_entries, has_page_ranges, map_index
+from edgar_assets.filings.items.dividing.contents import split_contents
+from edgar_assets.filings.items.dividing.cross_reference import has_page_ranges, map_index
+from edgar_assets.filings.items.dividing.entries import FEWEST_ENTRIES, Entry, table_entries
+from edgar_assets.filings.items.dividing.headings import Heading, Marks, find_marks
+from edgar_assets.filings.items.dividing.sequence import choose_headings
+from edgar_assets.filings.items.dividing.unlabelled import Unlabelled
 from edgar_assets.filings.items.drafts import Draft, Place
-from edgar_assets.filings.items.headings import Heading, Marks, find_marks
-from edgar_assets.filings.items.outline import Extent, Outline
+from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.topics import told_under
-from edgar_assets.filings.items.unlabelled import Unlabelled
 
 PART_HEADING = 200  # with less than this between them, a Part's heading goes with its first Item
 
@@ -34,14 +38,12 @@ def divide(outline: Outline, form: Form, day: date | None, amended: bool) -> lis
     """Drafts that cover the document; none if no Item can be found."""
     marks = find_marks(outline, form, day)
     entries, candidates = split_contents(outline, form, marks.headings)
-    headings = choose_headings(form, candidates)
+    headings = choose_headings(outline, form, candidates)
     if form.name != "8-K":
         entries = [entry for entry in entries if entry.items]
         if not entries and len(headings) < FEWEST_ENTRIES:
-            entries = bare_entries(outline, form, day)
-        has_mda = any(item.topic == "mda" for heading in headings for item in heading.items)
-        is_sparse = len(headings) < len({entry.items for entry in entries}) * (0.3 if has_mda else 0.7)
-        if is_sparse and has_page_ranges(outline, entries) and (drafts := map_index(outline, entries)):
+            entries = table_entries(outline, form, day)
+        if _is_indexed(outline, headings, entries) and (drafts := map_index(outline, entries)):
             return _with_the_rest(outline, drafts, marks)
         headings += Unlabelled(outline, form, marks, headings, entries).find(day, amended)
         headings.sort(key=lambda heading: heading.start)
@@ -50,6 +52,12 @@ def divide(outline: Outline, form: Form, day: date | None, amended: bool) -> lis
         return []
     drafts = _between_headings(outline, own, marks)
     return _with_inner_items(outline, drafts, [heading for heading in headings if heading.inside])
+
+
+def _is_indexed(outline: Outline, headings: list[Heading], entries: list[Entry]) -> bool:
+    """Whether page ranges stand in for headings, which the body has for few of the listed Items."""
+    share = 0.3 if any(heading.has_topic("mda") for heading in headings) else 0.7
+    return len(headings) < share * len({entry.items for entry in entries}) and has_page_ranges(outline, entries)
 
 
 def _stacked(headings: list[Heading]) -> list[Heading]:
@@ -127,12 +135,10 @@ def _with_inner_items(outline: Outline, drafts: list[Draft], headings: list[Head
     result = []
     for draft in drafts:
         result.append(draft)
-        for heading in headings:
-            for extent in draft.extents:
-                titles = outline.titles_in(extent) if extent.holds(heading.start) else []
-                if title := next((title for title in titles if title.start == heading.start), None):
-                    target = Place(outline, told_under(heading.items[0], outline, title, extent))
-                    result.append(Draft("item", heading.method, [], heading.items, targets=[target]))
+        for heading, extent in product(headings, draft.extents):
+            if extent.holds(heading.start) and (title := outline.title_at(heading.start, extent)):
+                target = Place(outline, told_under(heading.items[0], outline, title, extent))
+                result.append(Draft("item", heading.method, [], heading.items, targets=[target]))
     return result
 
 

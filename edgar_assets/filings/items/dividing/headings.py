@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from edgar_assets.filings.blocks import Block
+from edgar_assets.filings.blocks import GRIDS, Block
 from edgar_assets.filings.items.catalog import Form, Item
-from edgar_assets.filings.items.numbering import identify, misnumbered, read_numbers
-from edgar_assets.filings.items.outline import Outline, plain
+from edgar_assets.filings.items.dividing.numbering import identify, is_spelled, misnumbered, read_numbers
+from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.titles import plain
 
 TITLED = 4  # the least weight of a line that has an Item's title
 STRONG = 5  # and of one that has the look of a heading too
@@ -17,7 +19,7 @@ LONGEST_HEADING = 160
 
 _GAP = r"[ |.,:;\-–—]{0,9}"
 _PART = r"part[ |]{0,3}(?P<part>iv|i{1,3}|[1-4]|l{1,3})\b"
-_ITEM = r"(?P<item>i ?t ?e ?m(?:s|\(s\))?(?: no)?[ |.:#\-–—]{0,9}+)(?=[\dil])"
+_ITEM = r"(?P<item>i ?t ?e ?m(?:s|\(s\))?(?: no)?[ |.:#\-–—]{0,9}+\(?)(?=\w)"
 _SIGNATURES = (
     r"s ?i ?g ?n ?a ?t ?u ?r ?e ?(?:s|\(s\))?(?: page| and .{5,30})?[ |.:]*+(?=\n|pursuant)"
     r"|pursuant to the requirements of (?:section 1\d|the securities)(?=.{0,200}duly caused)"
@@ -25,7 +27,8 @@ _SIGNATURES = (
 # The leading newline and the look-ahead let the search leave almost every line at its first letters.
 # Word leaves its outline marks, such as "12B", in front of headings, and a link to the contents may share their line.
 _OPENING = re.compile(
-    rf"\n[#|\-\\*•.\[ ]{{0,80}}+(?=[IiPpSsTBR0-9])(?i:(?:\d{{1,3}}b ?|(?:back to |return to )?table of contents )?"
+    rf"\n(?:#+ [\"“]|[#|\-\\*•.\[ ]{{0,80}}+)(?=[IiPpSsTBR0-9])"
+    r"(?i:(?:\d{1,3}b ?|(?:back to |return to )?table of contents )?"
     rf"(?:(?:{_PART}(?:{_GAP}(?:financial|other) information)?{_GAP})?{_ITEM}"
     rf"|part[ |]{{0,3}}(?P<lone>iv|i{{1,3}}|[1-4])\b|(?P<signatures>{_SIGNATURES})))"
 )
@@ -37,6 +40,7 @@ _PROSE_AFTER_TITLE = re.compile(
     r"[\"”]|\b(?:of|in|to) (?:this|our|the|its) (?:\S+ ){0,4}?(?:[Rr]eport|[Ff]orm|10-)"
     r"|\b(?:above|below|herein|contains|includes|is|are|was|for (?:a|more|further|additional))\b"
 )
+_SENTENCE_START = re.compile(r" (?:The|We|Our|There|In|On|As|See|None)\b")
 _MID_SENTENCE = re.compile(r"(?:[,“(]|\b(?:in|[Ss]ee|under|to|and|of|also|with|captioned|entitled|our|I+,))$")
 # The results of a vote list the items of the meeting's agenda.
 _PROPOSAL = re.compile(r"(?:\w+ ){0,3}?(?:elect|ratif|approv|proposal|advisory|adopt|amend|appoint)")
@@ -44,6 +48,15 @@ _NO_PART_TITLE = re.compile(r"[, ]*[a-z]|, ?[IV]+\b")  # a sentence, or a page h
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|['’]?d|\.)|\bconcluded\b")
 _ENDS_IN_PAGE = re.compile(r"(?m)(?:[| \-–]|\D\.)(?:[A-Z]{1,3}-)?\d{1,3}(?:\([a-z\d]\)|[ |*,])*+$")
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
+
+
+class Style(NamedTuple):
+    level: int = 0  # of a heading or title
+    is_emphasised: bool = False
+    in_capitals: bool = False
+
+
+_UNSTYLED = Style()
 
 
 @dataclass(slots=True)
@@ -54,10 +67,24 @@ class Heading:
     method: str = "heading"
     words: str = ""
     weight: int = STRONG
-    style: tuple[int, bool, bool] = (0, False, False)  # its level, and whether it is emphasised and in capitals
+    style: Style = _UNSTYLED
     in_table: bool = False
     has_page: bool = False  # a page number ends its line
     inside: bool = False  # it is a subheading in the text of another Item
+
+    def has_topic(self, *topics: str) -> bool:
+        return any(item.topic in topics for item in self.items)
+
+
+class _Line(NamedTuple):
+    """What follows the word "Item"."""
+
+    numbers: list[str]
+    is_separated: bool  # by a stop, a colon or a dash, from the rest
+    rest: str  # of the line; empty where the title has a line of its own
+    end: int
+    title: Extent
+    words: str  # of the title, plain
 
 
 class Marks(NamedTuple):
@@ -112,44 +139,63 @@ def _opens_text(outline: Outline, start: int) -> bool:
 def _read_heading(
     outline: Outline, form: Form, day: date | None, start: int, at: int, part: str | None
 ) -> Heading | None:
+    """The heading whose line opens at `start` and whose number stands `at`, unless it only tells of an Item."""
+    markdown, block = outline.markdown, outline.block_at(start)
+    if (line := _read_line(outline, form, at)) is None:
+        return None
+    named = (identify(form, day, part, number, line.words) for number in line.numbers)
+    items = tuple(dict.fromkeys(filter(None, named)))
+    titled = any(item.is_titled(line.words) for item in items)
+    style = Style(block.level, block.lead > 0, markdown[start:at].isupper())
+    styled = style != _UNSTYLED
+
+    is_proposal = not titled and form.name != "8-K" and _PROPOSAL.match(line.words)
+    is_mid_sentence = block.kind != "heading" and not (styled and titled) and not _opens_text(outline, start)
+    if is_proposal or is_mid_sentence or _is_reference(line, titled, styled):
+        return None
+    if not titled and is_spelled(markdown, at):
+        return None
+
+    # One for the number, three for the right title, one for the look of a heading and one for being set as one.
+    weight = 1 + (styled or len(line.rest) < 120) + (block.kind == "heading")
+    title = line.title
+    if titled:
+        weight += 3
+    elif not line.rest:  # the next line is not its title after all
+        weight, title = weight - 1, Extent(line.end, line.end)
+    elif len(line.numbers) == 1 and (meant := misnumbered(form, day, line.numbers[0], line.words)):
+        weight, items = weight + 2, (meant,)
+    if _CONTINUED.search(line.rest, 0, LONGEST_HEADING) or (block.kind == "list" and not styled):
+        weight = min(weight, 2)
+    elif markdown[start:at].lstrip("# ").startswith(('"', "“")):  # more often cited than meant as a heading
+        weight = min(weight, TITLED)
+    return Heading(
+        start,
+        _title_end(markdown, outline.block_at(title.start), *title),
+        items,
+        words=line.words,
+        weight=weight,
+        style=style,
+        in_table=block.kind in GRIDS,
+        has_page=title.size < 3 * LONGEST_HEADING and ends_in_page(markdown, *title),
+    )
+
+
+def _read_line(outline: Outline, form: Form, at: int) -> _Line | None:
     markdown = outline.markdown
     numbers, after = read_numbers(markdown, at, form)
     if not numbers or ("." in numbers[0] and form.name != "8-K"):
         return None
-    line_end = outline.line_end(after)
+    end = outline.line_end(after)
     title_start = _skip(_SEPARATOR, markdown, after)
-    rest = markdown[title_start : min(line_end, title_start + 2 * LONGEST_HEADING)]
-    if not rest:  # the title may have a line of its own
-        title_start = _skip(_NEXT_LINE, markdown, line_end)
-    title_end = outline.line_end(title_start)
-    words = plain(markdown[title_start : min(title_end, title_start + LONGEST_HEADING)])
+    rest = markdown[title_start : min(end, title_start + 2 * LONGEST_HEADING)]
+    if not rest:
+        title_start = _skip(_NEXT_LINE, markdown, end)
     if second := _SECOND_ITEM.search(rest, 0, LONGEST_HEADING):
         numbers += read_numbers(rest, second.end(), form)[0]
-
-    items = tuple(dict.fromkeys(filter(None, (identify(form, day, part, number, words) for number in numbers))))
-    titled = any(item.is_titled(words) for item in items)
-    renumbered = None if titled or not rest or len(numbers) > 1 else misnumbered(form, day, numbers[0], words)
-    if not titled and _PROPOSAL.match(words) and form.name != "8-K":
-        return None
-    block = outline.block_at(start)
-    style = (block.level, block.lead > 0, markdown[start:at].isupper())
-    styled = any(style)
-    if _is_reference(rest, titled, styled, separated=bool(markdown[after:title_start].strip())):
-        return None
-    if block.kind != "heading" and not (styled and titled) and not _opens_text(outline, start):
-        return None
-
-    # One for the number, three for the right title, one for the look of a heading and one for being set as one.
-    weight = 1 + (3 if titled else 2 if renumbered else 0) + (styled or len(rest) < 120) + (block.kind == "heading")
-    if not rest and not titled:
-        weight, title_start, title_end = weight - 1, line_end, line_end
-    if _CONTINUED.search(rest, 0, LONGEST_HEADING) or (block.kind == "list" and not styled):
-        weight = min(weight, 2)
-    has_page = title_end - title_start < 3 * LONGEST_HEADING and ends_in_page(markdown, title_start, title_end)
-    end = _title_end(markdown, outline.block_at(title_start), title_start, title_end)
-    in_table = block.kind in ("table", "preformatted")
-    items = (renumbered,) if renumbered else items
-    return Heading(start, end, items, "heading", words, weight, style, in_table, has_page)
+    title = Extent(title_start, outline.line_end(title_start))
+    words = plain(markdown[title.start : min(title.end, title.start + LONGEST_HEADING)])
+    return _Line(numbers, bool(markdown[after:title_start].strip()), rest, end, title, words)
 
 
 def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -165,9 +211,9 @@ def _title_end(markdown: str, block: Block, start: int, line_end: int) -> int:
     return stop.end() if stop else line_end if line_end - start < LONGEST_HEADING else start
 
 
-def _is_reference(rest: str, titled: bool, styled: bool, separated: bool) -> bool:
+def _is_reference(line: _Line, titled: bool, styled: bool) -> bool:
     """Whether the line is a sentence about an Item: "Item 7 of this report", "Item 1A, “Risk Factors,” lists"."""
-    if not rest:
+    if not (rest := line.rest):
         return False
     if rest[0] in ',;“"' or rest[0].islower():
         return not (titled and styled and len(rest) < 120 and not _PROSE_AFTER_TITLE.search(rest))
@@ -175,6 +221,6 @@ def _is_reference(rest: str, titled: bool, styled: bool, separated: bool) -> boo
     if titled:
         prose = _PROSE_AFTER_TITLE.search(first_sentence)
         # Where no stop follows a title, the Item's own first sentence does: "Item 2. Properties Our plants are".
-        opens_sentence = prose and re.search(r" (?:The|We|Our|There|In|On|As|See|None)\b", rest[: prose.start()])
+        opens_sentence = prose and _SENTENCE_START.search(rest[: prose.start()])
         return not styled and prose is not None and not opens_sentence
-    return first_sentence[:3].upper() == "OF " or (not styled and not separated and len(first_sentence) > 80)
+    return first_sentence[:3].upper() == "OF " or (not styled and not line.is_separated and len(first_sentence) > 80)

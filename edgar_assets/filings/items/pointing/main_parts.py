@@ -4,19 +4,22 @@ import re
 
 from edgar_assets.filings.items.annual_report import find_mda, find_notes, find_statements, is_parent_only
 from edgar_assets.filings.items.drafts import Draft, Place, homes
-from edgar_assets.filings.items.exhibits import Exhibits
-from edgar_assets.filings.items.naming import named_titles
-from edgar_assets.filings.items.outline import Extent, Outline, merged
-from edgar_assets.filings.items.references import Reference
+from edgar_assets.filings.items.extents import Extent, merged
+from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.pointing.exhibits import Exhibits
+from edgar_assets.filings.items.pointing.naming import named_titles
+from edgar_assets.filings.items.pointing.references import Reference
 
 LONGEST_WITHOUT_STATEMENTS = 25_000  # an Item 8 longer than this holds them itself
 SHORTEST_PART = 3000  # that can be an MD&A or the statements
 PAGE = 4000  # characters, roughly
 
-_DECLINES = re.compile(r"(?i)not applicable|omitted|\bnone\b|n/a")
+_DECLINES = re.compile(r"(?i)not applicable|omitted|\bnone\b(?! of)|n/a")
 
 
 class MainParts:
+    """`mda` and `statements` say where that text is, once its Item has been settled."""
+
     def __init__(self, primary: Outline, drafts: list[Draft], exhibits: Exhibits) -> None:
         self.primary = primary
         self.drafts = drafts
@@ -95,36 +98,25 @@ class MainParts:
         if not is_bound_in and any(reference.in_annual_report for reference in references):
             scopes = [scope for scope in scopes if scope.outline is not self.primary]
         for scope in scopes:
+            if scope.extent in draft.extents:
+                continue
             is_item = scope in self._item_pages  # an Item's own subheadings must not be mistaken for the MD&A
-            named = [
-                title
-                for r in references
-                if r.quoted() and not is_item
-                for title in named_titles(draft.items[0], r, scope)
-            ]
-            mda = None if scope.extent in draft.extents else find_mda(*scope, named, is_item or not draft.is_pointer)
+            quoting = [] if is_item else [reference for reference in references if reference.quoted()]
+            named = [title for reference in quoting for title in named_titles(draft.items[0], reference, scope)]
+            mda = find_mda(*scope, named, by_title_only=is_item or not draft.is_pointer)
             if mda and mda.size > max(SHORTEST_PART, 3 * draft.text_extent.size):
                 return self._by_pages(references, scope, mda, mda.start) or [Place(scope.outline, mda)]
         return self.pages_alone(references) if draft.is_pointer else []
 
     def _by_pages(self, references: list[Reference], scope: Place, part: Extent, landmark: int) -> list[Place]:
-        """The pages that are named, if they agree with a part found by its titles; less what shares their edges."""
+        """The pages that are named, if they hold the landmark of a part that was found by its titles."""
         pages = [place.extent for place in self.pages(references, scope)]
         if not any(extent.holds(landmark) for extent in pages):
             self._misnumbered.update([scope.outline] if pages else [])
             return []
         if sum(extent.size for extent in pages) < part.size / 2:  # only where it begins
             return []
-        return [
-            Place(
-                scope.outline,
-                Extent(
-                    part.start if start < part.start < min(end, start + PAGE) else start,
-                    part.end if max(start, end - PAGE) < part.end < end else end,
-                ),
-            )
-            for start, end in pages
-        ]
+        return [Place(scope.outline, _trimmed(extent, part)) for extent in pages]
 
     def _give(self, draft: Draft, places: list[Place]) -> list[Place]:
         """Make these places the draft's text, and say where that text now is."""
@@ -146,3 +138,10 @@ class MainParts:
                 draft.extents.append(place.extent)
                 return True
         return False
+
+
+def _trimmed(pages: Extent, part: Extent) -> Extent:
+    """Pages less what stands before a part on the first of them, and after it on the last."""
+    start, end = pages
+    starts_on_first, ends_on_last = start < part.start < min(end, start + PAGE), max(start, end - PAGE) < part.end < end
+    return Extent(part.start if starts_on_first else start, part.end if ends_on_last else end)

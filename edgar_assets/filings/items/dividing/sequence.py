@@ -1,0 +1,123 @@
+"""Of all the lines that look like Item headings, choose those that do start a section."""
+
+from collections import Counter
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from edgar_assets.filings.items.catalog import Form, Rank
+from edgar_assets.filings.items.dividing.contents import SHORTEST_TEXT
+from edgar_assets.filings.items.dividing.headings import STRONG, TITLED, Heading
+from edgar_assets.filings.items.outline import Outline
+
+PAGE_TOP = 40  # characters, enough for "Part II"
+# One heading with its title outweighs several without; text under a line only settles a tie.
+TITLE_BONUS, TEXT_BONUS = 10, 0.01
+
+_WEIGHT = attrgetter("weight")
+
+
+def choose_headings(outline: Outline, form: Form, headings: list[Heading]) -> list[Heading]:
+    """The heaviest sequence in the form's order, then each unmistakable heading that stands out of order."""
+    headings = _without_page_headers(outline, headings)
+    known = [heading for heading in headings if heading.items]
+    if form.name == "8-K":  # its Items come in any order
+        return [heading for heading in known if heading.weight > 1]
+    chosen = _heaviest_sequence(form, known)
+    chosen += _out_of_order(form, known, chosen)
+    chosen += _further_rounds(known, chosen)
+    chosen += _of_own_making(headings, chosen)
+    return sorted(chosen, key=lambda heading: heading.start)
+
+
+def _without_page_headers(outline: Outline, headings: list[Heading]) -> list[Heading]:
+    """A line at the top of a page only repeats a heading that stands lower on that page or the one before."""
+    headers = set()
+    for first, second in pairwise(headings):
+        if first.items != second.items or min(first.weight, second.weight) < STRONG:
+            continue
+        pages_apart = outline.block_at(second.start).page - outline.block_at(first.start).page
+        at_top = _is_at_top(outline, first), _is_at_top(outline, second)
+        if at_top == (True, False) and pages_apart == 0 and any(second.style):
+            headers.add(first.start)
+        elif at_top == (False, True) and pages_apart == 1 and any(first.style):
+            headers.add(second.start)
+    return [heading for heading in headings if heading.start not in headers]
+
+
+def _is_at_top(outline: Outline, heading: Heading) -> bool:
+    return heading.start - outline.page_extent(outline.block_at(heading.start).page).start < PAGE_TOP
+
+
+def _out_of_order(form: Form, headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
+    have = {form.rank(item) for heading in chosen for item in heading.items}
+    found = []
+    for heading in sorted(headings, key=lambda heading: -heading.weight):
+        if heading.weight >= STRONG and not heading.has_page and form.rank(heading.items[0]) not in have:
+            found.append(heading)
+            have.update(map(form.rank, heading.items))
+    return found
+
+
+def _of_own_making(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
+    """An Item that the form does not have, such as "Item 4A. Executive Officers", still ends the one before it."""
+    styles = {heading.style for heading in chosen}
+    first = min((heading.start for heading in chosen), default=0)
+    unknown = [heading for heading in headings if not heading.items and heading.start > first]
+    alike = [heading for heading in unknown if heading.style in styles and heading.weight > 1 + heading.in_table]
+    times = Counter(heading.words for heading in alike)
+    return [heading for heading in alike if times[heading.words] == 1]
+
+
+def _further_rounds(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
+    """A combined report may go through the same Items once for each registrant, ending each round with the same one."""
+    firsts = {heading.items: heading for heading in chosen}
+    starts = {heading.start for heading in chosen}
+    rounds: list[Heading] = []
+    waiting: list[Heading] = []
+    last = None
+    for heading in headings:
+        first = firsts.get(heading.items)
+        if heading.start in starts:
+            last, waiting = heading, []
+        elif last and first and first.start < heading.start and _is_set_alike(first, heading):
+            if heading.items != last.items:
+                waiting.append(heading)
+            elif waiting:
+                rounds += [*waiting, heading]
+                waiting = []
+    return rounds
+
+
+def _is_set_alike(first: Heading, other: Heading) -> bool:
+    return other.weight > STRONG and not other.has_page and (first.style, first.words) == (other.style, other.words)
+
+
+class _Sequence(NamedTuple):
+    weight: float
+    last: Heading
+    before: "_Sequence | None"
+
+
+def _heaviest_sequence(form: Form, headings: list[Heading]) -> list[Heading]:
+    # Of two lines for one Item, the heading is the one that is set like those of the other Items.
+    styles = Counter(style for style, _ in {(h.style, h.items) for h in headings if h.weight >= TITLED})
+    best: dict[Rank, _Sequence] = {}  # by last Item; one for each, so the work is linear
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+        rank = form.rank(heading.items[0])
+        before = max((best[earlier] for earlier in best if earlier < rank), key=_WEIGHT, default=None)
+        weight: float = heading.weight - heading.in_table - heading.has_page
+        if weight < 1:
+            continue
+        weight += TITLE_BONUS * (heading.weight >= TITLED) + styles[heading.style] / (styles.total() + 1)
+        shortest = len("\n\n") if following and following.items == heading.items else SHORTEST_TEXT
+        weight += TEXT_BONUS * (following is None or following.start - heading.end > shortest)
+        weight = round(weight + (before.weight if before else 0), 6)
+        if rank not in best or weight > best[rank].weight:  # of equals, the first
+            best[rank] = _Sequence(weight, heading, before)
+    chosen = []
+    sequence = max(best.values(), key=_WEIGHT, default=None)
+    while sequence is not None:
+        chosen.append(sequence.last)
+        sequence = sequence.before
+    return chosen[::-1]
