@@ -1,8 +1,10 @@
 import re
 from pathlib import Path
 
+import click
 import pytest
 
+from edgar_assets.cli import main
 from edgar_assets.exports.dictionary import data_dictionary
 
 ROOT = Path(__file__).parents[1]
@@ -30,6 +32,18 @@ def test_links_lead_somewhere_and_queries_bind(page, store):
         with store.connect() as db:
             for query in queries:
                 db.execute(query)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_shown_exist_and_take_their_options(page):
+    shown = re.findall(r"(?m)(?:^(?:\w+=(?:\S+|\".*\") )*|`)edgar-assets ([a-z][^`#\n]*)", page.read_text())
+    for line in shown:
+        command, context, words = main, click.Context(main), line.split()
+        while isinstance(command, click.Group) and words:
+            command = command.get_command(context, words.pop(0))
+        assert command, line
+        options = {name for option in command.params for name in (*option.opts, *option.secondary_opts)}
+        assert {word for word in words if word.startswith("--")} <= options, line
 
 
 def test_the_data_dictionary_is_current():

@@ -14,7 +14,11 @@ import click
 from edgar_assets.spreadsheet import as_text
 
 format_option = click.option(
-    "--format", "output_format", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="JSON is one array of objects.",
 )
 as_of_option = click.option(
     "--as-of", metavar="TIME", help="Show only what was known then. A bare date is the end of that Eastern day."

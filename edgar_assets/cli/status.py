@@ -2,11 +2,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgar_assets.cli.output import print_rows, printable
+from edgar_assets.cli.output import format_option, print_rows, printable
 
 if TYPE_CHECKING:
     from edgar_assets.store import Store
 
+COLUMNS = ["stage", "done", "waiting", "failed", "withdrawn"]
 FAILURES_SHOWN = 10
 HEADLINE = {
     "filings": "filings",
@@ -22,7 +23,8 @@ HEADLINE = {
     "--verify", is_flag=True, help="Check every hash, key and reference, and say how to repair what is wrong."
 )
 @click.option("--repair", is_flag=True, help="Forget damaged files, so that the next run fetches or builds them again.")
-def status(verify: bool, repair: bool) -> None:
+@format_option
+def status(verify: bool, repair: bool, output_format: str) -> None:
     """Show what the dataset holds, what is waiting, and what failed."""
     from edgar_assets.store import Store
     from edgar_assets.store.tables import STAGES
@@ -33,14 +35,17 @@ def status(verify: bool, repair: bool) -> None:
         if verify:
             return _verify(store)
         store.connect().close()  # republishes edgar.duckdb if the folder has moved
-        click.echo(f"{headline(store)}\n")
+        summary = headline(store)
         rows, failures = [], []
         for stage in STAGES.values():
             states, waiting = store.ledger.states(stage), store.ledger.waiting(stage)
             failures += [(stage.name, unit) for unit in store.ledger.failures(stage)]
             if states or waiting:
                 rows.append((stage.name, states["done"], waiting, states["failed"], states["withdrawn"]))
-    print_rows(["stage", "done", "waiting", "failed", "withdrawn"], rows)
+    if output_format != "table":
+        return print_rows(COLUMNS, rows, output_format)
+    click.echo(f"{summary}\n")
+    print_rows(COLUMNS, rows)
     if failures:
         click.echo("\nFailures (`edgar-assets coverage` lists them all; `reprocess` tries again):")
     for name, unit in failures[:FAILURES_SHOWN]:
@@ -50,7 +55,7 @@ def status(verify: bool, repair: bool) -> None:
 def headline(store: "Store") -> str:
     from edgar_assets.store.tables import RELATIONS
 
-    counts = store.count(*(RELATIONS[name] for name in HEADLINE if name in RELATIONS))
+    counts = store.count(*(RELATIONS[name] for name in HEADLINE))
     held = ", ".join(f"{count:,} {HEADLINE[name]}" for name, count in counts.items())
     return f"{store.home}{' (the invented demo)' if store.is_demo else ''}: {held}."
 

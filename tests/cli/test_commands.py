@@ -53,6 +53,8 @@ def test_one_query_leads_from_a_project_to_the_raw_bytes(demo_store):
 def test_the_demo_passes_verification(demo_store):
     assert "in order" in invoke(demo_store.home, "status", "--verify")
     assert "invented demo" in invoke(demo_store.home, "status")
+    stages = {row["stage"]: row for row in json.loads(invoke(demo_store.home, "status", "--format", "json"))}
+    assert stages["parsed_filings"]["done"] == len(demo.submissions())
 
 
 def test_real_and_invented_data_never_mix(demo_store, store, tmp_path):
