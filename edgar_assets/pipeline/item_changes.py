@@ -12,7 +12,7 @@ from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
 
-VERSION = "1"
+VERSION = "2"
 COMPANIES_PER_BATCH = 20
 YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
 

@@ -31,11 +31,17 @@ class Scorer:
     def by_pairs(self, text: str, matches: Sequence[Match]) -> float:
         return _saturated(self._pairs(matches), len(text))
 
-    def coverage(self, matches: Sequence[Match]) -> float:
-        """How much of the query these matches hold, however often."""
-        return sum({match.term: self.weights[match.term] for match in matches}.values()) + sum(
-            dict(self._pairs(matches)).values()
-        )
+    def share_of_terms(self, matches: Sequence[Match]) -> float:
+        """How much of the query is among these matches, however often: from 0 to 1."""
+        found = {match.term for match in matches}
+        return sum(weight for term, weight in self.weights.items() if term in found) / self._total
+
+    def share_of_pairs(self, matches: Sequence[Match]) -> float:
+        return sum(dict(self._pairs(matches)).values()) / self._total
+
+    @cached_property
+    def _total(self) -> float:
+        return sum(self.weights.values())
 
     def _pairs(self, matches: Sequence[Match]) -> Iterator[tuple[object, float]]:
         for first, second in pairwise(matches):

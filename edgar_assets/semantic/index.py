@@ -182,7 +182,10 @@ def using_index(store: Store) -> Iterator[SearchIndex]:
     folder = store.home / FOLDER
     try:
         yield _index_in(folder)
-    except (OSError, RuntimeError, ValueError) as error:  # neither library has errors of its own
+    except BaseException as error:
+        # Neither library has errors of its own, and a damaged file can make Rust panic, which has no class to name.
+        if not isinstance(error, OSError | RuntimeError | ValueError) and type(error).__name__ != "PanicException":
+            raise
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
             raise StoreError(
                 f"The search index needs updating, but {folder} cannot be written. "

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -26,8 +26,11 @@ Scores = dict[str, float]  # by chunk
 
 FIRST_DEPTH = 40  # candidates from each half; more are read if repeats leave too few hits
 LAST_DEPTH = 10_000
-MARGIN = 2  # the index only approximates our BM25, so this many times the candidates are read and scored again
+# The index's own order depends a little on the mean length of all its chunks, later ones included. So under `as_of`
+# this many times the candidates are read, and cut by our scores.
+MARGIN = 2
 FUSION_RANK = 10  # the k of reciprocal rank fusion
+WORDS_BONUS = 0.5  # for having all of the query's words: as much as first place in one half
 LEAST_COSINE = 0.2  # a passage further than this is unrelated, and does not pad out a hybrid search
 PLACES = 4  # to which two scores must agree to be equal
 
@@ -41,7 +44,7 @@ class Ranking:
     known_by: int | None  # in ticks
     chunks: Chunks
     passages: "Passages | None" = None
-    vector: "Vectors | None" = None
+    vector: "Future[Vectors] | None" = None  # of the query
     _rows: dict[str, Row] = field(default_factory=dict)
     _matches: dict[str, list[Match]] = field(default_factory=dict)
     _closest: dict[str, Span] = field(default_factory=dict)  # each chunk's best passage
@@ -53,6 +56,9 @@ class Ranking:
                 nearest = beside.submit(self._by_meaning, depth)
                 by_word, has_more_words = self._by_word(depth)
             by_meaning, has_more_meanings = nearest.result()
+            self._read(self.chunks.fetch([id for id in by_meaning if id not in self._rows]))
+            # The halves are updated apart, so for a moment a passage can outlive its chunk.
+            by_meaning = {id: cosine for id, cosine in by_meaning.items() if id in self._rows}
             groups = self._groups(self._fuse(by_word, by_meaning), limit, group)
             if len(groups) >= limit or depth >= LAST_DEPTH or not (has_more_words or has_more_meanings):
                 return [each.hit() for each in groups[:limit]]
@@ -66,18 +72,20 @@ class Ranking:
         """The best chunks' scores, and whether a deeper search could add a hit."""
         if self.mode == "vector":
             return {}, False
-        scorer = self._scorer
-        rows = self.chunks.matching(self.query, scorer.weights, self.condition, MARGIN * depth)
+        scorer, asked = self._scorer, depth if self.known_by is None else MARGIN * depth
+        rows = self.chunks.matching(self.query, scorer.weights, self.condition, asked)
         self._read(rows)
         scores = {id: scorer.by_terms(row["text"], self._matches[id]) for id, row in rows.items()}
         best = _best(scores, depth)
-        return {id: scores[id] + scorer.by_pairs(rows[id]["text"], self._matches[id]) for id in best}, len(rows) > depth
+        return {id: scores[id] + scorer.by_pairs(rows[id]["text"], self._matches[id]) for id in best}, len(
+            rows
+        ) >= depth
 
     def _by_meaning(self, depth: int) -> tuple[Scores, bool]:
         """The closest chunks' cosines, and whether a deeper search could add a hit."""
         if self.passages is None or self.vector is None:
             return {}, False
-        found = self.passages.nearest(self.vector, self.condition, depth)
+        found = self.passages.nearest(self.vector.result(), self.condition, depth)
         if self.mode == "hybrid":
             found = [each for each in found if each.cosine >= LEAST_COSINE]
         cosines: Scores = {}
@@ -94,26 +102,25 @@ class Ranking:
         filing_of = {id: self._rows[id]["accession"] for id in words if id not in meanings}
         embedded = self.store.ledger.units(EMBEDDED, sorted(set(filing_of.values())), state="done")
         meanings |= {id: words[id] for id, accession in filing_of.items() if accession not in embedded}
-        return {id: words.get(id, 0) + meanings.get(id, 0) for id in words | meanings}
+        shares = {id: self._scorer.share_of_terms(self._matches[id]) for id in words | meanings}
+        return {id: words.get(id, 0) + meanings.get(id, 0) + WORDS_BONUS * share for id, share in shares.items()}
 
     def _groups(self, scores: Scores, limit: int, group: bool) -> list[Group]:
-        """Reads chunks, best first, until there are enough groups. Between equals, the newest filing leads."""
-        waiting = {id: round(score, PLACES) for id, score in scores.items()}
+        """Between equals, the newest filing leads. As many again as the limit are read, to find the hits' repeats."""
+        scores = {id: round(score, PLACES) for id, score in scores.items() if self._has_phrases(id)}
+        wanted = set(_best(scores, 2 * limit))
         groups: list[Group] = []
         shown = Paragraphs()
-        while waiting and len(groups) < limit:
-            batch = {id: waiting.pop(id) for id in _best(waiting, 2 * limit)}
-            self._read(self.chunks.fetch([id for id in batch if id not in self._rows]))
-            eligible = filter(self._is_eligible, batch)
-            for id in sorted(eligible, key=lambda id: (-batch[id], *newest_first(self._rows[id]))):
-                row = self._rows[id]
-                own = Group(
-                    row, batch[id], make_snippet(row["text"], self._matches[id], self._scorer, self._closest.get(id))
-                )
-                if group and (first := shown.first_like(own)) is not own:
-                    first.others.append(row)
-                else:
-                    groups.append(own)
+        for id in sorted(scores, key=lambda id: (-scores[id], *newest_first(self._rows[id]))):
+            if len(groups) >= limit and id not in wanted:
+                break
+            row = self._rows[id]
+            snippet = make_snippet(row["text"], self._matches[id], self._scorer, self._closest.get(id))
+            own = Group(row, scores[id], snippet)
+            if group and (first := shown.first_like(own)) is not own:
+                first.others.append(row)
+            else:
+                groups.append(own)
         return groups
 
     def _read(self, rows: Mapping[str, Row]) -> None:
@@ -121,10 +128,7 @@ class Ranking:
             if id not in self._rows:
                 self._rows[id], self._matches[id] = row, self.query.matches(row["text"])
 
-    def _is_eligible(self, id: str) -> bool:
-        """The two halves are updated apart, so for a moment a passage can outlive its chunk."""
-        if id not in self._rows:
-            return False
+    def _has_phrases(self, id: str) -> bool:
         return self.mode == "vector" or {match.term for match in self._matches[id]}.issuperset(self.query.phrases)
 
 

@@ -1,6 +1,7 @@
 """Document Search: by keyword, by meaning, or both, with filters applied before ranking."""
 
-from typing import get_args
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, get_args
 
 from edgar_assets.clock import Moment
 from edgar_assets.errors import InputError
@@ -8,10 +9,13 @@ from edgar_assets.semantic.documents import opened
 from edgar_assets.semantic.filters import Filters, Values, ticks
 from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.index import using_index
-from edgar_assets.semantic.model import require_model
+from edgar_assets.semantic.model import require_model, stored_model
 from edgar_assets.semantic.query import Query
 from edgar_assets.semantic.ranking import Mode, Ranking
 from edgar_assets.store import Store
+
+if TYPE_CHECKING:
+    from edgar_assets.semantic.runtimes import Vectors
 
 MOST_HITS = 1000
 
@@ -42,19 +46,24 @@ def search(
         raise InputError(f"The limit must be from 1 to {MOST_HITS:,}.")
     query = Query.parse(text)
     filters = Filters(companies, forms, items, exhibits, from_date, to_date, as_of)
-    with opened(store) as store, using_index(store) as index:
+    with opened(store) as store, using_index(store) as index, ThreadPoolExecutor(1) as beside:
         condition, seq = filters.condition(store), store.ledger.seq()
         chunks = index.chunks.current(store, seq)
-        passages = None if mode == "keyword" else index.passages.current(store, seq)
+        model = None if mode == "keyword" else stored_model(store)
+        vector = _start_embedding(beside, query, model, store) if model else None
+        passages = index.passages.current(store, seq) if model else None
         if mode == "vector" and passages is None:
             raise InputError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
         if chunks is None or not (query.stems or query.phrases):  # punctuation alone has a vector, but no meaning
             return []
-        ranking = Ranking(store, query, mode, condition, None if as_of is None else ticks(as_of), chunks)
-        if passages is not None:
-            from edgar_assets.semantic.embedder import load_embedder
+        known_by = None if as_of is None else ticks(as_of)
+        return Ranking(store, query, mode, condition, known_by, chunks, passages, vector).hits(limit, group)
 
-            embedder = load_embedder(store.settings)
-            require_model(passages.model, embedder.model)
-            ranking.passages, ranking.vector = passages, embedder.embed([query.text])[0]
-        return ranking.hits(limit, group)
+
+def _start_embedding(beside: Executor, query: Query, model: str, store: Store) -> "Future[Vectors]":
+    """The first search of a process loads the model while the index opens."""
+    from edgar_assets.semantic.embedder import load_embedder
+
+    embedder = load_embedder(store.settings)
+    require_model(model, embedder.model)
+    return beside.submit(lambda: embedder.embed([query.text]).ravel())

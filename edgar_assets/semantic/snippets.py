@@ -6,16 +6,14 @@ from typing import NamedTuple
 
 from edgar_assets.semantic.bm25 import Scorer
 from edgar_assets.semantic.query import Match, Span
+from edgar_assets.semantic.sentences import SENTENCE_END
 
 REACH = 230  # characters shown from the first match on, unless a sentence ends near there
 LEAD = 250  # the most shown before it
+NEAREST_ADVANTAGE = 1.5
 MOST_MATCHES = 40  # that can stand within reach
 SHORTEST_BOILERPLATE = 80
 
-# A full stop after an initial or a usual abbreviation ends no sentence: "the U.S. Department", "Acme Inc. (Acme)".
-SENTENCE_END = re.compile(
-    r"\n|(?<!\b[A-Za-z])(?<!\b(?:Co|Dr|Mr|Ms|No|St))(?<!\b(?:Inc|Ltd))(?<!\bCorp)[.?!][”\")]? (?=[“\"(]?[A-Z])"
-)
 # The end of a paragraph that neither introduces nor is followed by a table, whose figures would tell two hits apart.
 PARAGRAPH_END = re.compile(r"(?<!:)\n\n(?![|`]|.{0,80}\n\n[|`])")
 HEADINGS = re.compile(r"(?:#{1,6} .*\n+)*")
@@ -48,7 +46,8 @@ def _focus(text: str, matches: Sequence[Match], scorer: Scorer, passage: Span | 
         start = matches[first].start
         near = [match for match in matches[first : first + MOST_MATCHES] if match.start < start + REACH]
         is_inside = passage is not None and passage[0] <= start < passage[1]
-        return scorer.coverage(near) * (1.5 if is_inside else 1), start >= body
+        share = scorer.share_of_terms(near) + scorer.share_of_pairs(near)
+        return share * (NEAREST_ADVANTAGE if is_inside else 1), start >= body
 
     if matches:
         return matches[max(range(len(matches)), key=merit)].start

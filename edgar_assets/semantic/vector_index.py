@@ -42,7 +42,7 @@ class Neighbour(NamedTuple):
 
 class Passages:
     def __init__(self, folder: Path, model: str | None) -> None:
-        self._db, self._name, self.model = _connect(folder.parent), folder.name, model
+        self._db, self._name, self._model = _connect(folder.parent), folder.name, model
 
     def __len__(self) -> int:
         return int(self.table.count_rows()) if self._exists() else 0
@@ -102,7 +102,7 @@ class Passages:
 
     def _read(self, store: Store, accessions: Sequence[str]) -> pa.Table:
         with store.reading(_PASSAGES, accessions=accessions) as db:
-            rows = db.sql(_PASSAGES, params=[self.model]).to_arrow_table()
+            rows = db.sql(_PASSAGES, params=[self._model]).to_arrow_table()
         vectors = to_column(to_matrix(rows["vector"]).astype(np.float16))
         return rows.drop_columns("vector").append_column("vector", vectors)
 

@@ -193,9 +193,9 @@ ITEM_CHANGES = Table(
         Column("change", "DOUBLE", "The share of both years' words that differ, from 0 (the same) to 1."),
         Column("words", "INTEGER", "Words in the Item, leaving out tables of figures."),
         Column("prior_words", "INTEGER", "The same for the year before."),
-        Column("paragraphs_added", "INTEGER", "Paragraphs with no counterpart in the year before."),
-        Column("paragraphs_removed", "INTEGER", "Paragraphs of the year before with no counterpart now."),
-        Column("paragraphs_reworded", "INTEGER", "Paragraphs whose counterpart has mostly the same words."),
+        Column("paragraphs_added", "INTEGER", "Paragraphs that are mostly new."),
+        Column("paragraphs_removed", "INTEGER", "Paragraphs of the year before that are mostly gone."),
+        Column("paragraphs_reworded", "INTEGER", "Paragraphs that were edited, shortened or extended."),
         Column("paragraphs_kept", "INTEGER", "Paragraphs with the same words, wherever they now stand."),
         BOTH_FILED_AT,
     ),
@@ -218,7 +218,11 @@ PARAGRAPH_CHANGES = Table(
         ITEM,
         Column("change", "VARCHAR", "added, removed or reworded."),
         Column("text", "VARCHAR", "The paragraph now; NULL if it was removed."),
-        Column("prior_text", "VARCHAR", "The paragraph a year before; NULL if it was added."),
+        Column("prior_text", "VARCHAR", "What it was a year before; NULL if it was added."),
+        Column("added_text", "VARCHAR", "The sentences of `text` that are mostly new; NULL if there are none."),
+        Column(
+            "removed_text", "VARCHAR", "The sentences of `prior_text` that are mostly gone; NULL if there are none."
+        ),
         BOTH_FILED_AT,
     ),
 )
