@@ -19,6 +19,8 @@ FUNDS = {
 }
 MAX_HOLDINGS_BYTES = 32 << 20
 
+_BLANK = re.compile(r"-*|#?[Nn]/[Aa]|NaN|nan")  # in capitals and without the stroke, NA and NAN are tickers
+_NOT_SHARES = re.compile(r"cash|money market|futures?|forward|\bfx\b|swap|fixed income|derivative", re.IGNORECASE)
 _COLUMNS = {
     "ticker": ("tickers", "symbol", "symbols", "ticker symbol", "stock symbol", "trading symbol", "tic", "stock"),
     "cik": ("ciks", "cik_str", "central index key", "cik number", "cik code"),
@@ -48,10 +50,11 @@ def read_company_list(source: Path | bytes, name: str) -> CompanyList:
     text = read_text(source, name)
     sheet = find_sheet(text, _COLUMNS, name)
     if sheet and {"ticker", "cik"} & set(sheet.columns):
-        rows = sheet.rows
-        if equities := [row for row in rows if row["asset_class"].lower() == "equity"]:
-            rows = [row for row in equities if not row["exchange"].upper().startswith("NO MARKET")]
-        found = CompanyList([line for row in rows if (line := _line(row))], _holdings_date(sheet))
+        dated = _holdings_date(sheet)
+        rows = [row for row in sheet.rows if _may_be_shares(row)]
+        if dated and "asset_class" in sheet.columns:
+            rows = [row for row in rows if row["asset_class"]]  # the others are the fund's legal text
+        found = CompanyList([line for row in rows if (line := _line(row))], dated)
     else:
         found = CompanyList(_bare_lines(text, name))
     if not found.lines:
@@ -75,12 +78,17 @@ def download_holdings(base_url: str, fund: str, timeout: float = 30) -> tuple[by
     raise SourceError(f"iShares did not send the holdings for {fund} (status {reply.status_code}). {advice}")
 
 
+def _may_be_shares(row: Row) -> bool:
+    return not _NOT_SHARES.search(row["asset_class"]) and not row["exchange"].upper().startswith("NO MARKET")
+
+
 def _line(row: Row) -> Line | None:
-    ticker, cik = row["ticker"].strip("-"), as_cik(row["cik"])
-    # A spreadsheet's total of the CIKs is a CIK too.
-    if ticker.lower() in ("total", "totals", "grand total") or not (ticker or row["cik"].strip("-")):
+    ticker, cik = ("" if _BLANK.fullmatch(row[column]) else row[column] for column in ("ticker", "cik"))
+    if ticker.lower() in ("total", "totals", "grand total") or not (ticker or cik):  # a total of CIKs is a CIK too
         return None
-    return Line(ticker or row["cik"], cik or as_cik(ticker), as_cik(row["predecessor_cik"]))
+    number = as_cik(cik) or as_cik(ticker)
+    # The label keeps a word in the CIK column from passing for a ticker.
+    return Line(ticker or (cik if number else f"CIK {cik}"), number, as_cik(row["predecessor_cik"]))
 
 
 def _bare_lines(text: str, name: str) -> list[Line]:
@@ -90,7 +98,7 @@ def _bare_lines(text: str, name: str) -> list[Line]:
     rows = [cells for row in split if (cells := list(filter(None, row)))]
     if len(rows) > 1 and any(len(row) > 1 for row in rows):
         raise InputError(f"{name} has several columns, so it needs a header row that names one ticker or cik.")
-    return [typed_line(cell) for row in rows for cell in row]
+    return [typed_line(cell) for row in rows for cell in row if not _BLANK.fullmatch(cell)]
 
 
 def _holdings_date(sheet: Sheet) -> date | None:

@@ -19,6 +19,7 @@ def companies(edgar):
     edgar.company(1, "ACME")
     edgar.company(2, "BRK-A", "BRK-B")
     edgar.company(3, "FORD")
+    edgar.company(5, "NA", "NAN")
 
 
 def from_file(store, sec, tmp_path, body):
@@ -35,6 +36,8 @@ def from_file(store, sec, tmp_path, body):
         "Name|TICKER\nSociété|NYSE:ACME\nB|BRKB\n".encode("cp1252"),
         b'\xef\xbb\xbfCIK,Ticker\n="0000000001",\n2.0,OLD\n3,Total\n',
         b"acme\nBRK/B\n",
+        b"ticker,cik\nACME,NaN\nN/A,2\nn/a,#N/A\n,nan\n",
+        b"ticker,asset class\nACME,Equity\nBRK.B,Common stock\nFORD,Cash\n",
         b"ACME, BRK.B",
         b"1\nCIK0000000002\n",
     ],
@@ -58,6 +61,11 @@ def test_unmatched_lines_are_reported_and_a_predecessor_joins(store, sec, tmp_pa
     assert found.ciks == {1, 77}
     assert "NOPE" in found.notices[0]
     assert column(store, "select named_as from universe_members where cik is null") == ["NOPE"]
+
+
+def test_a_word_in_the_cik_column_is_not_a_ticker(store, sec, tmp_path):
+    found = from_file(store, sec, tmp_path, b"cik\n1\nNA\n")
+    assert (found.ciks, found.unmatched) == ({1}, ["CIK NA"])
 
 
 def test_an_unknown_ticker_is_named_with_near_ones(store, sec):
