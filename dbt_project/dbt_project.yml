@@ -10,3 +10,7 @@ models:
     +materialized: table
     staging:
       +materialized: view
+
+# A failing test stops nothing: only the companies that its rows name are held back from the store.
+data_tests:
+  +severity: warn

@@ -1,3 +1,5 @@
+{{ config(meta={"dagster": {"ref": {"name": "fundamentals"}}}) }}
+
 select company_id, metric, period_end, input.accession
 from (select *, unnest(input_accessions) as accession_used from {{ ref("fundamentals") }}) as figure
 join {{ ref("statement_reports") }} as input using (company_id)

@@ -4,17 +4,18 @@ import ast
 import difflib
 import math
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import duckdb
 import pyarrow as pa
+from pydantic import BaseModel
 
 import dbt_project
 from edgar_assets.errors import ConfigurationError
+from edgar_assets.user_toml import read_toml
 
 FOLDER = Path(dbt_project.__file__).parent
 SCHEMA = "definitions"
@@ -29,17 +30,29 @@ _LONGEST_FORMULA = 1000
 _LONGEST_EXPANSION = 20_000
 
 
+class _Line(BaseModel, extra="forbid"):
+    """An entry of lines.toml, which explains the fields."""
+
+    description: str
+    unit: Literal["money", "per_share", "shares"] = "money"
+    statement_only: bool = False
+    rivals_within: float | None = None
+    concepts: list[str]
+    fallbacks: list[str] = []
+    confirmed_by: list[str] = []
+    gross_totals: list[str] = []
+    includes: list[str] = []
+
+
 def load_definitions(metrics_file: Path | None = None) -> dict[str, Rows]:
     """The rows of each table in `NAMES`."""
     lines: Rows = []
     terms: Rows = []
-    for statement, metrics in _read(FOLDER / "lines.toml").items():
+    for statement, metrics in read_toml(FOLDER / "lines.toml", dict[str, dict[str, _Line]]).items():
         for metric, entry in metrics.items():
-            line = {"metric": metric, "statement": statement, "unit": entry.get("unit", "money")}
-            line["statement_only"] = entry.get("statement_only", False)
-            line["rivals_within"] = entry.get("rivals_within")
+            line = {"metric": metric, "statement": statement} | entry.model_dump(exclude={"description", *_ROLES})
             lines.append(line)
-            sums = [(role, text) for role in _ROLES for text in entry.get(role, ())]
+            sums = [(role, text) for role in _ROLES for text in getattr(entry, role)]
             for rank, (role, text) in enumerate(sums):
                 terms += [line | {"role": role, "rank": rank} | term for term in _terms(text)]
     formulas = _formulas(metrics_file or FOLDER / "metrics.toml", {line["metric"]: line["statement"] for line in lines})
@@ -53,15 +66,6 @@ def create_in(db: duckdb.DuckDBPyConnection, defined: dict[str, Rows]) -> None:
         db.from_arrow(pa.Table.from_pylist(rows)).create(f"{SCHEMA}.{name}")
     if cases := " ".join(f"when '{row['metric']}' then {row['expression']}" for row in defined.get("formulas", ())):
         db.execute(f"create macro {SCHEMA}.result(formula, operand, days) as case formula {cases} end")
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise ConfigurationError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise ConfigurationError(f"{path} is not valid TOML in UTF-8: {error}.") from None
 
 
 def _terms(text: str) -> Iterator[dict[str, Any]]:
@@ -85,7 +89,7 @@ def _terms(text: str) -> Iterator[dict[str, Any]]:
 
 def _formulas(path: Path, statements: dict[str, str]) -> Rows:
     done: dict[str, _Formula] = {}
-    for name, text in _read(path).items():
+    for name, text in read_toml(path, dict[str, object]).items():
         try:
             if not re.fullmatch(r"[a-z][a-z0-9_]*", name.lower()) or name.lower() in (*statements, *done, "days"):
                 raise ValueError("its name must be new, and made of letters, digits and underscores")

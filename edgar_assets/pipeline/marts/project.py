@@ -27,8 +27,8 @@ STORE_SCHEMA = "store"
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    id: str
     name: str
-    description: str
     folder: str
     relation: str  # its name in the database, quoted
     materialized: str  # table or view
@@ -39,7 +39,7 @@ class Model:
     table: Table | None  # the declared table that it fills, if it is a mart
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     """A dbt test: a query for rows that should not exist."""
 
@@ -50,6 +50,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Project:
+    manifest: dict[str, Any]
     models: list[Model]  # parents first
     checks: list[Check]
 
@@ -64,7 +65,7 @@ class Project:
 
 @cache
 def load_project() -> Project:
-    files = _files()
+    files = project_files()
     name = digest_of(sorted(files.items()), version("dbt-core"), version("dbt-duckdb"))
     try:
         manifest = _cached_manifest(files, user_cache_path("edgar-assets") / "dbt" / f"{name}.json")
@@ -86,8 +87,8 @@ def _project(manifest: dict[str, Any]) -> Project:
             checks.append(Check(node["name"], node["compiled_code"], parents[-1]))
             continue
         models[node_id] = Model(
+            id=node_id,
             name=node["name"],
-            description=node["description"],
             folder=node["fqn"][1],
             relation=node["relation_name"],
             materialized=node["config"]["materialized"],
@@ -97,7 +98,7 @@ def _project(manifest: dict[str, Any]) -> Project:
             definitions=tuple(each["name"] for each in sources if each["source_name"] == definitions.SCHEMA),
             table=TABLES.get(node["alias"]),
         )
-    return Project(list(models.values()), checks)
+    return Project(manifest, list(models.values()), checks)
 
 
 def _cached_manifest(files: dict[str, str], path: Path) -> bytes:
@@ -112,38 +113,52 @@ def _cached_manifest(files: dict[str, str], path: Path) -> bytes:
 
 
 def _compile(files: dict[str, str]) -> bytes:
-    """dbt keeps global state, so it gets a process. The user's own dbt settings stay out."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", "compile", "--no-populate-cache", "--quiet"]
     with tempfile.TemporaryDirectory(prefix="edgar-assets-dbt-") as folder:
-        for name, text in files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_text(text, "utf-8")
-        done = subprocess.run(command, cwd=folder, env=environment | {"DO_NOT_TRACK": "1"}, capture_output=True)
-        if done.returncode:
-            output = (done.stdout + done.stderr).decode(errors="replace").strip()
-            raise RunError(f"dbt cannot compile its project.\n{output[-3000:]}")
+        run_dbt(Path(folder), files, "compile", "--no-populate-cache")
         return Path(folder, "target", "manifest.json").read_bytes()
 
 
-def _files() -> dict[str, str]:
+def run_dbt(folder: Path, files: dict[str, str], *arguments: str) -> None:
+    """dbt keeps global state, so it gets a process. The user's own dbt settings stay out."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments, "--quiet"]
+    done = subprocess.run(command, cwd=folder, env=environment | {"DO_NOT_TRACK": "1"}, capture_output=True)
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace").strip()
+        raise RunError(f"dbt {arguments[0]} failed.\n{output[-3000:]}")
+
+
+def project_files() -> dict[str, str]:
     """The project's files, and one more with what the store declares: sources, descriptions and tests of keys."""
     paths = (path for path in definitions.FOLDER.rglob("*") if path.suffix in (".sql", ".yml"))
     files = {path.relative_to(definitions.FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
     models = {Path(name).stem: sql for name, sql in files.items() if name.startswith("models/") and ".sql" in name}
     declared = {
         "sources": [
-            {"name": STORE_SCHEMA, "tables": [{"name": each.name} for each in named_in(" ".join(models.values()))]},
+            {
+                "name": STORE_SCHEMA,
+                "tables": [_described(each.name, each) for each in named_in(" ".join(models.values()))],
+            },
             {"name": definitions.SCHEMA, "tables": [{"name": name} for name in definitions.NAMES]},
         ],
         "models": [
-            {"name": name, "description": table.description, "data_tests": [_key_test(name, table)]}
+            _described(name, table) | {"data_tests": [_key_test(name, table)]}
             for name, sql in sorted(models.items())
             for table in TABLES.values()
             if table.name == name or f'alias="{table.name}"' in sql
         ],
     }
     return files | {"models/declared.yml": json.dumps(declared, indent=1)}  # JSON is YAML too
+
+
+def _described(name: str, relation: Relation) -> dict[str, Any]:
+    columns = [
+        {"name": each.name, "data_type": each.type, "description": each.description} for each in relation.columns
+    ]
+    return {"name": name, "description": relation.description, "columns": columns}
 
 
 def _key_test(model: str, table: Table) -> dict[str, Any]:
