@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from edgar_assets.semantic.hits import Hit
 
 REPEATS_NAMED = 3
+DATE_OPTIONS = ("from_date", "to_date", "as_of")
 # Commas part a filter's values, except in "Part I, Item 2" and "Tesla, Inc."
 VALUE = re.compile(r"(?i)(?:\s*part\s+[iv]+\s*,)?[^,]+(?:,\s+(?:inc|corp|ltd|llc|plc|l\.?p|n\.a)\b[^,]*)?")
 
@@ -29,7 +30,12 @@ _filter = partial(click.option, multiple=True, callback=_listed)
 
 @click.command()
 @click.argument("text", nargs=-1)
-@click.option("--mode", type=click.Choice(["hybrid", "keyword", "vector"], case_sensitive=False), default="hybrid")
+@click.option(
+    "--mode",
+    type=click.Choice(["hybrid", "keyword", "vector"], case_sensitive=False),
+    default="hybrid",
+    help="By words, by meaning, or by both, which is the default.",
+)
 @click.option("-n", "--limit", default=10, show_default=True, help="The most hits to show.")
 @_filter("--company", "--tickers", "companies", metavar="A,B", help="CIKs, tickers or names.")
 @_filter("--form", "--forms", "forms", metavar="10-K,8-K", help="Forms. An amendment is a form of its own.")
@@ -50,22 +56,27 @@ def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: 
         raise click.UsageError("Give some words to search for.")
     from edgar_assets.semantic.hits import Hit
     from edgar_assets.semantic.index import rebuild_index
+    from edgar_assets.semantic.notes import notes_on
     from edgar_assets.semantic.search import search as find
     from edgar_assets.store import Store
 
     with Store() as store:
         if rebuild:
-            click.echo(f"Indexed {rebuild_index(store):,} filings.", err=True)
+            rebuild_index(store)
+            click.echo("Built the index again.", err=True)
         if not text:
             return
-        hits = find(" ".join(text), store=store, **options)
+        hits = find(query := " ".join(text), store=store, **options)
+        notes = notes_on(query, hits, store, is_by_date=any(options[name] for name in DATE_OPTIONS))
     if output_format != "table":
         print_rows([each.name for each in fields(Hit)], [list(asdict(hit).values()) for hit in hits], output_format)
     elif hits:
         click.echo("\n\n".join(_describe(rank, hit) for rank, hit in enumerate(hits, 1)))
-        click.echo(f"\nTo read a document: edgar-assets show '{printable(hits[0].document_id)}'", err=True)
+        notes = ["", *notes, f"To read a document: edgar-assets show '{hits[0].document_id}'"]
     else:
-        click.echo("Nothing matches.", err=True)
+        notes.insert(0, "Nothing matches.")
+    for note in notes:
+        click.echo(printable(note), err=True)
 
 
 def _describe(rank: int, hit: "Hit") -> str:
@@ -76,17 +87,21 @@ def _describe(rank: int, hit: "Hit") -> str:
     if hit.heading_path:
         lines.append(click.style(printable(" › ".join(hit.heading_path)), dim=True))
     lines += _snippet_lines(hit)
-    notes = ["  ".join(filter(None, [hit.document_id, hit.source_document_url or hit.source_filing_url]))]
-    if others := list(dict.fromkeys(repeat.document_id for repeat in hit.repeats)):
-        more = f" and {len(others) - REPEATS_NAMED} more" if len(others) > REPEATS_NAMED else ""
-        notes.append(f"Also in {', '.join(others[:REPEATS_NAMED])}{more}")
-    lines += [click.style(printable(note), dim=True) for note in notes]
+    source = " ".join(filter(None, [hit.document_id, hit.source_document_url or hit.source_filing_url]))
+    lines += [click.style(printable(line), dim=True) for line in (source, _repeats(hit)) if line]
     return f"{rank:2}. " + "\n    ".join(lines)
+
+
+def _repeats(hit: "Hit") -> str:
+    others = list(dict.fromkeys(each.document_id for each in hit.repeats if each.document_id != hit.document_id))
+    more = f" and {len(others) - REPEATS_NAMED} more" if len(others) > REPEATS_NAMED else ""
+    return f"Also in {', '.join(others[:REPEATS_NAMED])}{more}" if others else ""
 
 
 def _snippet_lines(hit: "Hit") -> list[str]:
     width = max(min(shutil.get_terminal_size().columns, 110) - 4, 20)
-    lines = textwrap.wrap(printable(re.sub(r"(?m)^#+ |^[-|: ]+$", "", hit.snippet)), width)
+    blocks = re.split(r"\n\n|\n(?=\|)", re.sub(r"(?m)^#+ |^[-|: ]+$", "", hit.snippet))  # paragraphs and rows
+    lines = [line for block in blocks for line in textwrap.wrap(printable(block), width)]
     words = sorted({word for start, end in hit.highlights for word in re.findall(r"\w+", hit.snippet[start:end])})
     matched = re.compile(rf"\b(?:{'|'.join(words)})\b")
     return [matched.sub(lambda word: click.style(word[0], fg="yellow"), line) for line in lines] if words else lines

@@ -1,19 +1,20 @@
-"""The themes in the anchors file, and how close each passage is to each of them."""
+"""The themes in the anchors file, and the vector that stands for each."""
 
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import VectorCache
+from edgar_assets.user_toml import read_toml
 
 BUILT_IN = Path(__file__).with_name("anchors.toml")
-DEFAULT_THRESHOLD = 0.45
+
+Threshold = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Anchor(NamedTuple):
@@ -26,35 +27,24 @@ class _Theme(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     sentences: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = Field(min_length=1)
-    threshold: float = Field(gt=0, lt=1)
+    threshold: Threshold | None = None
+
+
+class _AnchorsFile(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    threshold: Threshold = 0.45
+    __pydantic_extra__: dict[str, _Theme]  # every other name in the file
 
 
 def load_anchors(path: Path | None = None) -> list[Anchor]:
-    path = path or BUILT_IN
-    try:
-        themes = tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise ConfigurationError(f"Cannot read the anchors file {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise ConfigurationError(f"The anchors file {path} is not valid TOML in UTF-8: {error}.") from None
-    threshold = themes.pop("threshold", DEFAULT_THRESHOLD)
-    if not themes:
+    file = read_toml(path or BUILT_IN, _AnchorsFile)
+    if not (themes := sorted(file.__pydantic_extra__.items())):
         raise ConfigurationError(f"The anchors file {path} has no theme. Give each a [name] and its sentences.")
-    return [_anchor(path, name, fields, threshold) for name, fields in sorted(themes.items())]
+    return [Anchor(name, tuple(theme.sentences), theme.threshold or file.threshold) for name, theme in themes]
 
 
 def anchor_vectors(anchors: Sequence[Anchor], cache: VectorCache) -> Vectors:
     means = np.array([cache.embed(anchor.sentences).mean(axis=0) for anchor in anchors])
     means /= np.linalg.norm(means, axis=1, keepdims=True)
     return means
-
-
-def _anchor(path: Path, name: str, fields: Any, threshold: Any) -> Anchor:
-    if not isinstance(fields, dict):
-        raise ConfigurationError(f"In the anchors file {path}, {name} must stand under the [name] of a theme.")
-    try:
-        theme = _Theme.model_validate({"threshold": threshold} | fields)
-    except ValidationError as error:
-        problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
-        raise ConfigurationError(f"In the anchors file {path}, [{name}] is invalid. {problems}.") from None
-    return Anchor(name, tuple(theme.sentences), theme.threshold)

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from edgar_assets.cli import main
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.semantic.documents import document_contents, document_reference
+from tests.commands import edgar_assets
 from tests.semantic.samples import accession
 
 FILING = accession(2, 2)
@@ -60,6 +61,14 @@ def test_search_prints_a_citation_or_says_that_nothing_matches(command):
     assert lines[-1].endswith("/000000000224000002/d2.htm")
     assert command("search", '"no such words"').stderr == "Nothing matches.\n"
     assert command("search", '"no such words"', "--format", "json").stdout == "[]\n"
+
+
+def test_a_keyword_search_loads_no_model_or_vectors(library, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    result = edgar_assets("search", "soups", "--mode=keyword", "--company=Birch Foods", home=library.home)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "Birch Foods" in result.stdout
+    assert imported & {"tantivy", "lancedb", "openvino", "polars"} == {"tantivy"}
 
 
 def test_a_comma_within_a_name_or_an_item_does_not_part_it(command):

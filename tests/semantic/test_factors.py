@@ -68,8 +68,8 @@ def test_a_new_anchor_rescores_without_embedding_passages(market, tmp_path, monk
     [
         ("", "no theme"),
         ("[ai", "not valid TOML"),
-        ("ai = 'words'", "must stand under"),
-        ("[ai]\nsentences = []", r"\[ai\] is invalid. sentences"),
+        ("ai = 'words'", "ai: Input should be a valid dictionary"),
+        ("[ai]\nsentences = []", "ai sentences: List should have at least 1"),
         ("[ai]\nsentences = ['a']\ntreshold = 0.3", "treshold"),
         ("threshold = 45\n[ai]\nsentences = ['a']", "threshold: Input should be less than 1"),
     ],

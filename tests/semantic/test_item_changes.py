@@ -15,7 +15,8 @@ texts = st.lists(st.sampled_from([AI, FLOOD, HACKERS, REWORDED, SOUP, "None."]),
 def test_every_paragraph_is_counted_once(now, before):
     redline = compare("\n\n".join(now), "\n\n".join(before))
     assert redline.kept + sum(each.text is not None for each in redline.changes) == len(now)
-    assert redline.kept + sum(each.prior_text is not None for each in redline.changes) == len(before)
+    words = sum(len((each.prior_text or "").split()) for each in redline.changes)
+    assert words <= len(" ".join(before).split())
     assert 0 <= redline.change <= 1
     assert (redline.change == 0) == (sorted(now) == sorted(before))
 
@@ -23,6 +24,24 @@ def test_every_paragraph_is_counted_once(now, before):
 def test_figures_and_typography_are_no_change():
     table = "\n\n| Sales | 2024 |\n|---|---|\n| Soup | {} |"
     assert compare("We’re open." + table.format(1), "WE'RE OPEN" + table.format(2)).change == 0
+
+
+def test_splitting_or_joining_paragraphs_adds_nothing():
+    split = compare(FLOOD.replace(". ", ".\n\n"), FLOOD)
+    assert (split.changes, split.kept, split.change) == ([], 2, 0)
+    assert compare(f"{FLOOD} {SOUP}", f"{FLOOD}\n\n{SOUP}").changes == []
+
+
+def test_the_new_and_dropped_sentences_of_a_reworded_paragraph_are_given():
+    new, dropped = "Drones now watch the U.S. border.", "Nobody has ever counted them."
+    (change,) = compare(f"{new} {REWORDED}", f"{HACKERS} {dropped}").changes
+    assert (change.change, change.added_text, change.removed_text) == ("reworded", new, dropped)
+
+
+def test_a_sentence_with_new_figures_is_reworded():
+    sentence = "Sales rose {}% to ${} million in {}."
+    (change,) = compare(sentence.format(5, "1,200.5", 2024), sentence.format(7, 990, 2023)).changes
+    assert (change.change, change.added_text) == ("reworded", None)
 
 
 def test_items_are_compared_with_the_year_before(store):

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from edgar_assets.clock import EASTERN
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.embed import embed_filings
+from edgar_assets.pipeline.identity import Hints
 from edgar_assets.semantic.documents import document_contents
+from edgar_assets.semantic.notes import notes_on
 from edgar_assets.semantic.search import search
-from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission
+from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, html, submission
 
 MODES = ["keyword", "vector", "hybrid"]
 EVERYTHING = "we our criminals net"
@@ -120,6 +122,52 @@ def test_a_repeated_paragraph_is_one_hit(library, mode):
     hit = search("ransom cyberattack", mode=mode, store=library)[0]
     assert {hit.accession, *(repeat.accession for repeat in hit.repeats)} == {accession(1, 1), accession(1, 2)}
     assert filings(search("ransom cyberattack", mode=mode, group=False, limit=2, store=library)) == [(1, 1), (1, 2)]
+
+
+def test_a_company_rewording_a_paragraph_is_one_hit_unless_it_says_something_else(store):
+    wordings = [FLOOD, FLOOD.replace("beside", "near"), FLOOD.replace("would", "would not"), FLOOD.replace("ten", "9")]
+    for serial, wording in enumerate(wordings):
+        add(store, submission(1, serial, {"1A": [wording]}))
+    add(store, submission(2, 1, {"1A": [FLOOD.replace("beside", "by")]}))
+    groups = [[hit, *hit.repeats] for hit in search("river", store=store)]
+    assert sorted(sorted(each.accession for each in group) for group in groups) == [
+        [accession(1, 0), accession(1, 1)], [accession(1, 2)], [accession(1, 3)], [accession(2, 1)],
+    ]  # fmt: skip
+
+
+def test_words_that_stand_together_come_first_and_the_snippet_is_whole_sentences(store):
+    together = "Our chips are subject to U.S. export controls set by the U.S. Department of Commerce."
+    add(store, submission(1, 1, {"1A": [f"{AI} {together}"]}))
+    add(store, submission(2, 1, {"1A": [f"We control our costs. {SOUP} We export some."]}))
+    first, second = search("exporting control", store=store)
+    assert (first.snippet, second.cik) == (together, 2)
+
+
+@pytest.mark.parametrize(("typed", "written"), [("company", "companies"), ("use", "using"), ("capable", "capability")])
+def test_a_word_finds_its_other_forms(store, typed, written):
+    add(store, submission(1, 1, {"1": [f"Here is the word {written} again."]}))
+    (hit,) = search(typed, store=store)
+    assert [hit.snippet[start:end] for start, end in hit.highlights] == [written]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_later_filing_changes_no_earlier_hit_or_score(store, mode):
+    earlier = {"accepted": "20230301120000"}
+    add(store, submission(1, 1, {"1": [FLOOD], "2": ["We own a factory."]}, **earlier))
+    add(store, submission(2, 1, {"1": [HACKERS], "2": [SOUP]}, **earlier))
+    embed_filings(store)
+    before = search("factory flood ransom", mode=mode, as_of="2023-12-31", store=store)
+    add(store, submission(3, 1, {"1": [f"<h2>Note {n}</h2><p>{n} {FLOOD} {FLOOD}</p>" for n in range(30)]}))
+    embed_filings(store)
+    assert len(before) > 1
+    assert search("factory flood ransom", mode=mode, as_of="2023-12-31", store=store) == before
+
+
+def test_notes_name_absent_words_and_undated_filings(store):
+    add(store, html(f"We control our costs. {SOUP}").encode(), "lone", Hints(cik=2, form="10-K"))
+    hits = search("Export controls", store=store)
+    assert notes_on("Export controls", hits, store, is_by_date=False) == ["None of these hits has “Export”."]
+    assert "The dataset has 1." in notes_on("costs", [], store, is_by_date=True)[0]
 
 
 def test_boilerplate_does_not_crowd_out_the_rest(store):

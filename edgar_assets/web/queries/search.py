@@ -1,11 +1,13 @@
 """Document Search, a page at a time."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
 from edgar_assets.semantic.hits import Hit
+from edgar_assets.semantic.ranking import Mode
+from edgar_assets.semantic.search import search
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.queries import companies
 
@@ -16,7 +18,7 @@ Values = Annotated[list[Annotated[str, StringConstraints(max_length=200)]], Fiel
 
 
 class Filters(BaseModel):
-    mode: Literal["hybrid", "keyword", "vector"] = Field("hybrid", description="By words, by meaning, or both.")
+    mode: Mode = Field("hybrid", description="By words, by meaning, or both.")
     company: Values = Field([], description="CIKs, tickers or names.")
     form: Values = Field([], description="Forms, such as 10-K.")
     item: Values = Field([], description="Items, such as 1A or 2.02.")
@@ -27,8 +29,6 @@ class Filters(BaseModel):
 
 def hits(data: Dataset, text: str, filters: Filters, offset: int, limit: int) -> tuple[list[Hit], bool]:
     """The hits on one page, and whether more follow."""
-    from edgar_assets.semantic.search import search  # the static site must not load the index or the model
-
     best = partial(
         search,
         text,
