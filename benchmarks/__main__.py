@@ -7,60 +7,46 @@ import os
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import ExitStack, chdir
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 
-from benchmarks import (
-    acquisition,
-    api,
-    embedding,
-    exports,
-    features,
-    fidelity,
-    full_store,
-    ingest,
-    numbers,
-    projects,
-    reading,
-    search,
-    site,
-)
 from benchmarks.bench import Bench
 from benchmarks.report import LeftOutError, pasted
 from edgar_assets.settings import PREFIX
 
-BENCHMARKS: dict[str, Callable[[Bench], str]] = {
-    "features.interfaces": features.features,
-    "features.demo": features.demo,
-    "reading.speed": reading.speed,
-    "reading.splitting": reading.splitting,
-    "reading.huge": reading.huge,
-    "reading.robustness": reading.robustness,
-    "reading.markdown": fidelity.markdown,
-    "reading.items": fidelity.items,
-    "ingest.throughput": ingest.throughput,
-    "ingest.full_store": full_store.full_store,
-    "ingest.shards": ingest.shards,
-    "numbers.accuracy": numbers.accuracy,
-    "numbers.cross_sections": numbers.cross_sections,
-    "acquisition.backfill": acquisition.backfill,
-    "acquisition.refresh": acquisition.refresh,
-    "acquisition.live": acquisition.live,
-    "embedding.speed": embedding.speed,
-    "embedding.reuse": embedding.reuse,
-    "search.ranking": search.ranking,
-    "search.indexing": search.indexing,
-    "search.queries": search.queries,
-    "search.corrections": search.corrections,
-    "projects.accuracy": projects.accuracy,
-    "projects.tokens": projects.tokens,
-    "projects.resolution": projects.resolution,
-    "web.api": api.api,
-    "web.site": site.site,
-    "exports": exports.exports,
+# Each is imported when its turn comes, so one that cannot be imported stops no other.
+BENCHMARKS = {
+    "features.interfaces": "features:features",
+    "features.demo": "features:demo",
+    "reading.speed": "reading:speed",
+    "reading.splitting": "reading:splitting",
+    "reading.huge": "reading:huge",
+    "reading.robustness": "reading:robustness",
+    "reading.markdown": "fidelity:markdown",
+    "reading.items": "fidelity:items",
+    "ingest.throughput": "ingest:throughput",
+    "ingest.full_store": "full_store:full_store",
+    "ingest.shards": "ingest:shards",
+    "numbers.accuracy": "numbers:accuracy",
+    "numbers.cross_sections": "numbers:cross_sections",
+    "acquisition.backfill": "acquisition:backfill",
+    "acquisition.refresh": "acquisition:refresh",
+    "acquisition.live": "acquisition:live",
+    "embedding.speed": "embedding:speed",
+    "embedding.reuse": "embedding:reuse",
+    "search.ranking": "search:ranking",
+    "search.indexing": "search:indexing",
+    "search.queries": "search:queries",
+    "search.corrections": "search:corrections",
+    "projects.accuracy": "projects:accuracy",
+    "projects.tokens": "projects:tokens",
+    "projects.resolution": "projects:resolution",
+    "web.api": "api:api",
+    "web.site": "site:site",
+    "exports": "exports:exports",
 }
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 NOWHERE = "http://127.0.0.1:9"
@@ -128,7 +114,7 @@ def attempt(name: str, bench: Bench, write: bool) -> bool:
     click.echo(f"\n<!-- {name} -->")
     started = time.perf_counter()
     try:
-        result = BENCHMARKS[name](bench)
+        result = resolve_name(f"benchmarks.{BENCHMARKS[name]}")(bench)
     except LeftOutError as reason:
         click.echo(f"Left out: {reason}.")
         return True

@@ -81,7 +81,7 @@ def live(bench: Bench) -> str:
     """One process follows the feed while another backfills."""
     count = bench.size(30, quick=2)
     with _stand_in(bench) as (edgar, store), ThreadPoolExecutor(count) as watchers:
-        for submission in _submissions(bench, count * 12 + 150, "8-K", "10-Q", "10-K"):
+        for submission in _submissions(bench, count * 11 + 100, "8-K", "10-Q", "10-K"):
             _file(edgar, 1, submission)
         history, followed, stop = _listed(store, [1]), _listed(store, [2]), PROCESSES.Event()
         edgar.latency = LATENCY
@@ -99,6 +99,7 @@ def live(bench: Bench) -> str:
             raise RuntimeError("The backfill ended before the last 8-K came.")
         stop.set()
         _finish(follower)
+        _finish(backfiller)
     delays = {"Its chunks in SQL": to_sql, "A hit by keyword": to_search}
     rows = ([name, *(figure(percentile(each, percent)) for percent in (50, 95))] for name, each in delays.items())
     return table([f"Seconds from the poll that sees one of {count} 8-Ks to", "Median", "95th percentile"], rows)

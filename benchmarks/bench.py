@@ -61,8 +61,7 @@ class Bench:
 
     @property
     def small_files(self) -> Path:
-        reports = self.usual_reports
-        return self.kept("small-files", partial(write_submissions, reports[: -(-len(reports) // TIMES)]))
+        return self.kept("small-files", partial(write_submissions, self.usual_reports[::-TIMES]))
 
     @property
     def large_files(self) -> Path:

@@ -1,6 +1,6 @@
 """Time and peak memory of `snapshot`, `backup` and `restore`, on the usual dataset and on ten times as much."""
 
-import json
+import filecmp
 from pathlib import Path
 
 from benchmarks.bench import Bench
@@ -33,6 +33,7 @@ def _round_trip(home: Path, work: Path) -> dict[str, Cost]:
 def _check_restored(work: Path) -> None:
     """Equal snapshots mean equal tables, since a snapshot holds every row."""
     edgar_assets("snapshot", "--out", work / "again", home=work / "restored")
-    first, second = (json.loads((work / name / "MANIFEST.json").read_bytes())["id"] for name in ("snapshot", "again"))
-    if first != second:
-        raise RuntimeError("The restored dataset differs from the one that was backed up.")
+    files = sorted(path.name for path in (work / "snapshot").glob("*.parquet"))
+    _, different, missing = filecmp.cmpfiles(work / "snapshot", work / "again", files, shallow=False)
+    if different or missing:
+        raise RuntimeError(f"The restored dataset differs from the original in {', '.join(different + missing)}.")

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import date, timedelta
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 import psutil
 
-from benchmarks.bench import Bench, open_store
+from benchmarks.bench import TIMES, Bench, open_store
 from benchmarks.measure import BIN, Cost, edgar_assets, run, timed
 from benchmarks.report import figure, table
 from benchmarks.serving import Server, get, serving
@@ -27,6 +27,10 @@ WORDS = ("supply chain risk", "interest rates", "new plant", "income tax audit")
 PLAIN_CLIENT = "import duckdb, sys; duckdb.connect(sys.argv[1], read_only=True).sql(sys.argv[2]).to_arrow_table()"
 FLOOR = "import duckdb; duckdb.sql('select 1').fetchall()"
 LOCAL_GRAPH = "not tag:fetches and (key:imported_files or not tag:on_request)"  # what `ingest` runs
+SUBJECTS = """
+    select cik, min(filings.accession) || '|0', coalesce(min(project_id), '') as project
+    from filings left join projects using (cik) group by cik order by project = '', hash(cik)
+"""
 
 Timing = tuple[str, str, Cost]  # feature, interface
 
@@ -110,34 +114,32 @@ FEATURES = (
         "The graph's edges",
         command="projects export edges",
         sql="select * from kg_edges",
-        http="/api/v1/graph?node=company:{cik}",
+        http="/api/v1/graph?node=project:{project}",
     ),
 )
 
 
 def features(bench: Bench) -> str:
-    seconds: dict[str, dict[str, list[float]]] = {}
-
-    def note(name: str, interface: str, cost: Cost) -> None:
-        taken = cost.cpu_seconds if bench.by_cpu_time else cost.seconds
-        seconds.setdefault(name, {}).setdefault(interface, []).append(taken)
-
-    note("The floor", "Command", _median([run(sys.executable, "-c", FLOOR) for _ in range(5)]))
+    seconds: dict[tuple[str, str, str], str] = {}
     reports = sorted(bench.usual_reports, key=lambda report: report.path.stat().st_size)
-    usual = reports[len(reports) // 2].path.read_bytes()
-    for name, files, report in (("small", bench.small_files, usual), ("large", bench.large_files, usual * 10)):
+    report = reports[len(reports) // 2].path.read_bytes()
+    for size, files, times in (("small", bench.small_files, 1), ("large", bench.large_files, TIMES)):
         with bench.workspace() as work:
-            (work / "report.htm").write_bytes(report)
-            for timing in _timings(bench, name, files, work):
-                note(*timing)
-    rows = (
-        [name, *(" / ".join(map(figure, by_interface.get(each, []))) for each in INTERFACES)]
-        for name, by_interface in seconds.items()
-    )
+            (work / "report.htm").write_bytes(report * times)
+            for name, interface, cost in _timings(bench, size, files, work):
+                seconds[name, interface, size] = figure(cost.cpu_seconds if bench.by_cpu_time else cost.seconds)
+
+    def cell(name: str, interface: str) -> str:
+        both = [seconds.get((name, interface, size), "") for size in ("small", "large")]
+        return " / ".join(each or "none" for each in both) if any(both) else ""
+
+    names = dict.fromkeys(name for name, _, _ in seconds)
+    rows = ([name, *(cell(name, interface) for interface in INTERFACES)] for name in names)
     return table(["Seconds: small / large", *INTERFACES], rows)
 
 
 def _timings(bench: Bench, name: str, files: Path, work: Path) -> Iterator[Timing]:
+    yield "The floor", "Command", _median([run(sys.executable, "-c", FLOOR) for _ in range(5)])
     costs: list[Cost] = []
     (bench.scratch / f"{name}.built").unlink(missing_ok=True)  # built again, timed, and kept for the other benchmarks
     home = bench.kept(name, lambda home: costs.append(bench.ingest_again(files, home)))
@@ -160,38 +162,38 @@ def _materialize(selection: str, home: Path, files: Path | None = None) -> Cost:
 
 def _cases(home: Path, report: Path) -> list[Case]:
     with open_store(home) as store:
-        filings = store.query("""
-            select cik, accession || '|0', coalesce((select min(project_id) from projects where cik = filings.cik), '')
-            from filings order by 3 desc, 2
-        """).rows()
-    spread = filings[: len(filings) // 2 + 1 : len(filings) // 8 + 1] * len(WORDS)
-    days = (str(date(2026, 1, 1) + timedelta(n)) for n in range(len(WORDS)))
-    return [Case(report, *filing, words, day) for filing, words, day in zip(spread, WORDS, days, strict=False)]
+        subjects = store.query(SUBJECTS).rows()
+    return [
+        Case(report, *subject, words, as_of=f"2026-01-{day:02}")
+        for day, (words, subject) in enumerate(zip(WORDS, cycle(subjects)), 1)
+    ]
 
 
 def _reading(home: Path, cases: list[Case]) -> Iterator[Timing]:
-    """Commands and SQL start a process for each call. Python and HTTP are warm: the first case is not counted."""
+    """Commands and SQL start a process for each call. Python and HTTP are warm: their first case is not counted."""
     with serving(home) as server, patch.dict(os.environ, EDGAR_ASSETS_HOME=str(home)):
         for feature in FEATURES:
-            if "{project}" in feature.command and not all(case.project for case in cases):
+            asked = [case for case in cases if case.project or "{project}" not in feature.http]
+            if not asked:
                 continue
+            counted = asked[1:] or asked
             if feature.command:
-                commands = ([case.fill(word) for word in shlex.split(feature.command)] for case in cases[1:])
+                commands = (map(case.fill, shlex.split(feature.command)) for case in counted)
                 yield feature.name, "Command", _median([edgar_assets(*words, home=home) for words in commands])
             if feature.python:
-                yield feature.name, "Python", _median([timed(feature.python, case) for case in cases][1:])
+                feature.python(asked[0])
+                yield feature.name, "Python", _median([timed(feature.python, case) for case in counted])
             if feature.sql:
                 client = (sys.executable, "-c", PLAIN_CLIENT, home / "edgar.duckdb")
-                yield feature.name, "SQL", _median([run(*client, case.fill(feature.sql)) for case in cases[1:]])
+                yield feature.name, "SQL", _median([run(*client, case.fill(feature.sql)) for case in counted])
             if feature.http:
-                yield (
-                    feature.name,
-                    "HTTP",
-                    _median([_call(server, case.fill(feature.http, quote)) for case in cases][1:]),
-                )
+                _call(server, feature.http, asked[0])
+                yield feature.name, "HTTP", _median([_call(server, feature.http, case) for case in counted])
 
 
-def _call(server: Server, path: str) -> Cost:
+def _call(server: Server, template: str, case: Case) -> Cost:
+    path = case.fill(template, quote)
+
     def ask() -> None:
         with closing(server.connect()) as connection:
             if (status := get(connection, path)) != 200:

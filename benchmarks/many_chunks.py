@@ -12,8 +12,9 @@ import polars as pl
 
 from benchmarks.bench import open_store
 from benchmarks.generated import commit_rows, filing_units
+from edgar_assets.semantic.model import MODEL_STATE, stored_model
 from edgar_assets.semantic.runtimes import Vectors
-from edgar_assets.semantic.vectors import MODEL_STATE, stored_model, to_column, to_matrix
+from edgar_assets.semantic.vectors import to_column, to_matrix
 from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import DOCUMENTS, FILING_CHUNKS, FILINGS
 from edgar_assets.store.tables.meaning import EMBEDDINGS

@@ -15,7 +15,7 @@ from edgar_assets import search
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.filters import Filters
 from edgar_assets.semantic.index import optimize_index, using_index
-from edgar_assets.semantic.search import FIRST_DEPTH
+from edgar_assets.semantic.ranking import FIRST_DEPTH
 from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import FILING_CHUNKS, PARSED
 
@@ -95,7 +95,7 @@ def _spread(times: list[float]) -> list[str]:
 def _recall(store: Store, asked: list[Query]) -> float:
     """The share of the ten nearest passages that a search finds. Copies tie, so they are compared by distance."""
     with using_index(store) as index:
-        passages, _ = index.passages.current(store, store.ledger.seq())
+        passages = index.passages.current(store, store.ledger.seq())
     found = wanted = 0
     for text, filters in asked:
         vector, condition = load_embedder(store.settings).embed([text])[0], Filters(**filters).condition(store)
