@@ -9,6 +9,7 @@ from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS
 from tests.pipeline.filed import commit, companyfacts, fact, report, shown
 
 END = "2023-12-31"
+SEGMENT = "us-gaap:StatementBusinessSegmentsAxis"
 
 
 def rows_of(*facts):
@@ -62,6 +63,22 @@ def test_one_fact_by_two_routes_is_one_row(store):
     assert store.query(query).rows() == [(2, "companyfacts", None), (10, "filing", 3), (11, "companyfacts", None)]
     assert store.query(query, as_of="2024-02-01T17:00").rows() == [(10, "filing", 3)]
     assert store.query(query, as_of="2025-01-31").height == 2
+
+
+def test_a_segment_s_figure_is_its_total_as_last_reported(store):
+    def sales(value, **axes):
+        dimensions = {f"srt:{axis}Axis": f"us-gaap:{member}Member" for axis, member in axes.items()}
+        return fact("Revenues", f"2023-01-01 {END}", value, dimensions=dimensions | {SEGMENT: "x:Chips"})
+
+    parts = [sales(4, ProductOrService="Product"), sales(-1, ConsolidationItems="IntersegmentElimination")]
+    commit(
+        store,
+        report(7, 1, "10-K", "2024-02-01", [*parts, sales(9), sales(10, ConsolidationItems="OperatingSegments")]),
+        report(7, 2, "10-K", "2025-02-01", [*parts, sales(11)]),
+    )
+    query = "select segment, metric, value from segments"
+    assert store.query(query, as_of="2024-12-31").rows() == [("x:Chips", "revenue", 10)]
+    assert store.query(query).rows() == [("x:Chips", "revenue", 11)]
 
 
 def test_an_older_download_never_replaces_a_newer_one_and_a_rerun_does_nothing(store):

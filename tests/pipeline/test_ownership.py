@@ -51,12 +51,14 @@ def form_13f(number, day, rows, amendment=None, total=None, period="12-31-2021",
     return filed(number, form, day, cover, f'<n:informationTable xmlns:n="urn:t">{lines}</n:informationTable>')
 
 
-def form_4(number, day, *trades, amends=None, owners=(11,)):
+def form_4(number, day, *trades, amends=None, owners=(11,), code="S", after="", held="D"):
     """Each trade is (shares, price)."""
     people = "".join(f"<reportingOwner><rptOwnerCik>{cik}</rptOwnerCik></reportingOwner>" for cik in owners)
     lines = "".join(
         f"""<nonDerivativeTransaction><securityTitle><value>Common</value></securityTitle>
-        <transactionDate><value>2022-01-03-05:00</value></transactionDate><transactionCode>S</transactionCode>
+        <transactionDate><value>2022-01-03-05:00</value></transactionDate><transactionCode>{code}</transactionCode>
+        <sharesOwnedFollowingTransaction>{after}</sharesOwnedFollowingTransaction>
+        <directOrIndirectOwnership>{held}</directOrIndirectOwnership>
         <transactionShares><value>{shares}</value></transactionShares>
         <transactionPricePerShare><value>{price}</value><footnoteId id="F1"/></transactionPricePerShare>
         </nonDerivativeTransaction>"""
@@ -88,6 +90,29 @@ def test_an_amended_form_4_replaces_only_what_it_restates(store):
     query = "select shares from insider_transactions order by 1"
     assert store.query(query).rows() == [(5,), (100,), (250,)]
     assert store.query(query, as_of="2022-01-31").rows() == [(5,), (100,), (200,)]
+
+
+@pytest.mark.parametrize(
+    ("amendment", "left"),
+    [
+        ({"amends": "2022-01-03"}, [("S", "4/A")]),  # it gives the trade's date as the original's
+        ({"code": "G"}, [("G", "4/A")]),
+        ({"code": "G", "after": 800}, [("G", "4/A"), ("S", "4")]),  # it adds a line that was left out
+        ({"owners": (12,)}, [("S", "4"), ("S", "4/A")]),
+    ],
+)
+def test_an_amendment_finds_the_line_that_it_corrects(store, amendment, left):
+    amended = form_4(2, "2022-02-01", (100, 10), **{"amends": "2022-01-05", "after": 900} | amendment)
+    commit(store, form_4(1, "2022-01-05", (100, 10), after=900), amended)
+    assert store.query("select transaction_code, form from insider_transactions order by all").rows() == left
+
+
+def test_a_purchase_that_a_fund_and_its_partner_each_report_is_marked(store):
+    buyers = {"fund": "D", "partner": "I", "director with as many shares": "D"}
+    for number, held in enumerate(buyers.values(), 1):
+        commit(store, form_4(number, "2022-01-05", (100, 10), owners=(number,), code="P", after=900, held=held))
+    found = store.query("select first_reported_in from insider_transactions order by accession")
+    assert found["first_reported_in"].to_list() == [None, "7-001", None]
 
 
 def test_a_field_of_the_wrong_type_is_null_with_a_finding():
@@ -135,13 +160,13 @@ def test_a_total_that_does_not_add_up_is_a_finding():
     assert (finding["finding"], finding["expected"], finding["found"]) == ("holdings_total_mismatch", 70_000, 50_000)
 
 
-def test_a_restatement_replaces_and_new_holdings_add(store):
+def test_a_restatement_replaces_and_new_holdings_add_what_is_new(store):
     commit(
         store,
         form_13f(1, "2022-02-14", [("A", 1, 100)]),
         form_13f(2, "2022-03-01", [("B", 1, 100)], "NEW HOLDINGS"),
         form_13f(3, "2022-04-01", [("C", 1, 100)], "RESTATEMENT"),
-        form_13f(4, "2022-05-01", [("D", 1, 100)], "NEW HOLDINGS"),
+        form_13f(4, "2022-05-01", [("C", 1, 100), ("D", 1, 100)], "NEW HOLDINGS"),
         form_13f(5, "2022-05-14", [("E", 1, 100)], period="03-31-2022"),
     )
     query = "select string_agg(cusip, '' order by cusip) from holdings"

@@ -86,11 +86,11 @@ HOLDINGS = View(
     "it, and an amendment of new holdings adds to it.",
     key=("accession", "row_idx"),
     columns=_POSITION,
-    # A fund that is no series of a trust is told from its siblings by name.
+    # A fund that is no series of a trust is told from its siblings by name. Some amendments of "new holdings" repeat
+    # the whole report, so a line that an earlier one in force already has is left out.
     sql="""
-        from holding_lines
-        where accession in (
-            select accession from holding_reports
+        with in_force as (
+            from holding_reports
             where positions is not null
             qualify period_end is null or count(*) filter (amendment_type is distinct from 'new_holdings') over (
                 partition by company_id, report_type, period_end,
@@ -98,7 +98,23 @@ HOLDINGS = View(
                 order by amendment_type is not null, filed_at nulls first, accession
                 rows between 1 following and unbounded following
             ) = 0
+        ), in_parts as (
+            select accession, row_number() over (
+                portfolio order by amendment_type is not distinct from 'new_holdings', filed_at nulls first, accession
+            ) as part
+            from in_force
+            window portfolio as (partition by company_id, report_type, period_end)
+            qualify bool_or(amendment_type = 'new_holdings') over portfolio
+        ), repeats as (
+            select cik, accession, row_idx from holding_lines join in_parts using (accession)
+            qualify part > min(part) over (
+                partition by cik, period_end, cusip, quantity, put_call, discretion, other_managers
+            )
         )
+        select line.* from holding_lines as line
+        left join repeats
+            on repeats.cik = line.cik and repeats.accession = line.accession and repeats.row_idx = line.row_idx
+        where repeats.accession is null and line.accession in (select accession from in_force)
     """,
 )
 

@@ -56,33 +56,75 @@ INSIDER_LINES = Table(
     columns=_LINE,
 )
 
+# An amendment need only repeat the lines that it corrects, and does not say which those are. The date that it gives
+# for the original is often the trade's; where no form was filed on it, the dates in the lines must do.
+_AMENDS = """
+    amended.cik = line.cik and amended.owner_cik = line.owner_cik and amended.form[1] = line.form[1]
+    and amended.is_derivative = line.is_derivative
+    and if(
+        line.is_amendment,
+        (amended.filed_at, amended.accession) > (line.filed_at, line.accession),
+        (amended.filed_at >= line.filed_at) is not false
+    )
+    and if(
+        amended.names_its_original,
+        amended.amends_filing_of = coalesce(line.amends_filing_of, line.filing_date),
+        not line.is_holding or amended.period_end = line.period_end
+    )
+    and case (lower(amended.security_title) is not distinct from lower(line.security_title))::integer
+        + (amended.transaction_date is not distinct from line.transaction_date)::integer
+        + (amended.transaction_code is not distinct from line.transaction_code)::integer
+        -- With fewer such lines than before, it replaces only those that agree in a number too.
+        when 3 then amended.lines_alike >= line.lines_alike or amended.shares = line.shares
+            or amended.price_per_share = line.price_per_share or amended.shares_owned_after = line.shares_owned_after
+        -- It corrects the title, the date or the code itself.
+        when 2 then amended.shares = line.shares and amended.shares_owned_after = nullif(line.shares_owned_after, 0)
+            and amended.exercise_price is not distinct from line.exercise_price
+    end
+"""
+
 INSIDER_TRANSACTIONS = View(
     name="insider_transactions",
     description="One row per transaction or position on a Form 3, 4 or 5, with amended lines replaced.",
     key=_KEY,
-    columns=_LINE,
-    # An amendment need only repeat the lines that it corrects, and does not say which those are. So it replaces the
-    # lines with its security, date and code; where it has fewer of those, only ones that agree in a number too.
-    sql="""
+    columns=(
+        *_LINE,
+        Column(
+            "first_reported_in",
+            "VARCHAR",
+            "An earlier form with what seems the same purchase or sale, as when a fund and its partner each file one. "
+            "Add up only the rows where this is NULL.",
+        ),
+    ),
+    sql=f"""
         with alike as not materialized (
-            select *, count(*) over (
-                partition by cik, accession, is_derivative, lower(security_title), transaction_date, transaction_code
+            select *, form like '%/A' or amends_filing_of is not null as is_amendment, count(*) over (
+                partition by cik, owner_cik, if(is_amendment, accession, filing_date::varchar), is_derivative,
+                    lower(security_title), transaction_date, transaction_code
             ) as lines_alike
             from insider_lines
+        ), amendments as (
+            select *, exists (
+                from insider_lines as original
+                where original.cik = alike.cik and original.owner_cik = alike.owner_cik
+                    and original.filing_date = alike.amends_filing_of and original.form not like '%/A'
+            ) as names_its_original
+            from alike where is_amendment
         )
-        from alike as line
-        anti join (from alike where amends_filing_of is not null) as amended
-            on amended.cik = line.cik and amended.owner_cik = line.owner_cik and amended.form[1] = line.form[1]
-            and amended.amends_filing_of = coalesce(line.amends_filing_of, line.filing_date)
-            and amended.is_derivative = line.is_derivative
-            and lower(amended.security_title) = lower(line.security_title)
-            and amended.transaction_date is not distinct from line.transaction_date
-            and amended.transaction_code is not distinct from line.transaction_code
-            and (line.amends_filing_of is null
-                or (amended.filed_at, amended.accession) > (line.filed_at, line.accession))
-            and (amended.lines_alike >= line.lines_alike or amended.shares = line.shares
-                or amended.price_per_share = line.price_per_share
-                or amended.shares_owned_after = line.shares_owned_after)
+        select *, if(
+            transaction_code in ('P', 'S') and shares_owned_after is not null
+                and first(accession) over trade <> accession
+                and (first(owner_cik) over trade = owner_cik
+                    or 'I' in (first(direct_indirect) over trade, direct_indirect)),
+            first(accession) over trade,
+            null
+        ) as first_reported_in
+        from alike as line anti join amendments as amended on {_AMENDS}
+        window trade as (
+            partition by cik, is_derivative, transaction_date, transaction_code, shares, price_per_share,
+                shares_owned_after
+            order by filed_at nulls last, accession, row_idx
+        )
     """,
 )
 
