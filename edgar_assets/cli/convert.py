@@ -1,5 +1,9 @@
+"""`edgar-assets convert`."""
+
 import os
+import re
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +25,10 @@ COLUMNS = {
 
 @click.command()
 @click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
-@click.option("--to", type=click.Choice(["markdown", *COLUMNS], case_sensitive=False), default="markdown")
-@click.option("--item", "items", multiple=True, metavar="ITEM", help="Only this Item, such as 1A, 2.02 or II-1.")
+@click.option(
+    "--to", type=click.Choice(["markdown", *COLUMNS], case_sensitive=False), default="markdown", help="What to print."
+)
+@click.option("--item", "items", multiple=True, metavar="ITEM", help="Only this Item, such as 1A or II-1A, or topic.")
 @click.option("--all", "every_document", is_flag=True, help="Give the markdown of the exhibits too.")
 @click.option("--form", help="The form of a lone document whose cover page does not name it.")
 @click.option(
@@ -42,18 +48,15 @@ def convert(
         raise InputError(f"--item selects markdown, items or chunks, not {to}.")
     filing = read_filing(sys.stdin.buffer.read() if str(file) == "-" else file, form, stylesheets=_stylesheets())
     sections = [section for item in items for section in _sections(filing, item)] if items else filing.sections
-    if to != "markdown":
-        print_rows(COLUMNS[to].split(), _rows(filing, to, sections), output_format)
-    elif items:
+    if to == "markdown" and not items:
+        _write_documents(filing, every_document)
+    elif to == "markdown":
         _write([section.text for section in sections])
     else:
-        readable = [document.markdown for document in filing.documents if document.markdown]
-        if not readable:
-            why = filing.documents[0].note if filing.documents else "it is only a header"
-            raise InputError(f"The filing has no text to print: {why}.")
-        _write(readable if every_document else readable[:1])
-        if len(readable) > 1 and not every_document:
-            click.echo(f"The filing has {len(readable) - 1} more to read; --all prints every document.", err=True)
+        print_rows(COLUMNS[to].split(), _rows(filing, to, sections), output_format)
+    for section in sections if items else ():
+        if section.is_pointer and not section.targets and len(section.spans) == 1:
+            click.echo(f"Item {_name(section)} only points to text that was not found in this file.", err=True)
 
 
 def _stylesheets() -> Path | None:
@@ -70,40 +73,52 @@ def _name(section: "Section") -> str:
 
 
 def _sections(filing: "Filing", item: str) -> list["Section"]:
-    wanted = item.upper().replace("ITEM", "").strip(" .")
     known = [section for section in filing.sections if section.item]
-    found = [section for section in known if wanted in (section.item, _name(section))]
+    if found := [section for section in known if section.topic == re.sub("[ -]", "_", item.lower())]:
+        return found
+    wanted = _squeezed(item)
+    found = [section for section in known if wanted in (_squeezed(str(section.item)), _squeezed(_name(section)))]
     if len({section.part for section in found}) > 1:
-        raise InputError(f"Item {wanted} is in more than one Part. Ask for {' or '.join(map(_name, found))}.")
+        raise InputError(f"Item {found[0].item} is in more than one Part. Ask for {' or '.join(map(_name, found))}.")
     if not found:
         names = ", ".join(map(_name, known)) or f"none that a form {filing.header.form or 'of unknown type'} defines"
-        raise NotFoundError(f"The filing has no Item {printable(wanted)}. Its Items: {names}.")
+        raise NotFoundError(f"The filing has no Item {printable(item)}. Its Items: {names}.")
     return found
 
 
+def _squeezed(name: str) -> str:
+    """The same for "II-1A" and "Part II, Item 1(a)."."""
+    return re.sub(r"PART|ITEM|\W", "", name.upper())
+
+
 def _rows(filing: "Filing", to: str, sections: list["Section"]) -> list[list[Any]]:
-    if to != "chunks":
-        records: list[Any] = {"documents": filing.documents, "items": sections, "facts": filing.facts}[to]  # type: ignore[assignment]
-        return [[getattr(record, column) for column in COLUMNS[to].split()] for record in records]
+    if to == "chunks":
+        return list(_chunk_rows(filing, sections))
+    records: dict[str, Sequence[object]] = {"documents": filing.documents, "items": sections, "facts": filing.facts}
+    return [[getattr(record, column) for column in COLUMNS[to].split()] for record in records[to]]
+
+
+def _chunk_rows(filing: "Filing", sections: list["Section"]) -> Iterator[list[Any]]:
+    """The chunks of these sections, and of the text that they point to."""
     homes = {section.index if section.combined_with is None else section.combined_with for section in sections}
     targets = [span for section in sections for span in section.targets]
-    return [
-        [
-            document.number,
-            chunk.index,
-            home.part,
-            home.item,
-            chunk.page,
-            chunk.heading_path,
-            chunk.start,
-            chunk.end,
-            chunk.text,
-        ]
-        for document in filing.documents
-        for chunk in document.chunks
-        if (home := filing.sections[chunk.section]).index in homes
-        or any(span.document == document.number and span.start <= chunk.start < span.end for span in targets)
-    ]
+    for document in filing.documents:
+        pointed_to = [range(span.start, span.end) for span in targets if span.document == document.number]
+        for chunk in document.chunks:
+            if chunk.section in homes or any(chunk.start in span for span in pointed_to):
+                home = filing.sections[chunk.section]
+                place = [chunk.page, chunk.heading_path, chunk.start, chunk.end]
+                yield [document.number, chunk.index, home.part, home.item, *place, chunk.text]
+
+
+def _write_documents(filing: "Filing", every_document: bool) -> None:
+    readable = [document.markdown for document in filing.documents if document.markdown]
+    if not readable:
+        why = filing.documents[0].note if filing.documents else "it is only a header"
+        raise InputError(f"The filing has no text to print: {why}.")
+    _write(readable if every_document else readable[:1])
+    if len(readable) > 1 and not every_document:
+        click.echo(f"The filing has {len(readable) - 1} more to read; --all prints every document.", err=True)
 
 
 def _write(texts: list[str]) -> None:

@@ -1,4 +1,12 @@
-"""The filing reader: bytes in, records out. It uses no network and no store."""
+"""The filing reader: bytes in, records out. It uses no network and no store.
+
+`reader` takes a filing through these steps:
+
+1. `sgml` (or `lone`) finds its documents, and `routing` and `formats` say which are read, and as what.
+2. `conversion` hands each to `html` (with `tables` and `xbrl`), `text`, `pdf` or `xml`. They all give `drafts`.
+3. `markdown` writes the drafts as `blocks`, once `pages` and `furniture` have taken off headers and page numbers.
+4. `items` divides the markdown into sections, and `chunks` cuts the sections up.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

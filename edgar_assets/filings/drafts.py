@@ -10,6 +10,10 @@ SIZE_SHIFT = 8
 FLAGS = (1 << SIZE_SHIFT) - 1
 
 
+def size_bits(points: float) -> int:
+    return round(2 * points) << SIZE_SHIFT
+
+
 @dataclass(slots=True)
 class Draft:
     """A block, or the break between two pages.

@@ -1,7 +1,6 @@
 """The facts of a whole filing, and the chunks that show them."""
 
 from bisect import bisect_right
-from collections import ChainMap
 from collections.abc import Sequence
 
 from edgar_assets.filings.conversion import Converted
@@ -13,19 +12,11 @@ _LONGEST_PARAGRAPH = 20_000
 
 def inline_facts(converted: Sequence[Converted]) -> list[list[ShownFact]]:
     """The facts of each document. A report in several files keeps its contexts in one; a fee exhibit has its own."""
-    if len(converted) == 1:
-        return [converted[0].inline.facts(converted[0].inline.resources.contexts, converted[0].inline.resources.units)]
     shared = Resources()
     for each in reversed(converted):
         shared.contexts |= each.inline.resources.contexts
         shared.units |= each.inline.resources.units
-    return [
-        each.inline.facts(
-            ChainMap(each.inline.resources.contexts, shared.contexts),
-            ChainMap(each.inline.resources.units, shared.units),
-        )
-        for each in converted
-    ]
+    return [each.inline.facts(shared) for each in converted]
 
 
 def link_to_chunks(facts: Sequence[ShownFact], converted: Converted) -> None:

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 from edgar_assets.filings.pages import Page
 
+_TOP, _BOTTOM = 0, -1
 _EDGE = 5  # blocks at the top or bottom of a page that may be furniture
 _LONGEST = 200
 _FEWEST_PAGES = 4
@@ -30,34 +32,46 @@ _CONTENT = re.compile(
 _RULES = re.compile(r"\|(?:---\|)+|[|\s]+")
 
 
+_Sighting = tuple[str, str | None]  # the words of a block, and the number at either end of them
+# A numbered block carries the page number. Of a run of repeats, the first may be a title.
+_Verdict = Literal["content", "numbered", "first", "repeat"]
+
+
 def remove_furniture(pages: list[Page]) -> list[str | None]:
     """Strip the pages in place, and give the label printed on each."""
     labels: list[str | None] = [None] * len(pages)
-    for edge in (-1, 0):
+    for edge in (_BOTTOM, _TOP):
         sightings = [list(_edge_sightings(page, edge)) for page in pages]
-        seen: dict[str, dict[int, str | None]] = defaultdict(dict)
+        seen: dict[str, dict[int, str | None]] = defaultdict(dict)  # by words and page, the label
         for number, page_sightings in enumerate(sightings):
             for key, label in page_sightings:
                 seen[key].setdefault(number, label)
         for number, page in enumerate(pages):
-            kept, peeled = [], set()
-            for key, label in sightings[number]:
-                verdict = "content" if key in peeled else _judge(key, label, number, seen[key], len(pages))
-                if verdict == "content" or (not key and labels[number]):
-                    break
-                peeled.add(key)
-                draft = page.pop(edge)
-                if verdict == "numbered":
-                    labels[number] = labels[number] or label
-                elif verdict == "first" and edge == 0:
-                    kept.append(draft)
-            page[:0] = kept
+            verdicts = (_judge(key, label, number, seen[key], len(pages)) for key, label in sightings[number])
+            labels[number] = _peel(page, edge, zip(sightings[number], verdicts, strict=True), labels[number])
     return labels
 
 
-def _edge_sightings(page: Page, edge: int) -> Iterator[tuple[str, str | None]]:
-    """From the edge inward, each short block as its words and the number at either end of them."""
-    drafts = page[:_EDGE] if edge == 0 else page[: -_EDGE - 1 : -1]
+def _peel(page: Page, edge: int, judged: Iterator[tuple[_Sighting, _Verdict]], page_label: str | None) -> str | None:
+    """Take blocks off one edge of a page until one is content, and give the page's label."""
+    kept, peeled = [], set()
+    for (key, label), verdict in judged:
+        is_second_number = not key and page_label
+        if verdict == "content" or key in peeled or is_second_number:
+            break
+        peeled.add(key)
+        draft = page.pop(edge)
+        if verdict == "numbered":
+            page_label = page_label or label
+        elif verdict == "first" and edge == _TOP:
+            kept.append(draft)
+    page[:0] = kept
+    return page_label
+
+
+def _edge_sightings(page: Page, edge: int) -> Iterator[_Sighting]:
+    """From the edge inward, the short blocks that could be furniture."""
+    drafts = page[:_EDGE] if edge == _TOP else page[: -_EDGE - 1 : -1]
     for at, draft in enumerate(drafts, 1):
         text = draft.text
         if len(text) > (_LONGEST if draft.kind != "table" else 2 * _LONGEST) or _CONTENT(text.lower()):
@@ -82,8 +96,7 @@ def _label(printed: str) -> str:
     return printed.replace(" ", "").replace("–", "-")
 
 
-def _judge(key: str, label: str | None, number: int, seen: dict[int, str | None], page_count: int) -> str:
-    """One of "content", "numbered" (it carries the page number), "first" (of a run of repeats) and "repeat"."""
+def _judge(key: str, label: str | None, number: int, seen: dict[int, str | None], page_count: int) -> _Verdict:
     near = [other for other in (number - 2, number - 1, number + 1, number + 2) if other in seen]
     if label and any(_in_step(label, seen[other], other - number) for other in near) and (not key or len(seen) > 2):
         return "numbered"
@@ -98,10 +111,8 @@ def _judge(key: str, label: str | None, number: int, seen: dict[int, str | None]
     # A line may skip every other page, as on facing pages, only if it does so at length.
     step = 1 if number - 1 in same or number + 1 in same else 2
     reach = _FEWEST_PAGES - 1 if step == 2 else 2
-    run = [
-        other for other in range(number - step * reach, number + step * reach + 1, step) if seen.get(other, "") == label
-    ]
-    if not same or len(run) <= reach:
+    around = range(number - step * reach, number + step * reach + 1, step)
+    if not same or sum(seen.get(other, "") == label for other in around) <= reach:
         return "content"
     return "repeat" if number - step in same else "first"
 

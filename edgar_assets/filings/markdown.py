@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from edgar_assets.filings.blocks import Block, BlockKind, Layout, Link
+from edgar_assets.filings.blocks import GRIDS, Block, BlockKind, Layout, Link
 from edgar_assets.filings.drafts import BOLD, CENTRED, HEADING, ITALIC, LIST_ITEM, SIZE_SHIFT, Draft, Manuscript
 from edgar_assets.filings.furniture import remove_furniture
 from edgar_assets.filings.pages import Page, paginate
@@ -40,47 +41,58 @@ class Places:
         return self.offsets[bisect_right(self.places, place)]
 
 
+class _Entry(NamedTuple):
+    kind: BlockKind
+    draft: Draft
+    rank: int  # of a heading
+    page: int
+
+
 def write_markdown(manuscript: Manuscript) -> tuple[Layout, Places]:
     pages = paginate(manuscript.drafts)
     labels = remove_furniture(pages)
-    body_size = _body_size(manuscript.drafts)
-    entries = _classify(pages, body_size)
-    levels = _levels({rank for _, _, rank, _ in entries if rank})
+    entries = _classify(pages, _body_size(manuscript.drafts))
+    ranks = sorted({entry.rank for entry in entries if entry.rank})
+    levels = {0: 0} | {rank: min(level, 6) for level, rank in enumerate(ranks, 1)}
 
     texts: list[str] = []
     blocks: list[Block] = []
-    places, offsets, offset = [], [], 0
+    offset = 0
     for kind, draft, rank, page in entries:
-        text = draft.text
-        block = Block(kind, offset, 0, page)
+        texts.append(text := _written(kind, draft.text, levels[rank]))
+        blocks.append(block := Block(kind, offset, offset + len(text), page, levels[rank]))
         if kind == "paragraph":
-            text = escape(text)
-            if text[0] in _MARKUP_STARTS and _OPENS_MARKUP(text):
-                text = "\\" + text
             block.lead = draft.lead if draft.lead < len(draft.text) else len(text)
-        elif kind == "heading":
-            block.level = levels[rank]
-            text = f"{'#' * block.level} {escape(text)}"
-        elif kind == "list":
-            text = "- " + escape(text)
-        else:
+        elif kind in GRIDS:
             block.body_start = offset + draft.body_start
+        offset = block.end + len("\n\n")
+
+    places = _places(entries, blocks)
+    anchors = {name: places.offset(place) for name, place in manuscript.anchors.items()}
+    links = [Link(places.offset(place), target) for place, target in manuscript.links]
+    return Layout("\n\n".join(texts), blocks, labels, anchors, links), places
+
+
+def _written(kind: BlockKind, text: str, level: int) -> str:
+    if kind == "paragraph":
+        text = escape(text)
+        return "\\" + text if text[0] in _MARKUP_STARTS and _OPENS_MARKUP(text) else text
+    if kind == "heading":
+        return f"{'#' * level} {escape(text)}"
+    return "- " + escape(text) if kind == "list" else text
+
+
+def _places(entries: list[_Entry], blocks: list[Block]) -> Places:
+    places, offsets = [], []
+    for (_, draft, _, _), block in zip(entries, blocks, strict=True):
         if draft.rows:
             places += [place for place, _ in draft.rows]
-            offsets += [offset + start for _, start in draft.rows]
+            offsets += [block.start + start for _, start in draft.rows]
         else:
             places.append(draft.place)
-            offsets.append(offset)
-        block.end = offset + len(text)
-        offset = block.end + 2
-        texts.append(text)
-        blocks.append(block)
-
+            offsets.append(block.start)
     places.sort()  # a header that is blank or inherited has no place of its own
-    found = Places(places, offsets + (offsets[-1:] or [0]))
-    anchors = {name: found.offset(place) for name, place in manuscript.anchors.items()}
-    links = [Link(found.offset(place), target) for place, target in manuscript.links]
-    return Layout("\n\n".join(texts), blocks, labels, anchors, links), found
+    return Places(places, offsets + (offsets[-1:] or [0]))
 
 
 def _body_size(drafts: list[Draft]) -> int:
@@ -90,15 +102,15 @@ def _body_size(drafts: list[Draft]) -> int:
     return max(sizes, key=sizes.__getitem__, default=0) or 24
 
 
-def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft, int, int]]:
-    """Each block as its kind, draft, heading rank and page. Text that a line or page break cut is joined again."""
-    entries: list[tuple[BlockKind, Draft, int, int]] = []
+def _classify(pages: list[Page], body_size: int) -> list[_Entry]:
+    """Say what kind of block each draft is. Text that a line or page break cut is joined again."""
+    entries: list[_Entry] = []
     last, last_rank = None, 0
     for page, drafts in enumerate(pages, 1):
         for draft in drafts:
             text = draft.text
             if draft.kind == "table" or draft.kind == "preformatted":
-                entries.append((draft.kind, draft, 0, page))
+                entries.append(_Entry(draft.kind, draft, 0, page))
                 last = None
                 continue
             kind: BlockKind = "list" if draft.style & LIST_ITEM and not text[0].isdigit() else "paragraph"
@@ -108,7 +120,7 @@ def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft,
                 if (bullet := _BULLET(text)) and len(text) > bullet.end():
                     kind, draft.text = "list", text[bullet.end() :]
             rank = _rank(draft, body_size) if len(text) <= _LONGEST_HEADING and kind == "paragraph" else 0
-            if last and kind == "paragraph" and not rank and entries[-1][3] == page and _is_marker(last.text):
+            if last and kind == "paragraph" and not rank and entries[-1].page == page and _is_marker(last.text):
                 # The marker of a note or list item floats beside its text, in a block of its own.
                 is_bullet = last.text in _BULLETS
                 draft.text, draft.lead = text if is_bullet else f"{last.text} {text}", 0
@@ -117,7 +129,7 @@ def _classify(pages: list[Page], body_size: int) -> list[tuple[BlockKind, Draft,
             elif last and kind == "paragraph" and rank == last_rank and _continues(last.text, draft, rank):
                 last.text, last.place = f"{last.text} {text}", draft.place
                 continue
-            entries.append(("heading" if rank else kind, draft, rank, page))
+            entries.append(_Entry("heading" if rank else kind, draft, rank, page))
             last, last_rank = draft, rank
     return entries
 
@@ -147,9 +159,8 @@ def _rank(draft: Draft, body_size: int) -> int:
         return 1 if label[1] else 2
     is_sentence = text[-1] in ".,;" and len(text) > _LONGEST_SENTENCE_HEADING and not text.isupper()
     is_aside = (text[0] == "(" and text[-1] == ")" and ")" not in text[:5]) or text.startswith("/s/")
-    if (
-        is_sentence or is_aside or not _WORDS(text) or (text[0].islower() and not text[1:2].isupper())
-    ) and not style & HEADING:
+    is_fragment = not _WORDS(text) or (text[0].islower() and not text[1:2].isupper())
+    if (is_sentence or is_aside or is_fragment) and not style & HEADING:
         return 0
     if is_larger:
         return 3
@@ -158,7 +169,3 @@ def _rank(draft: Draft, body_size: int) -> int:
     if text.isupper() or style & CENTRED:
         return 4
     return 5 if style & BOLD else 7
-
-
-def _levels(ranks: set[int]) -> dict[int, int]:
-    return {rank: min(level, 6) for level, rank in enumerate(sorted(ranks), 1)}

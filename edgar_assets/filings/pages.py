@@ -1,6 +1,7 @@
 """A document's drafts, page by page."""
 
 import re
+from itertools import pairwise
 
 from edgar_assets.filings.drafts import Draft
 
@@ -42,6 +43,5 @@ def _split_at_numbers(page: Page) -> list[Page]:
             else:
                 runs.setdefault((series, count + 1), ([at], offset))
     ends = sorted(at + 1 for run, _ in runs.values() if len(run) >= _FEWEST_NUMBERS for at in run)
-    return [page[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True) if start < len(page)] or [
-        page
-    ]
+    parts = [page[start:end] for start, end in pairwise([0, *ends, len(page)]) if start < end]
+    return parts or [page]

@@ -6,12 +6,22 @@ from typing import Any, NamedTuple
 import pymupdf
 
 from edgar_assets.errors import FilingError, LimitError, TruncatedFilingError
-from edgar_assets.filings.drafts import BOLD, ITALIC, SIZE_SHIFT, Draft
+from edgar_assets.filings.drafts import BOLD, ITALIC, Draft, size_bits
 from edgar_assets.filings.limits import MAX_PDF_PAGES
 from edgar_assets.filings.strings import tidy
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # no images; ligatures become their letters
+_CELL_GAP = 30  # points
 _PROSE = 120  # characters in a block that show it to be part of a text column
+
+
+class _Line(NamedTuple):
+    text: str
+    style: int
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 class _Box(NamedTuple):
@@ -44,43 +54,38 @@ def pdf_drafts(data: bytes) -> list[Draft]:
 
 def _boxes(block: dict[str, Any]) -> Iterator[_Box]:
     """A block is cut at an empty line, at a change of style and after a line that ends well short of the margin."""
-    group: list[tuple[str, int, Any]] = []
-    margin = block["bbox"][2] - (block["bbox"][2] - block["bbox"][0]) / 4
-    for line in block.get("lines", ()):
-        text = tidy("".join(span["text"] for span in line["spans"]))
-        styles = [_style(span) for span in line["spans"] if span["text"].strip()]
-        style = styles[0] if len(set(styles)) == 1 else min(styles, default=0) & ~(BOLD | ITALIC)
-        if group:
-            _, last_style, last = group[-1]
-            is_below = line["bbox"][1] > (last[1] + last[3]) / 2
-            if is_below and (
-                not text or (style ^ last_style) & BOLD or last[2] < margin or (len(group) > 1 and _is_row(group))
-            ):
+    group: list[_Line] = []
+    left, _, right, _ = block["bbox"]
+    margin = right - (right - left) / 4
+    for line in map(_line, block.get("lines", ())):
+        if group and line.top > (group[-1].top + group[-1].bottom) / 2:
+            last = group[-1]
+            is_table_row = len(group) > 1 and last.left > group[-2].right + _CELL_GAP
+            if not line.text or (line.style ^ last.style) & BOLD or last.right < margin or is_table_row:
                 yield _box(group)
                 group = []
-        if text:
-            group.append((text, style, line["bbox"]))
+        if line.text:
+            group.append(line)
     if group:
         yield _box(group)
 
 
-def _is_row(group: list[tuple[str, int, Any]]) -> bool:
-    """Whether the last line stands far to the right of the one before, as the cells of a table row do."""
-    return bool(group[-1][2][0] > group[-2][2][2] + 30)
+def _line(line: dict[str, Any]) -> _Line:
+    styles = {_style(span) for span in line["spans"] if span["text"].strip()}
+    style = styles.pop() if len(styles) == 1 else min(styles, default=0) & ~(BOLD | ITALIC)
+    return _Line(tidy("".join(span["text"] for span in line["spans"])), style, *line["bbox"])
 
 
 def _style(span: dict[str, Any]) -> int:
-    emphasis = BOLD * bool(span["flags"] & pymupdf.TEXT_FONT_BOLD) | ITALIC * bool(
-        span["flags"] & pymupdf.TEXT_FONT_ITALIC
-    )
-    return emphasis | round(2 * float(span["size"])) << SIZE_SHIFT
+    bold = BOLD if span["flags"] & pymupdf.TEXT_FONT_BOLD else 0
+    italic = ITALIC if span["flags"] & pymupdf.TEXT_FONT_ITALIC else 0
+    return bold | italic | size_bits(span["size"])
 
 
-def _box(group: list[tuple[str, int, Any]]) -> _Box:
-    text = " ".join(text for text, _, _ in group)
-    is_emphasised = all(style & (BOLD | ITALIC) for _, style, _ in group)
-    lefts, tops, rights, bottoms = zip(*(bounds for _, _, bounds in group), strict=True)
-    draft = Draft("text", text, group[0][1], len(text) if is_emphasised else 0)
+def _box(group: list[_Line]) -> _Box:
+    texts, styles, lefts, tops, rights, bottoms = zip(*group, strict=True)
+    text = " ".join(texts)
+    draft = Draft("text", text, styles[0], len(text) if all(style & (BOLD | ITALIC) for style in styles) else 0)
     return _Box(min(tops), max(bottoms), min(lefts), max(rights), draft)
 
 

@@ -146,6 +146,17 @@ def test_convert_prints_markdown_items_and_chunks():
     assert "| Sales | 1,200 |" in chunk["text"]
 
 
+@pytest.mark.parametrize("item", ["Part II, Item 1.", "legal_proceedings", "Legal Proceedings"])
+def test_convert_takes_an_item_as_people_write_it(item):
+    assert convert("--item", item).stdout == convert("--item", "II-1").stdout != ""
+
+
+def test_convert_says_when_an_item_points_out_of_the_file():
+    data = page("<p>FORM 10-K</p><p><b>Item 11. Executive Compensation</b></p><p>See the proxy statement.</p>")
+    assert "only points" in convert("--item", "11", data=data).stderr
+    assert convert("--item", "II-1").stderr == ""
+
+
 def test_convert_prints_exact_facts(corpus):
     result = convert(
         "--to", "facts", "--format", "csv", data=(corpus / "documents/AAPL_10-Q_2023.htm.zst").read_bytes()

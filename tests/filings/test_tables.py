@@ -60,6 +60,24 @@ def test_a_second_header_starts_a_second_table():
     ]
 
 
+def test_a_plain_row_of_other_years_starts_a_second_table():
+    rows = [["Years ended", "2024", "2023"], ["Sales", "5", "6"], ["Years ended", "2022", "2021"], ["Sales", "7", "8"]]
+    assert [grid(part) for part in markdown(table(*rows)).split("\n\n")] == [rows[:2], rows[2:]]
+
+
+def test_a_date_that_reaches_back_over_the_labels_heads_its_figures():
+    text = markdown(table([("March 31, 2024", 3), ("June 30, 2023", 2)], ["Sales", "$", "1,200", "$", "950"]))
+    assert grid(text) == [["", "March 31, 2024", "June 30, 2023"], ["Sales", "$1,200", "$950"]]
+
+
+@pytest.mark.parametrize(
+    "header", [["2024", "Flour", "Feed", "Total"], ["Period", "Shares", "Price", "Left " * 20 + "over"]]
+)
+def test_plain_names_above_figures_are_a_header(header):
+    rows = [header, ["April", "1,200", "$5", "900"]]
+    assert grid(markdown(table(*rows))) == rows
+
+
 def test_row_spans_and_hidden_cells_shift_nothing():
     text = markdown(
         "<table><tr><th rowspan=2>Mill<th colspan=2>Tons<tr><th>2024<th>2023"

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HIDDEN, ITALIC, SIZE_SHIFT, UNDERLINE
+from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HIDDEN, ITALIC, UNDERLINE, size_bits
 
 _VALUE = r"\s*:\s*([^;]*)"
 _DECLARATION = re.compile(
@@ -77,10 +77,6 @@ def _look(declarations: tuple[tuple[str, str], ...]) -> Look:
         page_before=values.get("page-break-before", values.get("break-before", "")).startswith(_PAGE_BREAKS),
         page_after=values.get("page-break-after", values.get("break-after", "")).startswith(_PAGE_BREAKS),
     )
-
-
-def size_bits(points: float) -> int:
-    return round(2 * points) << SIZE_SHIFT
 
 
 def _is_gap(values: dict[str, str], one: str, other: str) -> bool:

@@ -6,8 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from html import unescape
 
-from edgar_assets.filings.drafts import BOLD, CENTRED, FLAGS, HEADING, HIDDEN, ITALIC, LIST_ITEM, SUPERSCRIPT, UNDERLINE
-from edgar_assets.filings.html.styles import Look, read_spacing, read_style, size_bits
+from edgar_assets.filings.drafts import (
+    BOLD,
+    CENTRED,
+    FLAGS,
+    HEADING,
+    HIDDEN,
+    ITALIC,
+    LIST_ITEM,
+    SUPERSCRIPT,
+    UNDERLINE,
+    size_bits,
+)
+from edgar_assets.filings.html.styles import Look, read_spacing, read_style
 from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
 from edgar_assets.filings.strings import RAISED, clean
 

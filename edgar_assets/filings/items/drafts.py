@@ -14,7 +14,7 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Draft:
+class SectionDraft:
     kind: str
     method: str
     extents: list[Extent]  # what it is home to
@@ -38,5 +38,5 @@ class Draft:
             self.targets += [Place(outline, piece) for extent in extents for piece in extent.without(own)]
 
 
-def homes(primary: Outline, drafts: list[Draft]) -> list[Place]:
+def homes(primary: Outline, drafts: list[SectionDraft]) -> list[Place]:
     return [Place(primary, extent) for draft in drafts for extent in draft.extents]

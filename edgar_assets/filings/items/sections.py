@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.items.catalog import Form, form_named
 from edgar_assets.filings.items.dividing.primary import divide, trim_signatures
-from edgar_assets.filings.items.drafts import Draft
+from edgar_assets.filings.items.drafts import SectionDraft
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointing.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.pointing.resolve import resolve_pointers
@@ -23,16 +23,9 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
     if not outlines:
         return []
     (document, primary), *others = outlines
-    drafts: list[Draft] = []
     form = form_named(header.form)
-    if form is not None and not _is_exhibit(document):
-        drafts = divide(primary, form, _filed(header, form), amended=(header.form or "").upper().endswith("A"))
-        exhibits = Exhibits((other.type, outline) for other, outline in others)
-        if form.name == "8-K":
-            link_releases(primary, drafts, exhibits)
-        else:
-            resolve_pointers(form, primary, drafts, exhibits)
-            drafts = trim_signatures(primary, drafts)
+    exhibits = Exhibits((other.type, outline) for other, outline in others)
+    drafts = _drafts(header, form, primary, exhibits) if form and not _is_exhibit(document) else []
 
     sources = {outline.number: outline.markdown for _, outline in outlines}
     sections: list[Section] = []
@@ -40,11 +33,22 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
         sections += _sections_of(draft, primary, len(sections), sources)
     for whole, outline in others if drafts else outlines:
         kind = "exhibit" if _is_exhibit(whole) else "full_document"
-        method = "document" if kind == "exhibit" or whole is not document else "unsegmented" if form else "no_item_list"
+        method = "document"
+        if whole is document and kind != "exhibit":
+            method = "unsegmented" if form else "no_item_list"
         spans = [Span(outline.number, *outline.whole)]
         title = whole.description or whole.type
         sections.append(Section(len(sections), kind, None, None, title, None, method, sources, spans))
     return sections
+
+
+def _drafts(header: Header, form: Form, primary: Outline, exhibits: Exhibits) -> list[SectionDraft]:
+    drafts = divide(primary, form, _filed(header, form), amended=(header.form or "").upper().endswith("A"))
+    if form.name == "8-K":
+        link_releases(primary, drafts, exhibits)
+        return drafts
+    resolve_pointers(form, primary, drafts, exhibits)
+    return trim_signatures(primary, drafts)
 
 
 def _filed(header: Header, form: Form) -> date | None:
@@ -58,7 +62,7 @@ def _is_exhibit(document: Document) -> bool:
     return document.type.upper().startswith("EX-")
 
 
-def _sections_of(draft: Draft, primary: Outline, index: int, sources: Mapping[int, str]) -> list[Section]:
+def _sections_of(draft: SectionDraft, primary: Outline, index: int, sources: Mapping[int, str]) -> list[Section]:
     """One section, or one for each Item of a combined heading; the first of those is home to the chunks."""
     spans = [Span(primary.number, *extent) for extent in draft.extents]
     targets = [Span(outline.number, *extent) for outline, extent in draft.targets]

@@ -39,6 +39,8 @@ def split_panels(rows: list[Row]) -> Iterator[Panel]:
     edge = min(row[0].left for row in rows)
     figures_at = _first_figures(rows[: 3 * _MOST_HEADER_ROWS], edge + 1)
     stub_end = _stub_end(rows[figures_at or 0 :], edge)
+    for row in rows[: figures_at or 0]:
+        _leave_stub(row, stub_end)
     count = _header_length(rows, stub_end, figures_at)
     first = 0
     while first < count and len(rows[first]) == 1 and rows[first][0].left < stub_end < rows[first][0].right:
@@ -54,6 +56,14 @@ def split_panels(rows: list[Row]) -> Iterator[Panel]:
             captions, header = [], _inherit(header, rows[at:end], stub_end)
             start = at = end
     yield Panel(captions, header, rows[start:], stub_end)
+
+
+def _leave_stub(row: Row, stub_end: int) -> None:
+    """The first of several dates may be set flush right in a cell that reaches back over the row labels."""
+    first = row[0]
+    reaches_back = len(row) > 1 and first.left < stub_end < first.right - 1
+    if reaches_back and all(_YEAR(cell.text[-4:]) and _PERIOD(cell.text) for cell in row):
+        first.left = stub_end
 
 
 def _first_figures(rows: list[Row], stub_end: int) -> int | None:
@@ -133,15 +143,12 @@ def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
         return True
     if all(len(cell.text) < 60 and _PERIOD(cell.text) for cell in values):
         return is_above_figures and (len(values) > 1 or len(values[0].text) == 4 or at > 0)
+    are_names = not any(cell.text[0].isdigit() and not _YEAR(cell.text) for cell in values)
+    if is_above_figures and len(values) > 2 and not any(_AMOUNT(cell.text) for cell in row):
+        return _stand_out(values) or (are_names and (len(label.text) == 4 or not label.text[0].isdigit()))
     if label.text[0].isdigit() or any(len(cell.text) > 80 for cell in values):
         return False
-    if _stand_out(row):
-        return True
-    return (
-        is_above_figures
-        and len(values) > 1
-        and not any(cell.text[0].isdigit() and not _YEAR(cell.text) for cell in values)
-    )
+    return _stand_out(row) or (is_above_figures and len(values) > 1 and are_names)
 
 
 def _repeated_header_end(rows: list[Row], start: int, stub_end: int) -> int:
@@ -159,6 +166,7 @@ def _repeated_header_end(rows: list[Row], start: int, stub_end: int) -> int:
         is_header = (
             len(values) == len(row)
             or _SCALE(row[0].text)
+            or (_are_years(values) and _PERIOD(row[0].text))
             or (row[0].lead and all(cell.lead for cell in values))
             or (len(values) > 1 and all(cell.lead and len(cell.text) == 4 for cell in values))
         )

@@ -25,7 +25,7 @@ _NO_VALUE = frozenset({"n/a", "na", "nm", "n/m", "n.m.", "nil"})
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Cell:
     left: int
     right: int

@@ -1,6 +1,6 @@
 """Inline XBRL facts, gathered while the HTML is walked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -34,6 +34,8 @@ class _Tagged:
     excluded: list[tuple[int, int]] | None = None
 
     def text(self) -> str:
+        if self.end == self.start + 1 and not self.excluded:
+            return squeeze(self.runs[self.start])
         start, kept = self.start, []
         for excluded_start, excluded_end in self.excluded or ():
             kept += self.runs[start:excluded_start]
@@ -81,18 +83,17 @@ class InlineFacts:
                     outer.excluded = outer.excluded or []
                     outer.excluded.append((tagged.start, tagged.end))
 
-    def facts(self, contexts: Mapping[str, Context], units: Mapping[str, str]) -> list[ShownFact]:
+    def facts(self, shared: Resources) -> list[ShownFact]:
+        """A context or unit that the document does not define is taken from those of its filing."""
+        contexts, units = self.resources.contexts, self.resources.units
         found = []
         for tagged in self._facts:
             name, context_id, unit_id, format_, scale, sign, decimals, nil, _, continued_at = tagged.attributes
-            context = contexts.get(context_id, _NO_CONTEXT)
+            context = contexts.get(context_id) or shared.contexts.get(context_id, _NO_CONTEXT)
             fact = Fact(name, context.start, context.end, None, None, context.dimensions)
-            if tagged.end == tagged.start + 1 and not tagged.excluded:
-                shown = squeeze(tagged.runs[tagged.start])
-            else:
-                shown = tagged.text()
+            shown = tagged.text()
             if tagged.kind == "nonfraction":
-                fact.unit, fact.decimals = units.get(unit_id), precision(decimals)
+                fact.unit, fact.decimals = units.get(unit_id, shared.units.get(unit_id)), precision(decimals)
             if context is _NO_CONTEXT:
                 fact.problem = f"the context {context_id!r} is missing or has an invalid date"
             elif nil in ("true", "1"):

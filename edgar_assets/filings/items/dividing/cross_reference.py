@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from edgar_assets.filings.items.dividing.entries import Entry, opening_title, rows_of
-from edgar_assets.filings.items.drafts import Draft, Place
+from edgar_assets.filings.items.drafts import Place, SectionDraft
 from edgar_assets.filings.items.extents import Extent, merged
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.titles import Title
@@ -28,18 +28,18 @@ def has_page_ranges(outline: Outline, entries: list[Entry]) -> bool:
     return sum(ranged) >= 2
 
 
-def map_index(outline: Outline, entries: list[Entry]) -> list[Draft]:
+def map_index(outline: Outline, entries: list[Entry]) -> list[SectionDraft]:
     """A draft for each entry; none if the index leads nowhere."""
     claims = list(_claims(outline, entries))
     if not 0 < len(claims) <= MOST_CLAIMS:
         return []
-    drafts = {entry.items: Draft("item", "cross_reference", [], entry.items) for entry in entries}
+    drafts = {entry.items: SectionDraft("item", "cross_reference", [], entry.items) for entry in entries}
     # The index is no part of any Item, although it may stand on one's last page.
     index = merged(
         Extent(outline.block_at(entry.extent.start).start, outline.block_at(entry.extent.end - 1).end + len("\n\n"))
         for entry in entries
     )
-    wanted: dict[Draft, list[Extent]] = {draft: [] for draft in drafts.values()}
+    wanted: dict[SectionDraft, list[Extent]] = {draft: [] for draft in drafts.values()}
     for claim in claims:
         wanted[drafts[claim.entry.items]] += Extent(claim.extent.start, _end_of(outline, claim, claims)).without(index)
     titles = {claim.title.start: claim.title for claim in claims if claim.title}
@@ -85,7 +85,7 @@ def _end_of(outline: Outline, claim: _Claim, claims: list[_Claim]) -> int:
     return min(stops, default=end)
 
 
-def _share_out(outline: Outline, wanted: dict[Draft, list[Extent]], titles: dict[int, Title]) -> None:
+def _share_out(outline: Outline, wanted: dict[SectionDraft, list[Extent]], titles: dict[int, Title]) -> None:
     """Text that two Items cover is home to the one with the longer stretch, and a target of the other."""
 
     def precedence(extent: Extent) -> tuple[bool, int]:

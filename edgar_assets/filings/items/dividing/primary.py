@@ -13,8 +13,8 @@ from edgar_assets.filings.items.dividing.entries import FEWEST_ENTRIES, Entry, t
 from edgar_assets.filings.items.dividing.headings import Heading, Marks, find_marks
 from edgar_assets.filings.items.dividing.sequence import choose_headings
 from edgar_assets.filings.items.dividing.unlabelled import Unlabelled
-from edgar_assets.filings.items.drafts import Draft, Place
-from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.drafts import Place, SectionDraft, homes
+from edgar_assets.filings.items.extents import Extent, merged
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.topics import told_under
 
@@ -34,7 +34,7 @@ _TOLD_TOGETHER = (
 _ATTESTATION = re.compile(r"(?i)pursuant\s+to|in\s+accordance\s+with|duly\s+(?:caused|authorized)|hereby\s+certifies")
 
 
-def divide(outline: Outline, form: Form, day: date | None, amended: bool) -> list[Draft]:
+def divide(outline: Outline, form: Form, day: date | None, amended: bool) -> list[SectionDraft]:
     """Drafts that cover the document; none if no Item can be found."""
     marks = find_marks(outline, form, day)
     entries, candidates = split_contents(outline, form, marks.headings)
@@ -74,10 +74,10 @@ def _stacked(headings: list[Heading]) -> list[Heading]:
     return joined
 
 
-def _between_headings(outline: Outline, headings: list[Heading], marks: Marks) -> list[Draft]:
+def _between_headings(outline: Outline, headings: list[Heading], marks: Marks) -> list[SectionDraft]:
     cuts = _cuts(outline, headings, marks)
-    drafts: list[Draft] = []
-    by_items: dict[tuple[Item, ...], Draft] = {}
+    drafts: list[SectionDraft] = []
+    by_items: dict[tuple[Item, ...], SectionDraft] = {}
     starts = sorted(cuts)
     for start, end in zip(starts, [*starts[1:], outline.whole.end], strict=True):
         cut, extent = cuts[start], Extent(start, end)
@@ -85,11 +85,11 @@ def _between_headings(outline: Outline, headings: list[Heading], marks: Marks) -
             if drafts and drafts[-1].kind == cut and drafts[-1].extents[0].end == start:
                 drafts[-1].extents[0] = Extent(drafts[-1].extents[0].start, end)
             else:
-                drafts.append(Draft(cut, "position" if cut == "cover" else "heading", [extent]))
+                drafts.append(SectionDraft(cut, "position" if cut == "cover" else "heading", [extent]))
         elif cut.items in by_items:
             by_items[cut.items].extents.append(extent)
         else:
-            by_items[cut.items] = Draft("item", cut.method, [extent], cut.items, min(cut.end, end))
+            by_items[cut.items] = SectionDraft("item", cut.method, [extent], cut.items, min(cut.end, end))
             drafts.append(by_items[cut.items])
     return drafts
 
@@ -130,7 +130,7 @@ def _signatures(outline: Outline, marks: Marks, after: int) -> list[int]:
     ]
 
 
-def _with_inner_items(outline: Outline, drafts: list[Draft], headings: list[Heading]) -> list[Draft]:
+def _with_inner_items(outline: Outline, drafts: list[SectionDraft], headings: list[Heading]) -> list[SectionDraft]:
     """An Item that is told inside another refers to that text, which keeps its home."""
     result = []
     for draft in drafts:
@@ -138,22 +138,22 @@ def _with_inner_items(outline: Outline, drafts: list[Draft], headings: list[Head
         for heading, extent in product(headings, draft.extents):
             if extent.holds(heading.start) and (title := outline.title_at(heading.start, extent)):
                 target = Place(outline, told_under(heading.items[0], outline, title, extent))
-                result.append(Draft("item", heading.method, [], heading.items, targets=[target]))
+                result.append(SectionDraft("item", heading.method, [], heading.items, targets=[target]))
     return result
 
 
-def _with_the_rest(outline: Outline, drafts: list[Draft], marks: Marks) -> list[Draft]:
+def _with_the_rest(outline: Outline, drafts: list[SectionDraft], marks: Marks) -> list[SectionDraft]:
     """Give a home to the pages that an index assigns to no Item."""
-    rest = outline.whole.without(extent for draft in drafts for extent in draft.extents)
-    front = [Draft("cover", "position", [rest.pop(0)])] if rest and rest[0].start == 0 else []
+    rest = outline.whole.without(place.extent for place in homes(outline, drafts))
+    front = [SectionDraft("cover", "position", [rest.pop(0)])] if rest and rest[0].start == 0 else []
     signatures = _signatures(outline, marks, 0)
-    signed = [Extent(at, gap.end) for gap in rest if (at := next((s for s in signatures if gap.holds(s)), 0))]
+    signed = merged(Extent(start, gap.end) for gap, start in product(rest, signatures) if gap.holds(start))
     other = [piece for gap in rest for piece in gap.without(signed)]
-    back = [Draft(kind, "position", extents) for kind, extents in (("signatures", signed), ("other", other)) if extents]
-    return front + drafts + back
+    back = [SectionDraft("signatures", "position", signed), SectionDraft("other", "position", other)]
+    return front + drafts + [draft for draft in back if draft.extents]
 
 
-def trim_signatures(outline: Outline, drafts: list[Draft]) -> list[Draft]:
+def trim_signatures(outline: Outline, drafts: list[SectionDraft]) -> list[SectionDraft]:
     """Set apart what is bound in after the signatures and no Item has claimed: an exhibit index, schedules."""
     trimmed = []
     for draft in drafts:
@@ -163,5 +163,5 @@ def trim_signatures(outline: Outline, drafts: list[Draft]) -> list[Draft]:
             end = next((title.start for title in outline.titles_in(own) if opens_back_pages(outline, title)), own.end)
             draft.extents = [Extent(own.start, end) if end > own.start else own]
             if rest := own.without(draft.extents) + rest:
-                trimmed.append(Draft("other", "position", rest))
+                trimmed.append(SectionDraft("other", "position", rest))
     return trimmed

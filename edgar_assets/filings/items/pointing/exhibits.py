@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from edgar_assets.filings.items.drafts import Draft, Place
+from edgar_assets.filings.items.drafts import Place, SectionDraft
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointing.sentences import read_pointer
 
@@ -23,7 +23,7 @@ class Exhibits:
         return [place for own, place in family if part and own == part] or [place for _, place in family]
 
 
-def link_releases(primary: Outline, drafts: list[Draft], exhibits: Exhibits) -> None:
+def link_releases(primary: Outline, drafts: list[SectionDraft], exhibits: Exhibits) -> None:
     """The substance of an earnings 8-K, and of one that only says "see the press release", is in an EX-99."""
     for draft in drafts:
         if not draft.items or draft.has_topic("exhibits"):

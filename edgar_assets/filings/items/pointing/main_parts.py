@@ -3,7 +3,7 @@
 import re
 
 from edgar_assets.filings.items.annual_report import find_mda, find_notes, find_statements, is_parent_only
-from edgar_assets.filings.items.drafts import Draft, Place, homes
+from edgar_assets.filings.items.drafts import Place, SectionDraft, homes
 from edgar_assets.filings.items.extents import Extent, merged
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointing.exhibits import Exhibits
@@ -20,7 +20,7 @@ _DECLINES = re.compile(r"(?i)not applicable|omitted|\bnone\b(?! of)|n/a")
 class MainParts:
     """`mda` and `statements` say where that text is, once its Item has been settled."""
 
-    def __init__(self, primary: Outline, drafts: list[Draft], exhibits: Exhibits) -> None:
+    def __init__(self, primary: Outline, drafts: list[SectionDraft], exhibits: Exhibits) -> None:
         self.primary = primary
         self.drafts = drafts
         self.exhibits = exhibits
@@ -31,7 +31,7 @@ class MainParts:
         self._back_pages = self._long(back)
         self._item_pages = self._long([draft for draft in reversed(drafts) if draft.items and draft not in back])
 
-    def _long(self, drafts: list[Draft]) -> list[Place]:
+    def _long(self, drafts: list[SectionDraft]) -> list[Place]:
         return [place for place in homes(self.primary, drafts) if place.extent.size > SHORTEST_PART]
 
     def regions(self, references: list[Reference]) -> list[Place]:
@@ -58,23 +58,23 @@ class MainParts:
             regions = [place for place in regions if place.outline is not self.primary]
         return next((pages for place in regions if (pages := self.pages(references, place))), [])
 
-    def settle_statements(self, draft: Draft, references: list[Reference]) -> None:
+    def settle_statements(self, draft: SectionDraft, references: list[Reference]) -> None:
         """An Item 8 that does not hold the statements points to them, in whatever words and at whatever length."""
         is_settled = any(place.extent.size > SHORTEST_PART for place in self.statements)
         may_point = self._may_point(draft, references, LONGEST_WITHOUT_STATEMENTS) and not is_settled
         places = self._find_statements(draft, references) if may_point else []
         self.statements += self._give(draft, places)
 
-    def settle_mda(self, draft: Draft, references: list[Reference]) -> None:
+    def settle_mda(self, draft: SectionDraft, references: list[Reference]) -> None:
         may_point = references or self._may_point(draft, references, SHORTEST_PART // 10)
         self.mda += self._give(draft, self._find_mda(draft, references) if may_point else [])
 
-    def _may_point(self, draft: Draft, references: list[Reference], longest: int) -> bool:
+    def _may_point(self, draft: SectionDraft, references: list[Reference], longest: int) -> bool:
         own = draft.text_extent
         declines = not references and _DECLINES.search(self.primary.markdown, own.start, min(own.end, own.start + 80))
         return 0 < own.size <= longest and not declines
 
-    def _find_statements(self, draft: Draft, references: list[Reference]) -> list[Place]:
+    def _find_statements(self, draft: SectionDraft, references: list[Reference]) -> list[Place]:
         if find_notes(self.primary, draft.text_extent) is not None:
             draft.is_pointer = False  # "the statements follow", and they do
             return []
@@ -92,7 +92,7 @@ class MainParts:
                 return self._by_pages(references, scope, found.extent, found.notes) or by_titles
         return self.pages_alone(references) if draft.is_pointer else []
 
-    def _find_mda(self, draft: Draft, references: list[Reference]) -> list[Place]:
+    def _find_mda(self, draft: SectionDraft, references: list[Reference]) -> list[Place]:
         scopes = self.regions(references) + (self._item_pages if draft.is_pointer else [])
         is_bound_in = any(place.outline is self.primary for place in self.statements)
         if not is_bound_in and any(reference.in_annual_report for reference in references):
@@ -118,7 +118,7 @@ class MainParts:
             return []
         return [Place(scope.outline, _trimmed(extent, part)) for extent in pages]
 
-    def _give(self, draft: Draft, places: list[Place]) -> list[Place]:
+    def _give(self, draft: SectionDraft, places: list[Place]) -> list[Place]:
         """Make these places the draft's text, and say where that text now is."""
         if not places:
             return [] if draft.is_pointer else homes(self.primary, [draft]) + draft.targets
@@ -126,7 +126,7 @@ class MainParts:
         draft.point_to(self.primary, [place for place in places if not self._adopt(draft, place)])
         return places
 
-    def _adopt(self, draft: Draft, place: Place) -> bool:
+    def _adopt(self, draft: SectionDraft, place: Place) -> bool:
         """Make Item 7 or 8 the home of financial pages that are only bound in after some other section."""
         start, end = place.extent
         for holder in self.drafts if place.outline is self.primary else ():

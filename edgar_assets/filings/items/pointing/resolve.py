@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from edgar_assets.filings.items.catalog import Form
-from edgar_assets.filings.items.drafts import Draft, Place, homes
+from edgar_assets.filings.items.drafts import Place, SectionDraft, homes
 from edgar_assets.filings.items.extents import Extent, merged
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointing.exhibits import Exhibits
@@ -20,7 +20,7 @@ OPENING, LONG_PART, WIDEST_SHARE = 1000, 25_000, 0.6
 _IN_PROXY_STATEMENT = ("executive_compensation", "security_ownership", "related_transactions", "accountant_fees")
 
 
-def resolve_pointers(form: Form, primary: Outline, drafts: list[Draft], exhibits: Exhibits) -> None:
+def resolve_pointers(form: Form, primary: Outline, drafts: list[SectionDraft], exhibits: Exhibits) -> None:
     """Mark the pointers among the drafts and give them their targets."""
     parts = MainParts(primary, drafts, exhibits)
     items = [draft for draft in drafts if draft.items and not draft.has_topic("exhibits", "summary")]
@@ -46,7 +46,7 @@ def resolve_pointers(form: Form, primary: Outline, drafts: list[Draft], exhibits
 class _Trail:
     """The search for the text that one sentence of a pointer means."""
 
-    def __init__(self, form: Form, parts: MainParts, draft: Draft, reference: Reference) -> None:
+    def __init__(self, form: Form, parts: MainParts, draft: SectionDraft, reference: Reference) -> None:
         self.parts = parts
         self.reference = reference
         self.item = draft.items[0]
