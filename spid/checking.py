@@ -14,11 +14,12 @@ from spid.records import Claim, Mention, Money, Rejection, Window
 from spid.taxonomy import STATUSES, Taxonomy
 from spid.text import plain
 
-CHECKS_VERSION = 2  # raise it when checks, or the reading of amounts, dates and places, change
+CHECKS_VERSION = 3  # raise it when checks, or the reading of amounts, dates and places, change
 
 _NOT_FOUND = "not in the source"
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%]")
 _MIN_QUOTE_WORDS = 4
+_YEARS_OF_NEWS = 4
 _COPIED_FIELDS = ("name", "subject", "location", "capacity", "start", "completion")
 _AMOUNT_FIELDS = ("total_cost", "spent_to_date")
 _LIST_FIELDS = ("partners", "technologies")
@@ -33,7 +34,7 @@ def _wording(text: str) -> str:
 def locate(quote: str, source: str) -> tuple[int, int] | None:
     """Where `source` has the words and figures of `quote`, in order and unbroken."""
     wanted = _wording(quote)
-    if wanted.count(" ") <= _MIN_QUOTE_WORDS:
+    if wanted.count(" ") <= _MIN_QUOTE_WORDS and wanted != _wording(source):
         return None
     start = source.find(quote)
     if start >= 0 and quote.endswith(".") and not source[start + len(quote) :][:1].isdigit():
@@ -68,6 +69,10 @@ class Checker:
                 rejections.append(Rejection(claim.quote, "quote", claim.quote, _NOT_FOUND))
             elif claim.project_type not in self.taxonomy.types:
                 rejections.append(Rejection(claim.quote, "project_type", claim.project_type, "not in the taxonomy"))
+            elif self._is_history(claim):
+                rejections.append(
+                    Rejection(claim.quote, "completion", claim.completion, "finished long before the filing")
+                )
             elif (kept := _borne_out(claim, window, rejections)).is_identified:
                 key = span, kept.project_type, kept.name, kept.location, kept.subject
                 mentions.setdefault(key, self._mention(window, kept, *span))
@@ -76,6 +81,13 @@ class Checker:
                     Rejection(claim.quote, "quote", claim.quote, "no name, place, counterparty or amount")
                 )
         return list(mentions.values()), rejections
+
+    def _is_history(self, claim: Claim) -> bool:
+        """ "Our first store opened in 1958" describes the business. An old deal or closure is still a dated event."""
+        if claim.status != "completed" or claim.project_type != "new_facility" or not self.filed:
+            return False
+        completion = read_period(claim.completion or "", self.filed)
+        return completion is not None and self.filed.year - completion.last.year > _YEARS_OF_NEWS
 
     def _mention(self, window: Window, claim: Claim, start: int, end: int) -> Mention:
         completion = read_period(claim.completion or "", self.filed, self.fiscal_year_end)

@@ -2,6 +2,7 @@
 
 import re
 
+from spid.phrases import Wordings
 from spid.signs import ACTS
 from spid.text import verb_forms, word_set
 
@@ -23,106 +24,119 @@ AHEAD = word_set("will expect expects expected plan plans intend intends schedul
 # Enough beside a name.
 WITH_A_NAME = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
-    divestiture divestitures divestment spin spinoff spun separation takeover venture project construction expansion
-    closure shutdown renovation redevelopment deployment deploying buildout rollout sanctioned launch launched launching
-    unveiled developing phase trial trials nda bla snda sbla investigational candidate remediation remediate remedial
-    cleanup dredging dredged uprate superfund reclamation
+    divestiture divestitures divestment spin spinoff spun separation takeover venture stake project construction
+    expansion closure shutdown renovation redevelopment deployment deploying buildout rollout sanctioned launch launched
+    launching unveiled developing phase trial trials nda bla snda sbla investigational candidate remediation remediate
+    remedial cleanup dredging dredged uprate superfund reclamation
 """)
 # Enough in a statement of fact that has a name, an amount or a size.
-MILESTONES = verb_forms("""
-    construct redevelop renovate remodel retrofit repower retool rebuild modernize restart relocate decommission
-    mothball idle shutter demolish excavate energize drill dose enroll dispose migrate discontinue streamline reorganize
-    postpone abandon remediate reclaim sanction
-""") | word_set("""
-    built groundbreaking greenfield commissioning feasibility permitting startup tender pivotal topline preclinical
-    investigational upgrade modernization relocation closures closing layoffs mw megawatt megawatts epc
-    restructuring reorganization realignment
-""")
-# Likewise. Each is sought only in a sentence that has its key.
-MILESTONE_PHRASES = {
-    "service": r"\b(?:placed|put|enter\w*|be|ready for) (?:\S+ ){0,6}service\b|in-service",
-    "subsidiary": r"bec[ao]me (?:an? |our )(?:\S+ ){0,3}subsidiary",
-    "begin": "(?:to|will) begin",
-    "spend": "(?:to|will) spend",
-    "develop": r"(?:with|and) [A-Z]\w+ to develop",
-    "commercial": "commercial (?:operation|production)",
-    "first": "[Ff]irst (?:oil|gas|ore|gold|power|production|deliver|patient|flight|phase)",
-    "decision": "investment decision",
-    "live": "(?:go|went|going)[ -]live",
-    "online": "(?:c[ao]me|brought|be) online",
-    "ground": r"br\w+ ground",
-    "completion": "(?:substantial|mechanical|[Uu]pon|for) completion|completion (?:of|is|date|in|by)",
-    "development": r"(?:under|in|clinical) development|[Dd]evelopment (?:of|at|is|program)",
-    "under": "under way",
-    "underway": "underway",
-    "schedule": "(?:on|behind|ahead of) schedule",
-    "scheduled": "scheduled (?:to|for) (?:open|be complete|complet|start|begin|commence|close)",
-    "expected": r"expected to (?:open|close|begin|start|commence|cost|be (?:\w+ )?(?:complete|finished|operational))",
-    "treatment": r"(?:advanc|develop|evaluat|stud)\w+ .{0,60}treatment of",
-    "maintenance": "care and maintenance",
-    "voluntary": r"voluntary (?:\w+ ){1,2}(?:program|plan)",
-    "purchase": "purchase (?:of|by) (?:the )?[A-Z]",
-    "sale": "sale of (?:the )?[A-Z]",
-    "bought": "bought",
-    "transaction": "transaction (?:that |which |was |is )?(?:clos|complet|expect|valu)",
-    "retire": "retire [A-Z]",
-    "retirement": r"retirement of (?:our |its |the )?[A-Z]",
-    "implementation": r"implementation of (?:our |the |an? )?(?:new|[A-Z])",
-    "conversion": r"conversion (?:to|of) (?:the |our |its |a )?(?:new|[A-Z])",
-    "cost": r"(?:at an? (?:\w+ )?|total (?:\w+ )?|estimated )cost (?:of|is|to)\b",
-    "fda": "FDA (?:has )?(?:accepted|granted|cleared)|(?:submitted|filed) .{0,60}FDA",
-    "review": "under (?:regulatory|priority) review",
-    "launched": r"launched (?:a|our) new (?:\S+ ){0,3}(?:system|platform)",
-    "testing": "(?:[Ff]light|beta) testing",
-    "capacity": r"(?:add|increas|expand|doubl)\w* (?:\S+ ){0,4}capacity|capacity (?:addition|expansion)",
-}
+MILESTONES = Wordings(
+    verb_forms("""
+        construct redevelop renovate remodel retrofit repower retool rebuild modernize restart relocate decommission
+        mothball idle shutter demolish excavate energize drill dose enroll dispose migrate discontinue streamline
+        reorganize postpone abandon remediate reclaim sanction
+    """)
+    | word_set("""
+        built groundbreaking greenfield commissioning feasibility permitting startup tender pivotal topline preclinical
+        investigational upgrade modernization relocation closures closing layoffs mw megawatt megawatts epc underway
+        restructuring reorganization realignment bought
+    """),
+    {
+        "service": r"(?:placed|put|enter\w*|be|ready for) (?:\S+ ){0,6}service|in-service",
+        "subsidiary": r"bec[ao]me (?:an? |our )(?:\S+ ){0,3}subsidiary",
+        "begin spend": "(?:to|will) (?:begin|spend)",
+        "commercial": "commercial (?:operations?|production)",
+        "first": r"first (?:oil|gas|ore|gold|power|production|deliver\w+|patient|flight|phase)",
+        "decision": "investment decision",
+        "live online": "(?:go|went|going)[ -]live|(?:c[ao]me|brought|be) online",
+        "ground": r"br\w+ ground",
+        "completion": "(?:substantial|mechanical|upon|for) completion|completion (?:of|is|date|in|by)",
+        "development": r"(?:under|in|clinical) development|development (?:of|at|is|program)",
+        "way schedule": "under way|(?:on|behind|ahead of) schedule",
+        "scheduled expected": (
+            r"(?:scheduled|expected) (?:to|for) (?:open|close|begin|start|commence|cost|complet\w+"
+            r"|be (?:\w+ )?(?:completed?|finished|operational))"
+        ),
+        "treatment": r"(?:advanc|develop|evaluat|stud)\w+ .{0,60}treatment of",
+        "maintenance": "care and maintenance",
+        "voluntary": r"voluntary (?:\w+ ){1,2}(?:program|plan)",
+        "purchase purchased sale sold": r"(?:purchase (?:of|by)|purchased|sale of|sold) (?:the )?(?-i:[A-Z])\w*",
+        "transaction": r"transaction (?:that |which |was |is )?(?:clos|complet|expect|valu)\w+",
+        "retire retirement": r"(?:retire|retirement of) (?:our |its |the )?(?-i:[A-Z])\w*",
+        "implementation conversion": (
+            r"(?:implementation of|conversion (?:to|of)) (?:our |its |the |an? )?(?:new|(?-i:[A-Z])\w*)"
+        ),
+        "cost": r"(?:at an? (?:\w+ )?|total (?:\w+ )?|estimated )cost (?:of|is|to)",
+        "fda": "FDA (?:has )?(?:accepted|granted|cleared)|(?:submitted|filed) .{0,60}FDA",
+        "testing pilot": "(?:flight|beta) testing|pilot production",
+        "capacity": r"(?:add|increas|expand|doubl)\w* (?:\S+ ){0,4}capacity|capacity (?:addition|expansion)s?",
+    },
+)
 WITH_AN_AMOUNT = word_set("project construction acquire acquired divest invest investing")
 # One of each pair.
 TRADES = word_set("sale sell sells sold selling purchase purchased buy bought separate disposition disposal combine")
+TRADES |= word_set("exit exited exiting")
 TRADED = word_set("""
-    agreement interest operations business businesses stake subsidiary division definitive completed brand brands inc
-    llc ltd
+    agreement interest interests operations business businesses stake subsidiary division definitive completed brand
+    brands inc llc ltd
 """)
 PROGRAMS = word_set("""
     restructuring restructure realignment reorganization transformation productivity optimization rationalization
-    simplification turnaround revitalization workforce headcount layoffs eliminate eliminated savings severance
+    simplification turnaround streamline revitalization workforce headcount layoffs eliminate eliminated savings
+    severance
 """)
 ADOPTED = word_set("""
     plan plans program initiative actions announced approved initiated committed launched positions jobs reduce reduced
 """)
 
 # A paragraph with none of these is passed over unread.
-ANY = (
-    WORKS
-    | ACTS
-    | WITH_A_NAME
-    | TRADES
-    | PROGRAMS
-    | AHEAD
-    | MILESTONES
-    | set(MILESTONE_PHRASES)
-    | word_set("plan program initiative transaction announced investment integration")
-)
+ANY = WORKS | ACTS | WITH_A_NAME | TRADES | PROGRAMS | AHEAD | MILESTONES.keys | word_set("plan announced integration")
 
-WORK_ON_A_NAME = re.compile(
-    r"(?:[Dd]evelopment of|develop|introduc\w+(?: of)?|transaction with|(?:our|its) purchase of|[Tt]he integration of"
-    r"|[Ii]nvestment in|applications? for) "
-    r"(?:the |our |its )?(?:new )?[A-Z0-9]|[a-z”] (?:[A-Z][\w-]+ )+(?:[Pp]lan|[Pp]rogram|Initiative|development)\b"
-    r"|(?:[Ww]e|Company) (?:announced|completed|began)\b"
+# Enough beside a name, unless the matter is routine.
+WORK_ON_A_NAME = Wordings(
+    (),
+    {
+        "develop introduce introduced introduction": (
+            r"(?:develop|introduc\w+(?: of)?) (?:the |our |its )?(?:new )?(?-i:[A-Z\d])\w*"
+        ),
+        "transaction integration investment application applications": (
+            r"(?:transaction with|the integration of|investment in|applications? for) (?:the |our )?(?-i:[A-Z\d])\w*"
+        ),
+        "plan program initiative development": (
+            r"(?-i:[a-z]+”? (?:[A-Z][\w-]+ )+)(?:plan|program|initiative|development)"
+        ),
+        "announced completed began": "(?:we|Company) (?:announced|completed|began)",
+    },
 )
 ROUTINE = re.compile(
     r"(?i)incentive|pension|retirement|repurchase|compensation|stock|benefit|dividend|impairment test|appoint|notes"
 )
-UNDERTAKING = re.compile(
-    r"\b(?:[Cc]onstruction (?:of|on|is|was|began|contract)|under construction|constructing|[Bb]uild(?:ing)?[ -]?out"
-    r"|to (?:construct|build) (?:an?|the|our)|building (?:a new|our \w+ (?:network|footprint))|(?:are|is) developing"
-    r"|(?:[Tt]he|[Tt]his|[Oo]ur|its) (?:\w+ )?(?:[Pp]roject|Merger|Separation|Acquisition|restructuring|closure)\b"
-    r"|(?:acquired|sold|divested|closed|opened|formed) (?:an?|our|its|two|three) |joint venture (?:with|to|in)"
-    r"|will close|a project to|\bthe spin-off|[Ii]mplementing (?:a|our) new"
-    r"|(?:sale|spin-off|divestiture|separation) of (?:our|its) |reduction in force|multi-year (?:\w+ )?(?:impl|plan"
-    r"|prog)"
-    r"|(?:agreements?|agreed|plans?) to (?:acquire|sell|purchase|close|open|exit)"
-    r"|(?:completed|announced) the (?:\w+ )?(?:acquisition|sale|clos|purchase|construction))"
+# Enough in any statement of fact.
+UNDERTAKINGS = Wordings(
+    ["constructing", "buildout"],
+    {
+        "construction": "construction (?:of|on|is|was|began|contract)|under construction",
+        "construct build building": (
+            r"to (?:construct|build) (?:an?|the|our)|build(?:ing)?[ -]out|building (?:a new|our \w+ (?:network"
+            r"|footprint))"
+        ),
+        "developing implementing": "(?:are|is) developing|implementing (?:a|our) new",
+        "project restructuring closure merger separation acquisition": (
+            r"(?:the|this|our|its) (?:\w+ )?(?:project|restructuring|closure|(?-i:Merger|Separation|Acquisition))"
+            r"|a project to|(?:completed|announced) the (?:\w+ )?(?:acquisition|closure)"
+        ),
+        "acquired sold divested closed opened formed": (
+            r"(?:acquired|sold|divested|closed|opened|formed) (?:an?|our|its|two|three)"
+        ),
+        "venture": "joint venture (?:with|to|in)",
+        "close": "will close",
+        "sale spin divestiture": (
+            r"the spin-off|(?:sale|spin-off|divestiture) of (?:our|its)|(?:completed|announced) the sale"
+        ),
+        "force": "reduction in force",
+        "multi": r"multi-year (?:\w+ )?(?:impl|plan|program|project|initiative|effort|transform)\w*",
+        "exit": r"(?:decision|decided|plans?|steps) to exit",
+    },
 )
 NEW_SYSTEM = re.compile(
     r"\b(?:replac(?:e|ing)|installing|implement(?:ing|ation of|ed)?|roll(?:ing )?-?out(?: of)?"
@@ -138,4 +152,7 @@ GOES_ON = re.compile(
     r"|\b(?:construction|completion|completed|to date|commercial operation|in.service|total cost"
     r"|expect(?:s|ed)? (?:it |production )?to)\b"
 )
-FINANCE = re.compile(r"(?i)(?:credit|loan|revolving) facilit|property, plant|results of operations")
+NOT_ASSETS = (
+    "credit facilit", "Credit Facilit", "loan facilit", "Loan Facilit", "revolving facilit", "roperty, plant",
+    "esults of operations", "Results of Operations",
+)  # fmt: skip

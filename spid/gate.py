@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from spid import cues
-from spid.names import DRUG, distinctive_words, has_name
+from spid.names import distinctive_words, has_drug, has_name
 from spid.quantities import prose_scale
 from spid.records import Passage, Window
-from spid.signs import ACTS, EXCLUDED, read_signs
+from spid.signs import ACTS, is_outside, read_signs
 from spid.taxonomy import Taxonomy
 from spid.text import paragraphs, plain, sentences, words_of
 
-GATE_VERSION = 3  # raise it when the windows change, and every filing is gated again
+GATE_VERSION = 4  # raise it when the windows change, and every filing is gated again
 MIN_SECTION_WORDS = 30
 MAX_WINDOW_CHARACTERS = 2400
 
@@ -21,8 +21,8 @@ _QUARTERLY_ITEMS = {("I", "2"), ("I", "3"), ("II", "1A")}
 
 # A sentence with these assets needs a name, place or amount as well; any other asset is telling enough by itself.
 _COMMON_TYPES = ("new_facility", "network_infrastructure")
-# A sum, a size, a count or a drug.
-_PARTICULAR = re.compile(rf"{DRUG}|\$|\b(?!(?:19|20)\d\d\b)\d[\d,.]+[ -](?!percent)[A-Za-z]")
+# A sum, a size or a count.
+_PARTICULAR = re.compile(r"\$|\b(?!(?:19|20)\d\d\b)\d[\d,.]+[ -](?!percent)[A-Za-z]")
 _ENOUGH_SIGNS = 3  # at 2, over a fifth of the tokens would be sent
 _OVERRULING_SIGNS = 5  # enough even beside a word of financing, results or the like
 _SHORT_PARAGRAPH = 400  # characters; one that short is kept whole
@@ -88,39 +88,42 @@ class Gate:
     def _passes(self, sentence: str, filer: str, is_under_name: bool) -> bool:
         """A sentence passes when it has a word for an undertaking and something that says which one."""
         words = set(words_of(sentence.replace("esearch and development", "")))
-        if len(words) < 4 or cues.ANY.isdisjoint(words):
+        if len(words) < 3 or cues.ANY.isdisjoint(words):
             return False
-        return self._is_worded(sentence, words, filer, is_under_name) or self._has_signs(sentence, words, filer)
+        is_named = has_name(sentence, filer) or has_drug(words)
+        return self._is_worded(sentence, words, is_named, is_under_name) or self._has_signs(sentence, words, is_named)
 
-    def _has_signs(self, sentence: str, words: set[str], filer: str) -> bool:
+    def _has_signs(self, sentence: str, words: set[str], is_named: bool) -> bool:
         if words.isdisjoint(ACTS):
             return False
-        signs = read_signs(sentence, filer, self._assets.last_words)
+        signs = read_signs(sentence, words, is_named, self._assets.last_words)
         is_particular = signs.is_named or signs.is_priced or signs.is_sized or signs.is_ours
         needed = _ENOUGH_SIGNS - (signs.is_named and (signs.is_ours or signs.is_scheduled or signs.is_plain))
         if not is_particular or signs.weight < needed:
             return False
-        return signs.weight >= _OVERRULING_SIGNS or not EXCLUDED.search(sentence)
+        return signs.weight >= _OVERRULING_SIGNS or not is_outside(sentence, words)
 
-    def _is_worded(self, sentence: str, words: set[str], filer: str, is_under_name: bool) -> bool:
-        is_firm, is_named = words.isdisjoint(("may", "could")), has_name(sentence, filer)
+    def _is_worded(self, sentence: str, words: set[str], is_named: bool, is_under_name: bool) -> bool:
+        is_firm = words.isdisjoint(("may", "could"))
         if (
             (words & cues.PROGRAMS and words & cues.ADOPTED)
             or (is_named and (words & cues.WITH_A_NAME or (words & cues.TRADES and words & cues.TRADED)))
             or ("$" in sentence and words & cues.WITH_AN_AMOUNT)
-            or (is_named and cues.WORK_ON_A_NAME.search(sentence) and not cues.ROUTINE.search(sentence))
-            or (is_firm and cues.UNDERTAKING.search(sentence))
+            or (is_named and cues.WORK_ON_A_NAME.occur(sentence, words) and not cues.ROUTINE.search(sentence))
+            or (is_firm and cues.UNDERTAKINGS.occur(sentence, words))
             or (words & {"new", "legacy"} and cues.NEW_SYSTEM.search(sentence))
         ):
             return True
-        if is_firm and _has_milestone(sentence, words) and (is_named or _PARTICULAR.search(sentence)):
+        if is_firm and cues.MILESTONES.occur(sentence, words) and (is_named or _PARTICULAR.search(sentence)):
             return True
         is_work, is_ahead = not words.isdisjoint(cues.WORKS), is_firm and is_named and not words.isdisjoint(cues.AHEAD)
         if is_work and is_ahead and not cues.ROUTINE.search(sentence):
             return True
         if not (is_work or is_ahead) or words.isdisjoint(self._assets.last_words):
             return False
-        text = cues.FINANCE.sub("", " ".join(sentence.split()))
+        text = " ".join(sentence.split())
+        for phrase in cues.NOT_ASSETS:
+            text = text.replace(phrase, "")
         is_ending = not words.isdisjoint(("ceased", "cease", "exit", "close", "closed", "closure"))
         types = {
             label
@@ -130,11 +133,6 @@ class Gate:
         if types.difference(_COMMON_TYPES):
             return is_named or is_firm or "technology_system" in types
         return bool(types) and (is_named or (is_firm and (is_under_name or _PARTICULAR.search(sentence) is not None)))
-
-
-def _has_milestone(sentence: str, words: set[str]) -> bool:
-    phrases = (cues.MILESTONE_PHRASES[key] for key in words & cues.MILESTONE_PHRASES.keys())
-    return not words.isdisjoint(cues.MILESTONES) or any(re.search(phrase, sentence) for phrase in phrases)
 
 
 def _is_figures(paragraph: str) -> bool:

@@ -35,7 +35,13 @@ _KINDS = {
     for word in words.split()
 }
 # A merger may be an acquisition or a sale, and a separation may end in a sale.
-_DIRECTIONS = {"acquisition": ["in"], "sale": ["out"], "separation": ["out"], "joint venture": ["venture"]}
+_DIRECTIONS = {
+    "acquisition": ["in"],
+    "sale": ["out"],
+    "separation": ["out"],
+    "investment": ["in"],
+    "joint venture": ["venture"],
+}
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _COMPASS = word_set("north south east west")
 _VAGUE = word_set("""
@@ -95,6 +101,8 @@ class Likeness:
             " ".join(name) == town for name in names
         ):  # and "the Vega plant" may have nothing to do with the town of Vega
             town = None
+        if report.capacity and not (names or town):  # its size is all that tells one building from the next
+            marks |= {f"{report.capacity:g}"}
         partners = frozenset(company_key(partner).partition(" ")[0] for partner in report.partners)
         place = town, report.region, report.country
         return Profile(family, report.project_type, names, marks, kinds, purpose, *place, partners, report.amount)

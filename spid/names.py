@@ -1,6 +1,7 @@
 """Tells the words that identify something ("Denbury", "Vogtle") from those that any filing capitalizes."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from spid.dates import MONTHS
@@ -14,8 +15,8 @@ FUNCTION_WORDS = word_set("""
     a an the this that these those we our us it its they their he she his her i in on at as by for from of to with and
     or but if when while after before during since until upon under through within without following see such each any
     all both some no not also however additionally further furthermore finally accordingly although because subsequent
-    subsequently prior effective pursuant subject based including excluding given there s other certain most many
-    several one two three four five six first second third fourth recent recently currently previously separately
+    subsequently prior effective pursuant subject based including excluding given there s other another certain most
+    many several one two three four five six first second third fourth recent recently currently previously separately
     approximately late early later earlier today will is are was were has have had be been about over due
 """)
 _BOILERPLATE = word_set("""
@@ -45,9 +46,10 @@ COMMON_WORDS = LEGAL_FORMS | FUNCTION_WORDS | _BOILERPLATE | {month.lower() for 
 
 _DEALS = {
     **dict.fromkeys(("acqu", "purc", "buy", "boug", "tend"), "acquisition"),
-    **dict.fromkeys(("sale", "sell", "sold", "dive", "disp"), "sale"),
+    **dict.fromkeys(("sale", "sell", "sold", "dive", "disp", "tran"), "sale"),
+    **dict.fromkeys(("inve", "cont", "paid"), "investment"),
     **dict.fromkeys(("spin", "spun", "sepa", "spli"), "separation"),
-    "merg": "merger",
+    **dict.fromkeys(("merg", "comb"), "merger"),
     "join": "joint venture",
 }
 
@@ -61,12 +63,15 @@ NAME = (
     rf"| \d{{1,3}}\b(?![,.]?\d|%)){{0,6}}{_SUFFIX}{{0,2}}"
 )
 # Generic names of drugs are in lower case, but end in a few fixed stems.
-DRUG = (
-    r"\b(?!cancel|parcel|concept|intercept|thermostat|peptide|nucleotide)"
-    r"[a-z]{3,}(?:mab|nib|cel|tide|vir|stat|parib|ciclib|lisib|gene|rsen|siran|xian|cept|mod)\b"
-)
+_DRUG_STEMS = (
+    "mab", "nib", "cel", "tide", "vir", "stat", "parib", "ciclib", "lisib", "gene", "rsen", "siran", "xian", "cept",
+    "mod", "igine", "flozin", "rasib", "gepant",
+)  # fmt: skip
+DRUG = rf"\b(?!cancel|parcel|concept|intercept|thermostat|peptide|nucleotide)[a-z]{{3,}}(?:{'|'.join(_DRUG_STEMS)})\b"
+_DRUG = re.compile(DRUG)
 _NAME = re.compile(rf"(?<![\w-]){NAME}")
-_CAPITALIZED = re.compile(r"(?<=[ (“\"-])(?:[A-Z]|[a-z]{1,2}[A-Z]|\d+(?=[A-Z]))[A-Za-z0-9]+")
+_MARKS = '-•*“"( '
+_CAPITALIZED = re.compile(r"[A-Z][A-Za-z0-9]+")
 
 
 @lru_cache(maxsize=64)
@@ -82,7 +87,13 @@ def distinctive_words(name: str, filer: str = "") -> list[str]:
 
 def has_name(sentence: str, filer: str = "") -> bool:
     """Whether anything but the filer is named. The first word does not count: every sentence capitalizes it."""
-    return not _common_words(filer).issuperset(map(str.lower, _CAPITALIZED.findall(sentence)))
+    return not _common_words(filer).issuperset(
+        map(str.lower, _CAPITALIZED.findall(sentence.lstrip(_MARKS).partition(" ")[2]))
+    )
+
+
+def has_drug(words: Iterable[str]) -> bool:
+    return any(word.endswith(_DRUG_STEMS) and _DRUG.match(word) for word in words)
 
 
 def find_names(text: str, filer: str = "") -> list[re.Match[str]]:
@@ -104,7 +115,8 @@ def short_name(name: str, text: str) -> str | None:
 
 def deal_kind(subject: str) -> str | None:
     """What "acquired", "sale of" and the like make a transaction: an acquisition, a sale, and so on."""
-    return next((_DEALS[word[:4]] for word in words_of(subject) if word[:4] in _DEALS), None)
+    words = (word for word in words_of(subject) if word != "transaction")
+    return next((_DEALS[word[:4]] for word in words if word[:4] in _DEALS), None)
 
 
 def company_key(name: str) -> str:

@@ -1,7 +1,8 @@
-"""Finds listed phrases in text, singular or plural. An acronym must keep its capitals; other words may have any."""
+"""Finds listed words and phrases in text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache
 from typing import NamedTuple
 
 from spid.text import words_of
@@ -20,6 +21,8 @@ def _plural(phrase: str) -> str:
 
 
 class PhraseBook:
+    """Labelled phrases, singular or plural. An acronym must keep its capitals; other words may have any."""
+
     def __init__(self, phrases: Mapping[str, Iterable[str]]) -> None:
         self._forms = {
             form.lower(): (label, form if phrase.isupper() else None)
@@ -60,3 +63,29 @@ class PhraseBook:
             if is_whole and acronym in (None, text[start:end]):
                 yield Phrase(start, end, label)
             start = lowered.find(form, end)
+
+
+class Wordings:
+    """Words and regular expressions to look for. Each is tried only on text that has its key word, for speed."""
+
+    def __init__(self, words: Iterable[str], phrases: Mapping[str, str]) -> None:
+        """The key of a phrase lists the words, one of which it always has."""
+        self._words = frozenset(words)
+        self._patterns = {word: word for word in self._words}
+        self._patterns |= {key: phrase for keys, phrase in phrases.items() for key in keys.split()}
+        self.keys = frozenset(self._patterns)
+
+    def occur(self, text: str, words: Set[str]) -> bool:
+        keys = self.keys.intersection(words)
+        return any(key in self._words or _whole_words(self._patterns[key]).search(text) for key in keys)
+
+    def find(self, text: str, words: Set[str]) -> list[re.Match[str]]:
+        """`words` are those of `text`. Case is ignored."""
+        patterns = sorted({self._patterns[key] for key in self.keys.intersection(words)})
+        matches = (match for pattern in patterns for match in _whole_words(pattern).finditer(text))
+        return sorted(matches, key=re.Match.start)
+
+
+@cache
+def _whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)

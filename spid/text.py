@@ -11,7 +11,8 @@ _ABBREVIATION = re.compile(
 )
 _OPENER = re.compile(r"(?:The|This|These|That|We|Our|It|Its|In|On|As|At|An?|For|During|Under|See|Upon|If|However)\b")
 _TO_SPACES = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
-_MARKUP = re.compile(r"\\(?=[^\w\s])|\*+|<br\s*/?>|[®™]")
+_ESCAPE = re.compile(r"\\(?=[^\w\s])")
+_LINE_BREAK = re.compile(r"<br\s*/?>")
 
 
 def paragraphs(text: str) -> Iterator[tuple[int, str]]:
@@ -40,7 +41,9 @@ def words_of(text: str) -> list[str]:
 
 def plain(text: str) -> str:
     """The text on one line, without markdown's emphasis and escapes."""
-    return " ".join(_MARKUP.sub(lambda mark: " " if mark[0][0] == "<" else "", text).split())
+    if "\\" in text or "<" in text:
+        text = _ESCAPE.sub("", _LINE_BREAK.sub(" ", text))
+    return " ".join(text.replace("*", "").replace("®", "").replace("™", "").split())
 
 
 def estimate_tokens(text: str) -> int:

@@ -11,6 +11,7 @@ from spid.industries import industry_of
 from spid.names import deal_kind
 from spid.records import Period, Report
 from spid.resolution import Step, in_order
+from spid.titles import title_of
 
 Row = dict[str, Any]
 _Change = tuple[str, str | None, str, Report]  # the event, the old and the new value, and the mention that says so
@@ -25,7 +26,6 @@ _QUANTITIES = {
     "capacity": ("capacity", "capacity_unit"),
 }
 _GENERAL_TYPES = ("new_facility", "facility_expansion")
-_TOWARDS = {"acquisition": "from", "sale": "to"}
 _ROUNDING = 0.005
 
 
@@ -112,7 +112,7 @@ class _Project:
             "company_name": last.company_name,
             "industry": industry_of(self.state.get("sic")),
             "project_type": project_type,
-            "title": _title(self.state, project_type, list(self.partners)),
+            "title": title_of(self.state, project_type, list(self.partners)),
             "partners": list(self.partners),
             "technologies": list(self.technologies),
             "mentions": len(self.reports),
@@ -130,6 +130,10 @@ class _Project:
         state["sic"] = report.sic or state.get("sic")
         state["name"] = state.get("name") or report.name
         state["subject"] = state.get("subject") or report.subject
+        if report.project_type == "transaction" and deal_kind(report.subject or "") == "separation":
+            state["subject"] = (
+                report.subject
+            )  # a spin-off is also called a divestiture, but no sale is called a spin-off
         if report.location and _detail(report._asdict()) > _detail(state):
             state.update({key: getattr(report, key) for key in _PLACE})
 
@@ -217,20 +221,3 @@ def _detail(place: Row) -> int:
 
 def _quantity(value: float, unit: str | None) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".") + f" {unit}"
-
-
-def _title(state: Row, project_type: str, partners: Sequence[str]) -> str:
-    name, subject = state.get("name"), state.get("subject") or ""
-    what = name or subject or project_type.replace("_", " ")
-    if project_type == "transaction":
-        kind = deal_kind(subject) or "deal"
-        if name and kind not in name.lower():
-            what = f"{kind} {'of' if kind in ('acquisition', 'sale', 'separation') else 'with'} {name}"
-            what = f"{name} joint venture" if kind == "joint venture" else what
-        elif partners and not name:
-            what = f"{kind} {_TOWARDS.get(kind, 'with')} {partners[0]}"
-    elif project_type in ("closure", "facility_expansion") and not any(w in what.lower() for w in ("clos", "expan")):
-        what += f" {project_type.removeprefix('facility_')}"
-    location = state.get("location")
-    what = what[0].upper() + what[1:] if what.split()[0].islower() else what
-    return what + (f" in {location}" if location and location.split(",")[0].split(" (")[0] not in what else "")

@@ -1,3 +1,5 @@
+"""The `projects` commands."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import IO, TYPE_CHECKING, Any
@@ -34,13 +36,14 @@ def projects() -> None:
 @projects.command("list")
 @click.argument("text", required=False)
 @click.option("--company", help="A ticker, a CIK, or part of a name.")
-@click.option("--type", "project_type", help="Such as new_facility, closure or transaction.")
+@click.option("--type", "project_types", multiple=True, help="One or more, such as new_facility,closure.")
 @click.option("--status", help="planned, in_progress, completed, delayed, cancelled or unknown.")
+@click.option("--slipped", is_flag=True, help="Only those that were ever delayed, or whose completion moved later.")
 @click.option("--place", help="A town, state, or country or its two-letter code.")
 @click.option("--limit", type=click.IntRange(1, 10**9), default=50, show_default=True)
 @as_of_option
 @format_option
-def list_projects(limit: int, as_of: str | None, output_format: str, **filters: str | None) -> None:
+def list_projects(limit: int, as_of: str | None, output_format: str, **filters: Any) -> None:
     """List projects, the latest reported first. TEXT keeps those with these words in their title."""
     from edgar_assets.pipeline.projects.lookup import find_projects
     from edgar_assets.store import Store

@@ -7,8 +7,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from uuid import uuid4
 
-import openai
-
 from spid.errors import CapReachedError, ModelServerError
 from spid.llm.money import Budget
 from spid.llm.prompt import Prompt
@@ -43,11 +41,11 @@ class DirectBuyer:
 
     def _ask(self, pack: Pack, token: str, ceiling: float) -> list[Pack]:
         body = self.prompt.body([order.question for order in pack])
+        create = self.server.client.chat.completions.with_raw_response.create
         try:
-            response = self.server.call(lambda: self.server.client.chat.completions.with_raw_response.create(**body))
+            response = self.server.call(lambda: create(**body), if_billed=lambda: self._pay_again(token, ceiling))
         except ModelServerError as error:
-            may_be_billed = isinstance(error.__context__, openai.APITimeoutError)
-            self.budget.settle(token, ceiling if may_be_billed else 0)
+            self.budget.settle(token, 0)
             if isinstance(error, TooLongError):
                 return self.replies.give_up_or_halve(pack, "the window does not fit the model's context")
             raise
@@ -56,9 +54,15 @@ class DirectBuyer:
         except json.JSONDecodeError:
             completion = None
         if not isinstance(completion, dict) or "choices" not in completion:
-            self.budget.settle(token, 0)
+            self.budget.settle(token, ceiling)
             raise ModelServerError("The model server's reply is not a chat completion. Check OPENAI_BASE_URL.")
         cost, again = self.replies.keep(pack, completion, ceiling)
         self.budget.settle(token, cost)
         self.server.note_limits(response.headers, body["max_completion_tokens"])
         return again
+
+    def _pay_again(self, token: str, ceiling: float) -> None:
+        """Counts a lost attempt at its highest cost, and makes room for the next."""
+        self.budget.settle(token, ceiling)
+        if not self.budget.reserve(token, ceiling):
+            raise CapReachedError(self.budget.cap)

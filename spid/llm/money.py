@@ -49,7 +49,7 @@ def prices_of(model: str, given: Sequence[float] | None = None, *, batch: bool =
     if prices is None or min(prices) < 0:
         raise DefinitionError(
             f"The price of {model!r} is not known, so the spending cap could not hold. Set EDGAR_ASSETS_OPENAI_PRICES "
-            "to [input, cached input, output] in dollars for a million tokens: [0, 0, 0] for a server of your own."
+            "to the dollars for a million tokens of input, cached input and output: 0,0,0 for a server of your own."
         )
     return Prices(*(price * BATCH_DISCOUNT for price in prices)) if batch else prices
 
@@ -70,8 +70,8 @@ def estimate(prompt: Prompt, questions: Mapping[str, Question]) -> Estimate:
 class Budget:
     """All that a dataset has spent, over every run and shard.
 
-    A request is charged its ceiling before it is sent, and its true cost afterwards. One that is lost in a kill keeps
-    its ceiling, since the server may have billed it.
+    A request is charged its ceiling before it is sent, and its true cost afterwards. One whose answer is lost, in a
+    kill, a broken connection or a server error, keeps its ceiling, since the server may have billed it.
     """
 
     state: SharedState

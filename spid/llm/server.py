@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 8
 LONGEST_PAUSE = 120.0
+_NEVER_SENT = ("ConnectError", "ConnectTimeout")  # errors of the HTTP library inside openai
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
@@ -37,17 +38,24 @@ class Server:
             ) from None
         self._not_before = 0.0
 
-    def call(self, request: Callable[[], T], attempts: int = ATTEMPTS) -> T:
-        """Repeats a request that the server was too busy to take, or that never reached it."""
+    def call(
+        self, request: Callable[[], T], attempts: int = ATTEMPTS, if_billed: Callable[[], None] = lambda: None
+    ) -> T:
+        """Repeats a request that failed for a passing reason.
+
+        `if_billed` is called after each attempt that the server may have worked on without giving its answer.
+        """
         for attempt in range(attempts):
             while (wait := self._not_before - time.monotonic()) > 0:
                 time.sleep(wait)
             pause = self.first_pause * 2**attempt
             try:
                 return request()
-            except openai.APITimeoutError:
-                raise ModelServerError("The model server did not answer in time.") from None
-            except openai.APIConnectionError:
+            except openai.APIConnectionError as error:
+                if type(error.__cause__).__name__ not in _NEVER_SENT:
+                    if_billed()
+                if isinstance(error, openai.APITimeoutError):
+                    raise ModelServerError("The model server did not answer in time.") from None
                 problem = f"Cannot reach the model server at {self.client.base_url.host}. Check OPENAI_BASE_URL."
                 if attempt >= 2:
                     break
@@ -57,6 +65,8 @@ class Server:
                     raise TooLongError(problem) from None
                 if error.status_code == 404:
                     raise NotFoundError(problem) from None
+                if error.status_code == 408 or error.status_code >= 500:
+                    if_billed()
                 is_passing = error.status_code in (408, 409, 429) or error.status_code >= 500
                 if not is_passing or "insufficient_quota" in (error.code, error.type):
                     break

@@ -2,6 +2,7 @@
 
 import re
 
+from spid.names import deal_kind
 from spid.quantities import MONEY, is_range
 from spid.records import Claim
 
@@ -11,19 +12,24 @@ _HEDGE = (
 )
 _COST_BEFORE = re.compile(
     r"(?:\b(?:invest|investing|spend|to cost|will cost|valued at|at a cost of|investment of)"
-    r"|\b(?:(?:total|estimated|expected|projected|project|construction|capital|aggregate|final|its|estimate the) "
-    r"(?:\w+ )?(?:costs?|investment|budget)|cost (?:of|to \w+) (?:the|this)|cost estimate|purchase price|consideration"
-    r"|(?:enterprise|transaction|equity) value)(?: (?!savings|sales|revenue)[\w,’'-]+){0,12}? "
+    r"|\b(?:(?:total|estimated|expected|projected|project|construction|capital|aggregate|final|its|cumulative"
+    r"|estimate the) "
+    r"(?:\w+ )?(?:costs?|investment|budget)|cost (?:of|to \w+) (?:the|this|our|its)|cost estimate|purchase price"
+    r"|consideration"
+    r"|(?:enterprise|transaction|equity) value|expenditures for the [Pp]roject)(?: (?!savings|sales"
+    r"|revenue)[\w,’'-]+){0,14}? "
     rf"(?:of|is|was|be|at|to|totaling|totaled|total)) {_HEDGE}",
     re.IGNORECASE,
 )
-_PRICE_BEFORE = re.compile(rf"\b(?:for|paid|pay) (?:cash of |(?:net |cash )*proceeds of )?{_HEDGE}")
+_PRICE_BEFORE = re.compile(rf"\b(?:for(?: cash of| (?:net |cash )*proceeds of)?|paid|pay|paying) {_HEDGE}")
+_PROCEEDS_BEFORE = re.compile(rf"\bproceeds (?:of|from the \w+ (?:was|were)) {_HEDGE}")
 _CHARGES_BEFORE = re.compile(
     rf"(?:expect\w*|estimate\w*|anticipate\w*) [^$]{{0,70}}(?:charges|costs|incur)[^$]{{0,40}} {_HEDGE}"
 )
 _COST_AFTER = re.compile(
     r" (?:(?!(?:of|in|for|to|on|at|and|from|related)\b)[\w-]+,? ){0,4}?"
-    r"(?:investment|project|plant|facility|factory|expansion|program|center|acquisition|mill|campus)\b(?!-)"
+    r"(?i:investment|project|plant|facility|factory|expansion|program|center|acquisition|mill|campus|pipeline"
+    r"|modernization|renovation|fab|mine|refinery|terminal)\b(?!-)"
 )
 _SPENT_BEFORE = re.compile(rf"\b(?:spent|invested|incurred|capitalized|expended)(?: [a-z]+){{0,3}}? {_HEDGE}")
 _SPENT_AFTER = re.compile(r" (?:(?:has|had|have) been |was )?(?:spent|invested|incurred|capitalized|recorded since)\b")
@@ -61,12 +67,16 @@ def add_amounts(claim: Claim, text: str) -> None:
         if _SPENT_BEFORE.search(before) or _SPENT_AFTER.match(text, end):
             if _SO_FAR.search(text):
                 claim.spent_to_date = claim.spent_to_date or amount
-        elif not _REVISED.search(before) and _is_total(claim.project_type, before, text[end:]):
+        elif not _REVISED.search(before) and _is_total(claim, before, text[end:]):
             claim.total_cost = claim.total_cost or amount
 
 
-def _is_total(project_type: str, before: str, after: str) -> bool:
-    if project_type in ("restructuring", "closure"):
+def _is_total(claim: Claim, before: str, after: str) -> bool:
+    if claim.project_type in ("restructuring", "closure"):
         return bool(_CHARGES_BEFORE.search(before) or _COST_BEFORE.search(before))
-    is_price = project_type == "transaction" and _PRICE_BEFORE.search(before)
-    return bool(is_price or _COST_BEFORE.search(before) or _COST_AFTER.match(after))
+    if claim.project_type == "transaction":
+        is_sale = deal_kind(claim.subject or "") == "sale"
+        is_in_subject = before.endswith((claim.subject or "").partition("$")[0]) and "$" in (claim.subject or "")
+        if is_in_subject or _PRICE_BEFORE.search(before) or (is_sale and _PROCEEDS_BEFORE.search(before)):
+            return True
+    return bool(_COST_BEFORE.search(before) or _COST_AFTER.match(after))

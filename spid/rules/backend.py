@@ -1,30 +1,36 @@
 """Runs the rules over a window's sentences, and gives each project what later sentences add about it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
-from spid.names import deal_kind, distinctive_words
+from spid.names import FUNCTION_WORDS, deal_kind, distinctive_words
 from spid.places import Gazetteer
 from spid.records import Claim, Window
 from spid.rules import programs
 from spid.rules.deals import find_deals
 from spid.rules.details import add_details
-from spid.rules.evidence import find_by_evidence
 from spid.rules.milestones import find_milestones
+from spid.rules.products import find_product_in_row, find_products
 from spid.rules.sentence import Sentence, Sighting
 from spid.rules.sites import find_sites
-from spid.rules.status import RANKS, read_status
+from spid.rules.status import RANKS, presumed_status, read_status
 from spid.taxonomy import Taxonomy
-from spid.text import plain, sentences
+from spid.text import plain, sentences, words_of
 
-RULES_VERSION = 3  # raise it when the rules change, and every filing is extracted again
+RULES_VERSION = 4  # raise it when the rules change, and every filing is extracted again
 REACH = 110  # characters on each side of a project within which a word tells its status
 
-_REFERS_BACK = re.compile(
-    r"(?i)\b(?:the|this|that) (?:new |proposed |total |estimated |expected |aggregate )*(?:project|facility|plant|site"
-    r"|mine|line|center|factory|mill|farm|pipeline|campus|building|transaction|acquisition|merger|sale|deal|plan"
-    r"|program|expansion|closure|system|implementation|purchase price|consideration|cost|work|second line|operations)\b"
+_THE = r"(?i)\b(?:the|this|that) (?:(?:new|proposed|total|estimated|expected|aggregate|second|third) )*"
+_OF_THE_DEAL = re.compile(
+    rf"{_THE}(?:transaction|acquisition|merger|sale|deal|disposition|divestiture|purchase price|consideration|business)"
+    r"\b(?! of (?:our|its|(?-i:[A-Z])))|^(?:it|total consideration|final net proceeds|net proceeds)\b"
+)
+_ANOTHER_DEAL = re.compile(r"\bto (?:sell|acquire|divest) (?:our |its |the )?[A-Z]")
+_OF_THE_WORK = re.compile(
+    rf"{_THE}(?:project|facility|plant|site|mine|line|center|factory|mill|farm|pipeline|campus|building|plan|program"
+    r"|expansion|closure|shutdown|system|implementation|cost|work|operations|action)\b"
     r"|^(?:\w+, )?(?:its?|construction|production|completion|commercial operations?|operations|total|the in-service)\b"
     r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur"
     r"|expects? (?:it|production)|its total cost)\b"
@@ -33,12 +39,33 @@ _THE_ONE = (
     r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) "
     r"(?:our|its|the|an?|approximately|about) "
 )
-_BIOGRAPHY = re.compile(
-    r"\b(?:M[rs]\. \w+|[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^(?:Prior|Before) .{0,60} M[rs]\. "
+# Careers and the filer's founding are told with deals and openings that are no projects of today.
+_HISTORY = re.compile(
+    r"(?:M[rs]\. \w+|\b[Hh]e|[Ss]he) (?:joined|served|led|was|held|has)\b|^(?:Prior|Before) .* M[rs]\. "
 )
+_HISTORY_CUES = frozenset(("mr", "ms", "he", "she"))
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
-_OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b")
+_OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b|; (?![^(]*\))")
 _ORDINAL = re.compile(r"\b(?:second|third|fourth)\b")
+_ANOTHER = re.compile(r"\b(?:an(?:other)? (?:additional|new)|another|a (?:second|third|fourth))\b")
+# Where two see the same words, the earlier wins.
+_PHRASINGS = (
+    programs.find_systems,
+    find_deals,
+    find_sites,
+    programs.find_restructurings,
+    programs.find_named_projects,
+    programs.find_bare_expansions,
+    find_products,
+)
+
+
+@dataclass(slots=True)
+class _Topic:
+    """A project that later sentences may add to."""
+
+    claim: Claim
+    start: int  # of its quote
 
 
 class RulesBackend:
@@ -50,102 +77,133 @@ class RulesBackend:
         """One claim for each project in the window. Its quote runs to the last sentence that speaks of it."""
         text = plain(window.text)
         if text.startswith("|") and max(cell.count(" ") for cell in text.split("|")) < 12:
-            return []  # a table's row, whose meaning is in column headings that the rules do not read
-        readings = (self._read(text, window, rules) for rules in (self._phrasings, self._milestones, self._evidence))
-        return next(filter(None, readings), [])
-
-    def _read(self, text: str, window: Window, rules: Callable[[Sentence], Iterable[Sighting]]) -> list[Claim]:
-        claims: list[tuple[Claim, int]] = []  # each with the start of its quote
-        topic: tuple[Claim, int] | None = None
+            row = Sentence(text, window.filer, self._gazetteer, self._taxonomy, text)
+            return list(_claims(row, find_product_in_row(row)))
+        topics: list[_Topic] = []
+        latest: list[_Topic] = []  # those of the last sentence that had any
         for start, end in sentences(text):
-            sentence = Sentence(text[start:end], window.filer, self._gazetteer, text)
-            found = [] if _BIOGRAPHY.search(sentence.text) else list(self._claims(sentence, rules(sentence)))
-            named = [claim for claim in found if claim.name or claim.location or claim.partners]
-            if topic and not named and _REFERS_BACK.search(sentence.text):
-                kind = topic[0].project_type
-                more = Claim(sentence.text, kind, _later_status(sentence.text, kind))
-                self._add_details(more, sentence.text, sentence)
-                _absorb(topic[0], more, text[topic[1] : end])
+            sentence = Sentence(text[start:end], window.filer, self._gazetteer, self._taxonomy, text)
+            if _is_history(sentence):
                 continue
-            found = named or [claim for claim in found if self._identify(claim, window, sentence)]
-            for claim in found:
-                earlier = next((each for each in claims if _is_same(each[0], claim, window.filer)), None)
-                if earlier:
-                    _absorb(earlier[0], claim, text[earlier[1] : end])
+            claims = list(_claims(sentence, (seen for rule in _PHRASINGS for seen in rule(sentence))))
+            if topic := _topic_referred_to(sentence, claims, latest):
+                _absorb(topic.claim, _sequel(sentence, topic.claim), text[topic.start : end])
+                continue
+            if not any(map(_is_named, claims)):
+                claims = list(_claims(sentence, find_milestones(sentence))) or claims
+            if claims := [claim for claim in claims if _identify(claim, sentence, window.heading, latest)]:
+                latest = []
+            for claim in claims:
+                topic = next((each for each in topics if _is_same(each.claim, claim, window.filer)), None)
+                if topic:
+                    _absorb(topic.claim, claim, text[topic.start : end])
                 else:
-                    claims.append((claim, start))
-                topic = (earlier or claims[-1]) if len(found) == 1 else None
-        return [claim for claim, _ in claims]
+                    topics.append(topic := _Topic(claim, start))
+                latest.append(topic)
+        return [topic.claim for topic in topics]
 
-    def _claims(self, sentence: Sentence, seen: Iterable[Sighting]) -> Iterator[Claim]:
-        sightings, text = self._sightings(sentence, seen), sentence.text
-        for sighting, (start, end) in zip(sightings, _clauses(text, sightings), strict=True):
-            kind, core = sighting.project_type, text[sighting.start : sighting.end]
-            status = read_status(text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)], kind, core)
-            if status == "unknown" and kind == "transaction":
-                status = read_status(text[sighting.start : end], kind, core)
-            if status == "unknown":  # the items of a list share the verb that opens it
-                first = sightings[0]
-                opening = text[max(first.start - REACH, 0) : first.end]
-                status = read_status(opening, kind, text[first.start : first.end])
-                if status == "unknown" and re.match(r"(?:We|The Company) continues? to ", text):
-                    status = "in_progress" if kind != "transaction" else status
-            if sighting.status != "unknown" and status not in ("cancelled", "delayed"):
-                status = sighting.status
-            claim = Claim(text, kind, status, sighting.name, sighting.subject, sighting.location)
-            claim.partners = sighting.partners
-            self._add_details(claim, text[start:end], sentence)
-            yield claim
 
-    def _phrasings(self, sentence: Sentence) -> Iterable[Sighting]:
-        return (
-            *programs.find_systems(sentence, self._taxonomy),
-            *programs.find_cleanups(sentence),
-            *find_deals(sentence),
-            *find_sites(sentence, self._taxonomy),
-            *programs.find_restructurings(sentence),
-            *programs.find_named_projects(sentence),
-            *programs.find_bare_sites(sentence),
-            *programs.find_products(sentence),
-        )
+def _is_history(sentence: Sentence) -> bool:
+    is_a_career = not _HISTORY_CUES.isdisjoint(sentence.words) and _HISTORY.search(sentence.text)
+    return bool(is_a_career or "was founded" in sentence.text)
 
-    def _milestones(self, sentence: Sentence) -> Iterable[Sighting]:
-        return find_milestones(sentence, self._taxonomy)
 
-    def _evidence(self, sentence: Sentence) -> Iterable[Sighting]:
-        return find_by_evidence(sentence, self._taxonomy)
+def _claims(sentence: Sentence, seen: Iterable[Sighting]) -> Iterator[Claim]:
+    sightings, text = _distinct(sentence, seen), sentence.text
+    for sighting, (start, end) in zip(sightings, _clauses(text, sightings), strict=True):
+        status = _status(sentence, sighting, sightings[0], start, end)
+        claim = Claim(text, sighting.project_type, status, sighting.name, sighting.subject, sighting.location)
+        claim.partners = sighting.partners
+        add_details(claim, text[start:end], sentence)
+        yield claim
 
-    def _sightings(self, sentence: Sentence, seen: Iterable[Sighting]) -> list[Sighting]:
-        """What the rules see, from left to right. Where two see the same words, the earlier rule wins."""
-        kept: list[Sighting] = []
-        for sighting in seen:
-            overlapping = [other for other in kept if sighting.start < other.end and other.start < sighting.end]
-            if sighting.project_type in self._taxonomy.types and not overlapping and not sentence.is_anothers(sighting):
-                kept.append(sighting)
-            for other in overlapping:
-                other.location = other.location or sighting.location
-                if other.project_type != "transaction":
-                    other.name = other.name or sighting.name
-        named = [sighting for sighting in kept if sighting.name or sighting.location or sighting.partners]
-        return sorted(named or kept[:1], key=lambda sighting: sighting.start)
 
-    def _add_details(self, claim: Claim, text: str, sentence: Sentence) -> None:
-        add_details(claim, text, sentence)
-        claim.technologies = tuple(text[start:end] for start, end, _ in self._taxonomy.technology_names.find(text))
+def _status(sentence: Sentence, sighting: Sighting, first: Sighting, start: int, end: int) -> str:
+    """From the words near the project within its clause, which runs from `start` to `end`."""
+    text, kind, core = sentence.text, sighting.project_type, sentence.text[sighting.start : sighting.end]
+    status = read_status(text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)], kind, core)
+    if status == "unknown" and kind == "transaction":
+        status = read_status(text[sighting.start : end], kind, core)
+    if status == "unknown":  # the items of a list share the verb that opens it
+        status = read_status(text[max(first.start - REACH, 0) : first.end], kind, text[first.start : first.end])
+    if status == "unknown":
+        status = presumed_status(text[max(first.start - REACH, 0) : sighting.end + REACH], kind, sentence.context)
+    return status if sighting.status == "unknown" or status in ("cancelled", "delayed") else sighting.status
 
-    def _identify(self, claim: Claim, window: Window, sentence: Sentence) -> bool:
-        """A site with no name or place is still a project if it has a price, a size, or a heading that names it.
 
-        So is "construction of our ethanol plant", whose filer has only one.
-        """
-        heading, subject = window.heading or "", claim.subject or ""
-        is_site = self._taxonomy.assets.label(heading) or heading.endswith(("Project", "Expansion"))
-        if is_site and len(heading) < 60 and not heading.endswith("s") and distinctive_words(heading, window.filer):
-            claim.name = heading
-        is_the_one = subject and re.search(_THE_ONE + re.escape(subject), sentence.text)
-        if is_the_one and subject in ("Facility", "Plant"):  # a defined term
-            claim.name = claim.name or subject
-        return bool(claim.name or claim.total_cost or claim.capacity or (is_the_one and " " in subject))
+def _distinct(sentence: Sentence, seen: Iterable[Sighting]) -> list[Sighting]:
+    """One for each stretch of words, from left to right."""
+    kept: list[Sighting] = []
+    for sighting in seen:
+        overlapping = [other for other in kept if sighting.start < other.end and other.start < sighting.end]
+        if not overlapping and sighting.project_type in sentence.taxonomy.types and not sentence.is_anothers(sighting):
+            kept.append(sighting)
+        for other in overlapping:
+            other.location = other.location or sighting.location
+            if other.project_type != "transaction":
+                other.name = other.name or sighting.name
+    named = [sighting for sighting in kept if _is_named(sighting)]
+    return sorted(named or kept[:1], key=lambda sighting: sighting.start)
+
+
+def _is_named(project: Claim | Sighting) -> bool:
+    return bool(project.name or project.location or project.partners)
+
+
+def _topic_referred_to(sentence: Sentence, claims: list[Claim], latest: list[_Topic]) -> _Topic | None:
+    """The project that a sentence goes on about. Of several, "the new engine plant" picks the one with an engine."""
+    if not latest or any(map(_is_named, claims)) or _ANOTHER.search(sentence.text):
+        return None
+    if len(latest) == 1 and _goes_on_about(latest[0].claim, sentence):
+        return latest[0]
+    if not (claims and f"the {claims[0].subject}" in sentence.text):
+        return None
+    purpose = set(distinctive_words(claims[0].subject or ""))
+    return next((each for each in latest if purpose.intersection(words_of(each.claim.subject or ""))), None)
+
+
+def _goes_on_about(claim: Claim, sentence: Sentence) -> bool:
+    text = sentence.text
+    if claim.project_type == "transaction":
+        return bool(_OF_THE_DEAL.search(text)) and not _ANOTHER_DEAL.search(text)
+    towns = (found.place.town for found in sentence.places if found.place.town)
+    is_elsewhere = (claim.name or claim.location) and any(town not in claim.quote for town in towns)
+    return bool(_OF_THE_WORK.search(text)) and not is_elsewhere
+
+
+def _sequel(sentence: Sentence, topic: Claim) -> Claim:
+    status = _later_status(sentence.text, topic.project_type)
+    sequel = Claim(sentence.text, topic.project_type, status, subject=topic.subject)
+    add_details(sequel, sentence.text, sentence)
+    return sequel
+
+
+def _identify(claim: Claim, sentence: Sentence, heading: str | None, latest: list[_Topic]) -> bool:
+    """A site with no name or place is still a project if it has a price or a size, or if its context names it.
+
+    So is "construction of our ethanol plant", whose filer has only one.
+    """
+    if _is_named(claim):
+        return True
+    if len(latest) == 1 and " at this " in sentence.text:
+        claim.location = latest[0].claim.location
+    if heading and _names_a_site(heading, sentence):
+        claim.name = heading
+    subject = claim.subject or ""
+    is_the_one = subject and re.search(_THE_ONE + re.escape(subject), sentence.text)
+    if is_the_one and subject in ("Facility", "Plant"):  # a defined term
+        claim.name = claim.name or subject
+    is_measured = (claim.total_cost or claim.spent_to_date or claim.capacity) and (
+        sentence.is_ours or not subject.endswith("s")
+    )
+    return bool(_is_named(claim) or is_measured or (is_the_one and " " in subject))
+
+
+def _names_a_site(heading: str, sentence: Sentence) -> bool:
+    words = words_of(heading)
+    is_title = 1 < len(words) <= 6 and FUNCTION_WORDS.isdisjoint(words) and not heading.endswith("s")
+    is_site = is_title and (words[-1] in sentence.taxonomy.assets.last_words or words[-1] in ("project", "expansion"))
+    return is_site and sentence.identifies(heading)
 
 
 def _later_status(text: str, project_type: str) -> str:
@@ -161,6 +219,9 @@ def _is_same(one: Claim, other: Claim, filer: str) -> bool:
         is_same_target = one.name == other.name or (short and long[: len(short)] == short)
         kinds = {deal_kind(claim.subject or "") for claim in (one, other)}
         return bool(is_same_target) and not {"acquisition", "sale"} <= kinds
+    is_in_its_area = not other.name and other.location and f", {other.location}" in (one.location or "")
+    if is_in_its_area and one.project_type == other.project_type:
+        return True  # "the Indiana plant", after "our plant in La Porte, Indiana"
     return _identity(one) == _identity(other)
 
 
@@ -192,4 +253,5 @@ def _clauses(text: str, sightings: list[Sighting]) -> list[tuple[int, int]]:
         joining = [mark for mark in breaks if mark[0] != ", "] or breaks
         cuts.append(joining[-1].start() if joining else second.start)
     others = _OTHERS_CLAUSE.search(text, sightings[-1].end)
-    return list(pairwise([0, *cuts, others.start() if others else len(text)]))
+    opening = max(text.rfind("; ", 0, sightings[0].start), 0) if sightings[0].project_type == "transaction" else 0
+    return list(pairwise([opening, *cuts, others.start() if others else len(text)]))

@@ -1,80 +1,82 @@
-"""Rules for transactions: acquisitions, mergers, sales, spin-offs and joint ventures with a named target or party."""
+"""Rules for transactions: acquisitions, mergers, sales, spin-offs and joint ventures."""
 
 import re
 from collections.abc import Iterator
 
-from spid.names import LEGAL_FORMS, NAME, trim_name
+from spid.names import LEGAL_FORMS, NAME, deal_kind, distinctive_words, trim_name
+from spid.phrases import Phrase
 from spid.rules.sentence import Sentence, Sighting
-from spid.text import word_set, words_of
+from spid.text import verb_forms, word_set, words_of
 
-CUES = word_set("""
-    acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
-    divestiture divestitures divestment spin spinoff spun separation separate venture sale sell sold
-    purchase purchased buy bought disposition disposal combination transaction integration dispose disposed tender
+_CUES = verb_forms(
+    "acquire merge divest separate sell purchase buy dispose transfer exit invest contribute"
+) | word_set("""
+    acquisition acquisitions merger divestiture divestitures divestment spin spinoff spun separation venture sale sold
+    bought disposition disposal combination transaction tender paid
 """)
 _ASIDE = r"(?: \([^()]{1,80}\))?"
-_STAKE = (
-    r"(?:(?:Company['’]s|all|substantially|of|the|an?|our|its|their|certain|remaining|outstanding|issued|and"
-    r"|additional|majority"
-    r"|minority|controlling|entire|approximately|common|capital|equity|ownership|membership|voting|net|operating"
-    r"|half|fifty|portion|percent|[\d.]+%?|[\d.]+-percent) ){0,9}(?P<stake>shares|stock|assets|interests?|stake|equity"
-    r"|business|operations|ownership|share|investment"
-    r"|%|percent|\d+%) (?:of|in) "
+_MODIFIER = r"(?!(?:in|to|for|from|on|by|with|which|that|was|were|is|as|through|under|or)\b)[\w%&.,’'()“”\"/-]+"
+_SHARE = (
+    r"(?:(?:shares?|stock|assets|business|operations|equity)(?= of)|interests?|stake|ownership|investment|\d*%|percent)"
 )
+_STAKE = rf"(?P<stake>(?:{_MODIFIER} ){{0,10}}?{_SHARE}) (?:of|in) "
 _OWNER = r"(?:(?:the [Cc]ompany|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
-_UNIT = (
-    r"(?P<unit>(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){0,3}? (?:business(?:es)?|division|brands?"
-    r"|subsidiary|operations|unit|segment|plant|facility|mine|refinery|smelter|mill|portfolio|product line"
-    r"|assets)\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b))?"
+_UNITS = (
+    r"(?:business(?:es)?|division|brands?|subsidiary|affiliate|entity|operations?|unit|segment|plant|facility|mine"
+    r"|refinery|smelter|mill|portfolio|product line|assets|properties)"
+    r"\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b)(?![-’'])"
 )
+_UNIT = rf"(?P<unit>(?:['’]s)?(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){{0,3}}? {_UNITS})?"
 _TARGET = rf"(?:{_STAKE})?{_OWNER}(?P<name>{NAME}){_UNIT}"
+
+# The target has a name. After these words a name is enough...
 _TAKEOVER = re.compile(
-    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|[Dd]ivest(?:iture|ment)s? of|divest(?:ed"
-    rf"|ing)?"
-    rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of|sp[iu]n[ -]off|(?:[Mm]erger"
-    rf"|business combination){_ASIDE}"
-    rf" with|merged? with(?: and into)?|tender offer for|(?<=to be )acquired by) {_TARGET}"
+    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|(?<=to be )acquired by|tender offer for"
+    rf"|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of"
+    rf"|sp[iu]n[ -]off|(?:[Mm]erger(?: of equals)?|business combination){_ASIDE} with|merged? with(?: and into)?"
+    rf"|merger of) {_TARGET}"
 )
+# ...but these are used of goods too, so something must show that the name is that of a business.
 _TRADE = re.compile(
-    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought"
-    rf"|separate|disposed? of) {_TARGET}"
+    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought|separate"
+    r"|disposed? of|(?:paid|invest(?:ed|ing)?|contribut(?:ed?|ing)) [\w ]{0,16}\$[\d.,]+ \w+ (?:for|in|in capital to)"
+    rf") {_TARGET}"
 )
-_NAMED_DEAL = re.compile(
-    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))? "
-    r"(?P<cue>acquisitions?|merger|divestitures?|spin-?off|separation|transaction)\b(?! of\b)"
+_DATED_OR_PRICED = re.compile(
+    rf"{_ASIDE}(?: (?:to|from) {NAME})? (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)"
 )
-_PASSIVE = re.compile(
-    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}{_UNIT},? (?:which |that )?(?:was |were |we |the Company )?"
-    r"(?P<cue>acquired|bought|divested|(?<=was )sold)(?= (?:in|on) (?:(?:\w+ ){0,4}\d|[A-Z][a-z]+[.,])| to [A-Z])"
+_NAME_FIRST = re.compile(
+    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))?{_UNIT},? "
+    r"(?:(?:which|that|was|were|we|will|be|the Company) ){0,3}(?P<cue>"
+    r"(?<![,e] )(?:acquisitions?|merger|divestitures?|spin-?off|separation|transaction)\b(?! of\b)"
+    r"|(?:acquired|bought|divested|(?<=was )sold)(?= (?:in|on) (?:(?:\w+ ){0,4}\d|[A-Z][a-z]+[.,]))"
+    r"|merged?(?= (?:with and )?into (?:the Company|the Corporation|the Bank|us)\b))"
 )
-_MERGED_INTO_US = re.compile(
-    rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE},? (?:was |will be |will )?(?P<cue>merged?) (?:with and )?into "
-    r"(?:the Company|the Corporation|the Bank|us)\b"
-)
-_DATED = re.compile(rf"{_ASIDE} (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)")
-_CAPITALIZED_DEAL = re.compile(
+_AFTER_A_NAME = verb_forms("merge") | word_set("""
+    acquisition acquisitions merger divestiture divestitures spin spinoff separation transaction acquired bought
+    divested sold
+""")
+_DEFINED_DEAL = re.compile(
     r"\bthe (?P<name>(?:[A-Z][\w&-]+ ){1,3})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
 )
-_UNNAMED_TARGET = re.compile(
-    r"\b(?P<cue>acquired?|acquisition of|sale of|sell|sold|divested?|divestiture of|purchased?|purchase of) "
-    r"(?:our|its|the|an?|certain) (?:[\w%,&-]+ ){0,8}?(?:business(?:es)?|buildings|properties|division"
-    r"|subsidiary|operations|assets"
-    r"|brands?|plant"
-    rf"|facility|mine|refinery|stake|interest)(?: in {NAME}(?:, {NAME})?,?)? (?:to|from) (?P<name>{NAME})"
-)
-_OWN_UNIT = re.compile(
-    r"\b(?P<cue>sale|divestiture|spin-?off|separation|sell|sold|divest(?:ed)?|separate|sp[iu]n off"
-    r"|disposed?)(?: of)? "
-    r"(?:our|its|the [Cc]ompany['’]s) (?P<name>"
-    r"(?:business|operations) in [A-Z]\w+(?: [A-Z]\w+)?"
-    r"|(?:(?!(?:in|of|to|and|through|products|other|entire|remaining|core|existing)\b)[\w-]+ ){1,4}"
-    r"(?:business(?:es)?|division|subsidiary|segment|operations))\b(?! (?:to|into) (?!an? |[A-Z]))"
-)
-_INTEGRATION = re.compile(rf"\b[Tt]he integration of (?P<name>{NAME})(?=[,.]| (?:is|was|and|into|has|will)\b)")
 _AGREEMENT = re.compile(
-    rf"(?:Plan of (?P<cue>Merger)|(?P<lower>[Mm]erger) [Aa]greement){_ASIDE},? (?:with|by and (?:among|between)"
+    rf"(?P<cue>Plan of Merger|[Mm]erger [Aa]greement){_ASIDE},? (?:with|by and (?:among|between)"
     rf"(?: the Company,| the Company and)?) (?P<name>{NAME})"
 )
+
+# The target is only described: "our heavy truck business", "a bottling operation in Malawi".
+_DESCRIBED = re.compile(
+    r"\b(?P<cue>acquired?|sell|sold|divest(?:ed)?|purchased|separate|sp[iu]n off|transfer(?:red)?|disposed? of"
+    r"|exit(?:ed|ing)?"
+    r"|(?:acquisition|sale|divestiture|purchase|spin-?off|separation|disposition) of) "
+    rf"(?:{_STAKE})?(?P<whose>our|its|the [Cc]ompany['’]s|the|an?|certain) "
+    rf"(?P<target>(?:(?!of\b|the\b|our\b|its\b){_MODIFIER} ){{0,7}}?{_UNITS})"
+)
+_VAGUE = word_set("""
+    several certain other various additional core non acquired complementary associated related strategic own entire
+    remaining existing unconsolidated consolidated wholly owned its
+""")
+_WHERE = re.compile(rf" in (?:the )?({NAME})")
 _VENTURE = re.compile(
     r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
     rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?"
@@ -82,63 +84,131 @@ _VENTURE = re.compile(
     rf"{_ASIDE}(?:,? (?:with|called|named|known as) (?P<name>{NAME}))?"
 )
 _WE_AND = re.compile(rf"\b(?:[Ww]e|Company|Corporation)[”\")]* and (?P<name>{NAME})")
-_COUNTERPARTY = re.compile(rf"{_ASIDE},? (?:to|from) (?P<name>{NAME})")
+_COUNTERPARTY = re.compile(rf"{_ASIDE}(?: in {NAME}(?:,| and)?(?: {NAME})?)?,? (?:to|from) (?:the )?(?P<name>{NAME})")
+_ONE_MORE = re.compile(rf"{_ASIDE}(?: in (?:\w+ )?\d{{4}})?(?:, and|,| and) (?P<name>{NAME})")
+_ENDS_A_LIST = re.compile(r"[.,;]|$| (?:in|into|and|for|from|on|during)\b| \(")
 _NOT_A_TARGET = re.compile(
     r"(?:\b(?:Notes?|Bonds|Debentures|Shares|Stock|Units|Securities|Treasury|Warrants|Certificates|Rights|Act|Plan|Sub"
     r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Newco|Common|Class|Series|Level))\b"
 )
-_ROUTINE = re.compile(
+_GOODS = re.compile(
     rf"{_ASIDE} (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers"
-    rf"|miners)\b"
+    r"|miners)\b"
 )
+_NATIONALITY = re.compile(r"\w+(?:ish|ian|ese|ean) [a-z]")  # "a Spanish broadcaster"
 
 
 def find_deals(sentence: Sentence) -> Iterator[Sighting]:
     """A deal called pending is so, whatever else the sentence has completed, and so are those listed with it."""
+    if _CUES.isdisjoint(sentence.words):
+        return
     is_pending = False
-    for deal in _deals(sentence):
-        before = sentence.text[max(deal.start - 12, 0) : deal.start]
-        is_pending = before.endswith(("planned ", "pending ", "proposed ")) or (
-            is_pending and before.endswith(("and ", ", "))
-        )
-        deal.status = "planned" if is_pending else deal.status
+    for deal in (*_described_targets(sentence), *_named_targets(sentence), *_ventures(sentence)):
+        before = sentence.text[: deal.start]
+        is_listed = is_pending and before.endswith(("and ", ", "))
+        is_pending = is_listed or before.endswith(("planned ", "pending ", "proposed "))
+        if is_pending:
+            deal.status = "planned"
+        elif (deal.subject or "").startswith(("investing", "contributing")):
+            deal.status = "in_progress"
         yield deal
 
 
-def _deals(sentence: Sentence) -> Iterator[Sighting]:
-    if CUES.isdisjoint(sentence.words):
-        return
+def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
     text = sentence.text
     for match in _TAKEOVER.finditer(text):
         yield from _deal(sentence, match)
         if match["cue"].lower().startswith(("acqui", "divest", "separ")):
             yield from _further_targets(sentence, match)
     for match in _TRADE.finditer(text):
-        is_company = words_of(match["name"])[-1:] and words_of(match["name"])[-1] in LEGAL_FORMS
-        is_stake = match["stake"] and match["stake"] not in ("shares", "stock")
-        is_ours = match["cue"].startswith("purchase") and text.endswith(("our ", "its "), 0, match.start())
-        is_ours = is_ours and re.match(r"[,.]| (?:in|for|on)\b", text[match.end() :]) is not None
-        is_deal = match["unit"] or is_company or is_stake or is_ours or _DATED.match(text, match.end())
-        if is_deal and not re.search(
-            r"\b(?:or|any|distribution and|manufacture and) (?:an? )?$", text[: match.start()]
-        ):
+        if _is_of_a_business(match):
             yield from _deal(sentence, match)
-    for pattern in (_NAMED_DEAL, _CAPITALIZED_DEAL, _AGREEMENT, _PASSIVE, _MERGED_INTO_US):
-        for match in pattern.finditer(text):
-            is_first_word = not text[: match.start()].strip("-•o ") and " " not in match["name"]
-            if not is_first_word and (
-                match["cue"] != "transaction" or sentence.is_definite(match.start() - 4, match.start())
-            ):
-                yield from _deal(sentence, match)
-    for match in _INTEGRATION.finditer(text) if re.search(r"(?i)acqui|merger", sentence.context) else ():
-        if _is_party(sentence, match["name"]):
-            yield Sighting(*match.span(), "transaction", match["name"])
-    for match in _OWN_UNIT.finditer(text):
-        if not sentence.is_supposed(match.start()):
+    name_first = _NAME_FIRST.finditer(text) if sentence.words & _AFTER_A_NAME else ()
+    for match in (*name_first, *_DEFINED_DEAL.finditer(text), *_AGREEMENT.finditer(text)):
+        is_first_word = not text[: match.start()].strip("-•o ") and " " not in match["name"]
+        is_any_transaction = match["cue"] == "transaction" and not text.endswith(("the ", "The "), 0, match.start())
+        if not (is_first_word or is_any_transaction):
             yield from _deal(sentence, match)
-    for match in _UNNAMED_TARGET.finditer(text):
-        if _is_party(sentence, match["name"]) and not sentence.is_supposed(match.start()):
-            yield Sighting(*match.span(), "transaction", subject=match["cue"], partners=(match["name"],))
+
+
+def _is_of_a_business(trade: re.Match[str]) -> bool:
+    before, after = trade.string[: trade.start()], trade.string[trade.end() :]
+    if before.endswith((" or ", " any ", "distribution and ", "manufacture and ")):
+        return False
+    is_company = not LEGAL_FORMS.isdisjoint(words_of(trade["name"])[-1:])
+    is_stake = trade["stake"] and not trade["stake"].endswith(("shares", "stock"))
+    is_ours = before.endswith(("our ", "its ", "gain on ", "loss on ", "Loss on ")) and _ENDS_A_LIST.match(after)
+    return bool(trade["unit"] or is_company or is_stake or is_ours or _DATED_OR_PRICED.match(after))
+
+
+def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
+    text, parts = sentence.text, match.groupdict("")
+    name, unit = trim_name(match["name"].strip()), parts.get("unit", "")
+    if not (_is_party(sentence, name) or (unit and sentence.gazetteer.area(name))):
+        return
+    if not unit and (_GOODS.match(text, match.end()) or _NATIONALITY.match(text, match.start("name"))):
+        return
+    subject = _subject(match)
+    if not unit and text.startswith(("'s ", "’s "), match.end()):  # the seller, not what is sold
+        return
+    partners = _counterparty(sentence, match.end())
+    if not unit and deal_kind(subject) in ("acquisition", "merger"):
+        partners = (name, *partners)
+    if parts.get("second"):
+        yield Sighting(*match.span("name"), "transaction", name, subject, partners=partners)
+        yield Sighting(match.start("second"), match.end(), "transaction", match["second"] + unit, subject)
+    else:
+        yield Sighting(*match.span(), "transaction", name + unit, subject, partners=partners)
+
+
+def _subject(match: re.Match[str]) -> str:
+    """The words of the deal: "sale", or "sale of a 20% interest"."""
+    if match.groupdict().get("stake"):
+        return match.string[match.start("cue") : match.end("stake")]
+    return match["cue"].split(" (")[0].removesuffix(" of")
+
+
+def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sighting]:
+    """The rest of "the acquisitions of A, B and C"."""
+    end = first.end()
+    while (match := _ONE_MORE.match(sentence.text, end)) and _is_party(sentence, match["name"]):
+        end = match.end()
+        if not (first["cue"].endswith("s of") or ("and" in match[0] and _ENDS_A_LIST.match(sentence.text, end))):
+            return
+        yield Sighting(match.start("name"), end, "transaction", match["name"], _subject(first))
+
+
+def _described_targets(sentence: Sentence) -> Iterator[Sighting]:
+    """It is one deal if the target is a particular part of the filer, or has a place or a party."""
+    for match in _DESCRIBED.finditer(sentence.text):
+        if sentence.is_supposed(match.start()) or any(asset.end == match.end() for asset in _sites(sentence)):
+            continue
+        target, partners = match["target"], _counterparty(sentence, match.end())
+        where = _WHERE.match(sentence.text, match.end())
+        place = where and next((place for place in sentence.places if place.start == where.start(1)), None)
+        is_ours = match["whose"] not in ("a", "an", "the", "certain")
+        describing = words_of(target)[:-1]
+        is_particular = bool(describing) and _VAGUE.isdisjoint(describing)
+        if is_particular and (partners or place or (is_ours and distinctive_words(" ".join(describing)))):
+            name = target
+        elif where and (place or sentence.identifies(where[1])):
+            name = target + where[0]
+        elif partners:
+            name = None
+        else:
+            continue
+        location = sentence.text[place.start : place.end] if place else None
+        kind = "closure" if match["cue"].startswith("exit") else "transaction"
+        yield Sighting(*match.span(), kind, name, _subject(match), location, partners)
+
+
+def _sites(sentence: Sentence) -> Iterator[Phrase]:
+    """The rules for sites know better what these are called and where they are."""
+    return (asset for asset in sentence.assets if not sentence.text.startswith("operation", asset.start))
+
+
+def _ventures(sentence: Sentence) -> Iterator[Sighting]:
+    text = sentence.text
     for match in _VENTURE.finditer(text) if "venture" in sentence.words else ():
         place = next((place for place in sentence.places if 0 < place.start - match.end() < 60), None)
         other = match if match["name"] else _WE_AND.search(text, 0, match.start())
@@ -148,42 +218,10 @@ def _deals(sentence: Sentence) -> Iterator[Sighting]:
             yield Sighting(*match.span(), "transaction", match["venture"], match["cue"], location, partners)
 
 
+def _counterparty(sentence: Sentence, position: int) -> tuple[str, ...]:
+    other = _COUNTERPARTY.match(sentence.text, position)
+    return (other["name"],) if other and _is_party(sentence, other["name"]) else ()
+
+
 def _is_party(sentence: Sentence, name: str) -> bool:
     return sentence.identifies(name) and not _NOT_A_TARGET.search(name)
-
-
-def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
-    groups = match.groupdict()
-    name = trim_name(match["name"].strip())
-    is_regional_unit = groups.get("unit") and sentence.gazetteer.area(name)
-    if not (_is_party(sentence, name) or is_regional_unit):
-        return
-    if not groups.get("unit") and "unit" in groups and _ROUTINE.match(sentence.text, match.end()):
-        return
-    if not groups.get("unit") and re.match(r"\w+(?:ish|ian|ese|ean) [a-z]", sentence.text[match.start("name") :]):
-        return  # "a Spanish broadcaster"
-    other = _COUNTERPARTY.match(sentence.text, match.end())
-    partners = [other["name"]] if other and _is_party(sentence, other["name"]) else []
-    cue = (match["cue"] or groups["lower"]).split(" (")[0].removesuffix(" of")
-    if not groups.get("unit") and cue.lower().startswith(("acqui", "merg", "business")):
-        partners.insert(0, name)
-    name += groups.get("unit") or ""
-    if second := groups.get("second"):
-        yield Sighting(*match.span("name"), "transaction", name=name, subject=cue, partners=tuple(partners))
-        yield Sighting(match.start("second"), match.end(), "transaction", name=second, subject=cue)
-    else:
-        yield Sighting(*match.span(), "transaction", name=name, subject=cue, partners=tuple(partners))
-
-
-def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sighting]:
-    """The rest of "the acquisitions of A, B and C"."""
-    following = re.compile(rf"{_ASIDE}(?: in (?:\w+ )?\d{{4}})?(?:, and|,| and) (?P<name>{NAME})")
-    end = first.end()
-    while (match := following.match(sentence.text, end)) and _is_party(sentence, match["name"]):
-        name, end = match["name"], match.end()
-        is_one_more = (
-            re.match(r"[.,;]|$| (?:in|into|and|for|from|on|during)\b| \(", sentence.text[end:]) and "and" in match[0]
-        )
-        if not (is_one_more or first["cue"].endswith("s of")):
-            return
-        yield Sighting(match.start("name"), end, "transaction", name, first["cue"].removesuffix(" of"))

@@ -1,6 +1,7 @@
-"""Picks a project's cost, spending, size, dates and partners out of the words that speak of it."""
+"""Picks a project's cost, spending, size, dates, partners and technologies out of the words that speak of it."""
 
 import re
+from collections.abc import Iterator
 
 from spid.dates import DATE
 from spid.names import NAME
@@ -8,6 +9,7 @@ from spid.quantities import CAPACITY
 from spid.records import Claim
 from spid.rules.amounts import add_amounts
 from spid.rules.sentence import Sentence
+from spid.text import words_of
 
 _START = re.compile(
     r"(?i)\b(?:(?:began|begin|begun|commenced?|start(?:ed)?) (?:the )?(?:construction|work)|br(?:oke|eak) ground"
@@ -26,8 +28,9 @@ _ADOPTED = re.compile(r"\b(?:announced|approved|initiated|committed|launched|ado
 _WITHOUT_SIZE = ("transaction", "restructuring", "product_development", "technology_system", "environmental")
 _PARTNER = re.compile(
     r"\b(?:(?:partner(?:ship|ed|ing)?|collaboration|venture|agreement|contract|together|jointly|alliance) with"
-    rf"|(?:our|its) partners?,?) (?P<name>{NAME})"
+    rf"|(?:our|its) partners?,?|with(?= {NAME} to (?:build|construct|develop)\b)) (?P<name>{NAME})"
 )
+_JOINT_SUBJECT = re.compile(rf"(\w+) and (?P<name>{NAME}) (?:have|will|are|plan|announced|agreed|began|opened)\b")
 
 
 def add_details(claim: Claim, text: str, sentence: Sentence) -> None:
@@ -38,8 +41,16 @@ def add_details(claim: Claim, text: str, sentence: Sentence) -> None:
     _add_dates(claim, text)
     if claim.project_type == "restructuring" and not claim.start and _ADOPTED.search(text):
         claim.start = next((date[0] for date in DATE.finditer(text) if date[0] != claim.completion), None)
-    partners = (match["name"] for match in _PARTNER.finditer(text) if sentence.identifies(match["name"]))
-    claim.partners = tuple(dict.fromkeys((*claim.partners, *partners)))
+    technologies = sentence.taxonomy.technology_names.find(text)
+    claim.technologies = tuple(text[start:end] for start, end, _ in technologies)
+    claim.partners = tuple(dict.fromkeys((*claim.partners, *filter(sentence.identifies, _partners(text, sentence)))))
+
+
+def _partners(text: str, sentence: Sentence) -> Iterator[str]:
+    yield from (match["name"] for match in _PARTNER.finditer(text))
+    joint = _JOINT_SUBJECT.search(text) if " and " in text else None
+    if joint and joint[1].lower() in ("we", "company", *words_of(sentence.filer)[:1]):
+        yield joint["name"]
 
 
 def _is_its_size(size: re.Match[str], claim: Claim) -> bool:

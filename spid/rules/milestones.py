@@ -1,209 +1,186 @@
-"""For a window in which no rule of phrasing saw anything.
+"""The rule for a sentence that fits no phrasing.
 
-Filers word a project in endless ways, but its milestones in few: ground is broken, a unit enters service, a patient is
-dosed. A sentence that states one as fact is about the site, name or place that stands nearest to it.
+Filers word a project in endless ways, but its milestones in few: ground is broken, a unit enters service, a line is
+idled. A sentence that states one as fact is about the site, town or name that stands nearest to it.
 """
 
 import re
 from collections.abc import Iterator
 
-from spid.names import DRUG, LEGAL_FORMS, find_names, trim_name
+from spid.names import LEGAL_FORMS, find_names, trim_name
+from spid.phrases import Wordings
 from spid.quantities import CAPACITY
 from spid.rules.nouns import Noun, find_nouns, name_of
 from spid.rules.programs import hinted_type
 from spid.rules.sentence import Sentence, Sighting
 from spid.rules.verbs import ACTIONS, is_interruption
-from spid.taxonomy import Taxonomy
-from spid.text import word_set, words_of
+from spid.text import verb_forms, word_set, words_of
 
-_REACH = 90  # characters between a milestone and what it is about
+_REACH = 80  # characters between a milestone and what it is about
+_AN_OBJECT = r"(?= (?:an?|the|our|its|two|three|new|(?-i:[A-Z\d])\w*)\b)"
 
-# What is done to something stands before it. The group `state` is said of something, and stands after it.
-# "works" are of whatever type their site is.
-_MILESTONES = {
-    "environmental": (
-        r"(?:remediation|remedial (?:action|work)|clean-?up|reclamation|excavation|decommissioning|demolition)"
-        r"(?: \w+)? (?:of|at)|dredging of|remediating|excavating|reclaiming|cleaning up"
-        r"|(?:install\w*|adding|build\w*|construct\w*|spend) [^.]{0,50}?"
-        r"(?:carbon capture|emissions? (?:control|reduction)|wastewater treatment"
-        r"|pollution control|(?:gas|vapor) recovery|catalytic reduction|scrubbers?)"
-        r"|(?P<state>(?:remediation|clean-?up|reclamation) (?:project|work|was|is|began|will))"
-    ),
-    "product_development": (
-        r"(?:phase (?:[123]|i{1,3})[ab]?|pivotal|clinical|registrational) (?:[\w/-]+ ){0,3}?(?:trials?|stud(?:y|ies))"
-        r" (?:of|for|evaluating)|(?:marketing|regulatory|our|the) (?:application|submission) for(?= [a-z]+ )"
-        r"|(?:flight|road|beta) testing of|(?:advancing|developing)(?= \S+ (?:for the treatment|to treat|in patients))"
-        r"|(?:discontinued|stopped|halted|terminated) (?:\w+ ){0,4}?(?:development|trials?|stud(?:y|ies)) of"
-        r"|(?P<state>(?:is|are|currently) (?:currently )?in (?:\w+ )?development)"
-    ),
-    "closure": (
-        r"(?:(?:to|will|permanently) (?:close|shut down|idle|retire)|(?:closure|shutdown|idling|retirement) of"
-        r"|closing(?= (?:our|its|\d))|consolidat(?:e|ed|ing)(?= (?:our|its) ))"
-        r"(?=[^.;]{0,60}?\b(?:plants?|facilit|stores|restaurants|branches|units?\b|mills?|mines?|operations|fleets?))"
-        r"|(?:stop|stopped|halt|halted|cease|ceased|end|ended) (?:\w+ )?(?:production|operations|manufacturing) at"
-        r"|(?P<state>permanently (?:closed|shut|idled)|(?:on|in|into) care and maintenance)"
-    ),
-    "works": (
-        r"(?:(?:start|started|begin|began|begun|commenced?|completed?|stop|stopped|halted|suspended?|resumed?) "
-        r"(?:the )?construction|construction (?:work |activities )?|redevelopment|renovation|modernization) ?"
-        r"(?:of|on|at)|(?:are|is|began|to|will|currently) (?:re)?(?:build(?:ing)?|construct(?:ing)?)(?! on| upon)"
-        r"|redeveloping|renovating|repowering|retooling|br(?:oke|eak|oken) ground|groundbreaking (?:for|on|at)"
-        r"|development (?:of|at)(?= (?:the|our|its) )"
-        r"|(?:increase|expand|double) (?:the )?capacity (?:of|at)"
-        r"|(?:permitting|engineering|early works) (?:for|at)|drill(?:ed|ing)? (?:\w+ ){1,2}(?:appraisal|exploration)"
-        r"|final investment decision|full funding (?:for|of)|feasibility study|first (?:oil|gas|ore) (?:from|at)"
-        r"|(?:plans? to|will|are|is|committed to|expects? to) (?:invest|spend)(?:ing)? [^$]{0,20}\$"
-        r"|(?:selected|chose)(?= [^.]{0,50} (?:site|location) for)|build-to-suit|greenfield|work on (?:our|its)"
-        r"|(?P<state>under (?:construction|development)|being (?:built|constructed|redeveloped)"
-        r"|(?:placed|put|go|went|be|entered|enter) (?:in|into)?[ -]?service|in-service date|energized"
-        r"|construction (?:is|was) (?:\S+ ){1,2}complete"
-        r"|is under ?way"
-        r"|(?:achieved?|reach(?:ed)?|beg[ai]n|commenced?|start(?:ed)?) (?:(?:commercial|substantial|mechanical|full"
-        r"|initial|first) )?(?:operations?|completion|production)|(?:c[ao]me|brought|be) on-?(?:line|stream)"
-        r"|(?:expected|scheduled|slated|projected|anticipated|on track) to (?:open|start up|be (?:\w+ )?(?:operational"
-        r"|completed?|finished))|(?:remains?|is) on (?:schedule|budget|track(?! to))|certificate of occupancy)"
-    ),
-}
-_PATTERNS = {kind: re.compile(rf"\b(?:{wording})\b", re.IGNORECASE) for kind, wording in _MILESTONES.items()}
+_CLEANING = Wordings(
+    verb_forms("remediate excavate reclaim dredge") | word_set("remediation remedial reclamation cleanup"),
+    {
+        "clean cleaning": "clean(?:ing)?[ -]up",
+        "capture control controls reduction wastewater recovery scrubber scrubbers": (
+            r"(?:install|add|build|construct|spend)\w* [^.]{0,50}?(?:carbon capture|wastewater treatment|scrubbers?"
+            r"|(?:emissions?|pollution|catalytic) (?:controls?|reduction)|(?:gas|vapor) recovery)"
+        ),
+    },
+)
+_CLOSING = Wordings(
+    verb_forms("mothball shutter decommission")
+    | word_set("curtail curtailed curtailing idled idling shutdown closure demolition"),
+    {
+        "curtailment": "curtailment (?:of|at)",
+        "close shut idle retire retired consolidated": (
+            rf"(?:to|will|permanently) (?:close|shut down|idle|retire){_AN_OBJECT}"
+            r"|(?:be|was|were) (?:retired|consolidated)"
+        ),
+        "permanently": "permanently (?:closed|shut)",
+        "consolidate consolidating closing": "(?:consolidat(?:e|ing)|closing)(?= (?:our|its) )",
+        "stop stopped halt halted cease ceased end ended": (
+            r"(?:stop|stopped|halt|halted|ceased?|end|ended) (?:\w+ )?(?:production|operations|manufacturing)"
+            r"|production(?= at .{0,60}\b(?:ceased|will (?:end|cease))\b)|ceased(?= at )"
+        ),
+        "maintenance": "care and maintenance",
+    },
+)
+_BUILDING = Wordings(
+    verb_forms("redevelop renovate repower retool modernize relocate remodel refurbish")
+    | word_set("""
+        constructing commissioning commissioned groundbreaking greenfield redevelopment renovation
+        modernization relocation sanctioned energized installing
+    """),
+    {
+        "construction": r"construction(?!,| and| in progress| industr| equipment| materials| market| loans?| site)",
+        "constructed built redeveloped": "being (?:built|constructed|redeveloped)",
+        "build building construct adding": r"(?:are|is|began|to|will|and) (?:build(?:ing)?|construct|adding)"
+        + _AN_OBJECT,
+        "ground": r"br(?:oke|eak|oken) ground",
+        "expansion upgrade": r"(?:expansion|upgrade)(?= (?:of|at) (?:the|our|its|an?) )",
+        "capacity": r"(?:increase|expand|double) (?:the )?capacity (?:of|at)",
+        "invest investing spend investment": (
+            r"(?:to|will|are|is|has|have) (?:invest(?:ing|ed)?|spend)(?= [^$]{0,20}\$)|[mb]illion investment"
+        ),
+        "cost": r"(?:estimated|total|at a) cost",
+        "selected chose": r"(?:selected|chose)(?= [^.]{0,50} (?:site|location) for)",
+        "decision funding feasibility": r"final investment decision|full funding|feasibility study",
+        "oil gas ore": "first (?:oil|gas|ore)(?= from| at)",
+        "service": r"(?:placed|put|be|enter(?:ed)?) (?:\S+ ){0,6}?(?:in|into) service|in-service date",
+        "completion commercial": r"(?:substantial|mechanical) completion|commercial (?:operation|production)",
+        "start startup": r"start[- ]?up of|start of production",
+        "open operational completed finished": (
+            r"(?:expect(?:ed|s)?|scheduled|slated|on track) to (?:open|be (?:\w+ )?(?:operational|completed|finished))"
+        ),
+        "schedule budget": r"(?:on|behind|ahead of) (?:schedule|budget)",
+    },
+)
 _NOT_WORKS = re.compile(
-    r"(?i)\b(?:acquisitions?|merger|transaction|sale|offering|separation|spin-off|repurchases?|restructuring|audit"
-    r"|loans?|customers?|revenues?|leasehold)\b"
+    r"(?i)\b(?:acquisitions?|merger|transaction|sale|offering|separation|spin-off|repurchases?|audit|loans?|customers?"
+    r"|revenues?|leasehold|services)\b"
 )
-_ALSO_OF_IDEAS = re.compile(
-    r"(?i)buil[dt]|\bdevelop|engineering|work on|complete|finished|on schedule|energized|under ?way"
+# Software is built and expanded too, so a name with no noun is a site only with these words, a size or a town.
+_PHYSICAL = re.compile(
+    r"(?i)construct|ground|redevelop|renovat|remodel|repower|retool|commission|sanction|in.service|first |funding"
+    r"|investment decision|substantial|commercial|production|curtail|idl|mothball|shutdown|closure|retire|dredg|reclam"
 )
-_CODE_NAME = re.compile(rf"\b[A-Z]{{1,5}}-?\d{{2,}}[A-Z]?\b|\b[A-Z]{{2,4}}-[A-Z]{{2,4}}\d*\b|{DRUG}")
-_TRIAL = re.compile(
-    r"\bPhase (?:[123]|I{1,3})[ab]?\b[^.]{0,40}\b(?:trial|stud)|\b(?:submitted|filed) an? s?(?:NDA|BLA)"
-)
-_DRUG_NAME = re.compile(rf"\b(?!COVID|KEYNOTE)[A-Z]{{2,4}}-\d{{3,}}\b|(?i:{DRUG})")
-_CHANGE = re.compile(
-    r"\b(?:(?P<ending>idl(?:ed|ing)|mothball\w+|shutter\w+|ceased?|(?:be|was|were) (?:retired|consolidated))"
-    r"|construct(?:ion(?!,| and| industry| equipment| materials| market)|ing|ed)|commission(?:ing|ed)|start[- ]?up"
-    r"|sanction(?:ed)?|relocat\w+|install(?:ing|ation)|upgrade of|progress payments|announced an? \$[\d.]+"
-    r"|moderniz\w+|renovat\w+|redevelop\w+|beg[aiu]n work|placed(?= .{0,60}\bservice)|ready for service|lease-up"
-    r"|adding|(?:estimated|total) (?:cost|investment))\b"
-)
-_AT_A_SITE = re.compile(r"(?:\bat|[mb]illion in|investment in) $")
-_COUNTED_SITES = re.compile(
-    r" (?:approximately |about |up to )?(\d{1,3} (?:[\w-]+ ){0,2}(?:stores|restaurants|branches))"
-)
-_LEADS_TO_A_NAME = re.compile(r"(?:^|\b(?:of|on|at|for|from|the|our|its|build|retire|\w+ing) )$", re.IGNORECASE)
-_ACTS = re.compile(
-    r"['’]s|(?: \w+ly)? (?:has|have|had|owns|plans|expects|announced|and (?!\d)\w+|segment|region|\w+ed that)\b"
-)
+_TO_AN_OBJECT = re.compile(r" (?:(?:[a-z ]{0,30} )?(?:of|on|at|for|from) )?(?:(?:the|our|its) )?(?:new |former )?")
+_FROM_A_SUBJECT = re.compile(r"(?:, [^,]{5,80},)? (?:(?:is|are|was|were|will|has|have|remains|\w+ed) (?:\w+ ){0,3})")
 _NOT_A_NAME = re.compile(r"^[a-z]?[A-Z]+s?$|(?:ish|ian|ese|ean)$")  # "EPA", "Chinese"
+_WATER = re.compile(r"\b(?:[A-Z][a-z]+ ){1,3}(?:River|Harbor|Creek|Bay)\b")
 _BODIES = LEGAL_FORMS | word_set("""
-    act agency agreement authority bank board commission council court department government ministry order rule
-    university
+    act agency agreement authority bank board commission council court department government ministry order
+    permit rule university
 """)
 
 
-def find_milestones(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
-    for kind, pattern in _PATTERNS.items():
-        milestone = pattern.search(sentence.text)
-        if milestone and not sentence.is_supposed(milestone.start()):
-            if kind == "product_development":
-                sighting = _product(milestone, sentence)
-            else:
-                sighting = _site(kind, milestone, sentence, taxonomy)
-            if sighting:
+def find_milestones(sentence: Sentence) -> Iterator[Sighting]:
+    for kind, wordings in (("environmental", _CLEANING), ("closure", _CLOSING), (None, _BUILDING)):
+        for milestone in wordings.find(sentence.text, sentence.words):
+            if _is_stated(kind, milestone, sentence) and (sighting := _site_of(kind, milestone, sentence)):
                 yield sighting
                 return
-    yield from _drug_on_trial(sentence) or _site_in_flux(sentence, taxonomy)
+    if not sentence.words.isdisjoint(("dredged", "dredging")) and (water := _WATER.search(sentence.text)):
+        yield Sighting(*water.span(), "environmental", water[0])
 
 
-def _drug_on_trial(sentence: Sentence) -> list[Sighting]:
-    trial = _TRIAL.search(sentence.text)
-    drugs = list(_DRUG_NAME.finditer(sentence.text)) if trial and not sentence.is_supposed(trial.start()) else []
-    return [Sighting(*drug.span(), "product_development", drug[0], status="in_progress") for drug in drugs[:1]]
+def _is_stated(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> bool:
+    text, (start, end) = sentence.text, milestone.span()
+    if sentence.is_supposed(start) or (start > 0 and text[start].isupper()):
+        return False
+    if kind == "closure":
+        return not is_interruption(text, start, end)
+    return not _NOT_WORKS.search(text, max(start - _REACH, 0), end + 30)
 
 
-def _site_in_flux(sentence: Sentence, taxonomy: Taxonomy) -> list[Sighting]:
-    """A site with a name or a town, and a word of building or closing close by, however the two are joined."""
+def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> Sighting | None:
     text = sentence.text
-    changes = [change for change in _CHANGE.finditer(text) if not sentence.is_supposed(change.start())]
-    if not changes or _NOT_WORKS.search(text):
-        return []
-    for noun in find_nouns(sentence, taxonomy):
-        name, town = name_of(noun, sentence)
-        place = noun.place if noun.place and noun.place.place.town else None
-        change = next((each for each in changes if noun.lead - 50 < each.end() < noun.reach + 50), None)
-        is_one_site = place or (name and not text.endswith(("s", "store", "Store"), 0, noun.end))
-        if change and is_one_site and not is_interruption(text, *change.span()):
-            location = text[place.start : place.end] if place else town
-            kind = "closure" if change["ending"] else _type_of_works(text, name, [noun])
-            span = min(change.start(), noun.start), max(change.end(), noun.reach)
-            return [Sighting(*span, kind, name, text[noun.start : noun.end], location)]
-    return []
+    nouns = [noun for noun in find_nouns(sentence) if _gap(milestone, noun.lead, noun.reach) < _REACH]
+    nouns = sorted(filter(_is_one_site, nouns), key=lambda noun: _gap(milestone, noun.lead, noun.reach))
+    noun = _whole_site(nouns, sentence) if nouns else None
+    name, location = name_of(noun, sentence) if noun else (None, None)
+
+    is_sized = "$" in text or bool(CAPACITY.search(text))
+    is_placed = any(each.place.town and each.place.region for each in sentence.places)
+    is_physical = (is_sized and "at" in sentence.words) or is_placed or bool(_PHYSICAL.search(milestone[0]))
+    place = noun.place if noun else None
+    if not (name or place) and is_physical:
+        name = _bare_name(milestone, sentence)
+    if not (place or (noun and name)) and (noun or is_physical):
+        towns = (each for each in sentence.places if each.place.town and _gap(milestone, each.start, each.end) < _REACH)
+        place = next(towns, None)
+    if place and (place.place.town or not location):
+        location = text[place.start : place.end]
+    if not (name or location or (noun and "$" in text and sentence.is_ours)):
+        return None
+    subject = text[noun.start : noun.end] if noun else None
+    return Sighting(*milestone.span(), kind or _type_of_works(sentence, name, noun), name, subject, location)
 
 
-def _product(milestone: re.Match[str], sentence: Sentence) -> Sighting | None:
-    codes = (code[0] for code in _CODE_NAME.finditer(sentence.text) if _is_near(milestone, *code.span(), 30))
-    name = next(filter(sentence.identifies, codes), None) or _bare_name(milestone, sentence, 25)
-    return Sighting(*milestone.span(), "product_development", name) if name else None
+def _whole_site(nouns: list[Noun], sentence: Sentence) -> Noun:
+    """The nearest or, if that has no name or place, the site that it is part of: "a line at the Korvath plant"."""
+    nearest = nouns[0]
+    wholes = (noun for noun in nouns if noun is nearest or sentence.text.endswith((" at ", " of "), 0, noun.lead))
+    return next((noun for noun in wholes if noun.place or name_of(noun, sentence)[0]), nearest)
 
 
-def _site(kind: str, milestone: re.Match[str], sentence: Sentence, taxonomy: Taxonomy) -> Sighting | None:
+def _gap(milestone: re.Match[str], start: int, end: int) -> int:
+    return max(start - milestone.end(), milestone.start() - end, 0)
+
+
+def _is_one_site(noun: Noun) -> bool:
+    is_in_town = bool(noun.place and noun.place.place.town)
+    return not noun.is_vague and (is_in_town or not noun.is_plural)
+
+
+def _type_of_works(sentence: Sentence, name: str | None, noun: Noun | None) -> str:
     text = sentence.text
-    if kind == "works" and _NOT_WORKS.search(text, max(milestone.start() - _REACH, 0), milestone.end() + 30):
-        return None
-    if kind == "closure" and is_interruption(text, *milestone.span()):
-        return None
-    nouns = [noun for noun in find_nouns(sentence, taxonomy) if _is_near(milestone, noun.start, noun.reach)]
-    name, location = next((named for noun in nouns if (named := name_of(noun, sentence))[0]), (None, None))
-    own_places = [noun.place for noun in nouns if noun.place and (noun.place.place.town or text[noun.end - 1] != "s")]
-    near_places = [
-        place for place in sentence.places if place.place.town and _is_near(milestone, place.start, place.end)
-    ]
-    if places := own_places or near_places:
-        location = text[places[0].start : places[0].end]
-    elif kind == "closure" and (counted := _COUNTED_SITES.match(text, milestone.end())):
-        name = counted[1]
-    is_sized = "$" in text or CAPACITY.search(text)
-    # Software is "built" and "under development" too, but has no place, price or size.
-    is_physical = (
-        is_sized or any(place.place.region for place in sentence.places) or not _ALSO_OF_IDEAS.search(milestone[0])
-    )
-    if is_physical and not (name or own_places):
-        name = _bare_name(milestone, sentence, _REACH if milestone["state"] else 40)
-    if not (name or location or (nouns and is_sized and text[nouns[0].end - 1] != "s")):
-        return None
-    subject = text[nouns[0].start : nouns[0].end] if nouns else None
-    kind = _type_of_works(text, name, nouns) if kind == "works" else kind
-    return Sighting(*milestone.span(), kind, name, subject, location)
+    if noun and noun.project_type != "new_facility":
+        return noun.project_type
+    if not noun and (hinted := hinted_type(name or "", text)):
+        return hinted
+    is_at_ours = noun and "new" not in sentence.words and text.endswith(("at ", "illion in ", "ment in "), 0, noun.lead)
+    is_enlarged = any(action.lastgroup == "expansion" for action in ACTIONS.finditer(text))
+    return "facility_expansion" if is_at_ours or is_enlarged else "new_facility"
 
 
-def _type_of_works(text: str, name: str | None, nouns: list[Noun]) -> str:
-    actions = {action.lastgroup for action in ACTIONS.finditer(text)}
-    is_new = "new" in words_of(text)
-    if "closure" in actions and not is_new:
-        return "closure"
-    special = next((noun.project_type for noun in nouns if noun.project_type != "new_facility"), None)
-    is_at_ours = nouns and not is_new and _AT_A_SITE.search(text, 0, nouns[0].lead)
-    hinted = None if nouns else hinted_type(name or "", text)
-    return special or hinted or ("facility_expansion" if is_at_ours or "expansion" in actions else "new_facility")
-
-
-def _is_near(milestone: re.Match[str], start: int, end: int, reach: int = _REACH) -> bool:
-    if milestone["state"] and start < milestone.start():
-        return milestone.start() - end < reach
-    return milestone.start() < start < milestone.end() + (15 if milestone["state"] else reach)
-
-
-def _bare_name(milestone: re.Match[str], sentence: Sentence, reach: int) -> str | None:
-    """A name with no noun to say what it is, unless it is that of a place, a party or a regulator."""
+def _bare_name(milestone: re.Match[str], sentence: Sentence) -> str | None:
+    """The milestone's object or subject, unless that is a place, a party or a regulator."""
     text = sentence.text
     for match in find_names(text, sentence.filer):
         name = trim_name(match[0])
         start = match.end() - len(name)
+        is_object = _TO_AN_OBJECT.fullmatch(text, milestone.end(), start)
+        is_subject = match.start() == 0 and _FROM_A_SUBJECT.fullmatch(text, match.end(), milestone.start())
         is_plain_word = " " not in name and (start == 0 or _NOT_A_NAME.search(name))
         if (
-            _is_near(milestone, start, match.end(), reach)
-            and _LEADS_TO_A_NAME.search(text, 0, start)
-            and not text.endswith(("city of ", "town of ", "state of ", "province of "), 0, start)
+            (is_object or is_subject)
             and sentence.identifies(name)
-            and not (is_plain_word or _ACTS.match(text, match.end()) or _BODIES.intersection(words_of(name)))
+            and not (
+                is_plain_word or text.startswith(("'s", "’s"), match.end()) or _BODIES.intersection(words_of(name))
+            )
             and not any(place.start <= start and match.end() <= place.end for place in sentence.places)
         ):
             return name

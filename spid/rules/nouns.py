@@ -7,7 +7,6 @@ from spid.names import FUNCTION_WORDS, NAME, distinctive_words, find_names, trim
 from spid.places import FoundPlace
 from spid.rules.sentence import Sentence
 from spid.rules.verbs import ACTIONS, NEW
-from spid.taxonomy import Taxonomy
 from spid.text import word_set
 
 _DETERMINERS = word_set("a an the our its their this these company's company’s corporation's corporation’s")
@@ -24,15 +23,17 @@ _NOT_A_SITE = re.compile(
 _AS_MODIFIER = re.compile(
     r"[ -](?:sales|traffic|costs?|expenses?|revenues?|business|segment|customers?|market|products?|services|count|level"
     r"|of the|and equipment|equipment|space|technology|leases?|the|an?|our|its|employees|personnel|based|operators?"
-    r"|formats?)\b"
+    r"|formats?|infrastructure|concept)\b"
 )
 _REAL_NETWORK = re.compile(r"(?i)fiber|fios|[345]G|LTE|wireless|broadband|charging|cable|satellite|rail|band")
 _REAL_PIPELINE = re.compile(r"(?i:gas|oil|crude|NGL|mile|inch|water|liquids|CO2|hydrogen|interstate)|[A-Z]")
 _TO_PLACE = re.compile(
     r"(?: (?!(?:and|but|which|while|was|is|as|from|compared|including)\b)[\w$.,()“”\"-]+){0,7}?,? "
-    r"(?:in|at|near|outside(?: of)?|offshore) (?:the |downtown |(?:north|south|east|west|central)\w* )?"
+    r"(?:in|at|near|outside(?: of)?|offshore) (?:the (?:(?:\w+ )?(?:city|Kingdom|Republic|State|province) of )?"
+    r"|downtown |(?:north|south|east|west|central)\w* )?"
 )
 _TRAILING_NAME = re.compile(rf" (?:(?:Units? )?\d\b(?![,.]?\d)|{NAME})(?: and \d\b(?![,.]?\d))?")
+_REST_OF_A_NAME = re.compile(rf" ({NAME})")
 _LISTED_NAME = re.compile(rf"(?:(?<=the )|(?<=our )|(?<=its )){NAME}(?:, {NAME})*(?:,? and) $")
 _NAMED_BEFORE = re.compile(rf"(?<= )(?:the )?({NAME}(?: (?:at|on) {NAME})?), $")
 _CALLED = re.compile(rf",? \(?(?:known as|called|named) (?:the )?[“\"]?({NAME})")
@@ -42,6 +43,7 @@ _CALLED = re.compile(rf",? \(?(?:known as|called|named) (?:the )?[“\"]?({NAME}
 class Noun:
     """A noun phrase for a site, such as "our new Austin battery plant"."""
 
+    text: str  # of its sentence
     lead: int  # where its determiner starts
     start: int  # of its modifiers
     head: int
@@ -52,21 +54,35 @@ class Noun:
     place: FoundPlace | None = None
 
     @property
+    def head_words(self) -> str:
+        return self.text[self.head : self.end].lower()
+
+    @property
+    def is_plural(self) -> bool:
+        return self.head_words.endswith("s") and not self.head_words.endswith(("campus", "headquarters"))
+
+    @property
+    def is_vague(self) -> bool:
+        """A "Program Office" or an "App Store" is a site only if it is in a town."""
+        is_in_town = bool(self.place and self.place.place.town)
+        return self.head_words in ("office", "store", "hub", "operation", "operations") and not is_in_town
+
+    @property
     def reach(self) -> int:
         return max(self.end, self.described_to, self.place.end if self.place else 0)
 
 
-def find_nouns(sentence: Sentence, taxonomy: Taxonomy) -> list[Noun]:
+def find_nouns(sentence: Sentence) -> list[Noun]:
     text = sentence.text
     found: list[Noun] = []
-    for start, end, label in taxonomy.assets.find(text):
+    for start, end, label in sentence.assets:
         if label == "technology_system":
             continue
         if found and re.fullmatch(r" (?:and (?!new)(?:[a-z]+ )?)?", text[found[-1].end : start]):
             found[-1].end = end  # "plant and distribution center" is one site
             _refine(found[-1], label)
-        elif not _is_verb(text, start, end):
-            found.append(Noun(*_phrase_start(sentence, start), start, end, label))
+        elif not (_is_verb(text, start, end) or _is_inside_a_name(sentence, start, end)):
+            found.append(Noun(text, *_phrase_start(sentence, start), start, end, label))
     nouns: list[Noun] = []
     for noun in found:
         is_apposed = text[noun.lead : noun.start] in ("a ", "an ", "our ") and text[noun.head].islower()
@@ -100,6 +116,7 @@ def name_of(noun: Noun, sentence: Sentence) -> tuple[str | None, str | None]:
         is_initial = noun.start + name.start() == 0 and words == name[0] and " " not in words and not is_proper
         is_acronym = words.isupper() and len(words) <= 4 and noun.project_type != "network_infrastructure"
         is_owner = text.startswith(("'s", "’s", ")"), noun.start + name.end()) and not is_proper  # or an aside
+        is_owner |= words.endswith(("-owned", "-operated", "-based"))
         if not (is_initial or is_acronym or is_owner) and sentence.identifies(words):
             town = words if sentence.gazetteer.is_town(words) else None
             return text[noun.start + name.end() - len(words) : end], town
@@ -116,6 +133,18 @@ def _is_verb(text: str, start: int, end: int) -> bool:
     return text[start:end].lower() == "building" and not re.match(r"[.,]| (?:in|at|is|was|will|located)\b", text[end:])
 
 
+def _is_inside_a_name(sentence: Sentence, start: int, end: int) -> bool:
+    """As in "Site Security Plan" or "Mill Creek". One word, a number or an area names it: "Plant Vogtle"."""
+    if sentence.text[start].islower() or not (rest := _REST_OF_A_NAME.match(sentence.text, end)):
+        return False
+    if sentence.gazetteer.area(rest[1]) or re.search(r"\d|^(?:Project|Expansion|Phase|I+)\b", rest[1]):
+        return False
+    is_first = not re.search(r"[A-Z]\w+ $", sentence.text[1:start].replace("Our ", ""))
+    is_named_by_it = is_first and " " not in rest[1] and not rest[1].endswith("ing")
+    is_compound = any(asset.start == end + 1 for asset in sentence.assets)
+    return not (is_named_by_it or is_compound) or sentence.gazetteer.is_town(sentence.text[start : rest.end()])
+
+
 def _phrase_start(sentence: Sentence, head: int) -> tuple[int, int]:
     """Walks back from a noun over its modifiers, to where its determiner starts and where it ends."""
     text, start = sentence.text, head
@@ -126,7 +155,7 @@ def _phrase_start(sentence: Sentence, head: int) -> tuple[int, int]:
             start = place.start
             continue
         before = text.rfind(" ", 0, start - 1) + 1
-        word = text[before : start - 1].lower()
+        word = text[before : start - 1].lower().removeprefix("(")
         if start < head and text[start].isupper() and (listed := _LISTED_NAME.search(text, max(start - 40, 0), start)):
             start = listed.start()
             continue
@@ -150,7 +179,9 @@ def _is_site(noun: Noun, text: str) -> bool:
     head, modifiers = text[noun.head : noun.end].lower(), text[noun.start : noun.head]
     if _NOT_A_SITE.search(text, max(noun.head - 16, 0), noun.end):
         return False
-    if _AS_MODIFIER.match(text, noun.end) or re.search(r"(?:competitor|customer|supplier)s?['’]", modifiers):
+    if _AS_MODIFIER.match(text, noun.end) or re.search(
+        r"(?:competitor|customer|supplier)s?['’]|third.party|neighboring", modifiers
+    ):
         return False
     if head.startswith(("network", "spectrum")):
         return bool(_REAL_NETWORK.search(modifiers))
@@ -162,10 +193,10 @@ def _is_site(noun: Noun, text: str) -> bool:
 def _place_of(noun: Noun, sentence: Sentence) -> FoundPlace | None:
     inside, end = None, max(noun.end, noun.described_to)
     for place in sentence.places:
-        if noun.start <= place.start < noun.head:
+        if noun.start <= place.start < noun.head or sentence.text[place.end : noun.lead] == " for ":
             inside = place
         elif place.start > end and not (inside and inside.place.town):
             gap = sentence.text[end : place.start]
-            if gap == " " or (_TO_PLACE.fullmatch(gap) and not ACTIONS.search(gap)):
+            if gap == " " or (_TO_PLACE.fullmatch(gap) and not ACTIONS.search(gap.replace("under construction", ""))):
                 return place
     return inside

@@ -1,13 +1,12 @@
-"""Rules for IT systems, products, restructurings, clean-ups and named projects."""
+"""Rules for IT systems, restructurings and named projects."""
 
 import re
 from collections.abc import Iterator
 
 from spid.cues import NEW_SYSTEM
-from spid.names import DRUG, NAME, trim_name
+from spid.names import NAME, trim_name
 from spid.rules.sentence import Sentence, Sighting
-from spid.taxonomy import Taxonomy
-from spid.text import word_set
+from spid.text import word_set, words_of
 
 _SYSTEM_WORK = re.compile(
     r"(?i)\b(?:implement(?:ed|ing|ation)?|upgrad(?:e|ed|ing)|roll(?:ed|ing)?[ -]?out|migrat(?:e|ed|ing|ion)|new"
@@ -19,41 +18,22 @@ _SYSTEM_NOUN = re.compile(r"(?: \([^)]{1,12}\))? (?:software )?(?:system|platfor
 _SAP_SOFTWARE = re.compile(
     r"(?:rollout|implementation) of SAP|(?:implementing|to|single) SAP|SAP (?:sys|soft|plat|impl|roll)"
 )
+_VENDORS = (
+    "Oracle|Workday|PeopleSoft|NetSuite|Salesforce|Epic|Cerner|Fiserv|Jack Henry|Guidewire|Amadeus|Sabre|Google Cloud"
+    "|Amazon Web Services|AWS|Azure"
+)
+_SYSTEM_CUES = frozenset(words_of(f"system systems platform platforms {_VENDORS}"))
 _NAMED_SYSTEM = re.compile(
     r"\b(?:implement(?:ation of|ing|ed)|roll(?:ing|ed)? ?-?out(?: of)?|(?:go|went|going) live (?:on|with)"
     r"|(?:migrat|conver[st]|transition|upgrad|cut over)\w* (?:[\w-]+ ){0,4}?to) (?:the |our |an? )?(?:new )?"
-    r"(?P<name>(?:Oracle|Workday|PeopleSoft|NetSuite|Salesforce|Epic|Cerner|Fiserv|Jack Henry|Guidewire|Amadeus|Sabre"
-    rf"|Google Cloud|Amazon Web Services|AWS|Azure)(?: {NAME})?)"
+    rf"(?P<name>(?:{_VENDORS})(?: {NAME})?)"
+)
+_OWN_SYSTEMS = re.compile(
+    r"\b(?:(?:are|is) (?:currently |in the process of )?(?:migrating|replacing|converting)|(?:to|will) migrate) "
+    r"(?:\w+ of )?(?:our|its) (?P<name>(?:[\w,-]+ ){0,5}?systems?)\b"
 )
 _SOLD_TO_OTHERS = re.compile(
     r"\b(?:customers?|clients?)(?:['’]s?)? (?:\w+ ){0,3}$|\b(?:customer|client)s? uses?\b|\b(?:such as|e\.g\.,?) $"
-)
-
-_PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?(?P<name>{NAME}|{DRUG})"
-_TRIAL = r"Phase (?:[123]|I{1,3})[ab]?(?:/(?:[23]|I{2,3})[ab]?)?"
-_PRODUCT_WORK = (
-    re.compile(rf"\b(?:product|drug) candidate,? {_PRODUCT}"),
-    re.compile(rf"{_TRIAL} (?:[\w-]+ ){{0,4}}?(?:trials?|stud(?:y|ies)|program) (?:of|for|evaluating|with) {_PRODUCT}"),
-    re.compile(rf"\b(?:s?NDA|s?BLA|New Drug Application|Biologics License Application)(?: \([^)]+\))? for {_PRODUCT}"),
-    re.compile(
-        rf"\b(?:(?:are|is|currently|continue|began|begun) developing|(?<!and )(?<!continued )development of) {_PRODUCT}"
-    ),
-    re.compile(
-        r"\b(?:(?:plans?|expects?|intends?|preparing|scheduled|on track) to (?:begin )?(?:launch(?:ing)?|introduce"
-        r"|develop)"
-        rf"|will (?:launch|introduce)|(?:planned|upcoming|anticipated|expected) (?:launch|introduction) of) {_PRODUCT}"
-    ),
-    re.compile(rf"(?P<name>{NAME}|{DRUG}),? (?:is |our )?(?:an |lead )?(?:investigational|(?:product|drug) candidate)"),
-    re.compile(
-        rf"(?P<name>{NAME}|{DRUG}) (?:is|are) (?:currently )?(?:in|being (?:evaluated|studied) in) (?:a )?{_TRIAL}"
-    ),
-)
-_PRODUCT_CUES = word_set("""
-    phase nda bla snda sbla application developing development develop launch launching introduce introduction
-    investigational candidate
-""")
-_AS_MODIFIER = re.compile(
-    r"['’]s|[ -](?!(?:in|for|and|to|is|was|with|as|by|at|on|which|that|during|later|has|will)\b)[a-z]+s\b"
 )
 
 _PROGRAM_WORDS = (
@@ -65,8 +45,8 @@ _ADOPTED = r"(?:announced|approved|initiated|committed to|launched|began|adopted
 _ADOPTED += r"|developed|finalized|embarked on|authorized|offered)"
 _PROGRAM_CUES = word_set("""
     restructuring realignment reorganization transformation productivity optimization rationalization simplification
-    turnaround reduction savings saving efficiency workforce headcount severance positions jobs employees plan program
-    initiative
+    turnaround reduction savings saving efficiency workforce headcount severance positions jobs employees plan plans
+    program initiative
 """)
 _TITLED_PROGRAM = re.compile(
     r"(?<![\w-])(?P<name>(?:(?:Fiscal |FY ?)?(?:19|20)\d\d |[A-Z][\w&-]* (?:(?:and|for|to) (?=[A-Z]))?){1,6}"
@@ -77,9 +57,9 @@ _DATED_PROGRAM = re.compile(
 )
 _ADOPTED_PROGRAM = re.compile(
     rf"\b{_ADOPTED}(?: (?!of |in |to )[\w,$.-]+){{0,6}}? (?P<name>{_PROGRAM}"
-    r"|(?:restructuring|reorganization)(?= of|[.,])"
+    r"|(?:restructuring|reorganization|realignment)(?= of|[.,])"
     r"|reduction (?:in|of) (?:\w+ ){0,2}?(?:work)?force|workforce (?:reduction|rebalancing)s?"
-    r"|plans? to (?:reduce|restructure|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles)"
+    r"|plans? to (?:reduce|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles)"
     r"|plans? to (?:streamline|reorganize|realign|restructure|reduce (?:\w+ ){0,2}costs)"
     r"|voluntary (?:\w+ ){1,2}(?:program|plan))"
     rf"|(?P<passive>{_PROGRAM})(?: of (?:our|its) [A-Z]"
@@ -96,7 +76,7 @@ _BRANDED_PROGRAM = re.compile(
 )
 _PAY_PLAN = re.compile(
     r"(?i)incentive|stock|benefit|401|welfare|severance plan|disclosure|health|bankruptcy|pension|retirement"
-    r"|savings plan|equity|repurchase|compensation|energy eff"
+    r"|savings plan|bond|debt|equity|repurchase|compensation|energy eff"
 )
 _CUTS = re.compile(
     r"restructuring|severance|(?:cost|expense) savings|(?:reduc|eliminat)\w+ (?:\S+ ){0,6}(?:workforce|personnel"
@@ -104,18 +84,13 @@ _CUTS = re.compile(
 )
 _IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
 
-_CLEANUP = re.compile(
-    r"\b(?P<subject>[Rr]emediat(?:ion|e|ing)|clean-?up|dredging)(?: [a-z]+){0,3}? (?:of|at|for|in) (?:the|our|its) "
-    rf"(?:former )?(?P<name>{NAME}(?:, {NAME},?)?(?: [a-z]+)?? (?:[Ss]ite|facility|plant|mine|smelter|River)\b)"
-)
-_WATER = re.compile(r"\b((?:[A-Z][a-z]+ ){1,3}(?:River|Harbor|Creek|Bay))\b")
 _NAMED_PROJECT = re.compile(
-    rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
+    rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|Y2K (?:compliance )?(?:program|project|plan|efforts)\b"
+    rf"|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
     r"(?:project|expansion(?! of| in| into)|deployment|build-?out|uprate|development(?= offshore| in [A-Z]| project"
     r"| started| began))\b"
     r"|(?:[A-Z][\w-]+ ){1,5}(?:Project|Expansion|(?:Replacement|Modernization) Program)\b(?! [A-Z])(?: \d\b)?)"
 )
-_UNDER_CONSTRUCTION = re.compile(rf"(?P<name>{NAME})(?:, [^,]{{1,80}},)? is (?:currently )?under construction")
 _TYPE_HINTS = (
     (
         re.compile(r"(?i)\b(?:solar|wind|hydro\w*|power|(?<!next.)generati\w+|MW|megawatts?|nuclear|combined.cycle)\b"),
@@ -127,7 +102,7 @@ _TYPE_HINTS = (
     ),
     (
         re.compile(
-            r"(?i)\b(?:mine|mining|gold|copper|ore|oil|gas|offshore|(?:first|started) production|barrels|drilling"
+            r"(?i)\b(?:mines?|gold|copper|ore|oil|gas|offshore|(?:first|started) production|barrels|drilling"
             r"|deposit|discovery|wells|deepwater|shaft|underground)\b"
         ),
         "resource_development",
@@ -144,9 +119,9 @@ _TYPE_HINTS = (
 )
 
 
-def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
+def find_systems(sentence: Sentence) -> Iterator[Sighting]:
     text = sentence.text
-    for start, end, label in taxonomy.assets.find(text):
+    for start, end, label in sentence.assets:
         if label != "technology_system" or _SOLD_TO_OTHERS.search(text, 0, start):
             continue
         work = _SYSTEM_WORK.search(text, max(start - 70, 0), end + 40)
@@ -161,22 +136,11 @@ def find_systems(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
             name = text[start : noun.end() if noun else end]
             yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
             return
-    system = NEW_SYSTEM.search(text) or _NAMED_SYSTEM.search(text)
+    if _SYSTEM_CUES.isdisjoint(sentence.words):
+        return
+    system = NEW_SYSTEM.search(text) or _NAMED_SYSTEM.search(text) or _OWN_SYSTEMS.search(text)
     if system and not sentence.is_supposed(system.start()) and not _SOLD_TO_OTHERS.search(text, 0, system.start()):
         yield Sighting(*system.span(), "technology_system", name=system["name"])
-
-
-def find_products(sentence: Sentence) -> Iterator[Sighting]:
-    if _PRODUCT_CUES.isdisjoint(sentence.words):
-        return
-    for pattern in _PRODUCT_WORK:
-        for match in pattern.finditer(sentence.text):
-            name = trim_name(match["name"])
-            is_kind = name.isupper() and name.isalpha() and len(name) <= 4
-            if not is_kind and sentence.identifies(name) and not _AS_MODIFIER.match(sentence.text, match.end("name")):
-                is_studied = "Phase" in match[0] or "investigational" in match[0] or "candidate" in match[0]
-                status = "in_progress" if is_studied else "unknown"
-                yield Sighting(*match.span(), "product_development", name=name, status=status)
 
 
 def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
@@ -201,25 +165,12 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
         yield Sighting(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
 
 
-def find_cleanups(sentence: Sentence) -> Iterator[Sighting]:
-    for match in _CLEANUP.finditer(sentence.text):
-        if sentence.identifies(match["name"]):
-            place = next((place for place in sentence.places if 0 <= place.start - match.start("name") < 60), None)
-            location = sentence.text[place.start : place.end] if place else None
-            yield Sighting(*match.span(), "environmental", match["name"], match["subject"], location)
-
-    if sentence.words & {"dredged", "dredging"} and (water := _WATER.search(sentence.text)):
-        yield Sighting(*water.span(), "environmental", water[1])
-
-
-def find_bare_sites(sentence: Sentence) -> Iterator[Sighting]:
-    """Sites with no noun to say what they are: "our Kaysville, Utah expansion", "Vega is under construction"."""
+def find_bare_expansions(sentence: Sentence) -> Iterator[Sighting]:
+    """A site with no noun to say what it is: "our Kaysville, Utah expansion"."""
     text = sentence.text
     for place in sentence.places if "expansion" in sentence.words else ():
         if place.place.town and text.startswith((" expansion", ", expansion"), place.end):
             yield Sighting(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
-    if (site := _UNDER_CONSTRUCTION.match(text)) and sentence.identifies(name := trim_name(site["name"])):
-        yield Sighting(*site.span(), hinted_type(name, text) or "new_facility", name)
 
 
 def hinted_type(name: str, text: str) -> str | None:
@@ -229,7 +180,7 @@ def hinted_type(name: str, text: str) -> str | None:
 def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
     """ "The Willow project": the filer calls it a project, and the words around it say of what kind."""
     if sentence.words.isdisjoint(
-        ("project", "expansion", "deployment", "buildout", "out", "development", "program", "uprate")
+        ("project", "expansion", "deployment", "buildout", "out", "development", "program", "uprate", "y2k")
     ):
         return
     text = sentence.text

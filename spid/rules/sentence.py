@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spid.names import distinctive_words, find_names
+from spid.phrases import Phrase
 from spid.places import FoundPlace, Gazetteer
+from spid.taxonomy import Taxonomy
 from spid.text import words_of
 
 _SUPPOSING = re.compile(
-    r"\b(?:may(?! \d)|might|could|(?<!that we )(?<!that it )would|if|unless|whether|unable"
+    r"\b(?:may(?! \d)|might|could|(?<!that we )(?<!that it )would|if|in the event|unless|whether|unable"
     r"|inability|ability|fail|failure|assurances?|any|potential|possible"
     r"|(?<!being )(?<!trial )(?<!study )evaluat\w+|considering|exploring)\b",
 )
@@ -19,7 +21,8 @@ _OTHERS = re.compile(
     r"|other (?:\w+ )?(?:makers|producers|manufacturers|carriers))\b"
     r"|(?i:our (?:\w+ )?(?:customer|supplier|tenant)),? [A-Z]"
 )
-_ACTS = re.compile(r",? (?:\w+ly )?(?:has|have|is|will|plans|[a-z]+ed)\b")
+_ACTS = re.compile(r",? (?:\w+ly )?(?:has|have|is|will|plans|with (?:the|its|their)|[a-z]+ed)\b")
+_OURS = re.compile(r"\b(?:[Ww]e|[Oo]ur|Company)\b")
 _OURSELVES = ("we", "our", "us", "company")
 _DEFINITE = re.compile(r"\b(?:the|our|its|this)\b", re.IGNORECASE)
 
@@ -29,6 +32,7 @@ class Sentence:
     text: str
     filer: str
     gazetteer: Gazetteer
+    taxonomy: Taxonomy
     context: str = ""  # its whole window
 
     @cached_property
@@ -38,6 +42,16 @@ class Sentence:
     @cached_property
     def places(self) -> list[FoundPlace]:
         return self.gazetteer.find(self.text)
+
+    @cached_property
+    def assets(self) -> list[Phrase]:
+        """The taxonomy's nouns that it has."""
+        assets = self.taxonomy.assets
+        return [] if assets.last_words.isdisjoint(self.words) else assets.find(self.text)
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(_OURS.search(self.text))
 
     def identifies(self, name: str) -> bool:
         """Whether `name` is more than boilerplate, the filer or a country."""

@@ -10,7 +10,6 @@ from spid.places import FoundPlace
 from spid.rules.nouns import Noun, find_nouns, name_of
 from spid.rules.sentence import Sentence, Sighting
 from spid.rules.verbs import ACTION_AFTER, ACTIONS, NEW, is_interruption, kind_of
-from spid.taxonomy import Taxonomy
 from spid.text import word_set
 
 # What may stand between an action and its noun: "closure of [one of the four potlines at] the smelter".
@@ -31,10 +30,10 @@ class _Action(NamedTuple):
     end: int
 
 
-def find_sites(sentence: Sentence, taxonomy: Taxonomy) -> Iterator[Sighting]:
+def find_sites(sentence: Sentence) -> Iterator[Sighting]:
     text = sentence.text
     last_noun, last_action = None, None
-    for noun in find_nouns(sentence, taxonomy):
+    for noun in find_nouns(sentence):
         action = _action_on(noun, text)
         if last_noun and last_action:
             if action and action.start == last_action.start:  # "installing scrubbers at the plant"
@@ -59,10 +58,17 @@ def _action_on(noun: Noun, text: str) -> _Action | None:
     if kind:
         return _Action(kind, start, noun.end)
     if after:
-        return _Action(kind_of(after["verb"]), start, after.end())
+        is_of_a_closure = after["verb"].startswith("complet") and _has_closure(
+            text[max(noun.lead - 110, 0) : noun.lead]
+        )
+        return _Action("closure" if is_of_a_closure else kind_of(after["verb"]), start, after.end())
     is_another = "second" in modifiers and text[noun.lead : noun.start] == "a "
     is_called_one = text[noun.head : noun.end].lower().endswith(("project", "program", "development"))
     return _Action("build", start, noun.end) if is_another or is_called_one else None
+
+
+def _has_closure(text: str) -> bool:
+    return any(action.lastgroup == "closure" for action in ACTIONS.finditer(text))
 
 
 def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
@@ -76,6 +82,7 @@ def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
             return action
         is_loose = action.lastgroup in ("closure", "expansion") or words.startswith(("construct", "install"))
         is_loose = is_loose and not words.startswith("ramp") and noun.project_type != "network_infrastructure"
+        is_loose = is_loose and not (words.endswith("ed") and gap.startswith(" and "))  # a new clause
         if is_loose and _INDIRECT.fullmatch(gap) and _CLAUSE_WORDS.isdisjoint(gap.split()):
             return action
     return None
@@ -85,24 +92,24 @@ def _is_real(noun: Noun, action: _Action, sentence: Sentence) -> bool:
     """Not "we may build a plant" or "closed for two weeks", but still "we may be unable to finish the Reno plant"."""
     if action.kind == "closure" and is_interruption(sentence.text, action.start, noun.reach):
         return False
-    return not sentence.is_supposed(action.start) or sentence.is_definite(noun.lead, noun.start)
+    is_there = action.kind != "closure" and sentence.is_definite(noun.lead, noun.start)
+    return is_there or not sentence.is_supposed(action.start)
 
 
 def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | None:
-    text, head = sentence.text, sentence.text[noun.head : noun.end].lower()
+    text, is_plural = sentence.text, noun.is_plural
     name, town = name_of(noun, sentence)
-    is_plural = head.endswith("s") and not head.endswith(("campus", "headquarters"))
     place = noun.place or (None if name or is_plural else _only_place(sentence))
     location = text[place.start : place.end] if place else town
     is_in_town, is_in_region = bool(place and place.place.town), bool(place and place.place.region)
-    is_being_built = action.kind == "build" and not place and sentence.words & {"constructing", "construction"}
-    is_being_built = is_being_built and sentence.words & {"we", "company"}
+    is_constructing = not sentence.words.isdisjoint(("constructing", "construction"))
+    is_being_built = action.kind == "build" and not place and is_constructing and sentence.is_ours
     is_counted = re.search(r"\d", text[noun.start : noun.head]) and "announced" in sentence.words
     is_withdrawal = action.kind == "closure" and (place or is_counted)
     if (
         (is_plural and not (name or is_in_town or is_in_region or is_being_built or is_withdrawal))
-        or (head in ("office", "store", "hub") and not is_in_town)  # "Program Office", "App Store"
-        or (head.startswith("operation") and not (action.kind == "closure" and location))
+        or (noun.is_vague and not (is_in_town or is_withdrawal))
+        or (noun.head_words.startswith("operation") and action.kind != "closure")
         or (action.kind == "trade" and not (location or (name and sentence.is_definite(noun.lead, noun.start))))
     ):
         return None
@@ -111,24 +118,23 @@ def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | Non
     else:
         subject_start = min(place.end, noun.head) if place and noun.start <= place.start < noun.head else noun.start
     subject = text[subject_start : noun.end].lstrip(", ")
-    return Sighting(action.start, max(noun.reach, action.end), _type_of(noun, action, head), name, subject, location)
+    return Sighting(action.start, max(noun.reach, action.end), _type_of(noun, action), name, subject, location)
 
 
-def _type_of(noun: Noun, action: _Action, head: str) -> str:
+def _type_of(noun: Noun, action: _Action) -> str:
     if action.kind == "trade":
         return "transaction"
     if action.kind == "closure" and noun.project_type != "environmental":
         return "closure"
-    is_enlarged = action.kind == "expansion" or head.endswith(_PARTS_OF_A_SITE)
+    is_enlarged = action.kind == "expansion" or noun.head_words.endswith(_PARTS_OF_A_SITE)
     return "facility_expansion" if noun.project_type == "new_facility" and is_enlarged else noun.project_type
 
 
 def _each_site(sighting: Sighting, noun: Noun, action: _Action, sentence: Sentence) -> Iterator[Sighting]:
     """One for each of "the Alpha and Beta smelters", or of "plants in Ohio and Texas"."""
     text = sentence.text
-    is_plural = text[noun.end - 1] == "s"
     names = find_names(text[noun.start : noun.head], sentence.filer)
-    if is_plural and len(names) > 1 and " and " in (sighting.name or ""):
+    if noun.is_plural and len(names) > 1 and " and " in (sighting.name or ""):
         for name in names:
             start = sighting.start if name is names[0] else noun.start + name.start()
             town = name[0] if sentence.gazetteer.is_town(name[0]) else None
@@ -136,7 +142,7 @@ def _each_site(sighting: Sighting, noun: Noun, action: _Action, sentence: Senten
             yield Sighting(start, noun.start + name.end(), sighting.project_type, name[0], subject, town)
         return
     yield sighting
-    end = noun.place.end if noun.place and (is_plural or action.kind == "closure") else len(text)
+    end = noun.place.end if noun.place and (noun.is_plural or action.kind == "closure") else len(text)
     for place in sentence.places:
         if place.start > end and _LIST_GAP.fullmatch(text, end, place.start):
             end = place.end

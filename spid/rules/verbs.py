@@ -10,14 +10,16 @@ ACTIONS = re.compile(
     r"|(?:ceas(?:e|ed|ing)|cessation of|discontinu(?:e|ed|ing)|end(?:ed|ing)?|suspend(?:ed)?|stop(?:ped)?) "
     r"(?:all )?(?:\w+ )?"
     r"(?:production|operations|manufacturing)|wind(?:ing)?[ -]down)"
-    r"|(?P<trade>acquir(?:e|ed|ing)|acquisition|purchase[d]?|sale|sell|sold|divest(?:ed|iture)?)"
+    r"|(?P<trade>acquir(?:e|ed|ing)|acquisition|purchased?|transfer(?= of)|transferred|sale|sell|sold|divest(?:ed"
+    r"|iture)?)"
     r"|(?P<expansion>expan(?:d|ds|ded|ding|sions?)|renovat(?:e|ed|ing|ions?)|remodel(?:ed|ing)?|retrofit(?:ting)?"
     r"|moderniz(?:e|ed|ing|ation)|upgrad(?:e|es|ed|ing)|restart(?:ed|ing)?|retool(?:ed|ing)?|reopen(?:ed|ing)?"
     r"|conver(?:t|ted|ting|sion)|ramp(?:s|ing)?(?:[ -]up)?|rebuild(?:ing)?|debottlenecking"
     r"|(?:add|adding|increas(?:e|ing)|doubl(?:e|ed|ing)) (?!in )(?:[\w,-]+ ){0,4}(?:capacity|size)|enlarg(?:e|ed|ing)"
-    r"|(?<!in )additions?(?= (?:to|at) (?:our|its) )"
+    r"|(?<!in )additions?(?= (?:to|at) )"
     r"|(?:add|adding|added)(?= an? (?:second|third|fourth|new) (?!shift|crew)))"
     r"|(?P<build>build(?:ing)?[ -]?out|build|building|built|construct(?:ed|ing|ion)?|(?:re)?develop(?:ing|ment)?"
+    r"|(?<=has )developed|(?<=have )developed"
     r"|open(?:s|ed|ing)?|establish(?:ed|ing|ment)?|install(?:ed|ing|ation)?|deploy(?:ing|ment)?|roll(?:ing)?[ -]?out"
     r"|commission(?:ed|ing)|sanction(?:ed)?|phase (?:\d|I{1,3}|one|two)|br(?:oke|eak|oken|eaking) ground"
     r"|groundbreaking|start-?up|relocat(?:e|ed|ing|ion)"
@@ -33,15 +35,16 @@ ACTION_AFTER = re.compile(
     r"|permanently|temporarily|expected|scheduled|planned|projected|anticipated|fully"
     r"|remains?|on track|still|to|officially|successfully) ){0,5}"
     r"(?P<verb>under (?:construction|development)|(?:built|constructed)(?! in 19)"
-    r"|completed?|open(?:ed)?(?= in| on| during|[.,])"
-    r"|closed?|shut down|idled|retired|mothballed|expanded|delayed|postponed|cancell?ed|on hold|placed (?:in"
+    r"|completed?(?! (?:an?|the|its) )|open(?:ed)?(?= in| on| during|[.,])"
+    r"|closed?|shut down|idled|retired|mothballed|expanded|delayed|postponed|pushed back|cancell?ed|on hold"
+    r"|placed (?:in"
     r"|into) service"
     r"|(?:began|begin|commenced?|start(?:ed)?|achieved|enter(?:ed)?) (?:[a-z]+ )?(?:production|operations?|service)"
     r"|c[ao]me on-?line|became operational)\b)"
 )
 _FOR_A_WHILE = re.compile(r"temporar|\bfor (?:\w+ ){1,2}(?:days|weeks)\b")
-_MISHAP = re.compile(r"(?i)\b(?:storms?|hurricanes?|recall|strike)\b")
-NEW = word_set("new future planned proposed greenfield replacement")
+_MISHAP = re.compile(r"(?i)\b(?:storms?|hurricanes?|recall|strike|fire|arson|outage|turnaround)\b")
+NEW = word_set("new next future planned proposed greenfield replacement")
 
 
 def is_interruption(text: str, start: int, end: int) -> bool:

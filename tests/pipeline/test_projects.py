@@ -24,7 +24,7 @@ FILINGS = [
     ("20230301", "The Vega plant in Reno, Nevada has been delayed until 2025. Its total cost is $130 million.", {}),
     ("20250301", "In February 2025, we completed the Vega plant.", {}),
 ]
-MARTS = ["model.edgar_assets.project_count_changes", "model.edgar_assets.project_overrun_versions"]
+MARTS = ["project_count_changes", "project_overrun_versions"]
 
 
 def load(store, filings):
@@ -164,6 +164,7 @@ def test_a_file_of_splits_is_honoured_and_checked(store, tmp_path):
         (["VEGA", "--status", "Completed"], ["Reno"]),
         (["--company", "ulmsby", "--type", "new facility", "--place", "United States"], ["Tulsa"]),
         (["--company", "0009900001", "--place", "nevada", "--status", "delayed", "--as-of", "2024-01-01"], ["Reno"]),
+        (["--type", "new_facility,facility_expansion", "--slipped"], ["Reno"]),
         (["' or 1=1 --"], []),
     ],
 )

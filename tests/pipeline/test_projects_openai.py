@@ -118,6 +118,26 @@ def test_a_busy_server_is_waited_for(gated, server):
     assert_all_bought_once(gated, server)
 
 
+def hang_up(request):
+    raise ConnectionAbortedError
+
+
+@pytest.mark.parametrize("trouble", [lambda _: error(502, "bad_gateway"), hang_up], ids=["5xx", "lost connection"])
+def test_an_attempt_that_may_have_been_billed_counts_towards_the_cap(gated, server, singly, trouble):
+    server.before = trouble
+    store = configured(gated, openai_prices=(2000, 2000, 0), spending_cap_usd=10)  # about $3 is reserved a request
+    assert "spending cap" in extract_mentions(store).metadata["notice"]
+    assert len(server.requests) == 3
+    assert 7.5 < spending(store)["spent"] <= 10
+
+
+def test_a_server_that_is_never_reached_costs_nothing(gated, server, monkeypatch):
+    with OpenAI().serving() as closed:
+        monkeypatch.setenv("OPENAI_BASE_URL", closed)
+    assert "Cannot reach" in extract_mentions(gated).metadata["notice"]
+    assert spending(gated) == {"spent": 0, "reserved": {}}
+
+
 def test_a_limit_that_is_nearly_used_up_is_waited_out(gated, server, singly, monkeypatch):
     pauses = []
     monkeypatch.setattr(Server, "_pause", lambda _, seconds: pauses.append(seconds))

@@ -25,6 +25,14 @@ def test_a_quote_is_found_through_markup_and_stored_as_filed_once(check):
     assert rejections == []
 
 
+@pytest.mark.parametrize(("year", "is_kept"), [("1958", False), ("2022", True)])
+def test_a_site_that_opened_long_ago_is_no_project(taxonomy, gazetteer, year, is_kept):
+    text = f"Our store in Reno opened in {year}."
+    claim = Claim(text, "new_facility", "completed", location="Reno", completion=year)
+    mentions, rejections = Checker(taxonomy, gazetteer, date(2024, 3, 1)).check(Window("d", 0, text), [claim])
+    assert (len(mentions), len(rejections)) == (is_kept, not is_kept)
+
+
 def test_values_are_read_from_the_checked_words(check):
     [mention], _ = check(name="Northgate Project", total_cost="C$1.1 billion", completion="next year")
     assert (mention.claim.name, mention.total_cost) == ("Northgate Project", (1.1e9, "CAD"))

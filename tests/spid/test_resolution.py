@@ -158,3 +158,25 @@ def test_neither_arrival_order_nor_later_filings_change_what_was_known(history, 
     ids = project_ids(whole)
     assert standing == {key: ids.count(key) for key in ids}
     assert all(row["merged_into"] in standing for row in latest.values() if "merged_into" in row)
+
+
+def test_buildings_known_only_by_size_stay_apart_and_so_neither_is_late(history):
+    building = {"subject": "office building", "status": "in_progress", "capacity_unit": "square feet"}
+    first = building | {"capacity": 225e3, "completion_from": date(2020, 3, 1), "completion_by": date(2020, 5, 31)}
+    second = building | {"capacity": 350e3, "completion_from": date(2021, 3, 1), "completion_by": date(2021, 5, 31)}
+    found = history(reports(first, second))
+    assert len(set(project_ids(found))) == 2
+    assert not any(version["was_delayed"] for version in found.versions)
+
+
+@pytest.mark.parametrize(
+    ("subjects", "title"),
+    [
+        (["divestiture", "spin-off", "sale"], "Separation of Ulmsby"),
+        (["sale of a 20% interest"], "Sale of a stake in Ulmsby"),
+        (["acquired all of the stock"], "Acquisition of Ulmsby"),
+    ],
+)
+def test_a_deals_title_says_what_changed_hands(history, subjects, title):
+    found = history(reports(*(DEAL | {"name": "Ulmsby", "subject": subject} for subject in subjects)))
+    assert found.versions[-1]["title"] == title

@@ -65,9 +65,11 @@ CASES = {
     "We are migrating our ledgers to Oracle Cloud under a multi-year program.": [
         "technology_system|in_progress|Oracle Cloud||"
     ],
-    "We entered into an agreement to sell our operations in Brazil.": ["transaction|planned|operations in Brazil||"],
+    "We entered into an agreement to sell our operations in Brazil.": [
+        "transaction|planned|operations in Brazil|Brazil|"
+    ],
     "On July 1, 2021, Ulmsby Bancorp merged with and into the Company.": ["transaction|completed|Ulmsby Bancorp||"],
-    # These fit no phrasing, and are found by the weight of their signs.
+    # These fit no phrasing, and are found by their milestones.
     "We are adding a fourth coating line at Korvath Works at a cost of approximately $140 million.": [
         "facility_expansion|in_progress|Korvath Works||140"
     ],
@@ -77,15 +79,50 @@ CASES = {
     "In 2019, we sold our specialty sensors businesses for $24 million, resulting in a pre-tax gain.": [
         "transaction|completed|specialty sensors businesses||24"
     ],
+    "We announced the location of our next factory in Monterrey, Mexico.": ["new_facility|planned||Monterrey, Mexico|"],
+    "Start of production at our Reno, Nevada fab has been pushed back to 2030.": [
+        "new_facility|delayed||Reno, Nevada|"
+    ],
+    "We decided to cease construction of our plant in Reno, Nevada.": ["new_facility|cancelled||Reno, Nevada|"],
+    "We use the same software in Larkbot, a warehouse robot in development.": [
+        "product_development|in_progress|Larkbot||"
+    ],
+    "The next version of Korvath Studio is under development.": ["product_development|in_progress|Korvath Studio||"],
+    "| Nevada | Lark Hauler | In development |": ["product_development|in_progress|Lark Hauler||"],
+    "We paid $2 billion for a majority stake in Ulmsby.": ["transaction|completed|Ulmsby||2000"],
+    "We closed on the sale of Ulmsby to Korvath Capital for $40 million.": ["transaction|completed|Ulmsby||40"],
+    # Setbacks that did not happen, or that belong to something else.
+    "We took a delayed draw term loan for the planned acquisition of Ulmsby.": ["transaction|planned|Ulmsby||"],
+    "If the construction of our Korvath plant, or any part of it, is delayed, we may lose sales.": [
+        "new_facility|unknown|Korvath plant||"
+    ],
+    "The Reno, Nevada plant was shut down in 2015, and we do not intend to resume production.": [
+        "closure|completed||Reno, Nevada|"
+    ],
+    "The retrofit of the first production line at our Reno, Nevada plant was completed in 2015. The retrofit of a "
+    "second production line at this plant has been deferred.": [
+        "facility_expansion|completed||Reno, Nevada|",
+        "facility_expansion|delayed||Reno, Nevada|",
+    ],
+    # Sums that are not the price.
+    "We completed the acquisition of Ulmsby Foods, Inc. and later received proceeds of $8 million from its seller.": [
+        "transaction|completed|Ulmsby Foods, Inc.||"
+    ],
+    "We sold our Korvath business. The sale was small. We agreed to sell the Larkhill of Ohio for $8 billion, and the "
+    "transaction is large.": ["transaction|completed|Korvath business||"],
 }
 NOT_PROJECTS = [
+    "We expanded our Korvath Rewards program to Canada in 2022 at no cost to members.",
+    "We are in the process of developing a Site Security Plan.",
+    "Our refinery in Toledo, Ohio completed a planned turnaround in the second quarter.",
+    "The Company was founded in 1902 and opened its first store in Salem, Oregon.",
+    "In August 2007, Korvath closed on an agreement to supply a new power plant.",
     "We believe growth came from the expansion of third-party content sold through the Korvath Store.",
     "In 2021, we spent $7.9 billion for capital goods, such as machinery and facilities, in our Korvath sector.",
     "Before joining us, Mr. Vale oversaw construction of the Korvath terminal.",
     "We sell our products through Korvath Direct operations.",
     "Several of our competitors have consolidated. Korvath merged with Ulmsby in 2020.",
     "We halted operations at our Korvath Facility during the winter storms.",
-    "The next version of Korvath Studio is under development.",
     "Our Tulsa, Oklahoma facility makes pumps for the construction industry.",
     "Our headquarters building in Omaha, Nebraska was built in 1974.",
     "We operate a plant in Reno, Nevada, and lease a warehouse in Buffalo, New York.",
@@ -125,6 +162,16 @@ def test_later_sentences_add_cost_spending_size_dates_and_partners(read):
     assert (mention.claim.quote, mention.claim.partners) == (text, ("Ulmsby Cells LLC",))
     assert (mention.total_cost.amount, mention.spent_to_date.amount) == (400e6, 120e6)
     assert (mention.capacity, str(mention.completion.last)) == ((2e6, "square feet"), "2026-12-31")
+
+
+def test_a_joint_subject_is_a_partner(read):
+    [mention] = read("We and Ulmsby Cells will build a new plant in Reno, Nevada.")
+    assert mention.claim.partners == ("Ulmsby Cells",)
+
+
+def test_a_town_is_not_taken_for_a_known_one_that_ends_its_name(read):
+    [mention] = read("We will close our refinery in Point Comfort, Texas.")
+    assert (mention.place.town, mention.place.latitude) == ("Point Comfort", None)
 
 
 @given(st.lists(st.sampled_from(" ".join([*CASES, *NOT_PROJECTS]).split()), min_size=5, max_size=60))

@@ -2,26 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from edgar_assets.errors import FilingError
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import Outcome, as_our_errors, each_filing
+from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, Row, Rows, as_our_errors
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import GATED, GATED_SECTIONS, PROJECT_CANDIDATES
 from spid.gate import GATE_VERSION, MIN_SECTION_WORDS, Gate, is_eligible
-from spid.records import Passage
+from spid.records import Passage, Window
 from spid.taxonomy import Taxonomy, load_taxonomy
 from spid.text import estimate_tokens
 
 FILINGS_PER_READ = 200
-FILINGS_PER_COMMIT = 2000
 
-Row = dict[str, Any]
-
+_TABLES = {"sections": GATED_SECTIONS, "windows": PROJECT_CANDIDATES}
 _SECTIONS = """
     select accession, section_idx, s.form, kind, part, item, spans, targets, s.filed_at, company_name, type
     from filing_sections s join filings using (accession)
@@ -42,25 +37,10 @@ def gate_filings(store: Store, shards: Shards = ALL_SHARDS) -> Outcome:
         taxonomy = load_taxonomy(store.settings.taxonomy_file)
     pending = store.ledger.pending(GATED, digest_of(GATE_VERSION, taxonomy.digest), shards)
     outcome = Outcome()
-    results = each_filing(_gate, _jobs(store, pending, taxonomy), len(pending), store.settings)
     with progress("Finding passages about projects", len(pending)) as advance:
-        for _ in range(0, len(pending), FILINGS_PER_COMMIT):
-            units, sections, windows = [], [], []
-            for job, result in islice(results, FILINGS_PER_COMMIT):
-                if isinstance(result, FilingError):
-                    outcome.fail(job.unit.key, result)
-                    units.append(replace(job.unit, state="failed", reason=str(result)))
-                else:
-                    units.append(job.unit)
-                    sections += result[0]
-                    windows += result[1]
-                advance(1)
-            rows = {
-                GATED_SECTIONS: GATED_SECTIONS.from_dicts(sections),
-                PROJECT_CANDIDATES: PROJECT_CANDIDATES.from_dicts(windows),
-            }
-            outcome.counts["filings"] += store.commit(GATED, units, rows)
-            outcome.counts["windows"] += len(windows)
+        FilingWriter(store, GATED, _TABLES, outcome, advance).write(
+            _gate, _jobs(store, pending, taxonomy), len(pending)
+        )
     return outcome
 
 
@@ -69,14 +49,7 @@ def _jobs(store: Store, pending: Sequence[Unit], taxonomy: Taxonomy) -> Iterator
         sections: dict[str, list[Row]] = defaultdict(list)
         needed: dict[str, set[str]] = defaultdict(set)
         for row in store.query(_SECTIONS, accessions=[unit.key for unit in units]).iter_rows(named=True):
-            row["is_eligible"] = is_eligible(
-                row["form"] or "",
-                row["kind"],
-                row["part"],
-                row["item"],
-                row["type"] or "",
-                sum(span["char_end"] - span["char_start"] for span in row["spans"]),
-            )
+            row["is_eligible"] = _is_eligible(row)
             sections[row["accession"]].append(row)
             if row["is_eligible"]:
                 needed[row["accession"]].update(span["document_id"] for span in row["spans"] + row["targets"])
@@ -87,37 +60,53 @@ def _jobs(store: Store, pending: Sequence[Unit], taxonomy: Taxonomy) -> Iterator
             yield _Job(unit, sections[unit.key], {each: markdown[each] for each in needed[unit.key]}, taxonomy)
 
 
-def _gate(job: _Job) -> tuple[list[Row], list[Row]]:
+def _is_eligible(section: Row) -> bool:
+    characters = sum(span["char_end"] - span["char_start"] for span in section["spans"])
+    form, document_type = section["form"] or "", section["type"] or ""
+    return is_eligible(form, section["kind"], section["part"], section["item"], document_type, characters)
+
+
+def _gate(job: _Job) -> Rows:
     gate, passages = Gate(job.taxonomy), _passages(job)
-    sections, windows = [], list[Row]()
+    sections: list[Row] = []
+    candidates: list[Row] = []
     for section in job.sections:
         own = passages[section["section_idx"]]
-        words = sum(len(passage.text.split(maxsplit=MIN_SECTION_WORDS)) for passage in own)
-        found = gate.windows(own, section["company_name"] or "") if words >= MIN_SECTION_WORDS else []
-        if not section["is_eligible"]:
-            outcome = "not_eligible"
-        elif words < MIN_SECTION_WORDS:
-            outcome = "read_elsewhere" if not own and (section["spans"] or section["targets"]) else "too_short"
-        else:
-            outcome = "passed" if found else "gated_out"
+        outcome = _why_unread(section, own)
+        windows = [] if outcome else gate.windows(own, section["company_name"] or "")
         identity = {key: section[key] for key in ("accession", "section_idx", "filed_at")}
         sections.append(
-            identity
-            | {"outcome": outcome, "section_tokens": sum(estimate_tokens(passage.text) for passage in own)}
-            | {"windows": len(found), "window_tokens": sum(estimate_tokens(window.text) for window in found)}
+            {
+                **identity,
+                "outcome": outcome or ("passed" if windows else "gated_out"),
+                "section_tokens": sum(estimate_tokens(passage.text) for passage in own),
+                "windows": len(windows),
+                "window_tokens": sum(estimate_tokens(window.text) for window in windows),
+            }
         )
-        for window in found:
-            windows.append(
-                identity
-                | {"window_idx": len(windows), "document_id": window.document_id, "heading": window.heading}
-                | {
-                    "char_start": window.start,
-                    "char_end": window.end,
-                    "amount_scale": window.scale,
-                    "text": window.text,
-                }
-            )
-    return sections, windows
+        candidates += [identity | _candidate(window, number) for number, window in enumerate(windows, len(candidates))]
+    return {"sections": sections, "windows": candidates}
+
+
+def _why_unread(section: Row, passages: list[Passage]) -> str | None:
+    if not section["is_eligible"]:
+        return "not_eligible"
+    if not passages and (section["spans"] or section["targets"]):
+        return "read_elsewhere"
+    words = sum(len(passage.text.split(maxsplit=MIN_SECTION_WORDS)) for passage in passages)
+    return "too_short" if words < MIN_SECTION_WORDS else None
+
+
+def _candidate(window: Window, number: int) -> Row:
+    return {
+        "window_idx": number,
+        "document_id": window.document_id,
+        "heading": window.heading,
+        "char_start": window.start,
+        "char_end": window.end,
+        "amount_scale": window.scale,
+        "text": window.text,
+    }
 
 
 def _passages(job: _Job) -> dict[int, list[Passage]]:

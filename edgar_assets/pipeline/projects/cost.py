@@ -13,7 +13,7 @@ from spid.llm.prompt import Prompt
 from spid.llm.replies import ANSWERS
 from spid.taxonomy import load_taxonomy
 
-# Mean tokens sent for a filing, by the start of its form, as benchmarks/projects.py measures them.
+# Mean tokens sent for a filing, by the start of its form, as the benchmarks measure them.
 TOKENS_PER_FILING = {"10-K": 7300, "10-Q": 3000, "8-K": 1300}
 
 

@@ -1,7 +1,7 @@
 """Finds projects: by filters, by an id that may have been merged away, or by likeness to another."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from edgar_assets.errors import InputError, NotFoundError
@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 _LIST = """
     select project_id, company_name, title, project_type, status, amount::decimal(18, 2) as amount, currency,
-        completion_by, last_reported_on
+        partners, completion_by, was_delayed, last_reported_on
     from projects
     where ($text is null or contains(lower(title), lower($text)))
-        and ($type is null or project_type = $type)
+        and (len($types::varchar[]) = 0 or list_contains($types::varchar[], project_type))
+        and (was_delayed or not $slipped)
         and ($status is null or status = $status)
         and ($place is null or lower($place) in (lower(town), lower(region), lower(country)) or country = $country
             or lower($place) = lower(location))
@@ -48,7 +49,8 @@ def find_projects(
     *,
     text: str | None = None,
     company: str | None = None,
-    project_type: str | None = None,
+    project_types: Sequence[str] = (),
+    slipped: bool = False,
     status: str | None = None,
     place: str | None = None,
 ) -> "pl.DataFrame":
@@ -58,7 +60,8 @@ def find_projects(
     area = Gazetteer().area(place) if place else None
     parameters = {
         "text": text,
-        "type": _one_of(types, project_type, "type"),
+        "types": [_one_of(types, typed, "type") for listed in project_types for typed in listed.split(",")],
+        "slipped": slipped,
         "status": _one_of(STATUSES, status, "status"),
         "place": place,
         "country": area.country if area and not area.region else None,

@@ -3,12 +3,13 @@
 import hashlib
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 from edgar_assets.clock import EASTERN
+from edgar_assets.pipeline.projects.boundary import Row, Rows
 from edgar_assets.store import Unit
 from spid.checking import Checker
 from spid.llm.prompt import claims_of
@@ -17,8 +18,6 @@ from spid.places import Place, load_gazetteer
 from spid.records import Mention, Rejection, Window
 from spid.rules import RULES_VERSION, RulesBackend
 from spid.taxonomy import Taxonomy
-
-Row = dict[str, Any]
 
 _FROM_THE_FILING = ("accession", "cik", "company_id", "company_name", "sic", "form", "filed_at")
 
@@ -46,49 +45,42 @@ class GatedFiling:
         return day
 
 
-@dataclass
-class FilingRows:
-    mentions: list[Row] = field(default_factory=list)
-    sections: list[Row] = field(default_factory=list)
-    rejections: list[Row] = field(default_factory=list)
+def extract(job: GatedFiling) -> Rows:
+    mentions, rejections = _read_windows(job) if job.windows else ([], [])
+    return {"mentions": mentions, "sections": _ledger(job, mentions), "rejections": rejections}
 
 
-def extract(job: GatedFiling) -> FilingRows:
-    rows = FilingRows()
-    if job.windows:
-        _read_windows(job, rows)
-    rows.sections = _ledger(job, rows.mentions)
-    return rows
-
-
-def _read_windows(job: GatedFiling, rows: FilingRows) -> None:
+def _read_windows(job: GatedFiling) -> tuple[list[Row], list[Row]]:
     gazetteer = load_gazetteer(job.cache_folder)
     rules = RulesBackend(job.taxonomy, gazetteer)
     # An undated filing's period end is too early a guess for the day that "next year" counts from.
-    checker = Checker(
-        job.taxonomy, gazetteer, job.reported_on if job.filing["filed_at"] else None, _year_end(job.filing)
-    )
+    filed = job.reported_on if job.filing["filed_at"] else None
+    checker = Checker(job.taxonomy, gazetteer, filed, _year_end(job.filing))
     identity = {key: job.filing[key] for key in _FROM_THE_FILING} | {"backend": job.backend}
-    at_offset = Counter[tuple[str, int]]()
+    mention_rows: list[Row] = []
+    rejection_rows: list[Row] = []
     for name, (candidate, window) in job.windows.items():
         answer = None if job.answers is None else job.answers[name]
         mentions, rejections = checker.check(window, claims_of(answer["mentions"]) if answer else rules.extract(window))
         if answer and answer["outcome"] != "answered":
             rejections.append(Rejection(None, "window", None, answer["outcome"]))
         for rejection in rejections:
-            position = {"rejection_idx": len(rows.rejections), "window_idx": candidate["window_idx"]}
-            rows.rejections.append(identity | position | rejection._asdict())
-        for mention in mentions:
-            offset = mention.document_id, mention.start
-            digest = hashlib.sha256(repr((*offset, at_offset[offset])).encode()).hexdigest()
-            at_offset[offset] += 1
+            position = {"rejection_idx": len(rejection_rows), "window_idx": candidate["window_idx"]}
+            rejection_rows.append(identity | position | rejection._asdict())
+        for mention_id, mention in _with_ids(mentions):
             chunk_idx = max(bisect_right(job.chunk_starts[mention.document_id], mention.start) - 1, 0)
-            rows.mentions.append(
-                identity
-                | {"mention_id": f"m{digest[:16]}", "section_idx": candidate["section_idx"], "chunk_idx": chunk_idx}
-                | {"reported_on": job.reported_on}
-                | _particulars(mention, job.taxonomy)
-            )
+            position = {"mention_id": mention_id, "section_idx": candidate["section_idx"], "chunk_idx": chunk_idx}
+            mention_rows.append(identity | position | _particulars(mention, job))
+    return mention_rows, rejection_rows
+
+
+def _with_ids(mentions: list[Mention]) -> Iterator[tuple[str, Mention]]:
+    """An id comes from where the quote starts, and from the mention's turn among those that start there."""
+    turns = Counter[int]()
+    for mention in mentions:
+        digest = hashlib.sha256(repr((mention.document_id, mention.start, turns[mention.start])).encode()).hexdigest()
+        turns[mention.start] += 1
+        yield f"m{digest[:16]}", mention
 
 
 def _year_end(filing: Row) -> int:
@@ -100,28 +92,34 @@ def _year_end(filing: Row) -> int:
     return (int(month_day[:2]) - (int(month_day[2:]) <= 7) - 1) % 12 + 1
 
 
-def _particulars(mention: Mention, taxonomy: Taxonomy) -> Row:
+def _particulars(mention: Mention, job: GatedFiling) -> Row:
     claim, place = mention.claim, mention.place or Place()
     amount, currency = mention.total_cost or (None, None)
     spent, spent_currency = mention.spent_to_date or (None, None)
     capacity, capacity_unit = mention.capacity or (None, None)
     completion_from, completion_by = mention.completion or (None, None)
-    technologies = (taxonomy.technology_names.label(words) or words for words in claim.technologies)
-    return (
-        {key: getattr(claim, key) for key in ("project_type", "name", "subject", "status", "location", "quote")}
-        | {key: getattr(place, key) for key in ("town", "region", "country", "latitude", "longitude")}
-        | {"amount": amount, "currency": currency, "amount_usd": amount if currency == "USD" else None}
-        | {"spent": spent, "spent_currency": spent_currency, "capacity": capacity, "capacity_unit": capacity_unit}
-        | {"start_date": mention.started and mention.started.first}
-        | {"completion_from": completion_from, "completion_by": completion_by}
-        | {"partners": list(claim.partners), "technologies": list(dict.fromkeys(technologies))}
-        | {
-            "short_name": mention.short_name,
-            "document_id": mention.document_id,
-            "char_start": mention.start,
-            "char_end": mention.end,
-        }
-    )
+    technologies = (job.taxonomy.technology_names.label(words) or words for words in claim.technologies)
+    return {
+        **{key: getattr(claim, key) for key in ("project_type", "name", "subject", "status", "location", "quote")},
+        **asdict(place),
+        "short_name": mention.short_name,
+        "amount": amount,
+        "currency": currency,
+        "amount_usd": amount if currency == "USD" else None,
+        "spent": spent,
+        "spent_currency": spent_currency,
+        "capacity": capacity,
+        "capacity_unit": capacity_unit,
+        "start_date": mention.started and mention.started.first,
+        "completion_from": completion_from,
+        "completion_by": completion_by,
+        "partners": list(claim.partners),
+        "technologies": list(dict.fromkeys(technologies)),
+        "reported_on": job.reported_on,
+        "document_id": mention.document_id,
+        "char_start": mention.start,
+        "char_end": mention.end,
+    }
 
 
 def _ledger(job: GatedFiling, mentions: list[Row]) -> list[Row]:
@@ -140,18 +138,19 @@ def _ledger(job: GatedFiling, mentions: list[Row]) -> list[Row]:
             outcome = "extracted" if count else "empty"
         models = ", ".join(sorted({_without_folder(answer["model"]) for answer in given.values() if answer["model"]}))
         rows.append(
-            section
-            | {
+            {
+                **section,
                 "outcome": outcome,
                 "mentions": count,
                 "backend": job.backend,
+                "model": f"rules-{RULES_VERSION}" if job.answers is None else models or None,
+                "prompt_hash": job.prompt_hash,
+                "taxonomy_hash": job.taxonomy.digest,
                 "cached_windows": len(given) - len(bought),
+                "input_tokens": round(sum(answer["input_tokens"] for answer in bought)),
+                "output_tokens": round(sum(answer["output_tokens"] for answer in bought)),
+                "cost_usd": sum(answer["cost"] for answer in bought),
             }
-            | {"model": f"rules-{RULES_VERSION}" if job.answers is None else models or None}
-            | {"prompt_hash": job.prompt_hash, "taxonomy_hash": job.taxonomy.digest}
-            | {"input_tokens": round(sum(answer["input_tokens"] for answer in bought))}
-            | {"output_tokens": round(sum(answer["output_tokens"] for answer in bought))}
-            | {"cost_usd": sum(answer["cost"] for answer in bought)}
         )
     return rows
 

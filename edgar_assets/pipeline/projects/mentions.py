@@ -1,14 +1,12 @@
 """The extraction stage: from each filing's focus windows to checked mentions, by the chosen backend."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
-from edgar_assets.errors import FilingError
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import Outcome, as_our_errors, each_filing
-from edgar_assets.pipeline.projects.mention_rows import FilingRows, GatedFiling, extract
+from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, as_our_errors
+from edgar_assets.pipeline.projects.mention_rows import GatedFiling, extract
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import (
@@ -29,10 +27,10 @@ from spid.taxonomy import Taxonomy, load_taxonomy
 if TYPE_CHECKING:
     from spid.llm.backend import ModelBackend
 
-FILINGS_PER_COMMIT = 1000
 FILINGS_PER_PURCHASE = 200
 FILINGS_PER_BATCH = 5000  # a batch may take a day, so it should be large
 
+_TABLES = {"mentions": EXTRACTED_MENTIONS, "sections": EXTRACTED_SECTIONS, "rejections": PROJECT_REJECTIONS}
 _FILINGS = """
     select f.accession, f.cik, company_id, company_name, form, f.filed_at, period_end, sic, fiscal_year_end
     from filings f left join filing_parties party on party.accession = f.accession and party.cik = f.cik
@@ -52,11 +50,12 @@ def extract_mentions(store: Store, shards: Shards = ALL_SHARDS, *, offline: bool
         is_model = store.settings.extraction_backend == "openai" and not store.is_demo
         pending = pending_filings(store, taxonomy, shards, is_model=is_model)
         with progress("Extracting projects", len(pending)) as advance:
+            writer = FilingWriter(store, EXTRACTED, _TABLES, outcome, advance)
             if is_model:
-                _ask_the_model(store, pending, taxonomy, outcome, advance, offline)
+                _ask_the_model(writer, pending, taxonomy, offline)
             else:
                 jobs = (job for units in in_slices(pending) for job in gated_filings(store, units, taxonomy))
-                _commit(store, jobs, len(pending), outcome, advance)
+                writer.write(extract, jobs, len(pending))
     return outcome
 
 
@@ -108,15 +107,9 @@ def model_backend(store: Store, taxonomy: Taxonomy) -> "ModelBackend":
     )
 
 
-def _ask_the_model(
-    store: Store,
-    pending: Sequence[Unit],
-    taxonomy: Taxonomy,
-    outcome: Outcome,
-    advance: Callable[[int], None],
-    offline: bool,
-) -> None:
+def _ask_the_model(writer: FilingWriter, pending: Sequence[Unit], taxonomy: Taxonomy, offline: bool) -> None:
     """Once the cap or the server stops the buying, the filings whose answers are all held are still committed."""
+    store, outcome = writer.store, writer.outcome
     backend, stop = model_backend(store, taxonomy), None
     for units in in_slices(pending, FILINGS_PER_BATCH if backend.batch else FILINGS_PER_PURCHASE):
         jobs = gated_filings(store, units, taxonomy)
@@ -132,36 +125,9 @@ def _ask_the_model(
             for job in jobs
             if job.windows.keys() <= answers.keys()
         ]
-        _commit(store, iter(answered), len(answered), outcome, advance)
+        writer.write(extract, answered, len(answered))
         outcome.counts["waiting"] += len(jobs) - len(answered)
     if outcome.counts["waiting"]:
         reason = stop or "Nothing is bought from the model while reprocessing."
         outcome.notices.insert(0, f"{reason} {outcome.counts['waiting']:,} filings wait for the next run.")
         outcome.counts["failed"] += outcome.counts["waiting"] if isinstance(stop, ModelServerError) else 0
-
-
-def _commit(
-    store: Store, jobs: Iterator[GatedFiling], count: int, outcome: Outcome, advance: Callable[[int], None]
-) -> None:
-    results = each_filing(extract, jobs, count, store.settings)
-    for _ in range(0, count, FILINGS_PER_COMMIT):
-        units, rows = [], FilingRows()
-        for job, result in islice(results, FILINGS_PER_COMMIT):
-            if isinstance(result, FilingError):
-                outcome.fail(job.unit.key, result)
-                units.append(replace(job.unit, state="failed", reason=str(result)))
-            else:
-                units.append(job.unit)
-                rows.mentions += result.mentions
-                rows.sections += result.sections
-                rows.rejections += result.rejections
-            advance(1)
-        tables = {
-            EXTRACTED_MENTIONS: rows.mentions,
-            EXTRACTED_SECTIONS: rows.sections,
-            PROJECT_REJECTIONS: rows.rejections,
-        }
-        outcome.counts["filings"] += store.commit(
-            EXTRACTED, units, {t: t.from_dicts(each) for t, each in tables.items()}
-        )
-        outcome.counts.update(mentions=len(rows.mentions), rejections=len(rows.rejections))

@@ -1,0 +1,38 @@
+"""Gives a project a title, from the filings' own words for it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from spid.names import deal_kind
+
+_TO_A_TARGET = {"acquisition": "of", "sale": "of", "separation": "of", "investment": "in"}
+_TO_A_PARTY = {"acquisition": "from", "sale": "to"}
+_STAKE = re.compile(r"\b(?:interests?|stake|share|investment|percent)$|%$")
+_WHOLE = re.compile(r"\b(?:all|100|remaining|outstanding)\b")
+
+
+def title_of(project: Mapping[str, Any], project_type: str, partners: Sequence[str]) -> str:
+    name, subject, location = project.get("name"), project.get("subject") or "", project.get("location")
+    what = name or subject or project_type.replace("_", " ")
+    if project_type == "transaction":
+        what = _deal(name, subject, partners) or what
+    elif project_type in ("closure", "facility_expansion") and not re.search("(?i)clos|expan", what):
+        what += f" {project_type.removeprefix('facility_')}"
+    if what.split()[0].islower():
+        what = what[0].upper() + what[1:]
+    is_placed = not location or location.split(",")[0].split(" (")[0] in what
+    return what if is_placed else f"{what} in {location}"
+
+
+def _deal(name: str | None, subject: str, partners: Sequence[str]) -> str | None:
+    kind = deal_kind(subject) or "deal"
+    if not name:
+        return f"{kind} {_TO_A_PARTY.get(kind, 'with')} {partners[0]}" if partners else None
+    if kind in name.lower():
+        return name
+    if kind == "joint venture":
+        return f"{name} joint venture"
+    if kind in _TO_A_PARTY and _STAKE.search(subject) and not _WHOLE.search(subject):
+        name = f"a stake in {name}"
+    return f"{kind} {_TO_A_TARGET.get(kind, 'with')} {name}"
