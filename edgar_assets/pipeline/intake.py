@@ -26,9 +26,21 @@ class Arrival:
 
 def store_filing(store: Store, accession: str, body: bytes, hints: Hints, **fields: Any) -> Extract:
     """Keep one version of a filing: a `.txt`, an `.nc`, a correction header or a lone document."""
-    known = hints.over(hints_of(versions_of(store, [accession]).get(accession, [])))
-    details = known.model_dump(mode="json", exclude_none=True)
-    return store.extracts.put(SOURCE, KIND, accession, body, details=details, **fields)
+    (extract,) = note_versions(store, [put_version(store, accession, body, hints, **fields)])
+    return extract
+
+
+def put_version(store: Store, accession: str, body: bytes, hints: Hints, **fields: Any) -> Extract:
+    """Keep the bytes alone. They count for nothing until `note_versions`, which takes many in one transaction."""
+    return Extract(SOURCE, KIND, accession, store.raw.put(body), len(body), details=_details(hints), **fields)
+
+
+def note_versions(store: Store, new: Sequence[Extract]) -> list[Extract]:
+    """Each keeps what was known of its filing before, since noting the same bytes again replaces their record."""
+    held = versions_of(store, [each.key for each in new])
+    noted = [replace(each, details=_details(hints_of([*held.get(each.key, []), each]))) for each in new]
+    store.extracts.record(noted)
+    return noted
 
 
 def versions_of(store: Store, accessions: Sequence[str]) -> dict[str, list[Extract]]:
@@ -85,3 +97,7 @@ def recover_arrivals(store: Store) -> None:
             hints = hints_of(versions)
             arrivals.append(Arrival(accession, hints.cik, hints.form, versions[-1].url or accession))
         record_arrivals(store, arrivals)
+
+
+def _details(hints: Hints) -> dict[str, Any]:
+    return hints.model_dump(mode="json", exclude_none=True)

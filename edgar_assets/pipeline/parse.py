@@ -23,6 +23,7 @@ from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.ledger import UnitState
 from edgar_assets.store.raw import RawObjects
+from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import TABLES
 from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
 
@@ -46,7 +47,7 @@ class Job:
 class Reading:
     unit: Unit
     status: str
-    rows: dict[str, pa.Table] = field(default_factory=dict)
+    rows: dict[str, bytes] = field(default_factory=dict)  # by table, in Arrow's format: far quicker than its pickles
 
 
 @dataclass
@@ -92,7 +93,7 @@ class Parser:
             parsed.counts[outcome.status] += 1
             if outcome.unit.reason and outcome.unit.state != "withdrawn":
                 parsed.failures[outcome.unit.key] = outcome.unit.reason
-            size += sum(rows.get_total_buffer_size() for rows in outcome.rows.values())
+            size += sum(map(len, outcome.rows.values()))
             advance(1)
             if size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS:
                 parsed.batch_ids.append(self._write(readings))
@@ -120,9 +121,9 @@ class Parser:
     def _write(self, readings: Sequence[Reading]) -> str:
         parts = defaultdict(list)
         for reading in sorted(readings, key=lambda reading: reading.unit.key):
-            for name, table in reading.rows.items():
-                parts[name].append(table)
-        rows = {TABLES[name]: pa.concat_tables(tables) for name, tables in parts.items()}
+            for name, message in reading.rows.items():
+                parts[name].append(pa.ipc.read_record_batch(message, TABLES[name].arrow_schema))
+        rows = {TABLES[name]: pa.Table.from_batches(batches) for name, batches in parts.items()}
         rows[PARSE_OUTCOMES] = PARSE_OUTCOMES.from_tuples((r.unit.key, r.status, r.unit.reason) for r in readings)
         return self.store.write(PARSED, [reading.unit for reading in readings], rows)
 
@@ -150,7 +151,12 @@ def read(job: Job) -> Reading:
     rows |= fact_rows(filing, who) | ownership_rows(filing, who)
     unread = f"{revision.unread} more lone document(s) have this accession; they are stored but not read."
     unit = replace(unit, company=who.company_id, reason=unread if revision.unread else None)
-    return Reading(unit, "parsed", {table.name: data for table, data in rows.items() if len(data)})
+    return Reading(unit, "parsed", {table.name: _packed(table, data) for table, data in rows.items() if len(data)})
+
+
+def _packed(table: Table, data: pa.Table) -> bytes:
+    assert data.schema == table.arrow_schema  # the message does not carry it
+    return bytes(pa.concat_batches(data.to_batches()).serialize())
 
 
 def _without_rows(unit: Unit, state: UnitState, status: str, reason: str) -> Reading:

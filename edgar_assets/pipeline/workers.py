@@ -15,7 +15,7 @@ from pebble import ProcessExpired, ProcessPool
 from edgar_assets.errors import DamageError, EdgarAssetsError, FilingError
 from edgar_assets.settings import Settings
 
-JOBS_PER_WORKER = 150  # restarting a process is cheaper than finding what native parsers leak
+JOBS_PER_WORKER = 500  # restarting a process is cheaper than finding what native parsers leak
 _IMPORTED_LATE_BY_PYARROW = ["dateutil.parser", "fsspec", "pandas"]  # one that is not installed is ignored
 
 Job = TypeVar("Job")

@@ -60,15 +60,16 @@ class Relation:
 
     def from_tuples(self, rows: Iterable[Sequence[Any]]) -> "pa.Table":
         """Rows given in the order of `columns`."""
+        return self._from_rows([tuple(row) for row in rows])
+
+    def from_dicts(self, rows: Iterable[dict[str, Any]]) -> "pa.Table":
+        """Rows given by column name; a column that is left out is NULL."""
+        return self._from_rows(list(rows))
+
+    def _from_rows(self, rows: list[Any]) -> "pa.Table":
         import pyarrow as pa
 
-        values = list(zip(*rows, strict=True)) or [()] * len(self.columns)
-        arrays = [pa.array(column, kind) for column, kind in zip(values, self.arrow_schema.types, strict=True)]
-        return pa.Table.from_arrays(arrays, schema=self.arrow_schema)
-
-    def from_dicts(self, rows: Iterable[Mapping[str, Any]]) -> "pa.Table":
-        """Rows given by column name; a column that is left out is NULL."""
-        return self.from_tuples([row.get(name) for name in self.column_names] for row in rows)
+        return pa.Table.from_struct_array(pa.array(rows, pa.struct(self.arrow_schema)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
