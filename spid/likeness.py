@@ -39,6 +39,7 @@ _DIRECTIONS = {
     "acquisition": ["in"],
     "sale": ["out"],
     "separation": ["out"],
+    "transfer": ["out"],
     "investment": ["in"],
     "joint venture": ["venture"],
 }
@@ -58,6 +59,7 @@ class Profile(NamedTuple):
     family: str
     project_type: str
     names: tuple[Words, ...]  # the distinctive words of its name, and of its short name
+    described: Words  # "alumina" in "Korvath alumina refinery"
     marks: frozenset[str]  # years, unit numbers and compass points: "Phase 2", "2019 Plan"
     kinds: frozenset[str]  # of site, or the direction of a deal
     purpose: Words  # "battery" in "battery plant"
@@ -77,6 +79,16 @@ class Profile(NamedTuple):
         return [key for key in keys if key]
 
 
+class _Wording(NamedTuple):
+    """The parts of a profile that come from a mention's name and subject."""
+
+    names: tuple[Words, ...]
+    described: Words = ()
+    marks: frozenset[str] = frozenset()
+    kinds: frozenset[str] = frozenset()
+    purpose: Words = ()
+
+
 class Likeness:
     def __init__(self, taxonomy: Taxonomy, embed: Embed) -> None:
         self._taxonomy = taxonomy
@@ -88,7 +100,7 @@ class Likeness:
     def profile(self, report: Report) -> Profile:
         family = self._taxonomy.family(report.project_type)
         town = " ".join(words_of(fold(report.town))) if report.town else None
-        names, marks, kinds, purpose = self._wording(
+        names, described, marks, kinds, purpose = self._wording(
             report.name or "", report.short_name or "", report.subject or "", family, report.company_name or ""
         )
         if family == "restructuring" and not (names or marks) and (day := report.start_date or report.reported_on):
@@ -105,13 +117,13 @@ class Likeness:
             marks |= {f"{report.capacity:g}"}
         partners = frozenset(company_key(partner).partition(" ")[0] for partner in report.partners)
         place = town, report.region, report.country
-        return Profile(family, report.project_type, names, marks, kinds, purpose, *place, partners, report.amount)
+        return Profile(
+            family, report.project_type, names, described, marks, kinds, purpose, *place, partners, report.amount
+        )
 
-    def _read_wording(
-        self, name: str, short_name: str, subject: str, family: str, filer: str
-    ) -> tuple[tuple[Words, ...], frozenset[str], frozenset[str], Words]:
+    def _read_wording(self, name: str, short_name: str, subject: str, family: str, filer: str) -> _Wording:
         if family == "system" and (known := self._taxonomy.technology_names.label(name.upper())):
-            return ((known.lower(),),), frozenset(), frozenset(), ()
+            return _Wording(((known.lower(),),))
         name_words, subject_words = words_of(fold(name)), words_of(subject)
         marks = {_ORDINALS.get(word, word) for word in name_words if word.isdigit() or word in _ORDINALS}
         marks -= set(re.findall(r"(\d+)(?=,\d|[ -]?(?:MW|mile|megawatt|positions|jobs))", name))
@@ -122,10 +134,17 @@ class Likeness:
             words = distinctive_words(each, filer) or distinctive_words(each)  # "GE Vernova" is Vernova
             names += filter(None, [tuple(word for word in words if word not in ignored)])
         if family == "transaction":
-            return tuple(names), frozenset(marks), frozenset(_DIRECTIONS.get(deal_kind(subject) or "", ())), ()
+            directions = frozenset(_DIRECTIONS.get(deal_kind(subject) or "", ()))
+            return _Wording(tuple(names), (), frozenset(marks), directions)
         kinds = {kind for word in name_words + subject_words if (kind := _KINDS.get(word) or _KINDS.get(word[:-1]))}
         purpose = (word for word in distinctive_words(subject) if word.isalpha() and word not in ignored)
-        return tuple(names), frozenset(marks), frozenset(kinds), tuple(w for w in purpose if w not in name_words)
+        purpose = (word for word in purpose if word not in name_words)
+        described: Words = ()
+        if names and (proper := tuple(word for word in names[0] if word not in name.split())):
+            names[0], described = proper, tuple(word for word in names[0] if word not in proper)
+        elif not names and name.istitle() and len(name_words) == 1:  # a defined term: "the Facility"
+            names = [tuple(name_words)]
+        return _Wording(tuple(names), described, frozenset(marks), frozenset(kinds), tuple(purpose))
 
     def compare(self, one: Profile, other: Profile) -> int | None:
         """None if they cannot be one project. Else the weight of evidence: 1 is a hint, and 2 or more is a match."""
@@ -153,8 +172,11 @@ class Likeness:
 
     def _compare_names(self, one: Profile, other: Profile) -> int | None:
         if not (one.names and other.names):
-            towns = (one.town, other.town)
-            return 2 if any(" ".join(name) in towns for name in one.names + other.names) else 0
+            towns = [tuple(distinctive_words(town)) for town in (one.town, other.town) if town]
+            return 2 if any(name in towns for name in one.names + other.names) else 0
+        is_described_apart = _differ(frozenset(one.described), frozenset(other.described))
+        if is_described_apart and self._cosine(one.described, other.described) < SAME_PURPOSE:
+            return None
         if weight := max(_name_weight(first, second) for first in one.names for second in other.names):
             return weight
         is_same_site = one.family != "transaction" and one.town is not None and one.town == other.town

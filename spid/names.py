@@ -46,7 +46,8 @@ COMMON_WORDS = LEGAL_FORMS | FUNCTION_WORDS | _BOILERPLATE | {month.lower() for 
 
 _DEALS = {
     **dict.fromkeys(("acqu", "purc", "buy", "boug", "tend"), "acquisition"),
-    **dict.fromkeys(("sale", "sell", "sold", "dive", "disp", "tran"), "sale"),
+    **dict.fromkeys(("sale", "sell", "sold", "dive", "disp"), "sale"),
+    "tran": "transfer",
     **dict.fromkeys(("inve", "cont", "paid"), "investment"),
     **dict.fromkeys(("spin", "spun", "sepa", "spli"), "separation"),
     **dict.fromkeys(("merg", "comb"), "merger"),
@@ -102,6 +103,7 @@ def find_names(text: str, filer: str = "") -> list[re.Match[str]]:
 
 def trim_name(name: str) -> str:
     """Drops the "In" or "The" that a name picks up at the start of a sentence."""
+    name = name.removeprefix("Company’s ").removeprefix("Company's ")
     first, _, rest = name.partition(" ")
     return trim_name(rest) if rest and first.istitle() and first.lower() in FUNCTION_WORDS - {"first", "one"} else name
 
@@ -109,13 +111,13 @@ def trim_name(name: str) -> str:
 def short_name(name: str, text: str) -> str | None:
     """The term that `text` defines for `name`, as in "Cardiovascular Systems, Inc. (CSI)"."""
     core = re.sub(r" [a-z ]+$", "", name)
-    defined = re.search(rf"{re.escape(core)}(?: [a-z]+)? \((?:the )?[“\"]?({NAME})[”\"]?\)", text)
+    defined = re.search(rf"{re.escape(core.partition(' (')[0])}(?: [a-z]+)? \((?:the )?[“\"]?({NAME})[”\"]?\)", text)
     return defined[1] if defined and distinctive_words(defined[1]) else None
 
 
 def deal_kind(subject: str) -> str | None:
     """What "acquired", "sale of" and the like make a transaction: an acquisition, a sale, and so on."""
-    words = (word for word in words_of(subject) if word != "transaction")
+    words = (word for word in words_of(subject) if word not in ("transaction", "contract"))
     return next((_DEALS[word[:4]] for word in words if word[:4] in _DEALS), None)
 
 

@@ -125,7 +125,9 @@ class _Project:
     def _read_identity(self, report: Report) -> None:
         state = self.state
         self.types[report.project_type] += 1
-        self.partners.update(dict.fromkeys(report.partners))
+        for partner in report.partners:  # "Korvath" adds nothing to "Korvath Cells LLC"
+            if not any(known.startswith((f"{partner} ", f"{partner},")) for known in self.partners):
+                self.partners[partner] = None
         self.technologies.update(dict.fromkeys(report.technologies))
         state["sic"] = report.sic or state.get("sic")
         state["name"] = state.get("name") or report.name
@@ -142,7 +144,7 @@ class _Project:
         old = self.state["status"]
         if _STAGES[report.status] >= _STAGES[old]:
             self.state["status"] = report.status
-        self.state["was_delayed"] |= report.status == "delayed"
+        self.state["was_delayed"] |= any(each.status == "delayed" for each in filing)
         if is_first:
             return [("first_reported", None, report.status, report)]
         return [("status", old, report.status, report)] if self.state["status"] != old else []

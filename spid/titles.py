@@ -6,9 +6,10 @@ from typing import Any
 
 from spid.names import deal_kind
 
-_TO_A_TARGET = {"acquisition": "of", "sale": "of", "separation": "of", "investment": "in"}
-_TO_A_PARTY = {"acquisition": "from", "sale": "to"}
+_TO_A_TARGET = {"acquisition": "of", "sale": "of", "separation": "of", "transfer": "of", "investment": "in"}
+_TO_A_PARTY = {"acquisition": "from", "sale": "to", "transfer": "to"}
 _STAKE = re.compile(r"\b(?:interests?|stake|share|investment|percent)$|%$")
+_ENVIRONMENTAL = re.compile(r"(?i)environ|remedi|clean|scrubber|control|reduction|capture|treatment|project")
 _WHOLE = re.compile(r"\b(?:all|100|remaining|outstanding)\b")
 
 
@@ -19,6 +20,8 @@ def title_of(project: Mapping[str, Any], project_type: str, partners: Sequence[s
         what = _deal(name, subject, partners) or what
     elif project_type in ("closure", "facility_expansion") and not re.search("(?i)clos|expan", what):
         what += f" {project_type.removeprefix('facility_')}"
+    elif project_type == "environmental" and not _ENVIRONMENTAL.search(what):
+        what = f"environmental work at {what}"
     if what.split()[0].islower():
         what = what[0].upper() + what[1:]
     is_placed = not location or location.split(",")[0].split(" (")[0] in what

@@ -128,6 +128,12 @@ def _status(sentence: Sentence, sighting: Sighting, first: Sighting, start: int,
         status = read_status(text[max(first.start - REACH, 0) : first.end], kind, text[first.start : first.end])
     if status == "unknown":
         status = presumed_status(text[max(first.start - REACH, 0) : sighting.end + REACH], kind, sentence.context)
+    if (
+        status == "unknown"
+        and kind != "transaction"
+        and text.startswith(("We continue to ", "The Company continues to "))
+    ):
+        status = "in_progress"
     return status if sighting.status == "unknown" or status in ("cancelled", "delayed") else sighting.status
 
 

@@ -16,18 +16,23 @@ _CUES = verb_forms(
 """)
 _ASIDE = r"(?: \([^()]{1,80}\))?"
 _MODIFIER = r"(?!(?:in|to|for|from|on|by|with|which|that|was|were|is|as|through|under|or)\b)[\w%&.,’'()“”\"/-]+"
-_SHARE = (
-    r"(?:(?:shares?|stock|assets|business|operations|equity)(?= of)|interests?|stake|ownership|investment|\d*%|percent)"
+_STAKE = (
+    rf"(?P<stake>(?:{_MODIFIER} ){{0,10}}?(?:(?:shares?|stock|assets|business|operations|equity)(?= of)"
+    r"|(?:interests?|stake|ownership|investment|\d*%|percent)(?= of| in)|assets(?= in (?:our|its) )|rights(?= to)))"
+    r" (?:of|in|to) "
 )
-_STAKE = rf"(?P<stake>(?:{_MODIFIER} ){{0,10}}?{_SHARE}) (?:of|in) "
-_OWNER = r"(?:(?:the [Cc]ompany|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?(?:privately[ -]held |[\w.]+-based )?"
+_OWNER = r"(?:(?:the [Cc]ompany|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?"
+_TRADE_OF_IT = (  # "privately held", "software maker"
+    rf"(?:privately[ -]held |[\w.]+-based |(?:{_MODIFIER} ){{1,3}}?"
+    r"(?:company|corporation|maker|provider|firm|manufacturer|developer|producer|retailer) )?"
+)
 _UNITS = (
     r"(?:business(?:es)?|division|brands?|subsidiary|affiliate|entity|operations?|unit|segment|plant|facility|mine"
     r"|refinery|smelter|mill|portfolio|product line|assets|properties)"
     r"\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b)(?![-’'])"
 )
 _UNIT = rf"(?P<unit>(?:['’]s)?(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){{0,3}}? {_UNITS})?"
-_TARGET = rf"(?:{_STAKE})?{_OWNER}(?P<name>{NAME}){_UNIT}"
+_TARGET = rf"(?:{_STAKE})?{_OWNER}{_TRADE_OF_IT}(?P<name>{NAME}(?: and {NAME}(?= business\b))?){_UNIT}"
 
 # The target has a name. After these words a name is enough...
 _TAKEOVER = re.compile(
@@ -40,11 +45,12 @@ _TAKEOVER = re.compile(
 _TRADE = re.compile(
     rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought|separate"
     r"|disposed? of|(?:paid|invest(?:ed|ing)?|contribut(?:ed?|ing)) [\w ]{0,16}\$[\d.,]+ \w+ (?:for|in|in capital to)"
-    rf") {_TARGET}"
+    rf"){_ASIDE} {_TARGET}"
 )
 _DATED_OR_PRICED = re.compile(
     rf"{_ASIDE}(?: (?:to|from) {NAME})? (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)"
 )
+_AN_EVENT = re.compile(r"\b(?:(?:completed|closed|closed on|announced) the|planned|pending|proposed) $")
 _NAME_FIRST = re.compile(
     rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))?{_UNIT},? "
     r"(?:(?:which|that|was|were|we|will|be|the Company) ){0,3}(?P<cue>"
@@ -57,10 +63,11 @@ _AFTER_A_NAME = verb_forms("merge") | word_set("""
     divested sold
 """)
 _DEFINED_DEAL = re.compile(
-    r"\bthe (?P<name>(?:[A-Z][\w&-]+ ){1,3})(?P<cue>Acquisition|Merger|Divestiture)\b(?! Sub| Corp)"
+    r"\bthe (?P<name>(?:[A-Z][\w&-]+ ){1,3})(?P<cue>Acquisition|Merger|Divestiture)\b(?! (?!Agreement)[A-Z])"
 )
 _AGREEMENT = re.compile(
-    rf"(?P<cue>Plan of Merger|[Mm]erger [Aa]greement){_ASIDE},? (?:with|by and (?:among|between)"
+    rf"(?P<cue>Plan of Merger|[Mm]erger [Aa]greement|(?:closed|completed|consummated) (?:on )?(?:the|our"
+    rf"|a) transaction){_ASIDE},? (?:with|by and (?:among|between)"
     rf"(?: the Company,| the Company and)?) (?P<name>{NAME})"
 )
 
@@ -133,11 +140,12 @@ def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
 
 def _is_of_a_business(trade: re.Match[str]) -> bool:
     before, after = trade.string[: trade.start()], trade.string[trade.end() :]
-    if before.endswith((" or ", " any ", "distribution and ", "manufacture and ")):
+    if before.endswith((" or ", " or a ", " any ", "distribution and ", "manufacture and ")):
         return False
     is_company = not LEGAL_FORMS.isdisjoint(words_of(trade["name"])[-1:])
     is_stake = trade["stake"] and not trade["stake"].endswith(("shares", "stock"))
     is_ours = before.endswith(("our ", "its ", "gain on ", "loss on ", "Loss on ")) and _ENDS_A_LIST.match(after)
+    is_ours = is_ours or _AN_EVENT.search(before)
     return bool(trade["unit"] or is_company or is_stake or is_ours or _DATED_OR_PRICED.match(after))
 
 

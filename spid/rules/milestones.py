@@ -17,7 +17,7 @@ from spid.rules.verbs import ACTIONS, is_interruption
 from spid.text import verb_forms, word_set, words_of
 
 _REACH = 80  # characters between a milestone and what it is about
-_AN_OBJECT = r"(?= (?:an?|the|our|its|two|three|new|(?-i:[A-Z\d])\w*)\b)"
+_AN_OBJECT = r"(?=(?:,? (?:own|and|operate))* (?:an?|the|our|its|two|three|new|(?-i:[A-Z\d])\w*)\b)"
 
 _CLEANING = Wordings(
     verb_forms("remediate excavate reclaim dredge") | word_set("remediation remedial reclamation cleanup"),
@@ -56,7 +56,7 @@ _BUILDING = Wordings(
     {
         "construction": r"construction(?!,| and| in progress| industr| equipment| materials| market| loans?| site)",
         "constructed built redeveloped": "being (?:built|constructed|redeveloped)",
-        "build building construct adding": r"(?:are|is|began|to|will|and) (?:build(?:ing)?|construct|adding)"
+        "build building construct adding": r"(?:are|is|began|to|will|and|develop,) (?:build(?:ing)?|construct|adding)"
         + _AN_OBJECT,
         "ground": r"br(?:oke|eak|oken) ground",
         "expansion upgrade": r"(?:expansion|upgrade)(?= (?:of|at) (?:the|our|its|an?) )",
@@ -79,7 +79,7 @@ _BUILDING = Wordings(
 )
 _NOT_WORKS = re.compile(
     r"(?i)\b(?:acquisitions?|merger|transaction|sale|offering|separation|spin-off|repurchases?|audit|loans?|customers?"
-    r"|revenues?|leasehold|services)\b"
+    r"|revenues?|leasehold|services|expenses)\b"
 )
 # Software is built and expanded too, so a name with no noun is a site only with these words, a size or a town.
 _PHYSICAL = re.compile(
@@ -118,8 +118,11 @@ def _is_stated(kind: str | None, milestone: re.Match[str], sentence: Sentence) -
 def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> Sighting | None:
     text = sentence.text
     nouns = [noun for noun in find_nouns(sentence) if _gap(milestone, noun.lead, noun.reach) < _REACH]
-    nouns = sorted(filter(_is_one_site, nouns), key=lambda noun: _gap(milestone, noun.lead, noun.reach))
+    nouns.sort(key=lambda noun: _gap(milestone, noun.lead, noun.reach))
     noun = _whole_site(nouns, sentence) if nouns else None
+    if noun and not _is_one_site(noun):  # "idling the Korvath and Ulmsby smelters"
+        name = _bare_name(milestone, sentence) if kind == "closure" else None
+        return Sighting(*milestone.span(), "closure", name) if name else None
     name, location = name_of(noun, sentence) if noun else (None, None)
 
     is_sized = "$" in text or bool(CAPACITY.search(text))
@@ -142,7 +145,8 @@ def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> 
 def _whole_site(nouns: list[Noun], sentence: Sentence) -> Noun:
     """The nearest or, if that has no name or place, the site that it is part of: "a line at the Korvath plant"."""
     nearest = nouns[0]
-    wholes = (noun for noun in nouns if noun is nearest or sentence.text.endswith((" at ", " of "), 0, noun.lead))
+    later = (noun for noun in nouns if noun.lead > nearest.lead)
+    wholes = (nearest, *(noun for noun in later if sentence.text.endswith((" at ", " of "), 0, noun.lead)))
     return next((noun for noun in wholes if noun.place or name_of(noun, sentence)[0]), nearest)
 
 

@@ -60,7 +60,7 @@ _ADOPTED_PROGRAM = re.compile(
     r"|(?:restructuring|reorganization|realignment)(?= of|[.,])"
     r"|reduction (?:in|of) (?:\w+ ){0,2}?(?:work)?force|workforce (?:reduction|rebalancing)s?"
     r"|plans? to (?:reduce|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles)"
-    r"|plans? to (?:streamline|reorganize|realign|restructure|reduce (?:\w+ ){0,2}costs)"
+    r"|plans? to (?:streamline|reorganize|realign|restructure|reduce (?:\w+ ){0,3}costs)"
     r"|voluntary (?:\w+ ){1,2}(?:program|plan))"
     rf"|(?P<passive>{_PROGRAM})(?: of (?:our|its) [A-Z]"
     rf"|,? (?:(?:that|which|we|was|were|previously) ){{0,3}}{_ADOPTED})"
@@ -187,7 +187,9 @@ def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
     for match in _NAMED_PROJECT.finditer(text):
         name = trim_name(match["name"])
         start = match.end() - len(name)
-        is_introduced = name.startswith("Project ") or re.search(r"(?i)(?:\b(?:the|our|its)|['’]s) $", text[:start])
+        is_introduced = name.startswith(("Project ", "Y2K")) or re.search(
+            r"(?i)(?:\b(?:the|our|its)|['’]s) $", text[:start]
+        )
         proper = " ".join(word for word in name.split() if not word.islower())
         if not (is_introduced and sentence.identifies(proper)):
             continue

@@ -21,6 +21,7 @@ _CLAUSE_WORDS = word_set("""
 """)
 _LIST_GAP = re.compile(r"(?:, which [^,]{1,50})?(?:[,;] |[,;]? and |,? as well as )(?:in |one in )?")
 _PARTS_OF_A_SITE = ("line", "lines", "potline", "potlines", "furnace", "machine")
+_COUNT = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
 _OF_A_DEAL = re.compile(r"(?: of| on)? (?:the )?(?:sale|acquisition|purchase|transaction)")
 
 
@@ -104,7 +105,7 @@ def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | Non
     is_in_town, is_in_region = bool(place and place.place.town), bool(place and place.place.region)
     is_constructing = not sentence.words.isdisjoint(("constructing", "construction"))
     is_being_built = action.kind == "build" and not place and is_constructing and sentence.is_ours
-    is_counted = re.search(r"\d", text[noun.start : noun.head]) and "announced" in sentence.words
+    is_counted = _COUNT.search(text, noun.start, noun.head) and "announced" in sentence.words
     is_withdrawal = action.kind == "closure" and (place or is_counted)
     if (
         (is_plural and not (name or is_in_town or is_in_region or is_being_built or is_withdrawal))
@@ -113,12 +114,14 @@ def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | Non
         or (action.kind == "trade" and not (location or (name and sentence.is_definite(noun.lead, noun.start))))
     ):
         return None
-    if action.kind == "trade":
-        subject_start = action.start
-    else:
-        subject_start = min(place.end, noun.head) if place and noun.start <= place.start < noun.head else noun.start
-    subject = text[subject_start : noun.end].lstrip(", ")
+    subject = text[action.start : action.end] if action.kind == "trade" else _subject(noun, place)
     return Sighting(action.start, max(noun.reach, action.end), _type_of(noun, action), name, subject, location)
+
+
+def _subject(noun: Noun, place: FoundPlace | None) -> str:
+    """The noun phrase without its place: "battery plant" of "our Reno, Nevada battery plant"."""
+    start = min(place.end, noun.head) if place and noun.start <= place.start < noun.head else noun.start
+    return noun.text[start : noun.end].lstrip(", ")
 
 
 def _type_of(noun: Noun, action: _Action) -> str:
@@ -138,7 +141,7 @@ def _each_site(sighting: Sighting, noun: Noun, action: _Action, sentence: Senten
         for name in names:
             start = sighting.start if name is names[0] else noun.start + name.start()
             town = name[0] if sentence.gazetteer.is_town(name[0]) else None
-            subject = text[noun.head : noun.end]
+            subject = sighting.subject if action.kind == "trade" else text[noun.head : noun.end]
             yield Sighting(start, noun.start + name.end(), sighting.project_type, name[0], subject, town)
         return
     yield sighting

@@ -112,7 +112,7 @@ def presumed_status(text: str, project_type: str, paragraph: str) -> str:
         return "completed"
     if project_type == "transaction":
         return "unknown" if _UNCLOSED.search(paragraph) else "completed"
-    return "in_progress" if re.match(r"(?:We|The Company) continues? to ", text) else "unknown"
+    return "unknown"
 
 
 def _is_a_setback(sign: re.Match[str], project_type: str) -> bool:

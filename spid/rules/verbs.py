@@ -23,7 +23,8 @@ ACTIONS = re.compile(
     r"|open(?:s|ed|ing)?|establish(?:ed|ing|ment)?|install(?:ed|ing|ation)?|deploy(?:ing|ment)?|roll(?:ing)?[ -]?out"
     r"|commission(?:ed|ing)|sanction(?:ed)?|phase (?:\d|I{1,3}|one|two)|br(?:oke|eak|oken|eaking) ground"
     r"|groundbreaking|start-?up|relocat(?:e|ed|ing|ion)"
-    r"|complet(?:e|ed|ing|ion)|cancel(?:l?ed|lation)?|abandon(?:ed)?|postpon(?:e|ed)|delay(?:ed)?|paused?"
+    r"|complet(?:e|ed|ing|ion)|cancel(?:l?ed|lation)?|abandon|(?<!an )(?<!the )(?<!of )abandoned|postpon(?:e|ed)"
+    r"|delay(?:ed)?|paused?"
     r"|(?:began|begin|commenced?|started|achieved) (?:commercial |initial )?(?:production|operations?)"
     r"|placed (?:in|into) service))\b",
     re.IGNORECASE,
@@ -31,12 +32,13 @@ ACTIONS = re.compile(
 ACTION_AFTER = re.compile(
     r",? (?:(?P<noun>expansions?|closures?|closings?|shutdown|construction|retrofit|renovation|modernization|restart"
     r"|conversion|build-?out|deployment|rollout|project)\b"
-    r"|(?:\([^)]{1,40}\),? |\()?(?:which |that )?(?:(?:is|are|was|were|will|has|have|had|be|been|being|currently|now"
+    r"|(?:\([^)]{1,40}\),? |\()?(?:which |that )?(?:(?:is|are|was|were|will|has|have|had|be|been|we|being|currently|now"
     r"|permanently|temporarily|expected|scheduled|planned|projected|anticipated|fully"
     r"|remains?|on track|still|to|officially|successfully) ){0,5}"
     r"(?P<verb>under (?:construction|development)|(?:built|constructed)(?! in 19)"
     r"|completed?(?! (?:an?|the|its) )|open(?:ed)?(?= in| on| during|[.,])"
-    r"|closed?|shut down|idled|retired|mothballed|expanded|delayed|postponed|pushed back|cancell?ed|on hold"
+    r"|closed?|(?<=we )sold|shut down|idled|retired|mothballed|expanded|delayed|postponed|pushed back|cancell?ed"
+    r"|on hold"
     r"|placed (?:in"
     r"|into) service"
     r"|(?:began|begin|commenced?|start(?:ed)?|achieved|enter(?:ed)?) (?:[a-z]+ )?(?:production|operations?|service)"

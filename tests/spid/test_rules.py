@@ -91,6 +91,8 @@ CASES = {
     "| Nevada | Lark Hauler | In development |": ["product_development|in_progress|Lark Hauler||"],
     "We paid $2 billion for a majority stake in Ulmsby.": ["transaction|completed|Ulmsby||2000"],
     "We closed on the sale of Ulmsby to Korvath Capital for $40 million.": ["transaction|completed|Ulmsby||40"],
+    "We completed the sale of Ulmsby.": ["transaction|completed|Ulmsby||"],
+    "We acquired software maker Ulmsby Labs in 2020.": ["transaction|completed|Ulmsby Labs||"],
     # Setbacks that did not happen, or that belong to something else.
     "We took a delayed draw term loan for the planned acquisition of Ulmsby.": ["transaction|planned|Ulmsby||"],
     "If the construction of our Korvath plant, or any part of it, is delayed, we may lose sales.": [
@@ -112,6 +114,7 @@ CASES = {
     "transaction is large.": ["transaction|completed|Korvath business||"],
 }
 NOT_PROJECTS = [
+    "Our station reported on waste from an abandoned mine in Reno, Nevada.",
     "We expanded our Korvath Rewards program to Canada in 2022 at no cost to members.",
     "We are in the process of developing a Site Security Plan.",
     "Our refinery in Toledo, Ohio completed a planned turnaround in the second quarter.",
