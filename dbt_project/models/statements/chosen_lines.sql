@@ -119,20 +119,21 @@ subtotals as (
     where subtotal <> 'gross_profit' or (company_id, accession) in (select (company_id, accession) from usual_costs)
     group by company_id, accession, subtotal, period_start, period_end, unit
     having count(*) filter (is_required) = if(subtotal = 'total_debt', 1, 2)
-)
+),
 
-select * exclude (is_subtotal)
-from (
+lines as (
     select *, false as is_subtotal from chosen
     union all by name
     select *, true as is_subtotal
     from subtotals anti join (from chosen where metric <> 'total_debt') using (company_id, accession, metric)
-) as line
-where metric <> 'total_debt' or not exists (
-    from chosen as part
-    where part.metric = 'short_term_debt' and part.value > line.value
-        and (part.company_id, part.accession, part.period_end) = (line.company_id, line.accession, line.period_end)
 )
+
+select * exclude (is_subtotal)
+from lines as line
+-- A stated total of debt that is less than the current part is only the rest.
+anti join (from chosen where metric = 'short_term_debt') as part
+    on line.metric = 'total_debt' and line.value < part.value
+    and part.company_id = line.company_id and part.accession = line.accession and part.period_end = line.period_end
 -- A note's total of debt is often at face value, but one that is far larger has borrowings that the lines missed.
 qualify 1 = row_number() over (
     partition by {{ same_line }} order by if(is_subtotal, 2, 1) * value desc, is_subtotal

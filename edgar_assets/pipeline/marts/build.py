@@ -21,7 +21,7 @@ from edgar_assets.store.schema import Stage, Table
 from edgar_assets.store.tables import needed_by
 
 COMPANIES_PER_BUILD = 500
-STORED_ROWS_PER_BUILD = 1_000_000  # forty companies with their whole history, which take under a gigabyte
+STORED_ROWS_PER_BUILD = 1_000_000  # forty companies with their whole history, which take about a gigabyte
 
 
 @dataclass

@@ -34,6 +34,7 @@ def cash_flows(investing):
 CASES = {
     "same": ("revenue", lines(FY23, Revenues=7), lines(FY23, Revenues=7), None),
     "restated": ("revenue", lines(FY23, Revenues=3_496e6), lines(FY23, Revenues=3_495e6), "restatement"),
+    "from_nothing": ("revenue", lines(FY23, Revenues=0), lines(FY23, Revenues=5), "restatement"),
     "new_standard": ("revenue", lines(FY23, SalesRevenueNet=90), lines(FY23, **{CONTRACTS: 96}), "restatement"),
     "now_in_millions": ("revenue", lines(FY23, Revenues=480_763e3), lines(FY23, Revenues=480e6), "rounding"),
     "sign": (

@@ -1,4 +1,4 @@
-"""Invented companies, one for each way in which statements mislead, built by one run of dbt."""
+"""Invented companies, one for each way in which statements mislead, built together."""
 
 from datetime import date
 
@@ -263,6 +263,7 @@ FILINGS = [
         "2024-02-01",
         lines(FY23, Revenues=100, CostOfGoodsAndServicesSold=9, PolicyholderBenefitsAndClaimsIncurredNet=70),
     ),
+    report("all_current", 1, "10-K", "2024-02-01", lines(END23, Assets=9, LongTermDebt=0, ConvertibleDebtCurrent=7)),
     report("maker", 1, "10-K", "2024-02-01", lines(FY23, Revenues=100, CostOfRevenue=70, OperatingIncomeLoss=10)),
 ]
 
@@ -396,6 +397,10 @@ def test_missing_totals_are_derived_and_marked(ask):
 
 def test_an_insurer_s_cost_of_products_is_not_its_cost_of_revenue(ask):
     assert ask("health_insurer", "metric", "true") == [("revenue",)]
+
+
+def test_no_total_of_debt_is_less_than_its_current_part(ask):
+    assert ask("all_current", "metric, value", "metric like '%debt'") == [("short_term_debt", 7)]
 
 
 def test_an_amount_with_two_tags_is_added_once(ask):
