@@ -1,8 +1,14 @@
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
 import click
 
 from edgar_assets.cli.output import format_option, print_rows, printable
 
-PROBLEMS_SHOWN = 20
+if TYPE_CHECKING:
+    from edgar_assets.store import Store
+
+REASONS_SHOWN, NAMES_SHOWN = 20, 3
 
 _BY_FORM = """
     select form, count(*) filter (is_listed) as listed, count(*) filter (is_fetched) as fetched,
@@ -21,7 +27,6 @@ _FAILED = "select accession, cik, form, origin, reason from coverage where statu
 def coverage(failed: bool, extracts: bool, keys: tuple[str, ...], output_format: str) -> None:
     """Show, by form, how many filings are listed, fetched and parsed, and which failed and why."""
     from edgar_assets.store import Store
-    from edgar_assets.store.tables.acquisition import LISTED
 
     with Store() as store:
         if extracts or keys:
@@ -32,16 +37,28 @@ def coverage(failed: bool, extracts: bool, keys: tuple[str, ...], output_format:
         with store.reading("coverage") as db:
             table = db.sql(_FAILED if failed else _BY_FORM)
             print_rows(table.columns, table.fetchall(), output_format)
-            if failed or output_format != "table":
-                return
-            failures = db.sql(_FAILED).fetchall()
-        problems = [f"CIK {unit.key}: {unit.reason}" for unit in store.ledger.failures(LISTED)]
-        problems += [
-            f"{origin if accession.startswith('file-') else accession}: {reason}"
-            for accession, _, _, origin, reason in failures
-        ]
-    if problems:
-        click.echo("\n" + "\n".join(map(printable, problems[:PROBLEMS_SHOWN])))
-        if len(problems) > PROBLEMS_SHOWN:
-            click.echo(f"… and {len(problems) - PROBLEMS_SHOWN:,} more: edgar-assets coverage --failed --format csv")
-        click.echo("\n`run` asks again for what was not fetched, and `reprocess` tries again what was not read.")
+        if not failed and (problems := _problems(store)):
+            click.echo("\n" + "\n".join(map(printable, problems)), err=output_format != "table")
+
+
+def _problems(store: "Store") -> list[str]:
+    """A line for each cause. A company whose list could not be had comes first, since the table cannot show it."""
+    from edgar_assets.store.tables.acquisition import LISTED
+
+    names: dict[str | None, list[str]] = defaultdict(list)
+    for unit in store.ledger.failures(LISTED):
+        names[unit.reason].append(f"CIK {unit.key}")
+    with store.reading("coverage") as db:
+        for accession, _, _, origin, reason in db.sql(_FAILED).fetchall():
+            names[reason].append(origin if accession.startswith("file-") else accession)
+    if not names:
+        return []
+    lines = [f"{_some(each)}: {reason}" for reason, each in names.items()]
+    if len(lines) > REASONS_SHOWN:
+        lines[REASONS_SHOWN:] = [f"… and {len(lines) - REASONS_SHOWN:,} more causes."]
+    return [*lines, "`coverage --failed` lists each filing. `run` fetches again, and `reprocess` reads again."]
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -6,21 +6,24 @@ import click
 
 from edgar_assets.cli.output import printable
 from edgar_assets.cli.scope_options import scope_options
-from edgar_assets.errors import RunError
+from edgar_assets.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from edgar_assets.pipeline.acquisition.live import Landed
     from edgar_assets.pipeline.acquisition.scope import Scope
 
+MOST_MINUTES = 10_000_000
+
 
 @click.command()
 @scope_options
-@click.option("--minutes", type=click.FloatRange(0, 10**7), help="Stop after this long. [default: at Ctrl-C]")
+@click.option("--minutes", type=float, metavar="N", help="Stop after this long.  [default: at Ctrl-C]")
 def live(asked: "Scope", minutes: float | None) -> None:
     """Follow EDGAR's feed, and add each new filing within seconds.
 
-    It follows the companies named here, or else those of the last run, or else every filer. New filings can be queried
-    and searched by keyword at once. For the later stages too, and EDGAR's hours: EDGAR_ASSETS_LIVE=true edgar-assets ui
+    It follows the companies named here, or else those of the last run, or else every filer, and fills what was
+    filed while it was down. New filings can be queried and searched by keyword at once. For the later stages too, run
+    `EDGAR_ASSETS_LIVE=true edgar-assets ui`.
     """
     from edgar_assets.clock import now
     from edgar_assets.pipeline.acquisition.live import LEASE, follow_feed, live_scope
@@ -29,6 +32,8 @@ def live(asked: "Scope", minutes: float | None) -> None:
     from edgar_assets.sources.sec import Sec
     from edgar_assets.store import Store
 
+    if minutes is not None and not 0 <= minutes <= MOST_MINUTES:
+        raise InputError(f"--minutes must be from 0 to {MOST_MINUTES:,}.")
     with Store(create=True) as store:
         store.refuse_demo()
         if store.leases.is_held(LEASE):

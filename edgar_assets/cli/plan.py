@@ -81,10 +81,10 @@ def _summary(store: "Store", found: "Plan", exact: bool) -> list[str]:
         lines.append(f"Extraction with {model}. The spending cap is ${store.settings.spending_cap_usd:,.2f}.")
     else:
         lines.append(f"Extraction by rules is free. With {model}.")
-    if not exact:
-        guessed = f"The filings of {found.unlisted_companies:,} companies are a guess"
-        lines.append(f"{guessed if found.unlisted_companies else 'Filings since the last run are not counted'}. ")
-        lines[-1] += "For a count, add --exact."
+    if not exact and found.unlisted_companies:
+        lines.append(f"The filings of {found.unlisted_companies:,} companies are a guess. For a count, add --exact.")
+    elif not exact:
+        lines.append("Filings since the last run are not counted. For a count, add --exact.")
     return lines
 
 

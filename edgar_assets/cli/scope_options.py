@@ -17,9 +17,9 @@ _OPTIONS = [
         help="sp500, russell3000, all, or a CSV file with a ticker or cik column. Give it twice for a union.",
     ),
     click.option(
-        "--forms", multiple=True, metavar="A,B", help="With their amendments; or all. [default: 10-K,10-Q,8-K]"
+        "--forms", multiple=True, metavar="A,B", help="With their amendments; or all.  [default: 10-K,10-Q,8-K]"
     ),
-    click.option("--since", metavar="DATE", help="The first filing date. [default: all of history]"),
+    click.option("--since", metavar="DATE", help="The first filing date.  [default: all of history]"),
 ]
 
 revalidate_option = click.option("--revalidate", is_flag=True, help="Ask the SEC whether what is held has changed.")
@@ -35,7 +35,7 @@ def scope_options(command: Callable[..., None]) -> Callable[..., None]:
         from edgar_assets.pipeline.acquisition.scope import typed_scope
 
         asked = typed_scope(tickers, universe, forms, since)
-        if tickers and not asked.names_companies:  # an empty shell variable must not stand for the last run's scope
+        if tickers and not asked.tickers:  # an empty shell variable must not stand for the last run's scope
             raise InputError("--tickers names no company.")
         command(asked=asked, **others)
 

@@ -4,25 +4,26 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
+from pydantic import Field
 
 from edgar_assets.defs.common import FETCHES, ON_REQUEST, StoreParam
 
 
 class SnapshotConfig(dg.Config):
-    as_of: str | None = None
-    csv: bool = False
-    tables: list[str] = []  # noqa: RUF012
+    as_of: str | None = Field(None, description="Keep only what was known then, such as 2024-12-31.")
+    csv: bool = Field(False, description="Add a CSV file of each table.")
+    tables: list[str] = Field([], description="Only these tables.")
 
 
 class BackupConfig(dg.Config):
-    out: str | None = None
-    with_raw: bool = False
+    out: str | None = Field(None, description="The .tar.zst file; by default in HOME/backups.")
+    with_raw: bool = Field(False, description="Add the filings and other bytes as fetched.")
 
 
 class KaggleConfig(SnapshotConfig):
-    dataset: str | None = None  # owner/name
-    title: str | None = None
-    dry_run: bool = False
+    dataset: str | None = Field(None, description="owner/name. It is created, private, if it does not exist.")
+    title: str | None = Field(None, description="For a new dataset.")
+    dry_run: bool = Field(False, description="Say what would change, and upload nothing.")
 
 
 @dg.asset(deps=["edgar_duckdb"], group_name="exports", tags=ON_REQUEST)

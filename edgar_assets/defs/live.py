@@ -11,7 +11,7 @@ from edgar_assets.defs.common import SHARDS, StoreParam, whole_graph
 from edgar_assets.defs.sources import SecParam
 from edgar_assets.errors import EdgarAssetsError
 from edgar_assets.pipeline.acquisition.live import LEASE, Landed, follow_feed
-from edgar_assets.pipeline.acquisition.scope import has_scope, skipped_stages
+from edgar_assets.pipeline.acquisition.scope import remembered, skipped_stages
 from edgar_assets.settings import load_settings
 from edgar_assets.sources.calendar import Calendar
 from edgar_assets.sources.sec import user_agent
@@ -89,7 +89,7 @@ def reconcile_nightly(context: dg.ScheduleEvaluationContext, store: StoreParam) 
     """After the daily index is built, and again before EDGAR opens in case it was late."""
     if problem := _cannot_fetch(store):
         return dg.SkipReason(problem)
-    if not has_scope(store):
+    if not remembered(store).names_companies:
         return dg.SkipReason("No run has named any companies yet.")
     if _has_run(context.instance, reconcile.name, timedelta(hours=12), _UNDER_WAY):
         return dg.SkipReason("The last reconcile has not finished.")

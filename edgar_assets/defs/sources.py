@@ -11,7 +11,7 @@ from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
 from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
-from edgar_assets.pipeline.acquisition.notices import scope_notices
+from edgar_assets.pipeline.acquisition.notices import dropped_companies, scope_notices
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.sources.sec import Sec
@@ -62,6 +62,7 @@ def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.Mat
     scope = config.scope(store)
     found = resolve_universe(store, sec, scope, revalidate=config.revalidate)
     if config.remember:
+        found.notices += dropped_companies(store, scope)
         remember(store, scope, config.skip)
     return report(store, companies=len(found.ciks), unmatched=len(found.unmatched), notice="\n".join(found.notices))
 

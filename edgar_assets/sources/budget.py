@@ -50,6 +50,8 @@ class Book:
 
 
 class Budget:
+    """With no books, it sets no limit."""
+
     def __init__(self, books: Sequence[Book]) -> None:
         self._books = books
         self._turns = {live: threading.Lock() for live in (False, True)}
@@ -60,7 +62,7 @@ class Budget:
     def of(cls, store: Store, address: str) -> "Budget":
         """Shared with every data folder of this user on this machine, and with every machine on the same catalog."""
         name = f"budget-{hashlib.sha256(address.encode()).hexdigest()[:12]}"
-        books = [file_book(store.home / ".budget.json" if store.is_demo else _cache_folder(store) / f"{name}.json")]
+        books = [file_book(_cache_folder(store) / f"{name}.json")]
         if not store.catalog.is_sqlite:
             with store.catalog.reading() as db:
                 server_time: float = db.execute(sa.text("select extract(epoch from clock_timestamp())")).scalar_one()
@@ -74,7 +76,7 @@ class Budget:
         with self._turns[live]:
             while not self._closed.is_set():
                 with self._pages() as pages:
-                    wait = max(_wait(page, now, live) for page, now in pages)
+                    wait = max((_wait(page, now, live) for page, now in pages), default=0)
                     for page, now in pages:
                         _book(page, now, token, wait, live)
                 if wait <= 0:

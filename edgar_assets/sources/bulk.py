@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Bulk:
         """What the extract catalog keeps for a member."""
         return {"parent_sha256": self.sha256, "content_type": "application/json"}
 
-    @property
+    @cached_property
     def complete_at(self) -> datetime:
         """A time before which it lacks nothing. Its members' stamps have no zone, so a day is allowed."""
         built = max((member.date_time[:3] for member in self.archive.infolist()), default=(1980, 1, 1))

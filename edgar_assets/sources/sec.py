@@ -2,7 +2,6 @@
 
 import io
 import re
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -81,14 +80,18 @@ def user_agent(settings: Settings) -> str:
 class Sec:
     """Safe to share between threads. Paths that start with /submissions or /api go to the data host."""
 
-    def __init__(self, store: Store, settings: Settings | None = None, patience: Patience | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings | None = None,
+        patience: Patience | None = None,
+        budget: Budget | None = None,
+    ) -> None:
         self.settings = settings or store.settings
         self.patience = patience or Patience()
-        self.requests = 0
-        self._counting = threading.Lock()
         self._http = http_client(self.settings.sec_url, user_agent(self.settings), self.patience.timeout)
         self._http.event_hooks["request"].append(self._take_turn)  # a hook, so that redirects are counted too
-        self.budget = Budget.of(store, self.settings.sec_url)
+        self.budget = budget or Budget.of(store, self.settings.sec_url)
 
     def __enter__(self) -> Self:
         return self
@@ -189,7 +192,7 @@ class Sec:
         ):
             raise MissingAtSourceError(f"The SEC has no file at {url}.")
         if status == 403 and _DISPENSABLE.search(reply.url.path):
-            raise RefusedError(f"The SEC answered 403 for {url}.")
+            raise RefusedError(f"The SEC answered 403 for {url}, and gave no reason.")
         if status == 503:
             self.budget.cool_down(self.patience.after_unavailable)
         if status != 200:
@@ -197,8 +200,6 @@ class Sec:
 
     def _take_turn(self, request: httpx.Request) -> None:
         token = self.budget.take(live=request.extensions["live"])
-        with self._counting:
-            self.requests += 1
         sent_at = time.monotonic()
 
         def trace(event: str, _: object) -> None:

@@ -6,6 +6,7 @@ from edgar_assets.clock import now
 from edgar_assets.errors import InputError, SourceError
 from edgar_assets.filings import decompress
 from edgar_assets.pipeline.acquisition import universe
+from edgar_assets.pipeline.acquisition.notices import dropped_companies
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.sources.tickers import PATH, Listed, TickerBook
@@ -128,6 +129,15 @@ def test_what_people_type_for_a_scope():
     assert not scope.wants("10-K", date(2020, 3, 3))
     with pytest.raises(InputError, match="could be two"):
         typed_scope([], [], [], "03/04/2020")
+
+
+def test_a_run_says_which_companies_it_stops_following(store, sec):
+    for scope in (of(1), of(1, 2), of(1, 2, 3)):
+        resolve_universe(store, sec, scope)
+    assert not dropped_companies(store, of(1))
+    remember(store, of(1, 2))
+    assert not dropped_companies(store, of(1, 2, 3))
+    assert dropped_companies(store, of(1))[0].startswith("1 of the last run's companies")
 
 
 def test_a_scope_without_companies_continues_the_last(store):

@@ -1,11 +1,12 @@
 """Fetches companyfacts for the companies that have filed XBRL since it was last fetched."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from edgar_assets.clock import now
 from edgar_assets.errors import FilingError, MissingAtSourceError, SourceError
@@ -20,6 +21,7 @@ from edgar_assets.sources.sec import BadReplyError, RefusedError, Sec
 from edgar_assets.sources.submissions import file_name
 from edgar_assets.store import Store
 
+STATE = "companyfacts"  # by CIK, the newest filing that its stored file is known to cover
 LAG = timedelta(days=2)  # a newer filing that companyfacts does not cite may still be on its way there
 
 
@@ -33,6 +35,11 @@ class Due:
         return not self.filing_date or self.filing_date < day - LAG or self.accession.encode() in body
 
 
+class Taken(NamedTuple):
+    how: str
+    is_settled: bool  # the company need not be asked about until it files again
+
+
 def due_companies(store: Store, scope: Scope, ciks: Collection[int], *, revalidate: bool = False) -> list[Due]:
     newest = store.query(
         """
@@ -44,7 +51,7 @@ def due_companies(store: Store, scope: Scope, ciks: Collection[int], *, revalida
         """,
         {"everyone": scope.is_all_filers, "ciks": list(ciks)},
     )
-    settled = {} if revalidate else store.state.get("companyfacts")
+    settled = {} if revalidate else store.state.get(STATE)
     return [Due(*row) for row in newest.iter_rows() if settled.get(str(row[0])) != row[1]]
 
 
@@ -60,48 +67,48 @@ def acquire_companyfacts(
                 suppress(MissingAtSourceError, BadReplyError),
                 open_bulk(store, sec, "companyfacts", local_zip) as bulk,
             ):
-                _take(store, sec, due, acquired, bulk)
+                _take(store, sec, partial(_from_bulk, store, bulk), due, acquired)
             due = due_companies(store, scope, ciks)
-        _take(store, sec, due, acquired, None)
+        _take(store, sec, partial(_from_sec, store, sec), due, acquired)
     return acquired
 
 
-def _take(store: Store, sec: Sec, due: list[Due], acquired: Acquired, bulk: Bulk | None) -> None:
-    fetch = partial(_from_bulk, store, bulk, eastern_day(bulk.complete_at)) if bulk else partial(_from_sec, store, sec)
+def _take(store: Store, sec: Sec, fetch: Callable[[Due], Taken], due: list[Due], acquired: Acquired) -> None:
     settled = {}
     try:
         with progress("Fetching companyfacts", len(due)) as advance, closing(fetch_each(sec, fetch, due)) as outcomes:
             for company, outcome in outcomes:
                 advance(1)
-                if not isinstance(outcome, SourceError):
-                    acquired.counts["from_bulk" if bulk else "fetched"] += 1
-                    is_settled = outcome
-                elif isinstance(outcome, RefusedError):
-                    acquired.counts["refused"] += 1
-                    is_settled = False
-                elif is_settled := isinstance(outcome, MissingAtSourceError) and not (bulk and company.accession):
-                    acquired.counts["without_xbrl"] += 1
-                    is_settled = company.is_settled_by(b"", eastern_day(now()))
-                elif not bulk:
+                if isinstance(outcome, SourceError):
                     acquired.failures[f"CIK {company.cik}"] = str(outcome)
-                if is_settled:
+                    continue
+                acquired.counts[outcome.how] += 1
+                if outcome.is_settled:
                     settled[str(company.cik)] = company.accession
     finally:
         if settled:
-            with store.state.edit("companyfacts") as kept:
+            with store.state.edit(STATE) as kept:
                 kept.update(settled)
 
 
-def _from_sec(store: Store, sec: Sec, company: Due) -> bool:
-    path = f"/api/xbrl/companyfacts/{file_name(company.cik)}"
-    reply = sec.get(path, partial(_import, store, url=sec.url(path), content_type="application/json"))
-    return company.is_settled_by(reply.body, eastern_day(now()))
+def _from_sec(store: Store, sec: Sec, company: Due) -> Taken:
+    path, today = f"/api/xbrl/companyfacts/{file_name(company.cik)}", eastern_day(now())
+    try:
+        reply = sec.get(path, partial(_import, store, url=sec.url(path), content_type="application/json"))
+    except RefusedError:
+        return Taken("refused", is_settled=False)
+    except MissingAtSourceError:
+        return Taken("without_xbrl", company.is_settled_by(b"", today))
+    return Taken("fetched", company.is_settled_by(reply.body, today))
 
 
-def _from_bulk(store: Store, bulk: Bulk, built: date, company: Due) -> bool:
-    body = bulk.read(file_name(company.cik))
-    _import(store, body, **bulk.fields)
-    return company.is_settled_by(body, built)
+def _from_bulk(store: Store, bulk: Bulk, company: Due) -> Taken:
+    try:
+        body = bulk.read(file_name(company.cik))
+        _import(store, body, **bulk.fields)
+    except (MissingAtSourceError, BadReplyError):
+        return Taken("not_in_bulk", is_settled=not company.accession)  # the others are then asked for one by one
+    return Taken("from_bulk", company.is_settled_by(body, eastern_day(bulk.complete_at)))
 
 
 def _import(store: Store, body: bytes, **fields: object) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
 from pydantic import SecretStr
 
 from edgar_assets.errors import LimitError, SourceError, ThrottledError
+from edgar_assets.sources.budget import Budget
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store
 
@@ -22,15 +23,17 @@ Result = TypeVar("Result")
 @contextmanager
 def open_sec(store: Store) -> Iterator[Sec]:
     """A demo store is only ever filled from the bundled sample, whatever the SEC's addresses are set to."""
-    with ExitStack() as stack:
-        settings = store.settings
-        if store.is_demo:
-            from edgar_assets import demo
+    if not store.is_demo:
+        with Sec(store) as sec:
+            yield sec
+        return
+    from edgar_assets import demo
 
-            address, agent = stack.enter_context(demo.serve()), SecretStr("edgar-assets demo demo@example.com")
-            addresses = dict.fromkeys(("sec_url", "sec_data_url", "ishares_url"), address)
-            settings = settings.model_copy(update={**addresses, "user_agent": agent})
-        yield stack.enter_context(Sec(store, settings))
+    with demo.serve() as address:
+        local = dict.fromkeys(("sec_url", "sec_data_url", "ishares_url"), address)
+        settings = store.settings.model_copy(update={**local, "user_agent": SecretStr("demo demo@example.com")})
+        with Sec(store, settings, budget=Budget(books=[])) as sec:  # the sample's own server needs no sparing
+            yield sec
 
 
 def fetch_each(

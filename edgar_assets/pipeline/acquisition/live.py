@@ -19,7 +19,7 @@ from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceEr
 from edgar_assets.pipeline.acquisition.acquire import stale_among
 from edgar_assets.pipeline.acquisition.feed_cursor import Cursor, stamp
 from edgar_assets.pipeline.acquisition.fetching import fetch_threads, outcome_of
-from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, has_scope, members
+from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, members, remembered
 from edgar_assets.pipeline.acquisition.sightings import record_sightings
 from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing
 from edgar_assets.pipeline.intake import hints_of, record_arrivals, versions_of
@@ -50,7 +50,7 @@ class Landed:
 def live_scope(store: Store, asked: Scope | None = None) -> Scope:
     """With no companies named and no earlier run, every filer is followed."""
     asked = asked or Scope()
-    if asked.names_companies or has_scope(store):
+    if asked.names_companies or remembered(store).names_companies:
         return completed(store, asked)
     return Scope(universes=(ALL,), forms=asked.forms, since=asked.since)
 

@@ -1,9 +1,9 @@
-"""Signs, in what EDGAR lists, that a scope is not what the user meant."""
+"""Signs that a scope is not what the user meant."""
 
 from datetime import timedelta
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.acquisition.scope import Scope, members
+from edgar_assets.pipeline.acquisition.scope import Scope, members, remembered
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.store import Store
 
@@ -12,6 +12,18 @@ RECENTLY = timedelta(days=3 * 365)
 
 def scope_notices(store: Store, scope: Scope) -> list[str]:
     return _absent_forms(store, scope) + _successors(store, scope)
+
+
+def dropped_companies(store: Store, scope: Scope) -> list[str]:
+    """Ask before `scope` is remembered in place of the last one."""
+    last = remembered(store)
+    if scope.is_all_filers or not last.names_companies:
+        return []
+    dropped = len(members(store, last) - members(store, scope))
+    if not (dropped or last.is_all_filers):
+        return []
+    who = "All other filers" if last.is_all_filers else f"{dropped:,} of the last run's companies"
+    return [f"{who} will no longer be kept current. Their data stays; `run --one-off` leaves the scope as it is."]
 
 
 def _absent_forms(store: Store, scope: Scope) -> list[str]:

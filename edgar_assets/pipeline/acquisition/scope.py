@@ -127,11 +127,7 @@ def completed(store: Store, asked: Scope) -> Scope:
     """A scope that names no company takes what it leaves out from the last one."""
     if asked.names_companies:
         return asked
-    last = Scope(**store.state.get("scope"))
-    if not last.names_companies and store.is_demo:
-        from edgar_assets import demo
-
-        last = Scope(tickers=demo.TICKERS, forms=demo.FORMS)
+    last = remembered(store)
     if not last.names_companies:
         raise InputError(
             "Name the companies first, for example with `edgar-assets run --tickers AAPL,MSFT` or `--universe sp500`."
@@ -141,8 +137,14 @@ def completed(store: Store, asked: Scope) -> Scope:
     )
 
 
-def has_scope(store: Store) -> bool:
-    return bool(store.state.get("scope")) or store.is_demo
+def remembered(store: Store) -> Scope:
+    """The last run's scope. Before any run it names no company, except in the demo."""
+    last = Scope(**store.state.get("scope"))
+    if not last.names_companies and store.is_demo:
+        from edgar_assets import demo
+
+        return Scope(tickers=demo.TICKERS, forms=demo.FORMS)
+    return last
 
 
 def remember(store: Store, scope: Scope, skip: Collection[str] | None = None) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, StringConstraints
 
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.settings import Settings
-from edgar_assets.sources.user_toml import read_toml
+from edgar_assets.user_toml import read_toml
 
 BUILT_IN = Path(__file__).with_name("bundles.toml")
 

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel, Field, StringConstraints, model_va
 
 from edgar_assets.settings import Settings
 from edgar_assets.sources.fred.bundles import Scope
-from edgar_assets.sources.user_toml import read_toml
+from edgar_assets.user_toml import read_toml
 
 SLUG = r"^[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*$"
 
