@@ -43,6 +43,8 @@ def _facts(relation: Relation, shown: dict[str, Relation]) -> Iterator[str]:
         yield f"As of: computed from what was known of {_names(each.name for each in read_by(declared))}."
     elif isinstance(declared, Table) and declared.known_at:
         yield f"As of: the rows whose `{declared.known_at}` is not later."
+    elif read_by(declared):
+        yield "As of: today's rows for the filings that were known then."
     else:
         yield "As of: it has no history, and always shows today's rows."
 

@@ -38,7 +38,7 @@ LOCAL_COLUMNS = {
     "extracted_sections": {"cached_windows", "input_tokens", "output_tokens", "cost_usd"},
 }
 # DuckDB works on disk past its limit. It gets a higher one only for a table or view that fails under the lower.
-MEMORY_LIMITS = tuple(f"{160 << doublings}MB" for doublings in range(8))
+MEMORY_LIMITS = tuple(f"{96 << doublings}MB" for doublings in range(9))
 
 
 def save_snapshot(

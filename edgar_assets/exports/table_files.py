@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from edgar_assets.exports.row_groups import row_groups
-from edgar_assets.spreadsheet import FORMULA_START, PLAIN_NUMBER
+from edgar_assets.spreadsheet import as_text_sql
 from edgar_assets.store.schema import Column, Relation
 from edgar_assets.store.snapshot import literal
 
@@ -46,9 +46,7 @@ def _cell(column: Column) -> str:
     if column.type.endswith("]") or column.type.startswith(("STRUCT", "MAP")):
         text = f"to_json({name})::varchar"
     elif column.type == "VARCHAR":
-        is_formula = f"regexp_matches({name}, {literal(FORMULA_START)})"
-        is_number = f"regexp_matches({name}, {literal(PLAIN_NUMBER)})"
-        text = f"if({is_formula} and not {is_number}, '''' || {name}, {name})"
+        text = as_text_sql(name)
     else:
         return name
     cut = f"left({text}, {MAX_CELL_CHARACTERS}) || {literal(CUT_MARK)}"

@@ -133,6 +133,15 @@ def test_as_of(store):
     assert late.as_of == datetime(2020, 1, 2, 4, 59, 59, 999999, UTC)
 
 
+def test_no_file_of_an_as_of_snapshot_names_a_later_filing(demo_store, tmp_path):
+    later = demo_store.query("select accession from filings where filed_at > '2023-01-02'")["accession"]
+    tables = [each.name for each in exported() if "accession" in each.column_names]
+    folder, _ = save_snapshot(demo_store, tmp_path / "out", as_of="2023-01-01", tables=tables)
+    named = {name: set(pl.read_parquet(folder / f"{name}.parquet")["accession"]) for name in tables}
+    assert named["parse_outcomes"] == named["filings"] != set()
+    assert [name for name, accessions in named.items() if accessions & set(later)] == []
+
+
 def test_a_commit_while_it_is_written_does_not_show(store, monkeypatch):
     add_filings(store, "a")
 
