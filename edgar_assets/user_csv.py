@@ -33,6 +33,10 @@ class Row:
         """The trimmed cell; empty if the file has no such column."""
         return self.cells.get(column, "")
 
+    def given(self, column: str) -> str | None:
+        """The cell, unless it is one of the ways in which R, pandas and spreadsheets write "nothing"."""
+        return None if self[column].lower() in _BLANKS else self[column]
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -52,7 +56,7 @@ class Sheet:
         for row in self.rows:
             if (text := row[column]) not in known:
                 try:
-                    known[text] = None if text.lower() in _BLANKS else parse_date(text, day_first=day_first)
+                    known[text] = parse_date(text, day_first=day_first) if row.given(column) else None
                 except ValueError:
                     raise self.error(row, f"{column} {text!r} is not a date. Write it as 2024-12-31.") from None
         return [known[row[column]] for row in self.rows]
@@ -66,7 +70,7 @@ class Sheet:
             values: list[Decimal | None] = []
             for row in self.rows:
                 try:
-                    values.append(None if row[column].lower() in _BLANKS else _number(row[column], mark))
+                    values.append(_number(row[column], mark) if row.given(column) else None)
                 except ValueError:
                     failures.append(row)
                     break

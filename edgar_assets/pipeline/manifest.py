@@ -35,7 +35,8 @@ class Manifest:
             raise InputError(f"{sheet.name} has a path column but none of cik, accession, form and filed.")
         for row, filed in zip(sheet.rows, sheet.dates("filed"), strict=True):
             if parts := _parts(row["path"]):
-                hints = Hints(cik=_cik(sheet, row), form=row["form"].upper() or None, filing_date=filed)
+                form = row.given("form")
+                hints = Hints(cik=_cik(sheet, row), form=form and form.upper(), filing_date=filed)
                 entry = Entry(_accession(sheet, row), hints)
                 if self._by_name[parts[-1]].setdefault(parts, entry) != entry:
                     raise sheet.error(row, f"{row['path']} is listed twice, with different details.")
@@ -53,7 +54,7 @@ def _parts(path: str) -> tuple[str, ...]:
 
 
 def _cik(sheet: Sheet, row: Row) -> int | None:
-    if not row["cik"]:
+    if not row.given("cik"):
         return None
     if (cik := as_cik(row["cik"])) is None:
         raise sheet.error(row, f"cik {row['cik']!r} is not a whole number of up to ten digits.")
@@ -61,7 +62,7 @@ def _cik(sheet: Sheet, row: Row) -> int | None:
 
 
 def _accession(sheet: Sheet, row: Row) -> str | None:
-    if not row["accession"]:
+    if not row.given("accession"):
         return None
     if not (found := re.fullmatch(r"(\d{10})\D?(\d\d)\D?(\d{6})", row["accession"])):
         raise sheet.error(row, f"accession {row['accession']!r} is not written like 0000320193-24-000123.")

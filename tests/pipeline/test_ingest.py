@@ -153,6 +153,13 @@ def test_a_manifest_names_a_lone_document_whenever_it_comes(store, ingest, manif
     assert store.query("select source_url from documents").rows() == [(None,)]
 
 
+def test_a_manifest_saved_by_r_says_nothing_with_na(store, ingest):
+    ingest({"report.htm": LONE}, '"","path","cik","accession","form","filed"\n"1","report.htm",42,NA,NA,NA')
+    (filing,) = store.query("from filings").to_dicts()
+    assert (filing["cik"], filing["accession"][:7], filing["filed_at"]) == (42, "sha256-", None)
+    assert filing["form"] != "NA"
+
+
 def test_two_lone_documents_under_one_accession_are_reported(store, ingest):
     ingest(
         {"a.htm": LONE, "b.htm": LONE.replace(b"annual", b"other")},
