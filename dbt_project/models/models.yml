@@ -8,7 +8,7 @@ models:
   - name: chosen_lines
     description: One row per standard line, filing and period, with the concept chosen for it.
   - name: mistagged_lines
-    description: One row per chosen line that its own statement shows to have the wrong sign or scale.
+    description: One row per chosen line that its own statement shows to be tagged wrongly.
   - name: reported_figures
     description: One row per chosen line, placed in the fiscal calendar and compared with its previous version.
   - name: share_bases

@@ -78,7 +78,8 @@ versions as (
             first(quarters) over in_time as quarters,
             first(ends_a_quarter) over in_time as ends_a_quarter
         ),
-        row_number() over in_turn - 1 - count(*) filter (not wins) over (partition by {{ series }}, wins) as version_idx,
+        row_number() over in_turn - 1
+            - count(*) filter (not wins) over (partition by {{ series }}, wins) as version_idx,
         coalesce(value = lag(value) over in_turn, false) as is_repeat
     from winners
     window

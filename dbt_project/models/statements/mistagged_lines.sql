@@ -1,11 +1,11 @@
--- Figures that their own statement shows to be tagged with the wrong sign or scale. They are withheld, not corrected.
+-- Figures that their own statement shows to be tagged wrongly. They are withheld, not corrected.
 {% set same_period = "company_id, accession, period_start, period_end" %}
 
 with periods as (
     select
         {{ same_period }},
         {% for metric in (
-            "net_income", "eps_basic", "eps_diluted", "operating_cash_flow", "investing_cash_flow",
+            "net_income", "eps_basic", "eps_diluted", "shares_diluted", "operating_cash_flow", "investing_cash_flow",
             "financing_cash_flow", "exchange_rate_effect", "change_in_cash"
         ) -%}
         max(value::double) filter (metric = '{{ metric }}') as {{ metric }},
@@ -52,7 +52,11 @@ select
     {{ same_period }}, metric, value, round(implied) as implied,
     'Earnings over earnings per share imply a thousand or a million times more or fewer shares.' as explanation
 from share_counts
-where abs(digits_off - 3) < 0.2 or abs(digits_off - 6) < 0.2
+where abs(digits_off - 3) < 0.35 or abs(digits_off - 6) < 0.35  -- a cent a share can be rounded by half
+union all
+select {{ same_period }}, metric, value, eps_basic, 'On the same shares, diluted earnings cannot be above basic.'
+from lines
+where metric = 'eps_diluted' and value > eps_basic + 0.015 and abs(net_income / shares_diluted - eps_basic) < 0.006
 union all
 select {{ same_period }}, metric, value, -value, 'The cash flows add up only if this one has the other sign.'
 from lines join reversed using ({{ same_period }})

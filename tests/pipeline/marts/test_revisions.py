@@ -19,6 +19,11 @@ def earnings(income, eps, shares):
     )
 
 
+def diluted(eps):
+    shares = lines(FY23, "shares", WeightedAverageNumberOfDilutedSharesOutstanding=10)
+    return earnings(-40, -4, 10) + shares + lines(FY23, "USD/shares", EarningsPerShareDiluted=eps)
+
+
 def cash_flows(investing):
     return lines(
         FY23,
@@ -47,6 +52,7 @@ CASES = {
     "lower_earnings": ("eps_basic", earnings(40, 4, 10), earnings(20, 2, 10), "restatement"),
     "wider": ("interest_expense", lines(FY23, InterestExpenseDebt=7), lines(FY23, InterestExpense=9), "concept"),
     "shares_in_thousands": ("shares_basic", earnings(4e7, 4, 1e7), earnings(4e7, 4, 1e4), None),
+    "antidilutive": ("eps_diluted", diluted(-4), diluted(-1), None),
     "outflow_without_its_sign": ("investing_cash_flow", cash_flows(-30), cash_flows(30), None),
 }
 
@@ -77,4 +83,8 @@ def test_a_revision_has_its_reason_and_the_filing_that_made_it(built, company):
 def test_a_figure_that_its_statement_contradicts_is_withheld_with_a_finding(built):
     query = """select company_id, expected, found from quality_findings
         where finding = 'mistagged_figure' and form = '10-K/A' order by all"""
-    assert built.query(query).rows() == [("outflow_without_its_sign", -30, 30), ("shares_in_thousands", 1e7, 1e4)]
+    assert built.query(query).rows() == [
+        ("antidilutive", -4, -1),
+        ("outflow_without_its_sign", -30, 30),
+        ("shares_in_thousands", 1e7, 1e4),
+    ]
