@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -73,7 +74,8 @@ def test_another_filing_at_the_address_is_refused(sec, edgar):
         get_submission(sec, 1, filing.accession)
 
 
-def test_a_redirect_takes_its_own_slot(sec, edgar):
+def test_a_redirect_takes_its_own_slot(sec, edgar, monkeypatch):
+    monkeypatch.setattr(sec.budget, "take", Mock(wraps=sec.budget.take))
     edgar.files |= {"/old": Reply(status=301, headers={"Location": "/new"}), "/new": b"text"}
     assert sec.get("/old", bytes).body == b"text"
-    assert sec.requests == 2
+    assert sec.budget.take.call_count == 2
