@@ -81,7 +81,8 @@ def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: 
 
 def _describe(rank: int, hit: "Hit") -> str:
     exhibit = hit.document_type if hit.document_type != hit.form else None
-    day = str(hit.filed_at.astimezone(EASTERN).date()) if hit.filed_at else None
+    period = f"period to {hit.period_end}" if hit.period_end else None
+    day = str(hit.filed_at.astimezone(EASTERN).date()) if hit.filed_at else period
     title = [hit.company_name or hit.company_id, hit.form, exhibit, day, f"page {hit.page}" if hit.page else None]
     lines = [click.style(printable(" · ".join(filter(None, title))), bold=True)]
     if hit.heading_path:

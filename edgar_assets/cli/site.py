@@ -9,7 +9,7 @@ from edgar_assets.cli.output import as_of_option
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="A new folder, or an earlier site.")
 @click.option(
     "--filings",
-    type=click.IntRange(0, 10**9),
+    type=click.IntRange(min=0),
     default=1000,
     show_default=True,
     help="How many of the newest filings get pages. Links to the rest go to the app if there is one, or to the SEC.",
@@ -28,7 +28,7 @@ def site(out: Path, filings: int, as_of: str | None) -> None:
         counts = build_site(store, out, most_filings=filings, as_of=as_of)
     nouns = {"companies": "company", "filings": "filing", "projects": "project", "series": "series"}
     held = ", ".join(counted(counts[plural], noun, plural) for plural, noun in nouns.items())
-    click.echo(f"Wrote the pages of {held}.")
+    click.echo(f"Wrote the pages of {held}: {counts['bytes'] / 1e6:,.1f} MB.")
     if withheld := counts["withheld_series"]:
         click.echo(f"Left out {withheld:,} FRED series that EDGAR_ASSETS_FRED_CLEARED_SERIES does not list.")
     click.echo(f"Open {(out / 'index.html').resolve().as_uri()}")

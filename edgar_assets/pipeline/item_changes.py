@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.semantic.redline import compare
+from edgar_assets.semantic.redline import Redline, compare
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
@@ -25,7 +25,9 @@ _REPORTS = """
 """
 # An Item that points outside the filing has no text of its own to compare.
 _ITEMS = """
-    select accession, section_idx, part, item, topic, text from filing_sections
+    select accession, section_idx, part, item, topic, text,
+        if(len(targets) > 0, list_sum([span.char_end - span.char_start for span in spans])::integer, null) as own_length
+    from filing_sections
     where item is not null and not (is_pointer and coalesce(len(targets), 0) = 0 and len(spans) = 1)
     order by accession, section_idx
 """
@@ -86,7 +88,7 @@ def _items_by_filing(store: Store, accessions: Sequence[str]) -> dict[str, dict[
 def _compare(report: Row, items: Mapping[object, Row], before: Mapping[object, Row]) -> Iterator[tuple[Row, list[Row]]]:
     for key, item in items.items():
         if prior := before.get(key):
-            redline = compare(item["text"], prior["text"])
+            redline = _redline(item, prior)
             counts = Counter(change.change for change in redline.changes)
             row = {
                 **report,
@@ -102,3 +104,12 @@ def _compare(report: Row, items: Mapping[object, Row], before: Mapping[object, R
                 "paragraphs_kept": redline.kept,
             }
             yield row, [row | change._asdict() | {"change_idx": at} for at, change in enumerate(redline.changes)]
+
+
+def _redline(item: Row, prior: Row) -> Redline:
+    """Where only one year includes the text that it points to, the other may refer to the same text without it."""
+    whole = compare(item["text"], prior["text"])
+    if (item["own_length"] is None) == (prior["own_length"] is None):
+        return whole
+    own = compare(item["text"][: item["own_length"]], prior["text"][: prior["own_length"]])
+    return min(whole, own, key=lambda redline: redline.change)

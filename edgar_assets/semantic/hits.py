@@ -1,7 +1,7 @@
 """What a search returns."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,8 @@ class Hit:
     part: str | None
     item: str | None
     heading_path: tuple[str, ...]
-    page: int | None
+    page: int | None  # on which the chunk starts, counted from the first
+    period_end: date | None
     filed_at: datetime | None
     score: float  # higher is better, within one search
     snippet: str  # an exact part of `text`

@@ -141,7 +141,7 @@ class Follower(Generic[T]):
 
 
 class ChunkFollower(Follower[Chunks]):
-    name, stage, format = "chunks", PARSED, 3
+    name, stage, format = "chunks", PARSED, 4
 
     def _half(self, cursor: Cursor) -> Chunks:
         return Chunks(self._folder / cursor.table)

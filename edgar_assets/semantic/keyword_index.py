@@ -1,15 +1,16 @@
 """The half of the index that holds every chunk with its citation, and finds chunks by their words. It is Tantivy's."""
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import tantivy
+from pydantic_core import from_json
 from tantivy import Occur
 from tantivy import Query as Clause
 
@@ -86,15 +87,8 @@ class Chunks:
         return self._rows(_any_of("id", ids), len(ids)) if ids else {}
 
     def _rows(self, clause: Clause, limit: int) -> dict[str, Row]:
-        rows = {}
-        for _, address in self._searcher.search(clause, limit, count=False).hits:
-            stored = self._searcher.doc(address)
-            row = json.loads(stored["citation"][0])
-            filed_us = row.pop("filed_us")
-            row["filed_at"] = None if filed_us is None else EPOCH + filed_us * TICK
-            row["text"], row["heading_path"] = stored["text"][0], tuple(row["heading_path"] or ())
-            rows[row.pop("id")] = row
-        return rows
+        hits = self._searcher.search(clause, limit, count=False).hits
+        return dict(_row(self._searcher.doc(address)) for _, address in hits)
 
     def _weighted(self, term: str, weight: float) -> Clause:
         """Tantivy weighs each spelling by its rarity in the whole index. A boost puts our weight in its place."""
@@ -106,11 +100,12 @@ class Chunks:
 
     def _find_forms(self, term: str) -> list[list[str]]:
         """Each way in which the index spells a term, as one word or several."""
-        words = INDEXED_WORDS.analyze(term)
-        if term.startswith('"') or len(words) != 1 or len(term) <= 2 or term.isdigit():
-            return [words] if words else []
-        alike = self._searcher.terms_with_prefix("text", start_of_forms(words[0]))
-        return [[word] for word, _ in alike if stem(word) == words[0]]
+        if term.startswith('"'):
+            return [words] if (words := INDEXED_WORDS.analyze(term)) else []
+        if len(term) <= 2 or term.isdigit():
+            return [[term]]
+        alike = self._searcher.terms_with_prefix("text", start_of_forms(term))
+        return [[word] for word, _ in alike if stem(word) == term]
 
     def _count_chunks(self, term: str | None, known_by: int | None) -> int:
         clause = Clause.all_query()
@@ -143,6 +138,16 @@ def _document(
     if filed_us is not None:
         document.add_integer("filed_us", filed_us)
     return document
+
+
+def _row(document: tantivy.Document) -> tuple[str, Row]:
+    row = from_json(document["citation"][0])
+    filed_us = row.pop("filed_us")
+    row["filed_at"] = None if filed_us is None else EPOCH + filed_us * TICK
+    row["period_end"] = row["period_end"] and date.fromisoformat(row["period_end"])
+    row["heading_path"] = tuple(row["heading_path"] or ())
+    row["text"] = document["text"][0]
+    return row.pop("id"), row
 
 
 def _in_a_row(words: list[Any]) -> Clause:

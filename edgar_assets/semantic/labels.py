@@ -17,8 +17,9 @@ LABELLED_CHUNKS = r"""
             and (c.char_start + c.char_end) // 2 between p.char_start and p.char_end
         group by all
     )
-    select c.*, c.document_id || '|' || c.chunk_idx as id, f.company_id, f.company_name, d.type as document_type,
-        d.source_url as source_document_url, f.source_url as source_filing_url, epoch_us(c.filed_at) as filed_us,
+    select c.*, c.document_id || '|' || c.chunk_idx as id, f.company_id, f.company_name, f.period_end,
+        d.type as document_type, d.source_url as source_document_url, f.source_url as source_filing_url,
+        epoch_us(c.filed_at) as filed_us,
         list_distinct(coalesce(party_labels, []) || coalesce(item_labels, []) || [
             'company:' || f.company_id,
             'item:' || upper(c.item),

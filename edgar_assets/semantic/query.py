@@ -24,7 +24,7 @@ STOP_WORDS = frozenset(
 )
 
 # One character stands for one, so offsets hold.
-ACCENTED = re.compile("[\xc0-\u024f]")
+ACCENTED = re.compile("[\xc0-\u024f\ufb00-\ufb06]")
 UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
 
 # The index holds words as they are written, and a search looks up each of a word's forms. Stemming the text instead
@@ -66,10 +66,11 @@ class Query:
 
     def matches(self, text: str) -> list[Match]:
         """Where the text has a word, compound or phrase of the query, in order."""
-        text = _unaccented(text)
-        found = [Match(*at.span(), term) for term, pattern in self._patterns.items() for at in pattern.finditer(text)]
+        plain = _unaccented(text)
+        found = [Match(*at.span(), term) for term, pattern in self._patterns.items() for at in pattern.finditer(plain)]
         if self.stems:
-            words = (Match(*at.span(), stem(at[0])) for at in self._likely_words.finditer(text))
+            likely = self._likely_words if plain is text else WORD  # ø, ß and æ hide how a word begins
+            words = (Match(*at.span(), stem(at[0])) for at in likely.finditer(text))
             found += [word for word in words if word.term in self.stems]
         return sorted(found)
 
@@ -88,7 +89,7 @@ class Query:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """What a word shares with its other forms. "It", "us" and "AI" have none."""
-    word = word.lower()
+    word = "".join(INDEXED_WORDS.analyze(word)) or word
     stemmed = _STEMMER.analyze(word)[0]
     return stemmed if len(stemmed) > 2 else word
 

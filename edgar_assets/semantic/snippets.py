@@ -16,7 +16,7 @@ SHORTEST_BOILERPLATE = 80
 
 # The end of a paragraph that neither introduces nor is followed by a table, whose figures would tell two hits apart.
 PARAGRAPH_END = re.compile(r"(?<!:)\n\n(?![|`]|.{0,80}\n\n[|`])")
-HEADINGS = re.compile(r"(?:#{1,6} .*\n+)*")
+HEADINGS = re.compile(r"(?:#{1,6} .*\n+)+(?=.)")
 
 
 class Snippet(NamedTuple):
@@ -40,7 +40,7 @@ def _focus(text: str, matches: Sequence[Match], scorer: Scorer, passage: Span | 
 
     A hit shows its headings anyway, so the text under them wins a tie.
     """
-    body = len(HEADINGS.findall(text)[0]) % max(len(text), 1)
+    body = headings.end() if (headings := HEADINGS.match(text)) else 0
 
     def merit(first: int) -> tuple[float, bool]:
         start = matches[first].start

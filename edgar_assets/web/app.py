@@ -89,11 +89,7 @@ async def _explain(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     match error:
         case RequestValidationError():
-            names = (next(part for part in reversed(each["loc"]) if isinstance(part, str)) for each in error.errors())
-            status, detail = (
-                422,
-                " ".join(f"{name}: {each['msg']}." for name, each in zip(names, error.errors(), strict=True)),
-            )
+            status, detail = 422, " ".join(f"{_parameter(each['loc'])}: {each['msg']}." for each in error.errors())
         case HTTPException():
             status, detail, headers = error.status_code, error.detail, error.headers
             detail = "Nothing is at this address." if detail == HTTPStatus.NOT_FOUND.phrase else detail
@@ -104,3 +100,8 @@ async def _explain(request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": detail}, status, headers)
     page = Page("", "problem.html", HTTPStatus(status).phrase.capitalize(), {"detail": detail})
     return routes.html(request, page, status, AppLinks())  # as_of may be the cause, so links drop it
+
+
+def _parameter(location: Sequence[str | int]) -> str:
+    """Its name, which a position follows if it is a list."""
+    return next(part for part in reversed(location) if isinstance(part, str))

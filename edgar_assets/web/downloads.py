@@ -1,5 +1,8 @@
 """Frames as CSV and JSON files."""
 
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
 import polars as pl
 import polars.selectors as cs
 from pydantic_core import to_json
@@ -11,6 +14,14 @@ MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 
 def as_file(frame: pl.DataFrame, extension: str) -> bytes:
     return as_csv(frame) if extension == "csv" else frame.write_json().encode()
+
+
+def as_zip(frame: pl.DataFrame, name: str) -> bytes:
+    """The frame in each format. The files carry no time, so the same rows give the same bytes."""
+    with ZipFile(body := BytesIO(), "w") as archive:
+        for extension in MEDIA_TYPES:
+            archive.writestr(ZipInfo(f"{name}.{extension}"), as_file(frame, extension), ZIP_DEFLATED)
+    return body.getvalue()
 
 
 def as_json(value: object) -> bytes:

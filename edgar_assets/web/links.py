@@ -12,7 +12,7 @@ from edgar_assets.pipeline.identity import ARCHIVES, HASH_ID_PREFIX
 PASSAGE = "passage"  # in the reader, the id of what a link came to see
 
 _SAFE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}").fullmatch
-_FILE = re.compile(r"\.(?:csv|json|css|js|svg)$").search
+_FILE = re.compile(r"\.(?:csv|json|css|js|svg|zip)$").search
 
 
 def slug(key: str) -> str:
@@ -42,6 +42,7 @@ def document_path(accession: str, document_id: str | None = None) -> str:
 
 class Links:
     is_static: ClassVar[bool]
+    is_zipped = False  # whether downloads are ZIP archives
 
     def to(self, path: str = "", fragment: str = "", **query: Any) -> str:
         raise NotImplementedError
@@ -107,6 +108,7 @@ class SiteLinks(Links):
     page: str
     filings: Collection[str]  # the accessions that have pages
     app_url: str | None = None
+    is_zipped: bool = False
 
     def to(self, path: str = "", fragment: str = "", **query: Any) -> str:
         return "../" * self.page.count("/") + file_of(path) + ("#" + fragment if fragment else "")

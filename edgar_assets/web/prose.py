@@ -47,15 +47,20 @@ def highlighted(markdown: str, spans: Iterable[tuple[int, int]]) -> Markup:
 
 def redline(before: str, after: str) -> Markup:
     """A paragraph with the words that went struck out, and those that came underlined."""
-    old, new = escape(plain(before)).split(), escape(plain(after)).split()
+    old, new = plain(before).split(), plain(after).split()
     edits = [("replace", 0, len(old), 0, len(new))]
     if max(len(old), len(new)) <= _LONGEST_REDLINE:
-        edits = list(SequenceMatcher(None, old, new, autojunk=False).get_opcodes())
+        edits = list(SequenceMatcher(None, _bare(old), _bare(new), autojunk=False).get_opcodes())
     pieces = []
     for edit, old_start, old_end, new_start, new_end in edits:
-        went, came = " ".join(old[old_start:old_end]), " ".join(new[new_start:new_end])
+        went, came = escape(" ".join(old[old_start:old_end])), escape(" ".join(new[new_start:new_end]))
         pieces += [came] if edit == "equal" else [went and f"<del>{went}</del>", came and f"<ins>{came}</ins>"]
     return Markup(" ".join(filter(None, pieces)))
+
+
+def _bare(words: Iterable[str]) -> list[str]:
+    """A change of case, or of the punctuation around a word, is not marked."""
+    return [word.strip('.,;:“”"').casefold() for word in words]
 
 
 def to_html(markdown: str, anchors: Iterable[tuple[int, str]] = (), marks: Iterable[Mark] = ()) -> Markup:

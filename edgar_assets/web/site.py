@@ -1,12 +1,10 @@
 """The static site: the app's pages written to disk, with relative links. It reads the store and nothing else."""
 
 import multiprocessing
-import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
@@ -22,7 +20,7 @@ from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.enrichment import may_leave
 from edgar_assets.web.dataset import Dataset, Memory
-from edgar_assets.web.downloads import MEDIA_TYPES, as_file
+from edgar_assets.web.downloads import MEDIA_TYPES, as_file, as_zip
 from edgar_assets.web.links import SiteLinks, file_of
 from edgar_assets.web.pages import lists
 from edgar_assets.web.pages.company import DOWNLOADS, CompanyPages
@@ -31,10 +29,11 @@ from edgar_assets.web.pages.macro import series_list, series_page
 from edgar_assets.web.pages.page import Page
 from edgar_assets.web.pages.project import ProjectPages
 from edgar_assets.web.queries import companies, filings, macro, projects
+from edgar_assets.web.site_folder import replace_build, require_own_folder
 
-MANIFEST = ".edgar-assets-site"  # the files that a build wrote, which are all that the next may replace or remove
 DRAFT = ".edgar-assets-draft"
 ROWS_LISTED = 5000
+MOST_UNZIPPED = 500  # companies; each has up to 1 MB of downloads, and GitHub Pages takes 1 GB in all
 BATCH = 50  # companies, or filings
 BATCHES_PER_WORKER = 3  # fewer would not repay its start
 MOST_WORKERS = 8  # each holds its own copy of the graph
@@ -50,20 +49,21 @@ class _Plan:
     settings: Settings
     folder: Path
     filings: frozenset[str]  # those that get pages
+    is_zipped: bool  # whether downloads are ZIP archives
     as_of: datetime | None
     built_at: datetime
 
 
 def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counts:
     """Replaces an earlier build whole, and leaves what the user put in or beside it. Returns counts."""
-    if out.exists() and not (out.is_dir() and ((out / MANIFEST).exists() or not any(out.glob("[!.]*")))):
-        raise InputError(f"{out} holds other files, which building could replace. Choose a new or empty folder.")
+    require_own_folder(out)
     data, draft = Dataset(store, Memory(), instant(as_of) if as_of else None), out / DRAFT
     accessions = filings.newest(data, most_filings)[0].sort("company_id")["accession"].to_list()
     company_ids = companies.directory(data).frame["company_id"].sort().to_list()  # as they lie in the store's files
     jobs: list[Job] = [(_Writer.companies, some) for some in in_slices(company_ids, BATCH)]
     jobs += [(_Writer.filings, some) for some in in_slices(accessions, BATCH)]
-    writer = _Writer(_Plan(store.settings, draft, frozenset(accessions), data.as_of, now()), data)
+    plan = _Plan(store.settings, draft, frozenset(accessions), len(company_ids) > MOST_UNZIPPED, data.as_of, now())
+    writer = _Writer(plan, data)
     try:
         shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
         shutil.copytree(Path(__file__).with_name("static"), draft / "static")
@@ -73,31 +73,12 @@ def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None 
             for written in _run(writer, jobs):
                 counts += written
                 advance(1)
-        _replace(out, draft)
+        counts["bytes"] = replace_build(out, draft)
     except OSError as error:
         raise InputError(f"Cannot write the site to {out}: {error.strerror or error}.") from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return counts
-
-
-def _replace(out: Path, draft: Path) -> None:
-    manifest = out / MANIFEST
-    old = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
-    new = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
-    if taken := sorted(name for name in new - old if (out / name).exists()):
-        raise InputError(f"{out / taken[0]} is not from an earlier build, and the site needs its name. Move it.")
-    manifest.write_text("\n".join(sorted(old | new)), encoding="utf-8")  # in case this is interrupted
-    for name in new:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(out / name)
-    for name in old - new:
-        if (out / name).resolve().is_relative_to(out.resolve()):
-            (out / name).unlink(missing_ok=True)
-            with suppress(OSError):  # the folder holds something else
-                os.removedirs((out / name).parent)
-    manifest.write_text("\n".join(sorted(new)), encoding="utf-8")
-    (out / ".nojekyll").touch()
 
 
 def _run(writer: "_Writer", jobs: Sequence[Job]) -> Iterator[Counts]:
@@ -162,13 +143,16 @@ class _Writer:
         return Counter(filings=len(accessions))
 
     def _page(self, page: Page) -> None:
-        links = SiteLinks(page.path, self.plan.filings, self.plan.settings.app_url)
+        links = SiteLinks(page.path, self.plan.filings, self.plan.settings.app_url, self.plan.is_zipped)
         html = page.render(links, is_demo=self.is_demo, built_at=self.plan.built_at, built_as_of=self.plan.as_of)
         self._file(file_of(page.path), html.encode())
 
     def _download(self, path: str, frame: pl.DataFrame) -> None:
-        for extension in MEDIA_TYPES:
-            self._file(f"{path}.{extension}", as_file(frame, extension))
+        if self.plan.is_zipped:
+            self._file(f"{path}.zip", as_zip(frame, Path(path).name))
+        else:
+            for extension in MEDIA_TYPES:
+                self._file(f"{path}.{extension}", as_file(frame, extension))
 
     def _file(self, name: str, body: bytes) -> None:
         path = self.plan.folder / name

@@ -78,6 +78,22 @@ def test_a_pointer_is_compared_only_if_the_filing_holds_its_text(store, monkeypa
     assert store.query("select item from item_changes order by item")["item"].to_list() == ["1A", "2", "7"]
 
 
+def test_a_pointer_that_is_followed_in_one_year_only_is_no_change(store, monkeypatch):
+    def read_as_pointer(*arguments):
+        filing = read_filing(*arguments)
+        items = {section.item: section for section in filing.sections}
+        items["1A"].is_pointer = True
+        items["1A"].targets += items["7"].spans
+        return filing
+
+    items = {"1A": [HACKERS], "7": [FLOOD, SOUP]}
+    add(store, submission(1, 1, items, **LAST_YEAR))
+    monkeypatch.setattr("tests.semantic.samples.read_filing", read_as_pointer)
+    add(store, submission(1, 2, items))
+    compare_items(store)
+    assert store.query("select change from item_changes")["change"].to_list() == [0, 0]
+
+
 def test_only_a_change_to_a_report_is_compared_again(store):
     add(store, submission(1, 2, {"1": [AI]}))
     assert compare_items(store) == 0

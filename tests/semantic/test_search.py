@@ -143,7 +143,10 @@ def test_words_that_stand_together_come_first_and_the_snippet_is_whole_sentences
     assert (first.snippet, second.cik) == (together, 2)
 
 
-@pytest.mark.parametrize(("typed", "written"), [("company", "companies"), ("use", "using"), ("capable", "capability")])
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [("company", "companies"), ("use", "using"), ("capable", "capability"), ("Orsted", "Ørsted"), ("Straße", "Straße")],
+)
 def test_a_word_finds_its_other_forms(store, typed, written):
     add(store, submission(1, 1, {"1": [f"Here is the word {written} again."]}))
     (hit,) = search(typed, store=store)

@@ -28,7 +28,7 @@ def test_every_linked_figure_is_found_in_its_filing(client):
 
 def test_a_restated_figure_is_marked_only_once_it_is_known(client):
     figure = read(client, "/companies/XFOODS").css_first(".annual .restated a")
-    assert (figure.text(), "first reported as 1,741.8" in figure.attributes["title"]) == ("1,723.4", True)
+    assert (figure.text(), "First reported as 1,741.8" in figure.attributes["title"]) == ("1,723.4", True)
     assert not read(client, "/companies/XFOODS?as_of=2024-06-01").css(".restated")
 
 

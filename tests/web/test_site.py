@@ -1,6 +1,7 @@
 import csv
 import json
 from urllib.parse import unquote, urlsplit
+from zipfile import ZipFile
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -51,6 +52,15 @@ def test_downloads_match_the_app(site, client):
         assert (site / name).read_bytes() == client.get(f"/{name}").content
     revenue = json.loads((site / "companies/9900001/fundamentals.json").read_text())
     assert 1_249_800_000 in [row["value"] for row in revenue]
+
+
+def test_a_large_site_zips_its_downloads(hostile_store, hostile_site, tmp_path, monkeypatch):
+    monkeypatch.setattr("edgar_assets.web.site.MOST_UNZIPPED", 0)
+    build_site(hostile_store, tmp_path, most_filings=10)
+    assert_no_broken_link(tmp_path)
+    with ZipFile(tmp_path / "projects.zip") as archive:
+        zipped = {name: archive.read(name) for name in archive.namelist()}
+    assert zipped == {each.name: each.read_bytes() for each in hostile_site.glob("projects.[cj]*")}
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,12 @@ _TOTALS = {"revenue", "operating_income", "net_income", "total_assets", "total_l
 _TOTALS |= {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow"}
 # With no minority interests these repeat another line, and are then left out.
 _USUALLY_EQUAL = {"consolidated_net_income": "net_income", "shareholders_equity": "total_equity"}
+_REVISIONS = {
+    "rounding": ", with other rounding",
+    "split": ", before a stock split",
+    "sign_or_scale": "; one of the two was mistagged",
+    "concept": ", under another concept",
+}
 
 
 class Period(NamedTuple):
@@ -33,6 +39,7 @@ class Figure(NamedTuple):
 
 class Line(NamedTuple):
     label: str
+    concept: str | None  # of the latest figure
     is_total: bool
     figures: list[Figure | None]
 
@@ -74,8 +81,10 @@ def _statement(title: str, rows: list[Row], basis: str) -> Statement:
     values = {metric: [(row["period_end"], row["value"]) for row in own] for metric, own in by_metric.items()}
     for metric in sorted(by_metric, key=lambda metric: (_POSITIONS.get(metric, len(_POSITIONS)), metric)):
         if values[metric] != values.get(_USUALLY_EQUAL.get(metric)):
-            figures = {row["period_end"]: _figure(row, scale, places) for row in by_metric[metric]}
-            lines.append(Line(formats.label(metric), metric in _TOTALS, [figures.get(each.end) for each in periods]))
+            concept = by_metric[metric][0]["concept"]
+            figures = {row["period_end"]: _figure(row, concept, scale, places) for row in by_metric[metric]}
+            in_columns = [figures.get(each.end) for each in periods]
+            lines.append(Line(formats.label(metric), concept, metric in _TOTALS, in_columns))
     caption = f"In {words}" + ", except per share" * any(map(_is_per_share, rows))
     return Statement(title, caption, periods, lines, len({row["share_basis"] for row in rows} - {None}) > 1)
 
@@ -88,7 +97,7 @@ def _is_money(row: Row) -> bool:
     return bool(row["unit"]) and "shares" not in row["unit"]
 
 
-def _figure(row: Row, scale: float, places: int) -> Figure:
+def _figure(row: Row, usual_concept: str | None, scale: float, places: int) -> Figure:
     if _is_per_share(row):
         scale, places = 1, 2
 
@@ -96,8 +105,10 @@ def _figure(row: Row, scale: float, places: int) -> Figure:
         digits = f"{abs(value) / scale:,.{places}f}"
         return f"({digits})" if value < 0 else digits
 
-    notes = [f"Derived from {row['concept']}" if row["is_derived"] else row["concept"] or ""]
-    if row["is_restated"]:
-        notes.append(f"first reported as {show(row['first_value'])}")
+    notes = []
+    if row["is_derived"] or row["concept"] != usual_concept:
+        notes.append(f"{'Derived from' if row['is_derived'] else 'Tagged as'} {row['concept']}.")
+    if row["revision"]:
+        notes.append(f"First reported as {show(row['first_value'])}{_REVISIONS.get(row['revision'], '')}.")
     marks = " ".join(mark for mark in ("derived", "restated") if row[f"is_{mark}"])
-    return Figure(show(row["value"]), "; ".join(notes), marks, row)
+    return Figure(show(row["value"]), " ".join(notes), marks, row)

@@ -19,8 +19,8 @@ def statement_figures(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
     return data.query(
         """
         select company_id, cik, metric, statement, period_start, period_end, value, unit, fiscal_year, fiscal_quarter,
-            fiscal_period, is_annual, is_quarterly, concept, is_derived, is_restated, first_value, share_basis,
-            accession, document_id, chunk_idx
+            fiscal_period, is_annual, is_quarterly, concept, is_derived, is_restated, revision, first_value,
+            share_basis, accession, document_id, chunk_idx
         from fundamentals where (is_annual or is_quarterly) and value is not null
         order by period_end desc, metric, period_start desc
         """,

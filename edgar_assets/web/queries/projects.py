@@ -8,6 +8,8 @@ from typing import Any
 import polars as pl
 
 from edgar_assets.errors import NotFoundError
+from edgar_assets.store.schema import Table
+from edgar_assets.store.tables import needed_by
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.queries.choices import chosen
 from spid.taxonomy import STATUSES, load_taxonomy
@@ -15,6 +17,9 @@ from spid.taxonomy import STATUSES, load_taxonomy
 Row = dict[str, Any]
 
 _TYPES = set(load_taxonomy().types)
+_OTHER_INPUTS = " ".join(
+    each.name for each in needed_by("kg_nodes kg_edges") if isinstance(each, Table) and each.name != "filing_parties"
+)
 _BYTES_PER_ROW = 600  # of a node or an edge, as a dict
 
 
@@ -67,7 +72,9 @@ class Graph:
 
 
 def graph(data: Dataset) -> Graph:
-    return data.remember("graph", "kg_nodes kg_edges", lambda: _read_graph(data))
+    """Every new filing adds to `filing_parties`, but only a new name there can change the graph."""
+    names = data.query("select bit_xor(hash(party)) from (select distinct name, cik, role from filing_parties) party")
+    return data.remember(("graph", names.item()), _OTHER_INPUTS, lambda: _read_graph(data))
 
 
 def _read_graph(data: Dataset) -> Graph:
