@@ -140,7 +140,7 @@ class Likeness:
         purpose = (word for word in distinctive_words(subject) if word.isalpha() and word not in ignored)
         purpose = (word for word in purpose if word not in name_words)
         described: Words = ()
-        if names and (proper := tuple(word for word in names[0] if word not in name.split())):
+        if names and name[:1].isupper() and (proper := tuple(word for word in names[0] if word not in name.split())):
             names[0], described = proper, tuple(word for word in names[0] if word not in proper)
         elif not names and name.istitle() and len(name_words) == 1:  # a defined term: "the Facility"
             names = [tuple(name_words)]

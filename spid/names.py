@@ -21,17 +21,17 @@ FUNCTION_WORDS = word_set("""
 """)
 _BOILERPLATE = word_set("""
     registrant board directors director management committee chief executive officer president chairman ceo cfo parent
-    note notes item items part form exhibit section table report reports annual quarterly current statement statements
-    consolidated condensed financial information data results discussion analysis overview summary outlook general risk
-    risks factors liquidity capital resources cash flows flow balance sheet sheets income earnings net gross total
-    revenue revenues sales cost costs expense expenses operating operations operation investing financing activities
-    business businesses segment segments corporate product products service services property properties assets asset
-    fiscal year years quarter date time period q1 q2 q3 q4 fy sec gaap non fasb asc asu sfas irs act law rule code
-    securities exchange commission federal state states government u united america american americas international
-    global worldwide north south east west european europe asia pacific eu emea latin domestic foreign eps ebitda ebit
-    adjusted r d sg md ip ipr covid 19 fda epa doe ftc fcc ferc doj department agency court common preferred stock
-    shares share class series senior credit loan term revolving agreement agreements contract amendment trust fund tax
-    taxes acquisition acquisitions merger mergers transaction transactions separation distribution divestiture
+    subsidiary note notes item items part form exhibit section table report reports annual quarterly current statement
+    statements consolidated condensed financial information data results discussion analysis overview summary outlook
+    general risk risks factors liquidity capital resources cash flows flow balance sheet sheets income earnings net
+    gross total revenue revenues sales cost costs expense expenses operating operations operation investing financing
+    activities business businesses segment segments corporate product products service services property properties
+    assets asset fiscal year years quarter date time period q1 q2 q3 q4 fy sec gaap non fasb asc asu sfas irs act law
+    rule code securities exchange commission federal state states government u united america american americas
+    international global worldwide north south east west european europe asia pacific eu emea latin domestic foreign eps
+    ebitda ebit adjusted r d sg md ip ipr covid 19 fda epa doe ftc fcc ferc doj department agency court common preferred
+    stock shares share class series senior credit loan term revolving agreement agreements contract amendment trust fund
+    tax taxes acquisition acquisitions merger mergers transaction transactions separation distribution divestiture
     divestitures sale purchase offer closing spin off sub joint venture jv plan plans program programs project projects
     new restructuring charges charge facility facilities plant plants center centers construction development
     developments expansion production manufacturing research technology marketing administrative selling interest

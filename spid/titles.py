@@ -19,7 +19,8 @@ def title_of(project: Mapping[str, Any], project_type: str, partners: Sequence[s
     if project_type == "transaction":
         what = _deal(name, subject, partners) or what
     elif project_type in ("closure", "facility_expansion") and not re.search("(?i)clos|expan", what):
-        what += f" {project_type.removeprefix('facility_')}"
+        work = project_type.removeprefix("facility_")
+        what = f"{work} of {what}" if " in " in what else f"{what} {work}"
     elif project_type == "environmental" and not _ENVIRONMENTAL.search(what):
         what = f"environmental work at {what}"
     if what.split()[0].islower():
@@ -38,4 +39,6 @@ def _deal(name: str | None, subject: str, partners: Sequence[str]) -> str | None
         return f"{name} joint venture"
     if kind in _TO_A_PARTY and _STAKE.search(subject) and not _WHOLE.search(subject):
         name = f"a stake in {name}"
+    elif subject.endswith((" business", " operations")) and not _WHOLE.search(subject):
+        name = f"part of {name}"
     return f"{kind} {_TO_A_TARGET.get(kind, 'with')} {name}"

@@ -35,12 +35,12 @@ def projects() -> None:
 
 @projects.command("list")
 @click.argument("text", required=False)
-@click.option("--company", help="A ticker, a CIK, or part of a name.")
-@click.option("--type", "project_types", multiple=True, help="One or more, such as new_facility,closure.")
+@click.option("--company", "--tickers", "companies", multiple=True, metavar="A,B", help="CIKs, tickers or names.")
+@click.option("--type", "project_types", multiple=True, metavar="A,B", help="Such as new_facility or closure.")
 @click.option("--status", help="planned, in_progress, completed, delayed, cancelled or unknown.")
 @click.option("--slipped", is_flag=True, help="Only those that were ever delayed, or whose completion moved later.")
 @click.option("--place", help="A town, state, or country or its two-letter code.")
-@click.option("--limit", type=click.IntRange(1, 10**9), default=50, show_default=True)
+@click.option("--limit", "-n", type=click.IntRange(min=1), default=50, show_default=True)
 @as_of_option
 @format_option
 def list_projects(limit: int, as_of: str | None, output_format: str, **filters: Any) -> None:
@@ -50,7 +50,7 @@ def list_projects(limit: int, as_of: str | None, output_format: str, **filters: 
 
     with Store() as store:
         found = find_projects(store, limit + 1, as_of, **filters)
-    print_rows(found.columns, found.head(limit).iter_rows(), output_format)
+    print_rows(found.columns, found.rows()[:limit], output_format)
     if len(found) > limit:
         click.echo(f"Only the first {limit:,} projects are shown. --limit gives more.", err=True)
 
@@ -87,7 +87,7 @@ def show(project_id: str, as_of: str | None, output_format: str) -> None:
 
 @projects.command()
 @click.argument("project_id")
-@click.option("--limit", type=click.IntRange(1, 10**9), default=10, show_default=True)
+@click.option("--limit", "-n", type=click.IntRange(min=1), default=10, show_default=True)
 @as_of_option
 @format_option
 def similar(project_id: str, limit: int, as_of: str | None, output_format: str) -> None:

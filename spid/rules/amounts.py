@@ -21,7 +21,13 @@ _COST_BEFORE = re.compile(
     rf"(?:of|is|was|be|at|to|totaling|totaled|total)) {_HEDGE}",
     re.IGNORECASE,
 )
-_PRICE_BEFORE = re.compile(rf"\b(?:for(?: cash of| (?:net |cash )*proceeds of)?|paid|pay|paying) {_HEDGE}")
+_PAID_BEFORE = re.compile(rf"\b(?:for(?: cash of| (?:net |cash )*proceeds of)?|paid|pay|paying) {_HEDGE}")
+_VALUE_BEFORE = re.compile(
+    r"(?i)\b(?:valued at|at a cost of|(?:purchase price|consideration|(?:enterprise|transaction|equity) value)"
+    rf"(?: [\w,’'-]+){{0,12}}? (?:of|is|was|be|totaling|totaled)) {_HEDGE}"
+)
+_DEAL_AFTER = re.compile(r" (?:[\w-]+ ){0,2}(?:acquisition|transaction|deal|merger|purchase)\b(?!-| costs?)")
+_OF_CASH_FLOWS = re.compile(r"investing activities|uses of cash|offset by")
 _PROCEEDS_BEFORE = re.compile(rf"\bproceeds (?:of|from the \w+ (?:was|were)) {_HEDGE}")
 _CHARGES_BEFORE = re.compile(
     rf"(?:expect\w*|estimate\w*|anticipate\w*) [^$]{{0,70}}(?:charges|costs|incur)[^$]{{0,40}} {_HEDGE}"
@@ -43,11 +49,12 @@ _NOT_A_COST = re.compile(
     r"|(?:in|during|for) (?:fiscal |the )?(?:\d{4}|first|second|third|fourth|remainder|full year|year|\w+ months))"
 )
 _OTHER_MONEY = re.compile(
-    r"(?i)\b(?:capital (?:expenditures|spending)|savings|(?:transaction|integration|related|legal|interest) costs"
+    r"(?i)\b(?:capital (?:expenditures|spending)(?! for the project)|savings|(?:transaction|integration|related"
+    r"|legal|interest) costs"
     r"|cost of (?:sales|revenues?|goods)|(?:fair|carrying|book) value|contingent|(?:in|de)creased? (?:by|of)"
     r"|(?:in|during|for) (?:fiscal )?\d{4}, we (?:expect|plan))\b[^$]{0,60}$"
     r"|\b(?:used in|investing activities|integration costs|contingent consideration)\b[^$]{0,110}$"
-    r"|\b(?:shares|stock),? valued at $|\bfor an? $"
+    r"|\bshares,? valued at (?:approximately )?$|\bfor an? $"
 )
 _IN_A_YEAR = re.compile(r" (?:in|during) (?:fiscal |the )?(?:\d{4}|\w+ quarter)")
 _REVISED = re.compile(rf"\b(?:from|previous\w*|original\w*|prior|earlier|initial\w*)\b(?: [a-z]+){{0,4}}? {_HEDGE}")
@@ -75,8 +82,15 @@ def _is_total(claim: Claim, before: str, after: str) -> bool:
     if claim.project_type in ("restructuring", "closure"):
         return bool(_CHARGES_BEFORE.search(before) or _COST_BEFORE.search(before))
     if claim.project_type == "transaction":
-        is_sale = deal_kind(claim.subject or "") == "sale"
-        is_in_subject = before.endswith((claim.subject or "").partition("$")[0]) and "$" in (claim.subject or "")
-        if is_in_subject or _PRICE_BEFORE.search(before) or (is_sale and _PROCEEDS_BEFORE.search(before)):
-            return True
+        return _is_price(claim.subject or "", before, after)
     return bool(_COST_BEFORE.search(before) or _COST_AFTER.match(after))
+
+
+def _is_price(deal: str, before: str, after: str) -> bool:
+    """A sentence that explains cash flows lists many sums, so there only one that is paid "for" the deal counts."""
+    if ("$" in deal and before.endswith(deal.partition("$")[0])) or _PAID_BEFORE.search(before):
+        return True
+    if _OF_CASH_FLOWS.search(before + after):
+        return False
+    is_proceeds = deal_kind(deal) == "sale" and _PROCEEDS_BEFORE.search(before)
+    return bool(is_proceeds or _VALUE_BEFORE.search(before) or _DEAL_AFTER.match(after))

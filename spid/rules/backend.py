@@ -31,7 +31,8 @@ _ANOTHER_DEAL = re.compile(r"\bto (?:sell|acquire|divest) (?:our |its |the )?[A-
 _OF_THE_WORK = re.compile(
     rf"{_THE}(?:project|facility|plant|site|mine|line|center|factory|mill|farm|pipeline|campus|building|plan|program"
     r"|expansion|closure|shutdown|system|implementation|cost|work|operations|action)\b"
-    r"|^(?:\w+, )?(?:its?|construction|production|completion|commercial operations?|operations|total|the in-service)\b"
+    r"|^(?:\w+, )?(?:its?|this was|construction|production|completion|commercial operations?|operations|total"
+    r"|the in-service)\b"
     r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur"
     r"|expects? (?:it|production)|its total cost)\b"
 )
@@ -45,7 +46,7 @@ _HISTORY = re.compile(
 )
 _HISTORY_CUES = frozenset(("mr", "ms", "he", "she"))
 _CLAUSE_BREAK = re.compile(r";|,? (?:and|but|while|as well as) |, ")
-_OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b|; (?![^(]*\))")
+_OTHERS_CLAUSE = re.compile(r", and [A-Z]\w+ [a-z]+ed\b|; (?![^(]*\))|, \(\d\) ")
 _ORDINAL = re.compile(r"\b(?:second|third|fourth)\b")
 _ANOTHER = re.compile(r"\b(?:an(?:other)? (?:additional|new)|another|a (?:second|third|fourth))\b")
 # Where two see the same words, the earlier wins.

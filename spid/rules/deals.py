@@ -43,7 +43,8 @@ _TAKEOVER = re.compile(
 )
 # ...but these are used of goods too, so something must show that the name is that of a business.
 _TRADE = re.compile(
-    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?|buy|bought|separate"
+    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?(?! price)|buy"
+    rf"|bought|separate"
     r"|disposed? of|(?:paid|invest(?:ed|ing)?|contribut(?:ed?|ing)) [\w ]{0,16}\$[\d.,]+ \w+ (?:for|in|in capital to)"
     rf"){_ASIDE} {_TARGET}"
 )
@@ -96,7 +97,8 @@ _ONE_MORE = re.compile(rf"{_ASIDE}(?: in (?:\w+ )?\d{{4}})?(?:, and|,| and) (?P<
 _ENDS_A_LIST = re.compile(r"[.,;]|$| (?:in|into|and|for|from|on|during)\b| \(")
 _NOT_A_TARGET = re.compile(
     r"(?:\b(?:Notes?|Bonds|Debentures|Shares|Stock|Units|Securities|Treasury|Warrants|Certificates|Rights|Act|Plan|Sub"
-    r"|Date|Agreement|Statements?|Receivables|Contracts|Loans)|^(?:Mr|Ms|Dr|Bitcoin|Newco|Common|Class|Series|Level))\b"
+    r"|Date|Agreement|Statements?|Receivables|Contracts|Loans|Agreements|Acquisition,? (?:Inc|Corp|Co|LLC))|^(?:Mr"
+    r"|Ms|Dr|Bitcoin|Newco|Common|Class|Series|Level))\b"
 )
 _GOODS = re.compile(
     rf"{_ASIDE} (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers"
@@ -140,7 +142,9 @@ def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
 
 def _is_of_a_business(trade: re.Match[str]) -> bool:
     before, after = trade.string[: trade.start()], trade.string[trade.end() :]
-    if before.endswith((" or ", " or a ", " any ", "distribution and ", "manufacture and ")):
+    if before.endswith(
+        (" or ", " or a ", " any ", "warrants to ", "options to ", "distribution and ", "manufacture and ")
+    ):
         return False
     is_company = not LEGAL_FORMS.isdisjoint(words_of(trade["name"])[-1:])
     is_stake = trade["stake"] and not trade["stake"].endswith(("shares", "stock"))

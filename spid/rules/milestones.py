@@ -48,7 +48,7 @@ _CLOSING = Wordings(
     },
 )
 _BUILDING = Wordings(
-    verb_forms("redevelop renovate repower retool modernize relocate remodel refurbish")
+    verb_forms("redevelop renovate repower retool modernize relocate remodel")
     | word_set("""
         constructing commissioning commissioned groundbreaking greenfield redevelopment renovation
         modernization relocation sanctioned energized installing
@@ -86,8 +86,13 @@ _PHYSICAL = re.compile(
     r"(?i)construct|ground|redevelop|renovat|remodel|repower|retool|commission|sanction|in.service|first |funding"
     r"|investment decision|substantial|commercial|production|curtail|idl|mothball|shutdown|closure|retire|dredg|reclam"
 )
-_TO_AN_OBJECT = re.compile(r" (?:(?:[a-z ]{0,30} )?(?:of|on|at|for|from) )?(?:(?:the|our|its) )?(?:new |former )?")
-_FROM_A_SUBJECT = re.compile(r"(?:, [^,]{5,80},)? (?:(?:is|are|was|were|will|has|have|remains|\w+ed) (?:\w+ ){0,3})")
+_TO_AN_OBJECT = re.compile(
+    r" (?:(?:(?:an?|the|its|our|capacity|work)\b[a-z ]{0,30} )?(?:of|on|at|for|from) )?"
+    r"(?:(?:the|our|its) )?(?:new |former )?"
+)
+_FROM_A_SUBJECT = re.compile(
+    r"(?:, [^,]{5,80},)? (?:(?:is|are|was|were|will|has|have|remains|\w+ed) (?:(?!an? |the )\w+ ){0,3})"
+)
 _NOT_A_NAME = re.compile(r"^[a-z]?[A-Z]+s?$|(?:ish|ian|ese|ean)$")  # "EPA", "Chinese"
 _WATER = re.compile(r"\b(?:[A-Z][a-z]+ ){1,3}(?:River|Harbor|Creek|Bay)\b")
 _BODIES = LEGAL_FORMS | word_set("""

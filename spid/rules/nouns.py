@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from spid.names import FUNCTION_WORDS, NAME, distinctive_words, find_names, trim_name
-from spid.places import FoundPlace
+from spid.places import FoundPlace, Place
 from spid.rules.sentence import Sentence
 from spid.rules.verbs import ACTIONS, NEW
 from spid.text import word_set
@@ -36,6 +36,7 @@ _TRAILING_NAME = re.compile(rf" (?:(?:Units? )?\d\b(?![,.]?\d)|{NAME})(?: and \d
 _REST_OF_A_NAME = re.compile(rf" ({NAME})")
 _LISTED_NAME = re.compile(rf"(?:(?<=the )|(?<=our )|(?<=its )){NAME}(?:, {NAME})*(?:,? and) $")
 _NAMED_BEFORE = re.compile(rf"(?<= )(?:the )?({NAME}(?: (?:at|on) {NAME})?), $")
+_IN_A_TOWN = re.compile(r" in ([A-Z][a-z]\w+)(?=[,.;]| [a-z])")
 _CALLED = re.compile(rf",? \(?(?:known as|called|named) (?:the )?[“\"]?({NAME})")
 
 
@@ -192,6 +193,8 @@ def _is_site(noun: Noun, text: str) -> bool:
 
 def _place_of(noun: Noun, sentence: Sentence) -> FoundPlace | None:
     inside, end = None, max(noun.end, noun.described_to)
+    if unlisted := _unlisted_town(sentence, end):
+        return unlisted
     for place in sentence.places:
         if noun.start <= place.start < noun.head or sentence.text[place.end : noun.lead] == " for ":
             inside = place
@@ -200,3 +203,11 @@ def _place_of(noun: Noun, sentence: Sentence) -> FoundPlace | None:
             if gap == " " or (_TO_PLACE.fullmatch(gap) and not ACTIONS.search(gap.replace("under construction", ""))):
                 return place
     return inside
+
+
+def _unlisted_town(sentence: Sentence, position: int) -> FoundPlace | None:
+    """A plant "in McCalla" is in a town, though it is too small for the gazetteer."""
+    town = _IN_A_TOWN.match(sentence.text, position)
+    if town and sentence.identifies(town[1]) and not any(each.start == town.start(1) for each in sentence.places):
+        return FoundPlace(*town.span(1), Place(town=town[1]))
+    return None

@@ -37,7 +37,8 @@ _SIGNS = {
         r"|(?:construction|work)(?: \S+){0,8}? (?:began|commenced|started|has begun|continues|is progressing)"
         r"|(?:are|is|been|currently|now) (?:currently |also |now )?"
         r"(?:being \w+ed|being built|(?!plan|expect|seek|propos|evaluat|consider|open|target)\w{3,}ing)"
-        r"|continu(?:e|es|ed|ing)|on (?:track|schedule)|progress(?:ed)?|\d+% complete|resumed|to date"
+        r"|continu(?:e|es|ed|ing)|on (?:track|schedule)|progress(?:ed)?|\d+% complete|resumed|to date|(?:nearly"
+        r"|almost) completed?"
         r"|remaining (?:\S+ ){1,6}(?:is|are) expected"
     ),
     "planned": (
@@ -48,7 +49,8 @@ _SIGNS = {
 }
 _PATTERNS = {status: re.compile(rf"\b(?:{signs})\b", re.IGNORECASE) for status, signs in _SIGNS.items()}
 _NOT_YET = re.compile(
-    r"\b(?:(?:(?i:be|not|never|once|until|upon|could|might|would|no|any|before)|may)\b(?: \S+){0,3}"
+    r"\b(?:(?:(?i:be|not|never|once|until|upon|could|might|would|no|any|before|nearly|almost|partially)"
+    r"|may)\b(?: \S+){0,3}"
     r"|(?i:if|unless|whether)\b[^,;]*|will be [^,;]* and) $"
 )
 # Risk factors list setbacks that have not happened, so among their words a setback counts only if it is told as fact.
@@ -69,8 +71,10 @@ _DEAL_PENDING = re.compile(
     r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements? (?:to|for|under|pursuant)|agreed"
     r"|(?:definitive|merger|purchase) agreement"
     r"|intends?|intention|intent|plans? to"
-    r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)|upon|subject to"
-    r"|(?<!previously )announced (?:the|its|our|that|an?)|tender offer|announcements?|completion of)\b"
+    r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)"
+    r"|upon (?:the )?(?:clos|compl|consum)\w+"
+    r"|subject to (?:\S+ ){0,5}?(?:approvals?|conditions|closing|regulatory)|(?<!previously )announced (?:the|its"
+    r"|our|that|an?)|tender offer|announcements?|completion of)\b"
 )
 # Somewhere in its paragraph, these show that a deal has yet to close.
 _UNCLOSED = re.compile(

@@ -5,7 +5,7 @@ import re
 from spid.text import word_set
 
 ACTIONS = re.compile(
-    r"\b(?:(?P<closure>clos(?:e|es|ed|ing|ures?)|shut(?:ting)?[ -]?down|shutter(?:ed|ing)?|idl(?:e|ed|ing)"
+    r"\b(?:(?P<closure>(?<!-)clos(?:e|es|ed|ing|ures?)|shut(?:ting)?[ -]?down|shutter(?:ed|ing)?|idl(?:e|ed|ing)"
     r"|curtail(?:ed|ing|ments?)?|mothball(?:ed|ing)?|retir(?:e|ed|ing|ement)|decommission(?:ed|ing)?|exit(?:ed|ing)?"
     r"|(?:ceas(?:e|ed|ing)|cessation of|discontinu(?:e|ed|ing)|end(?:ed|ing)?|suspend(?:ed)?|stop(?:ped)?) "
     r"(?:all )?(?:\w+ )?"
@@ -36,7 +36,7 @@ ACTION_AFTER = re.compile(
     r"|permanently|temporarily|expected|scheduled|planned|projected|anticipated|fully"
     r"|remains?|on track|still|to|officially|successfully) ){0,5}"
     r"(?P<verb>under (?:construction|development)|(?:built|constructed)(?! in 19)"
-    r"|completed?(?! (?:an?|the|its) )|open(?:ed)?(?= in| on| during|[.,])"
+    r"|(?:(?<= be )|(?<=was )|(?<=is )|(?<=been )|(?<=were )|(?<=\())completed?|open(?:ed)?(?= in| on| during|[.,])"
     r"|closed?|(?<=we )sold|shut down|idled|retired|mothballed|expanded|delayed|postponed|pushed back|cancell?ed"
     r"|on hold"
     r"|placed (?:in"

@@ -165,6 +165,7 @@ def test_a_file_of_splits_is_honoured_and_checked(store, tmp_path):
         (["--company", "ulmsby", "--type", "new facility", "--place", "United States"], ["Tulsa"]),
         (["--company", "0009900001", "--place", "nevada", "--status", "delayed", "--as-of", "2024-01-01"], ["Reno"]),
         (["--type", "new_facility,facility_expansion", "--slipped"], ["Reno"]),
+        (["--company", "9900001, ulmsby", "-n", str(10**30)], ["Reno", "Tulsa"]),
         (["' or 1=1 --"], []),
     ],
 )

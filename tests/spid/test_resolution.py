@@ -174,6 +174,7 @@ def test_buildings_known_only_by_size_stay_apart_and_so_neither_is_late(history)
     [
         (["divestiture", "spin-off", "sale"], "Separation of Ulmsby"),
         (["sale of a 20% interest"], "Sale of a stake in Ulmsby"),
+        (["acquired the overhaul operations"], "Acquisition of part of Ulmsby"),
         (["acquired all of the stock"], "Acquisition of Ulmsby"),
     ],
 )

@@ -93,6 +93,7 @@ CASES = {
     "We closed on the sale of Ulmsby to Korvath Capital for $40 million.": ["transaction|completed|Ulmsby||40"],
     "We completed the sale of Ulmsby.": ["transaction|completed|Ulmsby||"],
     "We acquired software maker Ulmsby Labs in 2020.": ["transaction|completed|Ulmsby Labs||"],
+    "Our new plant in Ulmsby will complement the one in Reno, Nevada.": ["new_facility|planned||Ulmsby|"],
     # Setbacks that did not happen, or that belong to something else.
     "We took a delayed draw term loan for the planned acquisition of Ulmsby.": ["transaction|planned|Ulmsby||"],
     "If the construction of our Korvath plant, or any part of it, is delayed, we may lose sales.": [
@@ -107,6 +108,11 @@ CASES = {
         "facility_expansion|delayed||Reno, Nevada|",
     ],
     # Sums that are not the price.
+    "Cash used in investing activities was mainly consideration for the acquisition of Ulmsby, offset by sales of "
+    "securities of $407 million.": ["transaction|completed|Ulmsby||"],
+    "Total costs related to the sale of our Korvath business are expected to be $6 million.": [
+        "transaction|completed|Korvath business||"
+    ],
     "We completed the acquisition of Ulmsby Foods, Inc. and later received proceeds of $8 million from its seller.": [
         "transaction|completed|Ulmsby Foods, Inc.||"
     ],

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import duckdb
     import polars as pl
 
+_MOST_ROWS = 2**31  # DuckDB refuses a limit much larger
+
 _LIST = """
     select project_id, company_name, title, project_type, status, amount::decimal(18, 2) as amount, currency,
         partners, completion_by, was_delayed, last_reported_on
@@ -24,8 +26,8 @@ _LIST = """
         and ($status is null or status = $status)
         and ($place is null or lower($place) in (lower(town), lower(region), lower(country)) or country = $country
             or lower($place) = lower(location))
-        and ($company is null or cik in (select unnest($ciks::bigint[]))
-            or (len($ciks::bigint[]) = 0 and contains(lower(company_name), lower($company))))
+        and ($is_any_company or list_contains($ciks::bigint[], cik)
+            or len([name for name in $names::varchar[] if contains(lower(company_name), lower(name))]) > 0)
     order by last_reported_on desc nulls last, amount_usd desc nulls last, project_id
     limit $limit
 """
@@ -48,7 +50,7 @@ def find_projects(
     as_of: str | None = None,
     *,
     text: str | None = None,
-    company: str | None = None,
+    companies: Sequence[str] = (),
     project_types: Sequence[str] = (),
     slipped: bool = False,
     status: str | None = None,
@@ -56,20 +58,28 @@ def find_projects(
 ) -> "pl.DataFrame":
     with as_our_errors():
         types = load_taxonomy(store.settings.taxonomy_file).types
-    company, place = company and company.strip(), place and place.strip()
+    ciks = {company: _ciks(store, company) for company in _listed(companies)}
+    place = place and place.strip()
     area = Gazetteer().area(place) if place else None
     parameters = {
         "text": text,
-        "types": [_one_of(types, typed, "type") for listed in project_types for typed in listed.split(",")],
+        "types": [_one_of(types, typed, "type") for typed in _listed(project_types)],
         "slipped": slipped,
         "status": _one_of(STATUSES, status, "status"),
         "place": place,
         "country": area.country if area and not area.region else None,
-        "company": company,
-        "ciks": _ciks(store, company) if company else [],
-        "limit": limit,
+        "is_any_company": not ciks,
+        "ciks": [cik for found in ciks.values() for cik in found],
+        "names": [company for company, found in ciks.items() if not found],
+        "limit": min(limit, _MOST_ROWS),
     }
     return store.query(_LIST, parameters, as_of=as_of)
+
+
+def _listed(values: Sequence[str]) -> list[str]:
+    """Each value may be a list with commas, but the comma of "Tesla, Inc." parts nothing."""
+    parts = (part.strip() for value in values for part in re.split(r"(?i),(?! ?(?:inc|corp|ltd|llc|l\.?p)\b)", value))
+    return [part for part in parts if part]
 
 
 def _one_of(choices: Collection[str], typed: str | None, what: str) -> str | None:
@@ -97,4 +107,4 @@ def current_id(db: "duckdb.DuckDBPyConnection", project_id: str) -> str:
 
 def similar_projects(db: "duckdb.DuckDBPyConnection", project_id: str, limit: int = 10) -> "duckdb.DuckDBPyRelation":
     """The projects whose descriptions are nearest to this one's. Needs `project_embeddings`."""
-    return db.sql(_SIMILAR, params={"id": current_id(db, project_id), "limit": limit})
+    return db.sql(_SIMILAR, params={"id": current_id(db, project_id), "limit": min(limit, _MOST_ROWS)})
