@@ -128,12 +128,12 @@ def test_revalidation_brings_back_bytes_that_a_backup_left_out(store, sec, edgar
 def test_a_crowded_day_comes_from_its_archive_with_corrections(store, sec, edgar, monkeypatch):
     monkeypatch.setattr(daily_archives, "FILINGS_FOR_AN_ARCHIVE", 3)
     first, _, deleted = edgar.file(1), edgar.file(1), edgar.file(1)
-    edgar.file(2)
+    edgar.corrections[first.day].append(edgar.file(2).correction(LONG_AGO + timedelta(hours=3)))
     edgar.corrections[first.day].append(deleted.correction(LONG_AGO + timedelta(hours=3), deletes=True))
     backfill(store, sec, of(1))
     backfill(store, sec, of(1))
     assert edgar.asked("/Archives/") == ["/Archives/edgar/Feed/2024/QTR1/20240304.nc.tar.gz"]
-    assert sorted(statuses(store).values()) == ["parsed", "parsed", "withdrawn"]
+    assert sorted(statuses(store).values()) == ["not_requested", "parsed", "parsed", "withdrawn"]
     # The JSON's 15:00Z was true here. Read as Eastern it is five hours late, and so never early.
     times = store.query("select filed_at, filed_at_source from filings order by 1").row(0)
     assert times == (datetime(2024, 3, 4, 20, tzinfo=UTC), "submissions_json")

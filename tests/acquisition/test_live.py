@@ -9,6 +9,7 @@ import pytest
 
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition import live
+from edgar_assets.pipeline.acquisition.checked import mark_checked
 from edgar_assets.pipeline.acquisition.feed_cursor import Cursor
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
@@ -208,3 +209,15 @@ def test_with_no_scope_it_fills_from_the_indexes_what_was_filed_while_it_was_dow
     with following(store, sec) as wait_for:
         wait_for(1)
     assert sorted(path[-24:-4] for path in edgar.asked(".txt")) == [each.accession for each in (last_seen, *missed)]
+
+
+def test_a_first_start_takes_over_from_the_last_run(store, sec, edgar):
+    edgar.company(1)
+    list_filings(store, sec, of(1))
+    day = Calendar().previous_business_day(eastern_day(now()))
+    mark_checked(store, of(1), [1], eastern(day, OPENS))
+    missed = edgar.file(1, accepted=eastern(day, OPENS), on_feed=False)
+    edgar.file(2, accepted=eastern(day, OPENS), on_feed=False)
+    with following(store, sec) as wait_for:
+        wait_for(1)
+    assert statuses(store) == {missed.accession: "parsed"}

@@ -8,6 +8,8 @@ from typing import Self
 from pydantic import BaseModel
 
 from edgar_assets.clock import now
+from edgar_assets.pipeline.acquisition.checked import all_filers_mark, checked_at
+from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.acquisition.sightings import daily_index
 from edgar_assets.sources.calendar import Calendar, eastern_day, weekdays
 from edgar_assets.sources.indexes import Sighting
@@ -30,8 +32,15 @@ class Cursor(BaseModel):
     unchecked: list[date] = []  # days whose index has not been compared with what is held
 
     @classmethod
-    def load(cls, store: Store) -> Self:
-        return cls(**store.state.get(STATE))
+    def load(cls, store: Store, scope: Scope) -> Self:
+        """A first start takes over from the last run of the scope, if there was one."""
+        cursor = cls(**store.state.get(STATE))
+        if not cursor.last_day:
+            names = [all_filers_mark(scope)] if scope.is_all_filers else map(str, members(store, scope))
+            polled = [row.updated for row in cursor.seen[:1] if row.updated]
+            start = min([now(), *polled, *checked_at(store, scope, names).values()])
+            cursor.last_day = eastern_day(start) - timedelta(days=1)
+        return cursor
 
     def save(self, store: Store) -> None:
         with store.state.edit(STATE) as kept:
@@ -46,14 +55,11 @@ class Cursor(BaseModel):
             self.owed[row.accession] = row
 
     def note_days(self) -> None:
-        """Every day since the last poll is checked, however long ago that was. A first start begins with today."""
+        """Every day since the last poll is checked, however long ago that was."""
         today = eastern_day(now())
-        if self.last_day:
-            first = self.last_day + timedelta(days=1)
-        else:
-            first = eastern_day(self.seen[0].updated or now()) if self.seen else today
-        self.unchecked += weekdays(first, today)
-        self.last_day = max(today, self.last_day or today)
+        if self.last_day and self.last_day < today:
+            self.unchecked += weekdays(self.last_day + timedelta(days=1), today)
+            self.last_day = today
 
     def next_index(self, store: Store, sec: Sec) -> list[Sighting] | None:
         """The rows of the oldest unchecked day whose index is out, which then counts as checked."""

@@ -1,6 +1,6 @@
 """A company's filing history, put together from every stored version of its submissions JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -37,22 +37,11 @@ class History:
 
         mains = _oldest_first(store.extracts.versions(SOURCE, KIND, [file_name(cik)]).get(file_name(cik), []))
         main = read(mains[-1]) if mains else None
-        numbered = (f"CIK{cik:010}-submissions-{number:03}.json" for number in range(1, MOST_PAGES))
-        names = [page.name for page in main.pages] if main else list(numbered)
-        pages = store.extracts.versions(SOURCE, KIND, names) if names else {}
+        pages = store.extracts.versions(SOURCE, KIND, _page_names(cik, main))
         frames = [read(version).filings for versions in pages.values() for version in reversed(versions)]
-        if main and main.pages:
-            # Filings roll from the main file onto a page. Older main files hold them, which saves fetching the page.
-            expected = len(main.filings) + sum(page.filing_count for page in main.pages)
-            rolled_off = pl.col("filing_date") <= pl.lit(main.filings["filing_date"].min())
-            for older in mains[:-1]:
-                if len(_union([main.filings, *frames])) >= expected:
-                    break
-                frames.append(read(older).filings.filter(rolled_off))
+        filings = _with_rolled_off(main, frames, map(read, mains[:-1])) if main else _union(frames)
         hashes = sorted(version.sha256 for versions in (mains, *pages.values()) for version in versions)
-        filings = _union([main.filings, *frames] if main else frames)
-        digest = digest_of(hashes, mains and mains[-1].sha256)
-        return cls(cik, main, filings, frozenset(pages), digest)
+        return cls(cik, main, filings, frozenset(pages), digest_of(hashes, mains and mains[-1].sha256))
 
     def missing_pages(self, since: date | None) -> list[Page]:
         """The pages to fetch so that no filing since that date is left out."""
@@ -97,6 +86,26 @@ def _oldest_first(versions: list[Extract]) -> list[Extract]:
     asked = max((at for at, each in enumerate(versions) if each.url and not each.parent_sha256), default=0)
     ranked = sorted(enumerate(versions), key=lambda pair: (pair[0] >= asked, pair[1].details.get("newest") or ""))
     return [version for _, version in ranked]
+
+
+def _page_names(cik: int, main: Submissions | None) -> list[str]:
+    """A page can be imported before its main file."""
+    if main:
+        return [page.name for page in main.pages]
+    return [f"CIK{cik:010}-submissions-{number:03}.json" for number in range(1, MOST_PAGES)]
+
+
+def _with_rolled_off(main: Submissions, pages: list[pl.DataFrame], older: Iterable[Submissions]) -> pl.DataFrame:
+    """Filings roll from the main file onto a page. Older main files hold them, which saves fetching the page."""
+    filings = _union([main.filings, *pages])
+    if not main.pages:
+        return filings
+    expected = len(main.filings) + sum(page.filing_count for page in main.pages)
+    has_rolled_off = pl.col("filing_date") <= pl.lit(main.filings["filing_date"].min())
+    unread = iter(older)
+    while len(filings) < expected and (earlier := next(unread, None)):
+        filings = _union([filings, earlier.filings.filter(has_rolled_off)])
+    return filings
 
 
 def _differs(old: Unit | None, new: Unit) -> bool:

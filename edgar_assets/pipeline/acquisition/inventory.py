@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from edgar_assets.clock import now
-from edgar_assets.errors import InputError, MissingAtSourceError, SourceError
+from edgar_assets.errors import InputError, MissingAtSourceError
 from edgar_assets.pipeline.acquisition.checked import all_filers_mark, cheaper_by_index, checked_at, mark_checked
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.histories import History, commit_histories, store_submissions
@@ -62,6 +62,21 @@ def refresh_inventory(
         else:
             refresh.companies(members(store, scope), revalidate, local_zip)
     return refresh.inventory
+
+
+@dataclass
+class _Batch:
+    histories: list[History] = field(default_factory=list)
+    failures: dict[int, str] = field(default_factory=dict)
+    rows: int = 0
+
+    def add(self, history: History) -> None:
+        self.histories.append(history)
+        self.rows += len(history.filings)
+
+    @property
+    def is_full(self) -> bool:
+        return self.rows > ROWS_PER_COMMIT or len(self.histories) >= COMPANIES_PER_COMMIT
 
 
 @dataclass
@@ -132,34 +147,27 @@ class _Refresh:
         is_last_resort: bool = True,
         only_if_wanted: bool = False,
     ) -> None:
-        histories: list[History] = []
-        failures: dict[int, str] = {}
-
-        def commit() -> None:
-            self.inventory.changed += commit_histories(self.store, histories, failures)
-            self.inventory.failures |= failures
-            mark_checked(self.store, self.scope, [each.cik for each in histories if not each.gap], complete_at)
-            histories.clear()
-            failures.clear()
-
-        rows = 0
+        batch = _Batch()
         outcomes = fetch_each(self.sec, partial(self._history, get, only_if_wanted), sorted(ciks))
         with progress("Listing companies' filings", len(ciks)) as advance, closing(outcomes):
             try:
                 for cik, outcome in outcomes:
                     advance(1)
                     if isinstance(outcome, History):
-                        histories.append(outcome)
-                        rows += len(outcome.filings)
-                        if outcome.gap and is_last_resort:
-                            self.inventory.failures[cik] = outcome.gap
-                    elif isinstance(outcome, SourceError) and is_last_resort:
-                        failures[cik] = str(outcome)
-                    if rows > ROWS_PER_COMMIT or len(histories) >= COMPANIES_PER_COMMIT:
-                        commit()
-                        rows = 0
+                        batch.add(outcome)
+                    elif outcome and is_last_resort:
+                        batch.failures[cik] = str(outcome)
+                    if batch.is_full:
+                        self._commit(batch, complete_at, is_last_resort)
+                        batch = _Batch()
             finally:
-                commit()
+                self._commit(batch, complete_at, is_last_resort)
+
+    def _commit(self, batch: _Batch, complete_at: datetime, is_last_resort: bool) -> None:
+        self.inventory.changed += commit_histories(self.store, batch.histories, batch.failures)
+        if is_last_resort:
+            self.inventory.failures |= batch.failures | {each.cik: each.gap for each in batch.histories if each.gap}
+        mark_checked(self.store, self.scope, [each.cik for each in batch.histories if not each.gap], complete_at)
 
     def _history(self, get: Getter, only_if_wanted: bool, cik: int) -> History | None:
         known: dict[str, Submissions] = {}

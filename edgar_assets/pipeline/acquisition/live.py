@@ -78,7 +78,7 @@ def follow_feed(
         index.set()
         publish.set()
         _warm_up(parser)
-        follower = _Follower(store, sec, parser, threads, asked, Cursor.load(store))
+        follower = _Follower(store, sec, parser, threads, asked, Cursor.load(store, asked or live_scope(store)))
         next_poll = 0.0
         while not (stop and stop.is_set()) and not (until and now() >= until):
             if time.monotonic() >= next_poll:
@@ -139,8 +139,8 @@ class _Follower:
             return
         owed = len(self.cursor.owed)
         for future in wait(self.running, max(seconds, 0), FIRST_COMPLETED).done:
-            row = self.running.pop(future)
-            if landed := self._settled(row, outcome_of(future)):
+            row, outcome = self.running.pop(future), outcome_of(future)
+            if landed := self._settled(row, outcome):
                 yield landed
                 if self.cursor.owed[row.accession] == row:  # unless it came back on the feed meanwhile
                     del self.cursor.owed[row.accession]

@@ -297,7 +297,8 @@ COVERAGE = View(
             case
                 when outcome.status in ('parsed', 'failed', 'withdrawn') then outcome.status
                 when outcome.status is null and got.status is not null then got.status
-                when is_requested or outcome.status is not null then 'not_fetched'
+                -- A daily archive also brings the corrections to filings that nobody asked for.
+                when is_requested or (outcome.status is not null and origin not like '/Archives/%') then 'not_fetched'
                 else 'not_requested'
             end as status,
             coalesce(outcome.reason, got.reason) as reason,
