@@ -16,4 +16,7 @@ def claims(company: str | None, as_of: str | None, output_format: str) -> None:
         rows = evidence(store, company, as_of) if company else coverage(store, as_of)
     print_rows(rows.columns, rows.iter_rows(), output_format)
     if rows.is_empty():
-        click.echo("There are no claims. `edgar-assets kaggle identify` shows what datasets could add.", err=True)
+        about = f" about {company}" if company else ""
+        click.echo(
+            f"There are no claims{about}. `edgar-assets kaggle identify` shows what datasets could add.", err=True
+        )

@@ -5,12 +5,11 @@ from typing import NamedTuple, get_args
 import polars as pl
 
 from edgar_assets.clock import Moment
-from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.kaggle import stored_versions
+from edgar_assets.semantic.companies import company_ids
 from edgar_assets.sources.kaggle.allowlist import Dataset, Theme, allowlist
 from edgar_assets.sources.kaggle.licences import open_licence
 from edgar_assets.store import Store
-from edgar_assets.store.tables.enrichment.claims import NAME_KEY, TICKER_KEY
 
 _STATED = """
     select dataset, field, value, cik, country, verified, status, matched_by, period_end, fiscal_year,
@@ -47,9 +46,9 @@ def evidence(store: Store, company: str, as_of: Moment | None = None) -> pl.Data
     query = f"""
         select field, coalesce(period_end::varchar, 'FY' || fiscal_year) as period, value, status, resolved_value,
             resolved_by, edgar_accession, verified, matched_by, source_url, file, line, raw_sha256
-        from ({_STATED}) where cik = ? order by field, period, status, source_url, file, line
+        from ({_STATED}) where list_contains(?, cik::varchar) order by field, period, status, source_url, file, line
     """
-    return store.query(query, [_cik_of(store, company.strip())], as_of=as_of)
+    return store.query(query, [company_ids(store, [company.strip()])], as_of=as_of)
 
 
 def identify(store: Store) -> list[Candidate]:
@@ -99,22 +98,3 @@ class _Gaps:
         if theme == "company":
             return f"{self.companies:,} companies have only what EDGAR says"
         return f"{self.companies - self.grouped:,} of {self.companies:,} companies have no peer group"
-
-
-def _cik_of(store: Store, company: str) -> int:
-    query = f"""
-        from (
-            select cik, name, 1 as rank from (select cik, name from companies union select cik, name from tickers)
-            where cik = try_cast($given as bigint)
-            union all select cik, name, if(is_current, 2, 3) from tickers
-            where {TICKER_KEY.format("ticker")} = {TICKER_KEY.format("$given")}
-            union all select cik, name, 4 from companies
-            where cik is not null and {NAME_KEY.format("name")} = {NAME_KEY.format("$given")}
-        ) qualify rank = min(rank) over ()
-    """
-    found = dict(store.query(query, {"given": company}).select("cik", "name").iter_rows())
-    if not found:
-        raise NotFoundError(f"No company has the CIK, ticker or name {company!r}.")
-    if len(found) > 1:
-        raise InputError(f"{company!r} could be {' or '.join(f'{name} ({cik})' for cik, name in found.items())}.")
-    return int(next(iter(found)))

@@ -15,12 +15,12 @@ TOLERANCE = 0.005  # datasets round their figures
 DAYS_APART = 10  # and move the end of a 52-week year to the end of the month
 
 # Spellings under which two values are the same. Each takes an SQL expression.
-NAME_KEY = (
+_NAME_KEY = (
     "regexp_replace(regexp_replace(lower(strip_accents({})), "
     r"'/\w+/?$|\b(the|and|inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|lp)\b', '', 'g'), "
     r"'[^\pL\pN]', '', 'g')"
 )
-TICKER_KEY = "regexp_replace(upper({}), '[./ ]', '-', 'g')"
+_TICKER_KEY = "regexp_replace(upper({}), '[./ ]', '-', 'g')"
 _CODE_KEY = r"ltrim(regexp_replace(lower({}), '[^\pL\pN]', '', 'g'), '0')"
 
 CLAIM_IDX = Column("claim_idx", "BIGINT", "The claim's position in its release, from 0.")
@@ -96,10 +96,10 @@ MATCHED_CLAIMS = View(
         by_lei as (
             select upper(lei) as lei, min(cik) as cik from companies group by all having count(distinct cik) = 1
         ), by_ticker as (
-            select {TICKER_KEY.format("ticker")} as ticker, min(cik) as cik from tickers
+            select {_TICKER_KEY.format("ticker")} as ticker, min(cik) as cik from tickers
             group by all having count(distinct cik) = 1
         ), by_name as (
-            select nullif({NAME_KEY.format("name")}, '') as name, min(cik) as cik
+            select nullif({_NAME_KEY.format("name")}, '') as name, min(cik) as cik
             from (select name, cik from companies union select name, cik from tickers)
             group by all having count(distinct cik) = 1
         ), found as (
@@ -116,8 +116,8 @@ MATCHED_CLAIMS = View(
             from dataset_claims as claim join datasets using (release_id)
             left join known on known.cik = stated_cik
             left join by_lei on by_lei.lei = upper(stated_lei)
-            left join by_ticker on by_ticker.ticker = {TICKER_KEY.format("stated_ticker")}
-            left join by_name on by_name.name = {NAME_KEY.format("stated_name")}
+            left join by_ticker on by_ticker.ticker = {_TICKER_KEY.format("stated_ticker")}
+            left join by_name on by_name.name = {_NAME_KEY.format("stated_name")}
             left join (from companies where cik is not null) as by_sic on try_cast(by_sic.sic as integer) = stated_sic
         )
         select *, coalesce(matched_by in ('cik', 'lei', 'ticker', 'iso'), false) as verified from found
@@ -173,7 +173,7 @@ CLAIMS = View(
             from (
                 select release_id, claim_idx, cik, {_IDENTITY} as held, list_transform(
                     [value] || held,
-                    lambda said: if(field = 'name', {NAME_KEY.format("said")}, {_CODE_KEY.format("said")})
+                    lambda said: if(field = 'name', {_NAME_KEY.format("said")}, {_CODE_KEY.format("said")})
                 ) as keys
                 from claim join companies using (cik)
             )
