@@ -13,7 +13,10 @@ _CIK = re.compile(r"(?:cik)?\s*(\d{1,10})", re.ASCII | re.IGNORECASE)
 _TICKERS = (
     "select ticker, cik::varchar from tickers qualify is_current or not bool_or(is_current) over (partition by ticker)"
 )
-_NAMES = "select distinct company_id, coalesce(company_name, '') from filings order by all"
+_NAMES = """
+    select company_id, coalesce(company_name, '') from filings
+    union select company_id, coalesce(name, '') from companies order by all
+"""
 
 
 def company_ids(store: Store, companies: Sequence[str]) -> list[str]:

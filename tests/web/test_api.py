@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 
 from edgar_assets import demo
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
+from edgar_assets.web.dataset import Dataset, Memory
+from edgar_assets.web.queries import projects
+from tests.semantic.samples import submission
 from tests.web import samples
 
 FIRST = "0009900001-22-000001"
@@ -165,3 +168,12 @@ def test_schemathesis_finds_no_server_error_and_no_reply_off_its_schema(app_url,
             case.call_and_validate(checks=checks)
 
         fuzz()
+
+
+def test_the_graph_is_read_again_only_when_a_filing_could_change_it(store):
+    memory, graphs = Memory(), []
+    for cik, serial in [(1, 1), (1, 2), (2, 1)]:
+        samples.ingest(store, [submission(cik, serial, {"1": ["We make soup."]})])
+        graphs.append(projects.graph(Dataset(store, memory)))
+    assert graphs[0] is graphs[1]
+    assert graphs[1] is not graphs[2]

@@ -61,6 +61,7 @@ def test_tables_lists_anchors_and_overlapping_marks():
 def test_snippets_and_redlines_escape_their_text():
     assert highlighted("a \\<b> | c", [(9, 10)]) == "a &lt;b&gt; · <mark>c</mark>"
     assert redline("we <may> fail", "we will fail") == "we <del>&lt;may&gt;</del> <ins>will</ins> fail"
+    assert redline("We may fail.", "we may fail, or not.") == "we may fail, <ins>or not.</ins>"
 
 
 @given(st.lists(st.integers(-(10**14), 10**14).map(lambda cents: cents / 100), min_size=1, max_size=12))
