@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 import sqlalchemy as sa
 
 from edgar_assets.clock import Moment, instant
@@ -126,6 +127,7 @@ def _connected(snapshot: Snapshot, as_of: datetime | None, folder: Path) -> Iter
     with draft_folder(folder) as spill, publish.open_duckdb(snapshot.storage) as db:
         # Threads would add up floats in an order of their own, and each would want memory.
         db.execute("set threads = 1; set enable_external_file_cache = false; set temp_directory = ?", [str(spill)])
+        db.execute("set allocator_flush_threshold = '8MB'; set allocator_bulk_deallocation_flush_threshold = '8MB'")
         try:
             for statement in snapshot.views(RELATIONS.values(), as_of):
                 db.execute(statement)
@@ -138,6 +140,7 @@ def _connected(snapshot: Snapshot, as_of: datetime | None, folder: Path) -> Iter
 
 def _write_within_memory(db: duckdb.DuckDBPyConnection, relation: Relation, folder: Path, csv: bool) -> int:
     for limit in MEMORY_LIMITS:
+        pa.default_memory_pool().release_unused()  # or what the last table freed would add to this one's peak
         db.execute("set memory_limit = ?", [limit])
         try:
             return write_table(db, relation, folder, csv=csv)
