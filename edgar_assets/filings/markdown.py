@@ -10,7 +10,7 @@ from edgar_assets.filings.blocks import GRIDS, Block, BlockKind, Layout, Link
 from edgar_assets.filings.drafts import BOLD, CENTRED, HEADING, ITALIC, LIST_ITEM, SIZE_SHIFT, Draft, Manuscript
 from edgar_assets.filings.furniture import remove_furniture
 from edgar_assets.filings.pages import Page, paginate
-from edgar_assets.filings.strings import escape
+from edgar_assets.filings.strings import escape, is_in_title_case
 
 _LONGEST_HEADING = 200
 _LONGEST_SENTENCE_HEADING = 60
@@ -157,7 +157,7 @@ def _rank(draft: Draft, body_size: int) -> int:
         return 0
     if label := _PART_OR_ITEM(text):
         return 1 if label[1] else 2
-    is_sentence = text[-1] in ".,;" and len(text) > _LONGEST_SENTENCE_HEADING and not text.isupper()
+    is_sentence = text[-1] in ".,;" and len(text) > _LONGEST_SENTENCE_HEADING and not is_in_title_case(text)
     is_aside = (text[0] == "(" and text[-1] == ")" and ")" not in text[:5]) or text.startswith("/s/")
     is_fragment = not _WORDS(text) or (text[0].islower() and not text[1:2].isupper())
     if (is_sentence or is_aside or is_fragment) and not style & HEADING:

@@ -1,4 +1,4 @@
-"""The two things done to a filing's words: white space is tidied, and markup is escaped."""
+"""A filing's words as strings: tidying white space, escaping markup, and telling a title by its capitals."""
 
 import re
 
@@ -9,6 +9,7 @@ _INVISIBLE = [*range(32), 0x7F, 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF]
 # No filer means these control codes: they are the quotes and dashes of Windows-1252, once taken for Latin-1.
 _PUNCTUATION = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 _UNPRINTED = dict.fromkeys(_INVISIBLE, "") | dict.fromkeys(_SPACES, " ") | _PUNCTUATION
+_SENTENCE_WORD = re.compile(r"\b(?!and|for|the|with|about|upon)[a-z]{3}|\bis\b").search
 _MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\\(?=[^\w\s])|(?<=\])\(|`")
 
 
@@ -40,3 +41,8 @@ def escape(text: str) -> str:
     if "<" in text or "\\" in text or "]" in text or "`" in text:
         text = _MARKUP.sub(r"\\\g<0>", text)
     return text.replace("*", "\\*") if "*" in text and text.count("*") > 1 else text
+
+
+def is_in_title_case(text: str) -> bool:
+    """Whether a line that ends like a sentence is a title all the same."""
+    return text.isupper() or (text[-1] == "." and not _SENTENCE_WORD(text))

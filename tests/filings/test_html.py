@@ -185,3 +185,9 @@ def test_tag_soup_keeps_every_word(pieces):
     ]
     assert all(word in document.markdown for word in words)
     assert "".join(chunk.text[chunk.prefix_length :] for chunk in document.chunks) == document.markdown
+
+
+def test_a_long_title_is_a_heading_despite_its_full_stop():
+    title = "Management's Discussion and Analysis of Financial Condition and Results of Operations."
+    sentence = "Our mills depend on the harvest, and a poor one could raise the price that we pay."
+    assert markdown(f"<p><b>{title}</b></p><p><b>{sentence}</b></p>") == f"# {title}\n\n{sentence}"

@@ -78,6 +78,17 @@ def test_plain_names_above_figures_are_a_header(header):
     assert grid(markdown(table(*rows))) == rows
 
 
+def test_indented_lines_of_contents_are_not_folded_into_the_header():
+    rows = [
+        ["", "", "Page"],
+        ["", "Balance sheets", "3"],
+        ["", "Cash flow statements", "4"],
+        ["Item 2.", "Review", "9"],
+    ]
+    linked = [[cell and f"<u>{cell}</u>" for cell in row] for row in rows]
+    assert grid(markdown(table(*linked))) == rows
+
+
 def test_row_spans_and_hidden_cells_shift_nothing():
     text = markdown(
         "<table><tr><th rowspan=2>Mill<th colspan=2>Tons<tr><th>2024<th>2023"

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
 from edgar_assets.filings.blocks import Layout
-from edgar_assets.filings.items.catalog import Form, form_named
+from edgar_assets.filings.items.catalog import form_named
 from edgar_assets.filings.items.dividing.primary import divide, trim_signatures
 from edgar_assets.filings.items.drafts import SectionDraft
+from edgar_assets.filings.items.forms import Form
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointing.exhibits import Exhibits, link_releases
 from edgar_assets.filings.items.pointing.resolve import resolve_pointers

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from edgar_assets.filings.blocks import Block
+from edgar_assets.filings.strings import is_in_title_case
 
 # Titles that styling did not make headings rank below the six levels of those that it did.
 CAPITALS, SHORT_LINE, RUN_IN, IN_TABLE = 7, 8, 9, 10
@@ -52,13 +53,17 @@ def read_titles(markdown: str, blocks: Iterable[Block]) -> Iterator[Title]:
                 yield Title(start, start, IN_TABLE, plain(found[1]))
         elif kind == "preformatted":
             yield from _titles_above_columns(markdown, block)
-        elif end - start <= LONGEST_TITLE and (markdown[end - 1] not in ".,;" or end - start < 50):
+        elif end - start <= LONGEST_TITLE and not _is_sentence(markdown[start:end]):
             if kind == "paragraph" and not _is_line_of_prose(markdown, block):
                 yield _unstyled(start, end, markdown[start:end])
         elif 3 < block.lead <= LONGEST_TITLE:
             yield Title(start, start + block.lead, RUN_IN, plain(markdown[start : start + block.lead]))
         elif found := _RUN_IN.match(markdown, start, end):
             yield Title(start, found.end(), RUN_IN, plain(found[0]))
+
+
+def _is_sentence(line: str) -> bool:
+    return line[-1] in ".,;" and len(line) >= 50 and not is_in_title_case(line)
 
 
 def _unstyled(start: int, end: int, text: str) -> Title:

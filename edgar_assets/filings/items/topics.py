@@ -2,8 +2,8 @@
 
 import re
 
-from edgar_assets.filings.items.catalog import Item
 from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.forms import Item
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.titles import Title
 
@@ -29,14 +29,17 @@ _USUAL = {
     "directors_and_officers": (r"(?:\w+ ){0,4}executive officers",),
 }
 _USUAL_TITLES = {topic: [re.compile(pattern) for pattern in patterns] for topic, patterns in _USUAL.items()}
+_MARKET_RISK = (
+    r"risk(?! factors)|interest rate|foreign|currenc|commodit|sensitivity|derivative|hedg|instruments|swaps|rate locks"
+)
+# A bank tells of its other risks after its market risk, under titles of the same kind.
+_MARKET_RISK_ALONE = re.compile(
+    r"^(?!.*\b(?:country|operation\w*|compliance|climate|cyber\w*|legal|model|reputation\w*|strategic)\b"
+    rf"|(?:\w+ )?(?:credit|liquidity|capital|investment portfolio) risk management).*(?:{_MARKET_RISK})"
+)
 # Styling is a rough guide to rank, so a title with these words is taken to carry on the topic.
-# A bank's other risks follow its market risk under titles of the same kind.
 _RELATED = {
-    "market_risk": re.compile(
-        r"^(?!.*\b(?:factors|country|operation\w*|compliance|climate|cyber\w*|legal|model|reputation\w*|strategic)\b"
-        r"|(?:\w+ )?(?:credit|liquidity|capital|investment portfolio) risk management)"
-        r".*(?:risk|interest rate|foreign|currenc|commodit|sensitivity|derivative|hedg|instruments|swaps|rate locks)"
-    ),
+    "market_risk": re.compile(_MARKET_RISK),
     "legal_proceedings": re.compile(
         r"legal|litigation|proceeding|investigation|lawsuit|\bvs? |action|claims|contingen|environmental|matters|in re "
     ),
@@ -57,5 +60,6 @@ def usual_title(item: Item, titles: list[Title]) -> Title | None:
 
 def told_under(item: Item, outline: Outline, title: Title, within: Extent) -> Extent:
     """The text under a title, and under the titles after it that stay on the Item's topic."""
-    related = _RELATED.get(item.topic)
+    is_market_alone = item.topic == "market_risk" and "market" in title.words
+    related = _MARKET_RISK_ALONE if is_market_alone else _RELATED.get(item.topic)
     return outline.under(title, within, related if related and related.search(title.words) else None)

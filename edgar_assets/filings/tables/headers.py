@@ -23,7 +23,10 @@ _PERIOD = re.compile(
     r"|change|increase|decrease|percent|amount|\d{1,4}+|\(\w\))(?![a-z])|[-–—/,.%$()' ])++",
     re.I,
 ).fullmatch
-_EXHIBIT_NUMBER = re.compile(r"\d{1,3}\.\d[\w.()*†+#]*").fullmatch
+# An exhibit's number, an Item or a signature opens a row of the body, however it is styled.
+_ENTRY = re.compile(r"\d{1,3}\.\d[\w.()*†+#]*$|(?i:item \d|/s/)").match
+_PAGE = re.compile(r"\d{1,3}").fullmatch
+_TITLE = re.compile(r"[A-Z]\D{7}").match
 _SMALL_MARK = re.compile(r"\(?\d\d?[,)]?|[-–—]+|[^\d]+").fullmatch
 _SCALE = re.compile(r"\b(?:thousands|millions|billions|000s)\b", re.I).search
 
@@ -94,6 +97,8 @@ def _has_figures(row: Row, stub_end: int) -> bool:
     values = _values(row, stub_end)
     if not any(_FIGURE(cell.text) for cell in values):
         return False
+    if len(values) in (2, 3) and _PAGE(values[-1].text) and _TITLE(values[-2].text):  # an indented line of contents
+        return True
     # Small emphasised numbers with no label head their columns: Level 1, 2 and 3, or +10% and -10%.
     return len(values) < len(row) or any(not cell.lead or _AMOUNT(cell.text) for cell in values)
 
@@ -109,7 +114,7 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
         values = _values(row, stub_end)
         if not values:
             continue
-        if _EXHIBIT_NUMBER(row[0].text) or any(len(cell.text) > _LONGEST_HEADING for cell in values):
+        if _ENTRY(row[0].text) or any(len(cell.text) > _LONGEST_HEADING for cell in values):
             return count
         if len(values) == len(row):
             is_header = figures_at is not None or _stand_out(values) or not count

@@ -156,3 +156,14 @@ def test_titles_in_capitals_may_open_their_paragraphs():
     parts = [f"**{title}** {prose(word)}" for title, word in zip(titles, ("RESULTS", "RISKS", "PLANTS"), strict=True)]
     items = by_item(read("10-K", *parts))
     assert [markers(items[item]) for item in ("7", "1A", "2")] == [["RESULTS"], ["RISKS"], ["PLANTS"]]
+
+
+def test_titles_of_a_later_part_are_items_however_small_they_are_set():
+    sections = read(
+        "10-Q",
+        *(*statements(), "# Management's Discussion and Analysis", prose("RESULTS"), "# Part II"),
+        *("##### Legal Proceedings", prose("SUITS"), "##### Risk Factors", prose("RISKS")),
+    )
+    part_two = [section for section in sections if section.part == "II"]
+    assert [markers(section) for section in part_two] == [["SUITS"], ["RISKS"]]
+    assert markers(by_item(sections)["2"]) == ["RESULTS"]

@@ -215,6 +215,8 @@ def test_a_pointer_to_the_mda_finds_market_risk_under_another_name(pointer):
 def test_a_banks_other_risks_do_not_carry_on_its_market_risk():
     mda = ["## Market Risk", prose("RATES"), "## Currency Risk", prose("EUROS"), "## Country Risk", prose("ABROAD")]
     assert markers(by_item(annual(mda=mda, risk=["See “Market Risk” in Item 7."]))["7A"]) == ["RATES", "EUROS"]
+    all_risks = annual(mda=["## Risk Management", prose("POLICY"), *mda], risk=["See “Risk Management” in Item 7."])
+    assert markers(by_item(all_risks)["7A"]) == ["POLICY", "RATES", "EUROS", "ABROAD"]
 
 
 def test_only_the_last_title_of_a_path_is_meant():

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from edgar_assets.filings.blocks import GRIDS
-from edgar_assets.filings.items.catalog import Form, Rank
 from edgar_assets.filings.items.dividing.entries import Entry
 from edgar_assets.filings.items.dividing.headings import TITLED, Heading, ends_in_page
 from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.forms import Form, Rank
 from edgar_assets.filings.items.outline import Outline
 
 SHORTEST_LISTING = 3

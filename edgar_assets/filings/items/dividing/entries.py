@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.dividing.numbering import identify
 from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.page_numbers import Page, page_ranges
 from edgar_assets.filings.items.titles import Title, plain

@@ -7,9 +7,9 @@ from datetime import date
 from typing import NamedTuple
 
 from edgar_assets.filings.blocks import GRIDS, Block
-from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.dividing.numbering import identify, is_spelled, misnumbered, read_numbers
 from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.titles import plain
 

@@ -6,7 +6,6 @@ from datetime import date
 from itertools import product
 
 from edgar_assets.filings.items.annual_report import opens_back_pages
-from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.dividing.contents import split_contents
 from edgar_assets.filings.items.dividing.cross_reference import has_page_ranges, map_index
 from edgar_assets.filings.items.dividing.entries import FEWEST_ENTRIES, Entry, table_entries
@@ -15,6 +14,7 @@ from edgar_assets.filings.items.dividing.sequence import choose_headings
 from edgar_assets.filings.items.dividing.unlabelled import Unlabelled
 from edgar_assets.filings.items.drafts import Place, SectionDraft, homes
 from edgar_assets.filings.items.extents import Extent, merged
+from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.topics import told_under
 

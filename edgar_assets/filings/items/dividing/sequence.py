@@ -5,9 +5,9 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from edgar_assets.filings.items.catalog import Form, Rank
 from edgar_assets.filings.items.dividing.contents import SHORTEST_TEXT
 from edgar_assets.filings.items.dividing.headings import STRONG, TITLED, Heading
+from edgar_assets.filings.items.forms import Form, Rank
 from edgar_assets.filings.items.outline import Outline
 
 PAGE_TOP = 40  # characters, enough for "Part II"

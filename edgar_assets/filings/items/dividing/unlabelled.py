@@ -7,10 +7,10 @@ from datetime import date
 from rapidfuzz import fuzz
 
 from edgar_assets.filings.items.annual_report import find_notes, find_statements
-from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.dividing.entries import Entry, opening_title, rows_of
 from edgar_assets.filings.items.dividing.headings import Heading, Marks, Style
 from edgar_assets.filings.items.extents import Extent, merged
+from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.page_numbers import Page
 from edgar_assets.filings.items.titles import RUN_IN, Title, plain
@@ -54,7 +54,7 @@ class Unlabelled:
         return self.found if self.labelled else self._arrangement()
 
     def _mark_those_in_notes(self) -> None:
-        """An Item that is one of the notes, as the legal proceedings often are, does not end the statements."""
+        """Legal proceedings that are told in one of the notes do not end the statements."""
         start = next((h.start for h in self.labelled + self.found if h.has_topic("financial_statements")), None)
         if start is None or not self.found:
             return
@@ -62,15 +62,18 @@ class Unlabelled:
         if notes := find_notes(self.outline, Extent(start, end)):
             last = max((title.start for title in self.outline.titles_in(notes) if _NOTE.match(title.words)), default=0)
             for heading in self.found:
-                heading.inside |= notes.start < heading.start <= last and not heading.has_topic(*_MAIN_PARTS)
+                heading.inside |= notes.start < heading.start <= last and heading.has_topic("legal_proceedings")
 
     def _arrangement(self) -> list[Heading]:
         """With no heading that says "Item", enough titles must be found to show that the report follows the form."""
-        # A title that ranks below those of the main parts is a subheading in one of them.
+        # A title that ranks below those of the main parts is a subheading in one, unless a Part has started since.
         lowest = max((h.style.level for h in self.found if h.has_topic(*_MAIN_PARTS)), default=0) or RUN_IN
-        for heading in self.found:
-            if heading.method == "title":
-                heading.inside |= heading.style.level > lowest and heading.items[0] not in self.listed
+        host = None
+        for heading in sorted(self.found, key=lambda heading: heading.start):
+            may_be_inside = heading.method == "title" and heading.items[0] not in self.listed
+            if may_be_inside and heading.style.level > lowest and not heading.has_topic("controls"):
+                heading.inside |= host is None or not any(host < at < heading.start for at, _ in self.marks.parts)
+            host = heading.start if heading.has_topic(*_MAIN_PARTS) else host
         found = [heading for heading in self.found if not (heading.inside and heading.has_topic(*_OFTEN_LEFT_OUT))]
         return found if sum(not heading.inside for heading in found) >= FEWEST_TITLES else []
 
@@ -114,7 +117,8 @@ class Unlabelled:
         ]
         if not own:
             return self._run_on(item, gap)
-        title = min(own, key=lambda title: title.level)
+        part_start = max((at for at, part in self.marks.parts if part == item.part == "II"), default=0)
+        title = min(own, key=lambda title: (title.start < part_start, title.level))
         # Among headings that say "Item", a title that does not, and that the contents omit, is a subheading.
         stands_alone = item in self.listed or item.topic in _MAIN_PARTS or title.words[0].isdigit()
         inside = not stands_alone and any(h.end == gap.start and h.items[0].part == item.part for h in self.labelled)

@@ -4,8 +4,8 @@ import re
 
 from rapidfuzz import fuzz
 
-from edgar_assets.filings.items.catalog import Item
 from edgar_assets.filings.items.drafts import Place
+from edgar_assets.filings.items.forms import Item
 from edgar_assets.filings.items.pointing.references import Reference
 from edgar_assets.filings.items.titles import Title
 from edgar_assets.filings.items.topics import is_related, told_under
@@ -45,7 +45,7 @@ def named_titles(item: Item, reference: Reference, scope: Place, outer: str = ""
 
 def _mentioned(titles: list[Title], reference: Reference, outer: str) -> dict[str, list[Title]]:
     """By their words, the titles whose words occur in the sentence."""
-    sentence = reference.naming_words().lower()
+    sentence = reference.naming_words.lower()
     mentioned: dict[str, list[Title]] = {}
     for title in titles:
         words = unnumbered(title.words)
@@ -56,7 +56,7 @@ def _mentioned(titles: list[Title], reference: Reference, outer: str) -> dict[st
 
 def _names(mentioned: dict[str, list[Title]], reference: Reference, quoted: list[str]) -> list[str]:
     """Leave out words that occur by chance, within a longer name, or only as the way to a title that is found."""
-    cased = reference.naming_words()
+    cased = reference.naming_words
     on_the_way = {name for *way, last in reference.quoted_paths() if unnumbered(last) in mentioned for name in way}
     names = [name for name in mentioned if name in quoted or _stands_as_name(cased, name)]
     return [

@@ -1,6 +1,7 @@
 """What a sentence that points names: pages, notes, Items, titles, exhibits, or another filing."""
 
 import re
+from functools import cached_property
 
 from edgar_assets.filings.items.page_numbers import PAGE, Page, page_ranges
 from edgar_assets.filings.items.titles import cased_words
@@ -90,6 +91,7 @@ class Reference:
         paths = (_PATH_STEP.split(quote) for quote in _QUOTED.findall(self.text))
         return [[_CONTAINERS.sub("", cased_words(name)).strip().lower() for name in path] for path in paths]
 
+    @cached_property
     def naming_words(self) -> str:
         """The sentence in the form of a title's words, with its capitals, less the names of whole Items."""
         return f" {_CONTAINERS.sub('/', cased_words(self.text))} "

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from edgar_assets.filings.items.catalog import Form
 from edgar_assets.filings.items.drafts import Place, SectionDraft, homes
 from edgar_assets.filings.items.extents import Extent, merged
+from edgar_assets.filings.items.forms import Form
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointing.exhibits import Exhibits
 from edgar_assets.filings.items.pointing.main_parts import MainParts
