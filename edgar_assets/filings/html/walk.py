@@ -34,6 +34,7 @@ from edgar_assets.filings.xbrl.inline import InlineFacts
 
 _EMPTY, _LEAD, _PLAIN = range(3)  # the paragraph so far: nothing, all emphasised, anything else
 _NEUTRAL = frozenset({" ", RAISED, ".", ". ", ":", ": ", ", ", "-", "—", "–", " - ", " — ", " – "})
+_LONG = 200  # characters
 _MOST_SPANNED = 256  # columns with a row span, which every later cell steps over
 
 
@@ -97,6 +98,8 @@ class Walk:
                         if cells is None:
                             follows_break = line_break_at == start
                             drafts.append(Draft("line" if follows_break else "text", paragraph, first_style, lead, end))
+                            if len(paragraph) > _LONG and not facts.has_any:  # only facts read the runs again
+                                runs[start:] = [""] * (end - start)
                         elif right:
                             cells.append((row, left, right, paragraph, first_style, lead, end))
                         else:  # a caption, or text that strayed between the rows

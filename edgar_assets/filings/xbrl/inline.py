@@ -54,6 +54,10 @@ class InlineFacts:
     def is_open(self) -> bool:
         return bool(self._open)
 
+    @property
+    def has_any(self) -> bool:
+        return bool(self._facts or self._continuations)
+
     def read_resources(self, source: str) -> None:
         """Read the contexts and units. Their prefixes are declared elsewhere, so it takes a forgiving parser."""
         parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_blank_text=True)
