@@ -25,11 +25,12 @@ class Scorer:
     query: Query
     weights: Mapping[str, float]  # the rarity of each of the query's terms
 
-    def by_terms(self, text: str, matches: Sequence[Match]) -> float:
+    def bm25(self, text: str, matches: Sequence[Match]) -> float:
         return _saturated(((match.term, self.weights[match.term]) for match in matches), len(text))
 
-    def by_pairs(self, text: str, matches: Sequence[Match]) -> float:
-        return _saturated(self._pairs(matches), len(text))
+    def refined(self, bm25: float, text: str, matches: Sequence[Match]) -> float:
+        """More for words that stand together, and up to half less for words that are missing."""
+        return (bm25 + _saturated(self._pairs(matches), len(text))) * (1 + self.share_of_terms(matches)) / 2
 
     def share_of_terms(self, matches: Sequence[Match]) -> float:
         """How much of the query is among these matches, however often: from 0 to 1."""

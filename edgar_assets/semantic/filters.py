@@ -49,9 +49,9 @@ class Filters:
     def condition(self, store: Store) -> Condition:
         choices = {
             "company": company_ids(store, _each(self.companies)),
-            "form": [_squeezed(form).removeprefix("FORM") for form in _each(self.forms)],
-            "item": [_item(item) for item in _each(self.items)],
-            "type": [re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type)) for type in _each(self.exhibits)],
+            "form": [_squeezed(form).removeprefix("FORM") for form in _listed(self.forms)],
+            "item": [_item(item) for item in _listed(self.items)],
+            "type": [_exhibit(type) for type in _listed(self.exhibits)],
         }
         labels = [[f"{kind}:{value}" for value in values] for kind, values in choices.items() if values]
         first, last = (day_at(max(ticks(moment), 0)) if moment else None for moment in (self.from_date, self.to_date))
@@ -81,6 +81,16 @@ def _each(values: Values) -> list[str]:
     if odd := [text for text in texts if not text.isprintable() or len(text) > 200]:
         raise InputError(f"{odd[0][:100]!r} is not a company, form, Item or exhibit type.")
     return texts
+
+
+def _listed(values: Values) -> list[str]:
+    """Commas part values too, except in "Part I, Item 2"."""
+    return _each(part for text in _each(values) for part in re.findall(r"(?i)(?:\s*part\s+[iv]+\s*,)?[^,]+", text))
+
+
+def _exhibit(type: str) -> str:
+    """Exhibit 99 and 99 both mean EX-99."""
+    return re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type))
 
 
 def _squeezed(name: str) -> str:

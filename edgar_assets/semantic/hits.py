@@ -16,7 +16,7 @@ class Repeat:
     filed_at: datetime | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hit:
     accession: str
     document_id: str

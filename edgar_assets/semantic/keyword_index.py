@@ -1,7 +1,7 @@
 """The half of the index that holds every chunk with its citation, and finds chunks by their words. It is Tantivy's."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import date
 from functools import cached_property, lru_cache
@@ -22,6 +22,7 @@ from edgar_assets.semantic.query import INDEXED_WORDS, Query, start_of_forms, st
 from edgar_assets.store import Store
 
 WRITER_MEMORY = 256 * 1024**2
+MOST_WRITER_THREADS = 8
 OTHER_FORMS_SHARE = 0.3  # of their scores, which a word's other forms add to that of its best
 TERMS_REMEMBERED = 10_000
 
@@ -61,7 +62,7 @@ class Chunks:
         self._folder.mkdir(exist_ok=True)
         index = tantivy.Index(_SCHEMA, str(self._folder))
         index.register_tokenizer("words", INDEXED_WORDS)
-        writer = index.writer(WRITER_MEMORY, min(store.settings.workers, 8))
+        writer = index.writer(WRITER_MEMORY, min(store.settings.workers, MOST_WRITER_THREADS))
         try:
             for accessions in batches:
                 writer.delete_documents_by_query(_any_of("accession", accessions))
@@ -77,7 +78,7 @@ class Chunks:
         terms = (*query.stems, *query.compounds, *query.phrases)
         return {term: rarity(self._count(None, known_by), self._count(term, known_by)) for term in terms}
 
-    def matching(self, query: Query, weights: dict[str, float], condition: Condition, depth: int) -> dict[str, Row]:
+    def matching(self, query: Query, weights: Mapping[str, float], condition: Condition, depth: int) -> dict[str, Row]:
         """The best chunks by id, as nearly as Tantivy's own BM25 can tell with these weights."""
         parts = [(Occur.Must, self._weighted(phrase, weights[phrase])) for phrase in query.phrases]
         parts += [(Occur.Should, self._weighted(term, weights[term])) for term in (*query.stems, *query.compounds)]

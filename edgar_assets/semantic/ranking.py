@@ -75,11 +75,9 @@ class Ranking:
         scorer, asked = self._scorer, depth if self.known_by is None else MARGIN * depth
         rows = self.chunks.matching(self.query, scorer.weights, self.condition, asked)
         self._read(rows)
-        scores = {id: scorer.by_terms(row["text"], self._matches[id]) for id, row in rows.items()}
-        best = _best(scores, depth)
-        return {id: scores[id] + scorer.by_pairs(rows[id]["text"], self._matches[id]) for id in best}, len(
-            rows
-        ) >= depth
+        bm25 = {id: scorer.bm25(row["text"], self._matches[id]) for id, row in rows.items()}
+        scores = {id: scorer.refined(bm25[id], rows[id]["text"], self._matches[id]) for id in _best(bm25, depth)}
+        return scores, len(rows) >= depth
 
     def _by_meaning(self, depth: int) -> tuple[Scores, bool]:
         """The closest chunks' cosines, and whether a deeper search could add a hit."""

@@ -152,14 +152,14 @@ def model_folder(model: str) -> Path:
         return folder
     if model.startswith((".", "~")) or folder.is_absolute():
         raise ConfigurationError(f"EDGAR_ASSETS_EMBEDDING_MODEL is {model}, but there is no such folder.")
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
     repository = ONNX_EXPORTS.get(model, model)
     try:
-        cached = try_to_load_from_cache(repository, "tokenizer.json")
+        cached = hub.try_to_load_from_cache(repository, "tokenizer.json")
         if isinstance(cached, str) and _onnx_file(Path(cached).parent):
             return Path(cached).parent
-        return Path(snapshot_download(repository, allow_patterns=[*ONNX_FILES, *SMALL_FILES]))
+        return Path(hub.snapshot_download(repository, allow_patterns=[*ONNX_FILES, *SMALL_FILES]))
     except Exception as error:  # the hub's client lets through the errors of whichever HTTP library it is built on
         raise _unavailable(repository, error) from error
 

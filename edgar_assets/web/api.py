@@ -1,10 +1,11 @@
 """The JSON API, version 1."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import polars as pl
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, create_model
 
 from edgar_assets.errors import NotFoundError
@@ -14,6 +15,7 @@ from edgar_assets.store.schema import Column
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.downloads import as_json
+from edgar_assets.web.links import AppLinks
 from edgar_assets.web.queries import companies, filings, macro, numbers, projects, search
 from edgar_assets.web.queries.choices import STATEMENT_LINES, chosen
 from edgar_assets.web.requests import Data, Limit, Offset
@@ -97,11 +99,18 @@ class _Search(search.Filters):
     limit: int = Field(10, ge=1, le=search.MOST_HITS, description="Hits to return.")
 
 
-@_list("/documents/search", Hit, "Documents")
-def document_search(data: Data, query: Annotated[_Search, Query()]) -> Response:
+@dataclass(frozen=True)
+class LinkedHit(Hit):
+    backlink_url: str  # the passage in this server's reader
+
+
+@_list("/documents/search", LinkedHit, "Documents")
+def document_search(request: Request, data: Data, query: Annotated[_Search, Query()]) -> Response:
     """The passages that best match, each with its snippet, heading path, page and address at the SEC."""
     hits, has_more = search.hits(data, query.q, query, query.offset, query.limit)
-    return _json({"items": hits, "total": None, "next_offset": query.offset + len(hits) if has_more else None})
+    server = str(request.base_url).rstrip("/")
+    items = [LinkedHit(**vars(hit), backlink_url=server + AppLinks().hit(hit)) for hit in hits]
+    return _json({"items": items, "total": None, "next_offset": query.offset + len(hits) if has_more else None})
 
 
 @router.get("/documents/reference", response_model=Reference, tags=["Documents"])

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from urllib.parse import urlencode
 
 from edgar_assets.pipeline.identity import ARCHIVES, HASH_ID_PREFIX
+from edgar_assets.semantic.hits import Hit
 
 PASSAGE = "passage"  # in the reader, the id of what a link came to see
 
@@ -74,6 +75,11 @@ class Links:
             return self.filing(accession, row["document_id"], f"c{chunk}", sec=sec)
         return self.filing(accession, row["document_id"], PASSAGE, chunk=chunk, figure=f"{row['value']:.15g}")
 
+    def hit(self, hit: Hit) -> str:
+        """The reader, with the hit's snippet highlighted."""
+        start, end = _span(hit)
+        return self.to(document_path(hit.accession, hit.document_id), PASSAGE, start=start, end=end)
+
     def company(self, company_id: str) -> str:
         return self.to(f"companies/{slug(company_id)}")
 
@@ -135,3 +141,11 @@ class SiteLinks(Links):
 def file_of(path: str) -> str:
     """Where a page lies in the static site."""
     return path if _FILE(path) else f"{path or 'index'}.html"
+
+
+def _span(hit: Hit) -> tuple[int, int]:
+    """Where the snippet stands in its document. A chunk's text may open with a repeated table header."""
+    origin = hit.char_end - len(hit.text)
+    start = origin + hit.text.rfind(hit.snippet)
+    end = start + len(hit.snippet)
+    return (max(start, hit.char_start), end) if end > hit.char_start else (hit.char_start, hit.char_end)

@@ -63,6 +63,7 @@ def test_figures_and_accents_are_found(library, text):
         ({"companies": 1}, [(1, 1), (1, 2)]),
         ({"companies": ["CIK0000000003", "birch foods"]}, [(2, 1), (2, 2), (3, 1)]),
         ({"forms": "8k"}, [(2, 2)]),
+        ({"forms": "10-Q, 8-K"}, [(2, 2)]),
         ({"forms": "Form 8-K", "items": "08.01"}, [(2, 2)]),
         ({"forms": "10-K' or '1'='1"}, []),
         ({"items": "Item 2."}, [(3, 1)]),

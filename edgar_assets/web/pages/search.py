@@ -25,7 +25,7 @@ def search_page(data: Dataset, text: str, filters: search.Filters, offset: int) 
     context = {
         "q": text,
         "filters": filters,
-        "hits": [(hit, _span(hit)) for hit in found],
+        "hits": found,
         "offset": offset,
         "limit": HITS_PER_PAGE,
         "has_more": has_more,
@@ -34,11 +34,3 @@ def search_page(data: Dataset, text: str, filters: search.Filters, offset: int) 
         "is_empty": filings.by_form(data).is_empty(),
     }
     return Page("search", "search.html", f"{text} – Search" if text else "Search", context)
-
-
-def _span(hit: Hit) -> tuple[int, int]:
-    """Where the snippet stands in its document. A chunk's text may open with a repeated table header."""
-    origin = hit.char_end - len(hit.text)
-    start = origin + hit.text.rfind(hit.snippet)
-    end = start + len(hit.snippet)
-    return (max(start, hit.char_start), end) if end > hit.char_start else (hit.char_start, hit.char_end)
