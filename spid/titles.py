@@ -10,6 +10,7 @@ _TO_A_TARGET = {"acquisition": "of", "sale": "of", "separation": "of", "transfer
 _TO_A_PARTY = {"acquisition": "from", "sale": "to", "transfer": "to"}
 _STAKE = re.compile(r"\b(?:interests?|stake|share|investment|percent)$|%$")
 _ENVIRONMENTAL = re.compile(r"(?i)environ|remedi|clean|scrubber|control|reduction|capture|treatment|project")
+_PART = re.compile(r"(?<!\bthe)(?<!\band) (?:business|operations)$")  # "the overhaul operations" of an airline
 _WHOLE = re.compile(r"\b(?:all|100|remaining|outstanding)\b")
 
 
@@ -39,6 +40,6 @@ def _deal(name: str | None, subject: str, partners: Sequence[str]) -> str | None
         return f"{name} joint venture"
     if kind in _TO_A_PARTY and _STAKE.search(subject) and not _WHOLE.search(subject):
         name = f"a stake in {name}"
-    elif subject.endswith((" business", " operations")) and not _WHOLE.search(subject):
+    elif _PART.search(subject) and not _WHOLE.search(subject):
         name = f"part of {name}"
     return f"{kind} {_TO_A_TARGET.get(kind, 'with')} {name}"

@@ -49,9 +49,9 @@ def list_projects(limit: int, as_of: str | None, output_format: str, **filters: 
     from edgar_assets.store import Store
 
     with Store() as store:
-        found = find_projects(store, limit + 1, as_of, **filters)
-    print_rows(found.columns, found.rows()[:limit], output_format)
-    if len(found) > limit:
+        columns, rows = find_projects(store, limit + 1, as_of, **filters)
+    print_rows(columns, rows[:limit], output_format)
+    if len(rows) > limit:
         click.echo(f"Only the first {limit:,} projects are shown. --limit gives more.", err=True)
 
 
@@ -111,6 +111,7 @@ def similar(project_id: str, limit: int, as_of: str | None, output_format: str) 
 @as_of_option
 def export(table: str, output_format: str | None, out: IO[str], as_of: str | None) -> None:
     """Write projects, their mentions or timelines, or the knowledge graph."""
+    from edgar_assets.cli.query_output import print_csv, print_json
     from spid.graph import write_graphml
 
     ending = str(getattr(out, "name", "")).rpartition(".")[2].lower()
@@ -119,9 +120,8 @@ def export(table: str, output_format: str | None, out: IO[str], as_of: str | Non
         if output_format == "graphml":
             write_graphml(_records(db.sql(EXPORTS["nodes"])), _records(db.sql(EXPORTS["edges"])), out)
             return
-        rows = db.sql(EXPORTS[table])
         with redirect_stdout(out):
-            print_rows(rows.columns, (list(row.values()) for row in _records(rows)), output_format)
+            (print_json if output_format == "json" else print_csv)(db.sql(EXPORTS[table]))
 
 
 @contextmanager
@@ -133,8 +133,9 @@ def _reading(names: str, as_of: str | None) -> Iterator["duckdb.DuckDBPyConnecti
 
 
 def _records(rows: "duckdb.DuckDBPyRelation") -> Iterator[dict[str, Any]]:
-    for batch in rows.to_arrow_reader(2048):
-        yield from batch.to_pylist()
+    columns = rows.columns
+    for row in rows.iter_rows():
+        yield dict(zip(columns, row, strict=True))
 
 
 def _readable(value: object) -> str:

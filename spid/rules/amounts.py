@@ -56,6 +56,9 @@ _OTHER_MONEY = re.compile(
     r"|\b(?:used in|investing activities|integration costs|contingent consideration)\b[^$]{0,110}$"
     r"|\bshares,? valued at (?:approximately )?$|\bfor an? $"
 )
+_IN_DOLLARS = re.compile(
+    r"(?:,? or | \()(?:approximately |about )?(\$[\d.,]+ [mb]illion)"
+)  # "€2 billion ($2.2 billion)"
 _IN_A_YEAR = re.compile(r" (?:in|during) (?:fiscal |the )?(?:\d{4}|\w+ quarter)")
 _REVISED = re.compile(rf"\b(?:from|previous\w*|original\w*|prior|earlier|initial\w*)\b(?: [a-z]+){{0,4}}? {_HEDGE}")
 
@@ -75,7 +78,8 @@ def add_amounts(claim: Claim, text: str) -> None:
             if _SO_FAR.search(text):
                 claim.spent_to_date = claim.spent_to_date or amount
         elif not _REVISED.search(before) and _is_total(claim, before, text[end:]):
-            claim.total_cost = claim.total_cost or amount
+            in_dollars = _IN_DOLLARS.match(text, end) if not amount.startswith("$") else None
+            claim.total_cost = claim.total_cost or (in_dollars[1] if in_dollars else amount)
 
 
 def _is_total(claim: Claim, before: str, after: str) -> bool:

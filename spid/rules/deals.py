@@ -17,9 +17,9 @@ _CUES = verb_forms(
 _ASIDE = r"(?: \([^()]{1,80}\))?"
 _MODIFIER = r"(?!(?:in|to|for|from|on|by|with|which|that|was|were|is|as|through|under|or)\b)[\w%&.,’'()“”\"/-]+"
 _STAKE = (
-    rf"(?P<stake>(?:{_MODIFIER} ){{0,10}}?(?:(?:shares?|stock|assets|business|operations|equity)(?= of)"
-    r"|(?:interests?|stake|ownership|investment|\d*%|percent)(?= of| in)|assets(?= in (?:our|its) )|rights(?= to)))"
-    r" (?:of|in|to) "
+    rf"(?P<stake>(?:{_MODIFIER} ){{0,10}}?(?:(?:shares?|stock|assets|business|operations|equity|part)(?= of)"
+    r"|(?:interests?|stake|ownership|investment|\d*%|percent)(?= of| in| \()|assets(?= in (?:our|its) )|rights(?= to)))"
+    rf"{_ASIDE} (?:of|in|to) "
 )
 _OWNER = r"(?:(?:the [Cc]ompany|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?"
 _TRADE_OF_IT = (  # "privately held", "software maker"
@@ -43,7 +43,8 @@ _TAKEOVER = re.compile(
 )
 # ...but these are used of goods too, so something must show that the name is that of a business.
 _TRADE = re.compile(
-    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE} of|sell|sold|purchased?(?! price)|buy"
+    rf"\b(?P<cue>(?:[Ss]ale|[Pp]urchase|[Dd]isposition|[Dd]isposal){_ASIDE}(?: by {NAME})? of|sell|sold"
+    rf"|purchased?(?! price)|buy"
     rf"|bought|separate"
     r"|disposed? of|(?:paid|invest(?:ed|ing)?|contribut(?:ed?|ing)) [\w ]{0,16}\$[\d.,]+ \w+ (?:for|in|in capital to)"
     rf"){_ASIDE} {_TARGET}"
@@ -51,7 +52,9 @@ _TRADE = re.compile(
 _DATED_OR_PRICED = re.compile(
     rf"{_ASIDE}(?: (?:to|from) {NAME})? (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)"
 )
-_AN_EVENT = re.compile(r"\b(?:(?:completed|closed|closed on|announced) the|planned|pending|proposed) $")
+_AN_EVENT = re.compile(
+    rf"\b(?:(?:completed|closed|closed on|announced|acquisition of {NAME} and) the|planned|pending|proposed) $"
+)
 _NAME_FIRST = re.compile(
     rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))?{_UNIT},? "
     r"(?:(?:which|that|was|were|we|will|be|the Company) ){0,3}(?P<cue>"
@@ -84,6 +87,7 @@ _VAGUE = word_set("""
     several certain other various additional core non acquired complementary associated related strategic own entire
     remaining existing unconsolidated consolidated wholly owned its
 """)
+_OF_A_SELLER = re.compile(rf" of ({NAME})")
 _WHERE = re.compile(rf" in (?:the )?({NAME})")
 _VENTURE = re.compile(
     r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
@@ -104,6 +108,7 @@ _GOODS = re.compile(
     rf"{_ASIDE} (?:common |preferred )?(?:stock|shares|cumulative|brand|products?|vehicles|licenses|tax|customers"
     r"|miners)\b"
 )
+_BEFORE_ANY_DEAL = (" or ", " or a ", " any ", "warrants to ", "options to ", "distribution and ", "manufacture and ")
 _NATIONALITY = re.compile(r"\w+(?:ish|ian|ese|ean) [a-z]")  # "a Spanish broadcaster"
 
 
@@ -142,15 +147,18 @@ def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
 
 def _is_of_a_business(trade: re.Match[str]) -> bool:
     before, after = trade.string[: trade.start()], trade.string[trade.end() :]
-    if before.endswith(
-        (" or ", " or a ", " any ", "warrants to ", "options to ", "distribution and ", "manufacture and ")
-    ):
+    if _is_one_of_many(trade):
         return False
     is_company = not LEGAL_FORMS.isdisjoint(words_of(trade["name"])[-1:])
     is_stake = trade["stake"] and not trade["stake"].endswith(("shares", "stock"))
     is_ours = before.endswith(("our ", "its ", "gain on ", "loss on ", "Loss on ")) and _ENDS_A_LIST.match(after)
     is_ours = is_ours or _AN_EVENT.search(before)
     return bool(trade["unit"] or is_company or is_stake or is_ours or _DATED_OR_PRICED.match(after))
+
+
+def _is_one_of_many(deal: re.Match[str]) -> bool:
+    """ "Any sale of", "manufacture and sale of" and "options to purchase" tell of no one deal."""
+    return deal.string.endswith(_BEFORE_ANY_DEAL, 0, deal.start())
 
 
 def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
@@ -193,16 +201,19 @@ def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sight
 def _described_targets(sentence: Sentence) -> Iterator[Sighting]:
     """It is one deal if the target is a particular part of the filer, or has a place or a party."""
     for match in _DESCRIBED.finditer(sentence.text):
-        if sentence.is_supposed(match.start()) or any(asset.end == match.end() for asset in _sites(sentence)):
+        is_a_site = any(asset.end == match.end() for asset in _sites(sentence))
+        if is_a_site or sentence.is_supposed(match.start()) or _is_one_of_many(match):
             continue
         target, partners = match["target"], _counterparty(sentence, match.end())
+        if (seller := _OF_A_SELLER.match(sentence.text, match.end())) and _is_party(sentence, seller[1]):
+            partners = (seller[1],)
         where = _WHERE.match(sentence.text, match.end())
         place = where and next((place for place in sentence.places if place.start == where.start(1)), None)
         is_ours = match["whose"] not in ("a", "an", "the", "certain")
         describing = words_of(target)[:-1]
         is_particular = bool(describing) and _VAGUE.isdisjoint(describing)
         if is_particular and (partners or place or (is_ours and distinctive_words(" ".join(describing)))):
-            name = target
+            name = target + seller[0] if seller and partners else target
         elif where and (place or sentence.identifies(where[1])):
             name = target + where[0]
         elif partners:

@@ -68,7 +68,8 @@ _PAST_ACTION = re.compile(
     r"|relocated|(?<!to )shut)\b"
 )
 _DEAL_PENDING = re.compile(
-    r"(?i)\b(?:pending|proposed|planned|anticipated|contemplated|agreements? (?:to|for|under|pursuant)|agreed"
+    r"(?i)\b(?:pending|proposed|planned|anticipated(?! benefit| synerg)|contemplated|agreements? (?:to|for|under"
+    r"|pursuant)|agreed"
     r"|(?:definitive|merger|purchase) agreement"
     r"|intends?|intention|intent|plans? to"
     r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)"

@@ -190,6 +190,7 @@ def test_similar(built):
 
 def test_bad_arguments_get_a_sentence(built):
     assert "No project has the id" in command(built, "show", "p0", status=1).stderr
+    assert "has no company" in command(built, "list", "--company", "nobody", status=1).stderr
     assert "Choose from planned" in command(built, "list", "--status", "late", status=1).stderr
 
 
@@ -199,4 +200,7 @@ def test_exports(built, tmp_path):
     nodes = {node.get("id") for node in graph.iterfind(".//{*}node")}
     ends = {edge.get(end) for edge in graph.iterfind(".//{*}edge") for end in ("source", "target")}
     assert nodes == ends == {row[0] for row in rows(built, "select node_id from kg_nodes")}
+    command(built, "export", "timeline", "--out", str(tmp_path / "timeline.csv"))
+    assert (tmp_path / "timeline.csv").read_text() == command(built, "export", "timeline").stdout != ""
+    assert len(json.loads(command(built, "export", "--format", "json").stdout)) == 2
     assert len(command(built, "export", "mentions").stdout.splitlines()) == 1 + len(FILINGS)

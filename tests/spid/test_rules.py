@@ -73,7 +73,7 @@ CASES = {
     "We are adding a fourth coating line at Korvath Works at a cost of approximately $140 million.": [
         "facility_expansion|in_progress|Korvath Works||140"
     ],
-    "We recorded severance for the previously announced shutdown of the Korvath sawmill.": [
+    "We recorded severance for the previously announced shutdown of the Korvath tannery.": [
         "closure|planned|Korvath||"
     ],
     "In 2019, we sold our specialty sensors businesses for $24 million, resulting in a pre-tax gain.": [
@@ -94,6 +94,9 @@ CASES = {
     "We completed the sale of Ulmsby.": ["transaction|completed|Ulmsby||"],
     "We acquired software maker Ulmsby Labs in 2020.": ["transaction|completed|Ulmsby Labs||"],
     "Our new plant in Ulmsby will complement the one in Reno, Nevada.": ["new_facility|planned||Ulmsby|"],
+    "We bought all of the equity interests (the “Deal”) of Ulmsby Cells LLC for €2 billion ($2.2 billion).": [
+        "transaction|completed|Ulmsby Cells LLC||2200"
+    ],
     # Setbacks that did not happen, or that belong to something else.
     "We took a delayed draw term loan for the planned acquisition of Ulmsby.": ["transaction|planned|Ulmsby||"],
     "If the construction of our Korvath plant, or any part of it, is delayed, we may lose sales.": [

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from edgar_assets.errors import ConfigurationError, FilingError
-from edgar_assets.pipeline.workers import Workers
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store, Unit
 from edgar_assets.store.schema import Stage, Table
@@ -87,6 +86,8 @@ def _each_filing(
     function: Callable[[Job], Rows], jobs: Iterable[Job], count: int, settings: Settings
 ) -> Iterator[tuple[Job, Rows | FilingError]]:
     if count >= FILINGS_WORTH_A_POOL and settings.workers > 1:
+        from edgar_assets.pipeline.workers import Workers  # slow to import, and the commands that read need none
+
         with Workers(function, settings) as workers:
             yield from workers.map(jobs)
         return

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+
+import duckdb
 
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.projects.boundary import as_our_errors
+from edgar_assets.semantic.companies import company_ids
 from edgar_assets.store import Store
 from spid.places import Gazetteer
 from spid.taxonomy import STATUSES, load_taxonomy
-
-if TYPE_CHECKING:
-    import duckdb
-    import polars as pl
 
 _MOST_ROWS = 2**31  # DuckDB refuses a limit much larger
 
@@ -26,8 +24,7 @@ _LIST = """
         and ($status is null or status = $status)
         and ($place is null or lower($place) in (lower(town), lower(region), lower(country)) or country = $country
             or lower($place) = lower(location))
-        and ($is_any_company or list_contains($ciks::bigint[], cik)
-            or len([name for name in $names::varchar[] if contains(lower(company_name), lower(name))]) > 0)
+        and (len($companies::varchar[]) = 0 or list_contains($companies::varchar[], company_id))
     order by last_reported_on desc nulls last, amount_usd desc nulls last, project_id
     limit $limit
 """
@@ -55,10 +52,10 @@ def find_projects(
     slipped: bool = False,
     status: str | None = None,
     place: str | None = None,
-) -> "pl.DataFrame":
+) -> tuple[list[str], list[tuple[object, ...]]]:
+    """The column names, and the rows."""
     with as_our_errors():
         types = load_taxonomy(store.settings.taxonomy_file).types
-    ciks = {company: _ciks(store, company) for company in _listed(companies)}
     place = place and place.strip()
     area = Gazetteer().area(place) if place else None
     parameters = {
@@ -68,12 +65,12 @@ def find_projects(
         "status": _one_of(STATUSES, status, "status"),
         "place": place,
         "country": area.country if area and not area.region else None,
-        "is_any_company": not ciks,
-        "ciks": [cik for found in ciks.values() for cik in found],
-        "names": [company for company, found in ciks.items() if not found],
+        "companies": company_ids(store, _listed(companies)),
         "limit": min(limit, _MOST_ROWS),
     }
-    return store.query(_LIST, parameters, as_of=as_of)
+    with store.reading(_LIST, as_of=as_of) as db:
+        found = db.sql(_LIST, params=parameters)
+        return found.columns, found.fetchall()
 
 
 def _listed(values: Sequence[str]) -> list[str]:
@@ -89,14 +86,7 @@ def _one_of(choices: Collection[str], typed: str | None, what: str) -> str | Non
     return value
 
 
-def _ciks(store: Store, company: str) -> list[int]:
-    if re.fullmatch(r"[0-9]{1,10}", company):
-        return [int(company)]
-    query = "select distinct cik from tickers where replace(ticker, '.', '-') = replace(upper(?), '.', '-')"
-    return store.query(query, [company])["cik"].to_list()
-
-
-def current_id(db: "duckdb.DuckDBPyConnection", project_id: str) -> str:
+def current_id(db: duckdb.DuckDBPyConnection, project_id: str) -> str:
     """The id itself or, if it was merged away, the id that it now stands for. Needs `project_versions`."""
     query = "select coalesce(merged_into, project_id) from project_versions where project_id = ? order by step desc"
     found = db.execute(query, [project_id.strip().lower()]).fetchall()
@@ -105,6 +95,6 @@ def current_id(db: "duckdb.DuckDBPyConnection", project_id: str) -> str:
     return str(found[0][0])
 
 
-def similar_projects(db: "duckdb.DuckDBPyConnection", project_id: str, limit: int = 10) -> "duckdb.DuckDBPyRelation":
+def similar_projects(db: duckdb.DuckDBPyConnection, project_id: str, limit: int = 10) -> duckdb.DuckDBPyRelation:
     """The projects whose descriptions are nearest to this one's. Needs `project_embeddings`."""
     return db.sql(_SIMILAR, params={"id": current_id(db, project_id), "limit": min(limit, _MOST_ROWS)})
