@@ -20,7 +20,7 @@ def test_a_cookbook_recipe_gives_an_answer_on_the_demo(demo_store, monkeypatch, 
         assert "export" in capsys.readouterr().out
     else:
         with demo_store.connect() as db:
-            assert bool(db.execute(code).fetchall()) is ("from holdings" not in code)  # the demo has no 13F
+            assert db.execute(code).fetchall()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
