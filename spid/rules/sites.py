@@ -12,6 +12,7 @@ from spid.rules.sentence import Sentence, Sighting
 from spid.rules.verbs import ACTION_AFTER, ACTIONS, NEW, is_interruption, kind_of
 from spid.text import word_set
 
+_REACH = 110  # characters from an action to its noun
 # What may stand between an action and its noun: "closure of [one of the four potlines at] the smelter".
 _DIRECT = re.compile(r" (?:(?:and|,) \w+ |work )?(?:(?:of|on|for|at) )?(?:the (?:\w+ ){1,2}of |approximately |about )?")
 _INDIRECT = re.compile(r" (?:[\w$%.,()/’'-]+ ){0,10}?(?:of|at|to|in|for) ")
@@ -60,34 +61,42 @@ def _action_on(noun: Noun, text: str) -> _Action | None:
     if kind:
         return _Action(kind, start, noun.end)
     if after:
-        is_of_a_closure = after["verb"].startswith("complet") and _has_closure(
-            text[max(noun.lead - 110, 0) : noun.lead]
-        )
+        is_of_a_closure = after["verb"].startswith("complet") and _follows_a_closure(noun)
         return _Action("closure" if is_of_a_closure else kind_of(after["verb"]), start, after.end())
     is_another = "second" in modifiers and text[noun.lead : noun.start] == "a "
-    is_called_one = text[noun.head : noun.end].lower().endswith(("project", "program", "development"))
+    is_called_one = noun.head_words.endswith(("project", "program", "development"))
     return _Action("build", start, noun.end) if is_another or is_called_one else None
 
 
-def _has_closure(text: str) -> bool:
-    return any(action.lastgroup == "closure" for action in ACTIONS.finditer(text))
+def _actions_before(noun: Noun) -> list[re.Match[str]]:
+    """The nearest first."""
+    return list(ACTIONS.finditer(noun.text, max(noun.lead - _REACH, 0), noun.lead))[::-1]
+
+
+def _follows_a_closure(noun: Noun) -> bool:
+    return any(action.lastgroup == "closure" for action in _actions_before(noun))
 
 
 def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
     """The nearest action that has this noun as its object. "Completed the closure of" is a closure."""
-    for action in reversed(list(ACTIONS.finditer(text, max(noun.lead - 110, 0), noun.lead))):
+    for action in _actions_before(noun):
         words, gap = action[0].lower(), text[action.end() : noun.lead]
         is_abstract = words == "development" and text.endswith(("and ", "business ", "product "), 0, action.start())
         if is_abstract or _OF_A_DEAL.match(gap) or (words.startswith("clos") and gap.startswith((" to ", " on "))):
             return None
         if _DIRECT.fullmatch(gap) and not (words == "building" and gap.startswith((" and the", " and a"))):
             return action
-        is_loose = action.lastgroup in ("closure", "expansion") or words.startswith(("construct", "install"))
-        is_loose = is_loose and not words.startswith("ramp") and noun.project_type != "network_infrastructure"
-        is_loose = is_loose and not (words.endswith("ed") and gap.startswith(" and "))  # a new clause
-        if is_loose and _INDIRECT.fullmatch(gap) and _CLAUSE_WORDS.isdisjoint(gap.split()):
+        if _reaches_far(action, gap) and noun.project_type != "network_infrastructure":
             return action
     return None
+
+
+def _reaches_far(action: re.Match[str], gap: str) -> bool:
+    """Closing, enlarging and constructing may be done to a part of the site, if no new clause starts on the way."""
+    words = action[0].lower()
+    is_of_a_part = action.lastgroup in ("closure", "expansion") or words.startswith(("construct", "install"))
+    is_new_clause = not _CLAUSE_WORDS.isdisjoint(gap.split()) or (words.endswith("ed") and gap.startswith(" and "))
+    return is_of_a_part and not (words.startswith("ramp") or is_new_clause) and bool(_INDIRECT.fullmatch(gap))
 
 
 def _is_real(noun: Noun, action: _Action, sentence: Sentence) -> bool:
