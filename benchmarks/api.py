@@ -67,20 +67,25 @@ class Calls:
 
 
 def api(bench: Bench) -> str:
-    seconds = bench.size(15, quick=0.5)
-    with bench.copy_of(bench.large) as home, serving(home) as server:
-        calls = Calls(home)
+    seconds, rows = bench.size(10, quick=0.3), []
+    for name, dataset in {"Whole": bench.whole, "Large": bench.large}.items():
+        with bench.copy_of(dataset) as home:
+            for clients, answers in _loads(home, seconds).items():
+                rows.append([name, clients, figure(len(answers) / seconds), *_summary(answers)])
+    return table(["Dataset", "Clients", "Calls a second", "95th percentile", "Of the slowest kind", "Errors"], rows)
+
+
+def _loads(home: Path, seconds: float) -> dict[str, list[Answer]]:
+    calls = Calls(home)
+    with serving(home) as server:
         with closing(server.connect()) as connection:
             get(connection, "/api/v1/documents/search?q=load+the+model")
-        _load(server, calls, range(1), seconds / 3)
-        loads = {
-            "1": _load(server, calls, range(100, 101), seconds),
-            f"{CLIENTS}": _load(server, calls, range(200, 200 + CLIENTS), seconds),
-        }
+        _load(server, calls, range(1), seconds / 2)
+        alone = _load(server, calls, range(100, 101), seconds)
+        together = _load(server, calls, range(200, 200 + CLIENTS), seconds)
         with _publishing(home):
-            loads[f"{CLIENTS}, while a run publishes"] = _load(server, calls, range(300, 300 + CLIENTS), seconds)
-    rows = ([name, figure(len(answers) / seconds), *_summary(answers)] for name, answers in loads.items())
-    return table(["Clients", "Calls a second", "95th percentile", "Of the slowest kind", "Errors"], rows)
+            disturbed = _load(server, calls, range(300, 300 + CLIENTS), seconds)
+    return {"1": alone, f"{CLIENTS}": together, f"{CLIENTS}, while a run publishes": disturbed}
 
 
 def _load(server: Server, calls: Calls, seeds: range, seconds: float) -> list[Answer]:

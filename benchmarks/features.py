@@ -147,7 +147,7 @@ def _timings(bench: Bench, name: str, files: Path, work: Path) -> Iterator[Timin
     yield "Ingest", "Dagster", _materialize(LOCAL_GRAPH, bench.with_vectors(work / "data"), files)
     yield "Ingest with nothing to do", "Command", edgar_assets("ingest", files, home=home)
     yield "Ingest with nothing to do", "Dagster", _materialize(LOCAL_GRAPH, work / "data", files)
-    yield from _reading(home, _cases(home, work / "report.htm")[: bench.size(None, quick=2)])
+    yield from _reading(home, cases_for(home, work / "report.htm")[: bench.size(None, quick=2)])
     yield from _exporting(home, work)
 
 
@@ -160,7 +160,7 @@ def _materialize(selection: str, home: Path, files: Path | None = None) -> Cost:
         return run(*command, home=home)
 
 
-def _cases(home: Path, report: Path) -> list[Case]:
+def cases_for(home: Path, report: Path) -> list[Case]:
     with open_store(home) as store:
         subjects = store.query(SUBJECTS).rows()
     return [

@@ -33,7 +33,7 @@ def site(bench: Bench) -> str:
     companies = bench.size(2500, quick=3)
     home = bench.kept("companies", lambda home: _copy_company(bench.whole, home, companies))
     with bench.workspace() as work, open_store(home) as store:
-        cost = edgar_assets("site", "--out", work / "site", home=home)
+        cost = edgar_assets("site", "--out", work / "site", "--filings", min(companies, FILINGS_WITH_PAGES), home=home)
         projects = store.query("select count(*) from projects").item()
         pages, megabytes = sum(1 for _ in work.rglob("*.html")), megabytes_in(work)
     row = [f"{companies:,}", f"{projects:,}", f"{pages:,}", figure(cost.seconds), figure(megabytes)]
