@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 
 from spid.dates import read_period
@@ -20,6 +20,7 @@ _NOT_FOUND = "not in the source"
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%]")
 _MIN_QUOTE_WORDS = 4
 _YEARS_OF_NEWS = 4
+_TIME_TO_FILE = timedelta(days=105)  # the latest deadline for a report, with its extension
 _COPIED_FIELDS = ("name", "subject", "location", "capacity", "start", "completion")
 _AMOUNT_FIELDS = ("total_cost", "spent_to_date")
 _LIST_FIELDS = ("partners", "technologies")
@@ -58,6 +59,11 @@ class Checker:
     gazetteer: Gazetteer
     filed: date | None = None
     fiscal_year_end: int = 12
+    period_end: date | None = None  # tells past from future in a filing with no date
+
+    @property
+    def _written_by(self) -> date | None:
+        return self.filed or (self.period_end and self.period_end + _TIME_TO_FILE)
 
     def check(self, window: Window, claims: Iterable[Claim]) -> tuple[list[Mention], list[Rejection]]:
         """A false quote sinks its claim. A false name, amount or date is dropped, and the rest is kept."""
@@ -84,14 +90,14 @@ class Checker:
 
     def _is_history(self, claim: Claim) -> bool:
         """ "Our first store opened in 1958" describes the business. An old deal or closure is still a dated event."""
-        if claim.status != "completed" or claim.project_type != "new_facility" or not self.filed:
+        if claim.status != "completed" or claim.project_type != "new_facility" or not self._written_by:
             return False
         completion = read_period(claim.completion or "", self.filed)
-        return completion is not None and self.filed.year - completion.last.year > _YEARS_OF_NEWS
+        return completion is not None and self._written_by.year - completion.last.year > _YEARS_OF_NEWS
 
     def _mention(self, window: Window, claim: Claim, start: int, end: int) -> Mention:
         completion = read_period(claim.completion or "", self.filed, self.fiscal_year_end)
-        is_ahead = completion and self.filed and completion.first > self.filed
+        is_ahead = completion and self._written_by and completion.first > self._written_by
         status = "planned" if claim.status == "completed" and is_ahead else claim.status
         return Mention(
             claim=replace(claim, quote=window.text[start:end], status=status),

@@ -24,8 +24,9 @@ REACH = 110  # characters on each side of a project within which a word tells it
 
 _THE = r"(?i)\b(?:the|this|that) (?:(?:new|proposed|total|estimated|expected|aggregate|second|third) )*"
 _OF_THE_DEAL = re.compile(
-    rf"{_THE}(?:transaction|acquisition|merger|sale|deal|disposition|divestiture|purchase price|consideration|business)"
-    r"\b(?! of (?:our|its|(?-i:[A-Z])))|^(?:it|total consideration|final net proceeds|net proceeds)\b"
+    rf"{_THE}(?:transaction|acquisition|merger|sale|deal|disposition|divestiture|purchase price|consideration)"
+    r"\b(?! of (?:our|its|(?-i:[A-Z])))|^(?:it|total consideration|(?:final )?net proceeds)\b"
+    r"|\b(?:sold|acquired) the business\b"
 )
 _ANOTHER_DEAL = re.compile(r"\bto (?:sell|acquire|divest) (?:our |its |the )?[A-Z]")
 _OF_THE_WORK = re.compile(

@@ -26,6 +26,8 @@ _FINISH = re.compile(
 )
 _ADOPTED = re.compile(r"\b(?:announced|approved|initiated|committed|launched|adopted|began|commenced)\b")
 _WITHOUT_SIZE = ("transaction", "restructuring", "product_development", "technology_system", "environmental")
+_SIZE_TO_SUBJECT = 40  # characters; a size further ahead is that of something else
+_A_CHANGE = re.compile(r"\b(?:from|by|reductions? of|increases? of)(?: approximately| about)? $")
 _PARTNER = re.compile(
     r"\b(?:(?:partner(?:ship|ed|ing)?|collaboration|venture|agreement|contract|together|jointly|alliance) with"
     rf"|(?:our|its) partners?,?|with(?= {NAME} to (?:build|construct|develop)\b)) (?P<name>{NAME})"
@@ -55,10 +57,10 @@ def _partners(text: str, sentence: Sentence) -> Iterator[str]:
 
 def _is_its_size(size: re.Match[str], claim: Claim) -> bool:
     before = size.string[max(size.start() - 40, 0) : size.start()]
-    is_in_subject = size[0] in (claim.subject or "")
-    return is_in_subject or not re.search(
-        r"\b(?:from|by|reductions? of|increases? of)(?: approximately| about)? $", before
-    )
+    if size[0] in (claim.subject or ""):
+        return True
+    is_far_before = size.string.find(claim.subject or "") - size.end() > _SIZE_TO_SUBJECT
+    return not (is_far_before or _A_CHANGE.search(before))
 
 
 def _add_dates(claim: Claim, text: str) -> None:

@@ -63,7 +63,8 @@ _ONLY_A_STEP = re.compile(
     re.IGNORECASE,
 )
 _PAST_ACTION = re.compile(
-    r"(?<!being )\b(?:acquired|purchased|bought|sold|divested|merged|spun|formed|closed|idled|mothballed|retired|exited"
+    r"(?<!being )\b(?:acquired|purchased|bought|sold|divested|merged|spun|transferred|formed|closed|idled"
+    r"|mothballed|retired|exited"
     r"|ceased|curtailed|built|constructed|expanded|renovated|upgraded|implemented|installed|restarted|converted"
     r"|relocated|(?<!to )shut)\b"
 )

@@ -33,6 +33,13 @@ def test_a_site_that_opened_long_ago_is_no_project(taxonomy, gazetteer, year, is
     assert (len(mentions), len(rejections)) == (is_kept, not is_kept)
 
 
+def test_an_undated_filing_cannot_have_finished_what_lies_after_its_period(taxonomy, gazetteer):
+    text = "The closure of our plant in Reno is completed by June 2025."
+    claim = Claim(text, "closure", "completed", location="Reno", completion="June 2025")
+    [mention], _ = Checker(taxonomy, gazetteer, period_end=date(2024, 12, 31)).check(Window("d", 0, text), [claim])
+    assert mention.claim.status == "planned"
+
+
 def test_values_are_read_from_the_checked_words(check):
     [mention], _ = check(name="Northgate Project", total_cost="C$1.1 billion", completion="next year")
     assert (mention.claim.name, mention.total_cost) == ("Northgate Project", (1.1e9, "CAD"))

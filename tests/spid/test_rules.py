@@ -176,6 +176,13 @@ def test_later_sentences_add_cost_spending_size_dates_and_partners(read):
     assert (mention.capacity, str(mention.completion.last)) == ((2e6, "square feet"), "2026-12-31")
 
 
+def test_the_size_of_other_property_is_not_the_projects(read):
+    [mention] = read(
+        "We own 2 million square feet of offices and land that we have bought for our new plant in Reno, Nevada."
+    )
+    assert mention.capacity is None
+
+
 def test_a_joint_subject_is_a_partner(read):
     [mention] = read("We and Ulmsby Cells will build a new plant in Reno, Nevada.")
     assert mention.claim.partners == ("Ulmsby Cells",)

@@ -55,7 +55,7 @@ def _read_windows(job: GatedFiling) -> tuple[list[Row], list[Row]]:
     rules = RulesBackend(job.taxonomy, gazetteer)
     # An undated filing's period end is too early a guess for the day that "next year" counts from.
     filed = job.reported_on if job.filing["filed_at"] else None
-    checker = Checker(job.taxonomy, gazetteer, filed, _year_end(job.filing))
+    checker = Checker(job.taxonomy, gazetteer, filed, _year_end(job.filing), job.filing["period_end"])
     identity = {key: job.filing[key] for key in _FROM_THE_FILING} | {"backend": job.backend}
     mention_rows: list[Row] = []
     rejection_rows: list[Row] = []
