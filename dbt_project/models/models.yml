@@ -9,6 +9,8 @@ models:
     description: One row per standard line, filing and period, with the concept chosen for it.
   - name: mistagged_lines
     description: One row per chosen line that its own statement shows to be tagged wrongly.
+  - name: partial_debts
+    description: Figures of debt that miss some of their filing's borrowings.
   - name: reported_figures
     description: One row per chosen line, placed in the fiscal calendar and compared with its previous version.
   - name: share_bases

@@ -96,3 +96,15 @@ def test_a_lost_file_fails_alone(store):
     next(store.home.glob(f"raw/*/{lost.sha256}*")).unlink()
     assert load_companyfacts(store) == {"companies": 1, "failed": 1}
     assert store.query("select cik from facts").rows() == [(8,)]
+
+
+def test_a_renamed_segment_is_not_there_twice(store):
+    def sales(name, year):
+        member = {"us-gaap:StatementBusinessSegmentsAxis": name}
+        return [fact("Revenues", f"{year}-01-01 {year}-12-31", 5, dimensions=member)]
+
+    old = report(1, 2, "10-K", "2024-02-01", sales("x:Drugs", 2023), sales("x:Drugs", 2022))
+    commit(store, old, report(1, 1, "10-K", None, sales("x:Medicine", 2024), sales("x:Medicine", 2023)))
+    query = "select segment from segments order by period_end"
+    assert store.query(query)["segment"].to_list() == ["x:Drugs", "x:Medicine", "x:Medicine"]
+    assert store.query(query, as_of="2030-01-01")["segment"].to_list() == ["x:Drugs", "x:Drugs"]

@@ -51,14 +51,16 @@ def form_13f(number, day, rows, amendment=None, total=None, period="12-31-2021",
     return filed(number, form, day, cover, f'<n:informationTable xmlns:n="urn:t">{lines}</n:informationTable>')
 
 
-def form_4(number, day, *trades, amends=None, owners=(11,), code="S", after="", held="D"):
+OWNER = "<rptOwnerCik>{0}</rptOwnerCik><rptOwnerName>FUND NO{0} LP</rptOwnerName>"
+
+
+def form_4(number, day, *trades, amends=None, owners=(11,), code="S", after="", note="An average."):
     """Each trade is (shares, price)."""
-    people = "".join(f"<reportingOwner><rptOwnerCik>{cik}</rptOwnerCik></reportingOwner>" for cik in owners)
+    people = "".join(f"<reportingOwner>{OWNER.format(cik)}</reportingOwner>" for cik in owners)
     lines = "".join(
         f"""<nonDerivativeTransaction><securityTitle><value>Common</value></securityTitle>
         <transactionDate><value>2022-01-03-05:00</value></transactionDate><transactionCode>{code}</transactionCode>
         <sharesOwnedFollowingTransaction>{after}</sharesOwnedFollowingTransaction>
-        <directOrIndirectOwnership>{held}</directOrIndirectOwnership>
         <transactionShares><value>{shares}</value></transactionShares>
         <transactionPricePerShare><value>{price}</value><footnoteId id="F1"/></transactionPricePerShare>
         </nonDerivativeTransaction>"""
@@ -67,7 +69,7 @@ def form_4(number, day, *trades, amends=None, owners=(11,), code="S", after="", 
     form = "4/A" if amends else "4"
     body = f"""<ownershipDocument><documentType>{form}</documentType><issuerCik>0000000099</issuerCik>{people}
         <dateOfOriginalSubmission>{amends or ""}</dateOfOriginalSubmission>{lines}
-        <footnote id="F1">An average.</footnote></ownershipDocument>"""
+        <footnote id="F1">{note}</footnote></ownershipDocument>"""
     return filed(number, form, day, body)
 
 
@@ -107,12 +109,13 @@ def test_an_amendment_finds_the_line_that_it_corrects(store, amendment, left):
     assert store.query("select transaction_code, form from insider_transactions order by all").rows() == left
 
 
-def test_a_purchase_that_a_fund_and_its_partner_each_report_is_marked(store):
-    buyers = {"fund": "D", "partner": "I", "director with as many shares": "D"}
-    for number, held in enumerate(buyers.values(), 1):
-        commit(store, form_4(number, "2022-01-05", (100, 10), owners=(number,), code="P", after=900, held=held))
-    found = store.query("select first_reported_in from insider_transactions order by accession")
-    assert found["first_reported_in"].to_list() == [None, "7-001", None]
+def test_a_purchase_that_a_fund_and_its_partner_each_report_counts_once(store):
+    buyers = [(1, "Average."), (2, "Held by Fund No1, L.P."), (3, "By a trust."), (4, "By a trust."), (1, "Again.")]
+    for number, (owner, note) in enumerate(buyers, 1):
+        commit(store, form_4(number, f"2022-01-0{number}", (100, 10), owners=(owner,), code="P", after=900, note=note))
+    query = "select owner_cik, also_reported_in from insider_transactions order by accession"
+    assert store.query(query).rows() == [(1, ["7-002", "7-005"]), (3, None), (4, None)]
+    assert store.query(query, as_of="2022-01-01").rows() == [(1, None)]
 
 
 def test_a_field_of_the_wrong_type_is_null_with_a_finding():

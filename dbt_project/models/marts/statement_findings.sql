@@ -75,13 +75,22 @@ mistagged as (
     from {{ ref("mistagged_lines") }}
 ),
 
+partial as (
+    select
+        company_id, accession, 'partial_debt' as finding, metric || ' ' || period_end as subject,
+        'The filing has borrowings that the standard concepts for this line miss. The figure is left out.'
+            as explanation,
+        implied as expected, value as found
+    from {{ ref("partial_debts") }}
+),
+
 withheld as (
     select
         company_id, accession, 'withheld_derivation' as finding,
         metric || ' ' || period_start || ' ' || period_end
             || ' from ' || array_to_string(input_accessions, ' ') as subject,
-        'Only one of the filings restates this line by over 3%, or they give it under concepts of very different size. '
-            || 'Their periods are on different bases and are not combined.' as explanation,
+        'Only one of the filings restates this line by over 3% or shows discontinued operations, or they give it under '
+            || 'concepts of very different size. Their periods are not combined.' as explanation,
         min(value) as found, min(known_at) as known_at
     from {{ ref("derived_figures") }}
     anti join {{ ref("reported_figures") }} using (company_id, accession, metric, period_end, quarters)
@@ -111,6 +120,7 @@ from (
     union all by name from doubtful_revenue
     union all by name from slips
     union all by name from mistagged
+    union all by name from partial
     union all by name from withheld
 ) as finding
 join {{ ref("statement_reports") }} as report using (company_id, accession)

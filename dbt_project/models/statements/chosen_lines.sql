@@ -54,12 +54,12 @@ ranked as (
                 misfit nulls last,
                 is_gross is true,
                 is_a_part is true,
-                covers_some_assets is true,
+                is_outgrown is true,
                 rank
         ) as place
     from (
         select *, rivals_within * value < max(value) over (partition by {{ same_line }}, is_on_statement)
-            as covers_some_assets
+            as is_outgrown
         from credible
     )
 ),

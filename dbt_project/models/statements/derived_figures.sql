@@ -1,6 +1,39 @@
 -- Quarters and trailing years that no filing states. Each row depends on two filings alone, and is known when both are.
-with flows as (
-    from {{ ref("reported_figures") }} where is_additive and ends_a_quarter and quarters = fiscal_quarter
+with additive as (
+    from {{ ref("reported_figures") }} where is_additive and ends_a_quarter
+),
+
+-- A report's year to date less its own quarter, which stands in for the report before it if that is not known.
+leading_parts as (
+    select to_date.* replace (
+        to_date.value - quarter.value as value,
+        quarter.period_start - 1 as period_end,
+        to_date.quarters - 1 as quarters,
+        to_date.quarters - 1 as fiscal_quarter,
+        true as is_first
+    )
+    from additive as to_date
+    join additive as quarter using (company_id, accession, metric, concept, period_end)
+    anti join additive as stated
+        on stated.company_id = to_date.company_id and stated.metric = to_date.metric
+        and stated.quarters = to_date.quarters - 1 and {{ is_about("stated.period_start", "to_date.period_start") }}
+        and (stated.known_at <= to_date.known_at or to_date.known_at is null)
+    where to_date.quarters in (2, 3) and to_date.quarters = to_date.fiscal_quarter and quarter.quarters = 1
+        and quarter.value <> to_date.value  -- one figure with two periods is usually misdated
+),
+
+flows as (
+    from additive where quarters = fiscal_quarter
+    union all
+    from leading_parts
+),
+
+first_quarters as (
+    select
+        part as main, part as other, 'period_difference' as derivation, 1 as quarters, period_start, value,
+        null as pace, 2 as standing
+    from leading_parts as part
+    where part.quarters = 1
 ),
 
 -- A year restated two years on has no restated nine months to go with it, so reports of one year are paired. Reports
@@ -51,10 +84,17 @@ select
     {{ both_known("main.known_at", "other.known_at") }} as known_at,
     greatest(main.stated_at, other.stated_at) as stated_at,
     -- The whole of a change of basis would land in the one derived period.
-    if(main.stated_at >= other.stated_at, main.is_recast > other.is_recast, other.is_recast > main.is_recast)
+    later.is_recast > earlier.is_recast
+        or (later.may_be_recast and (later.vintage > earlier.vintage or not earlier.shows_a_disposal))
         -- Another concept is usually a new name for the same line, but not if a steady line jumps with it.
         or (main.concept <> other.concept and coalesce(pace not between 1 / 3 and 3, false) and main.metric in (
-            'revenue', 'cost_of_revenue', 'selling_general_administrative', 'interest_expense',
-            'depreciation_amortization', 'capital_expenditure'
+            'revenue', 'cost_of_revenue', 'research_and_development', 'selling_general_administrative',
+            'interest_expense', 'depreciation_amortization', 'capital_expenditure'
         )) as mixes_bases
-from (from differences union all from trailing_years)
+from (
+    select
+        *,
+        if(main.stated_at >= other.stated_at, main, other) as later,
+        if(main.stated_at >= other.stated_at, other, main) as earlier
+    from (from first_quarters union all from differences union all from trailing_years)
+)

@@ -20,13 +20,22 @@ lines as (
     from {{ ref("chosen_lines") }} as line join periods using ({{ same_period }})
 ),
 
+covers as (
+    select company_id, accession, max(value::double) as outstanding
+    from {{ ref("chosen_lines") }}
+    where metric = 'shares_outstanding'
+    group by all
+),
+
+-- A count that the cover bears out is right: earnings may be given per depositary share of a thousand shares.
 share_counts as (
     select
         *,
         abs(net_income / nullif(if(metric = 'shares_basic', eps_basic, eps_diluted), 0)) as implied,
         abs(log10(nullif(implied, 0) / value)) as digits_off
-    from lines
+    from lines left join covers using (company_id, accession)
     where metric in ('shares_basic', 'shares_diluted') and value > 0
+        and (outstanding / value between 0.1 and 10) is not true
 ),
 
 -- Each way of signing the three totals that makes them add up to the change in cash.

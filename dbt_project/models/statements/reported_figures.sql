@@ -1,7 +1,11 @@
 -- Each window looks only backward in time, and keeps undated filings apart, so that an as-of result stays as it was.
-with lines as (
+with withheld as (
+    from {{ ref("mistagged_lines") }} union all by name from {{ ref("partial_debts") }}
+),
+
+lines as (
     from {{ ref("chosen_lines") }} as line
-    anti join {{ ref("mistagged_lines") }} as bad
+    anti join withheld as bad
         on (bad.company_id, bad.accession, bad.metric, bad.period_start, bad.period_end)
             = (line.company_id, line.accession, line.metric, line.period_start, line.period_end)
 ),
@@ -87,9 +91,11 @@ select
     * exclude (counted_from, quarters_on, quarter_number, is_annual_report),
     earlier_value is null as is_first,
     -- Whether the filing puts this line on a new basis, as after selling a business.
-    coalesce(
-        bool_or(abs(value - earlier_value) > 0.03::double * abs(value))
-            over (partition by company_id, accession, metric),
-        false
-    ) as is_recast
+    coalesce(bool_or(abs(value - earlier_value) > 0.03::double * abs(value)) over line, false) as is_recast,
+    bool_or(metric = 'discontinued_income' and value <> 0) over filing as shows_a_disposal,
+    -- With no earlier figure to compare, discontinued operations are the only sign. They leave net income as it was.
+    count(earlier_value) over line = 0
+        and metric not in ('net_income', 'consolidated_net_income', 'comprehensive_income')
+        and shows_a_disposal as may_be_recast
 from compared
+window filing as (partition by company_id, accession), line as (partition by company_id, accession, metric)

@@ -1,6 +1,7 @@
 -- Everything here is read from the one filing, so that no later filing can change it.
 with money as (
-    from {{ ref("stg_statement_facts") }} where regexp_full_match(unit, '[A-Z]{3}') and derivation = 'reported'
+    from {{ ref("stg_statement_facts") }} semi join {{ source("definitions", "line_terms") }} using (concept)
+    where regexp_full_match(unit, '[A-Z]{3}') and derivation = 'reported'
 ),
 
 periods as (

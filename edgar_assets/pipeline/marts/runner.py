@@ -21,7 +21,10 @@ _COPIED = {
             fact_idx, document_id, chunk_idx, filed_at
         from facts
         where concept in (select concept from {definitions.SCHEMA}.line_terms union select 'dei:DocumentType')
-            and (dimensions = '{{}}' or starts_with(concept, 'dei:') or starts_with(concept, 'us-gaap:Revenue'))""",
+            and (dimensions = '{{}}' or starts_with(concept, 'dei:') or starts_with(concept, 'us-gaap:Revenue'))
+            -- The filer's own lines of the balance sheet.
+            or dimensions = '{{}}' and period_start is null and chunk_idx is not null
+                and not regexp_matches(concept, '^(us-gaap|ifrs-full|dei|srt):')""",
 }
 
 

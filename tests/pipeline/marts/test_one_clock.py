@@ -38,6 +38,8 @@ def filings(draw):
         for period in periods:
             facts += lines(period, unit, **{concept: quarter * draw(amounts)}, NetIncomeLoss=draw(amounts) - 100)
             facts += lines(period, "shares", WeightedAverageNumberOfSharesOutstandingBasic=draw(amounts))
+        if draw(st.integers(0, 5)) == 0:
+            facts += lines(periods[0], unit, IncomeLossFromDiscontinuedOperationsNetOfTax=3)
         if draw(st.booleans()):
             facts += lines((end,), unit, Assets=draw(amounts), Liabilities=60, StockholdersEquity=40)
     return "10-K" if quarter == 4 else "10-Q", facts

@@ -2,10 +2,7 @@
 
 import pytest
 
-from edgar_assets.pipeline.marts.build import build_marts
-from edgar_assets.settings import Settings
-from edgar_assets.store import Store
-from tests.pipeline.filed import commit, lines, report
+from tests.pipeline.filed import lines, report
 
 FY23 = "2023-01-01 2023-12-31"
 CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax"
@@ -57,18 +54,15 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    with Store(Settings(home=tmp_path_factory.mktemp("data")), create=True) as store:
-        for company, (_, first, repeated, _) in CASES.items():
-            commit(
-                store,
-                report(company, 1, "10-K", "2024-02-01", first),
-                report(company, 2, "10-K/A", "2024-06-01", repeated),
-                report(company, 3, "8-K", "2024-09-01", repeated),
-            )
-        assert not build_marts(store).held_back
-        yield store
+FILINGS = [
+    filing
+    for company, (_, first, repeated, _) in CASES.items()
+    for filing in (
+        report(company, 1, "10-K", "2024-02-01", first),
+        report(company, 2, "10-K/A", "2024-06-01", repeated),
+        report(company, 3, "8-K", "2024-09-01", repeated),
+    )
+]
 
 
 @pytest.mark.parametrize("company", CASES)

@@ -26,7 +26,8 @@ def built(tmp_path_factory):
             commit(store, report(cik, 1, "10-K", at, lines(END, Assets=10), **header))
         for cik in range(LISTED, LONE_UNDATED + 1):
             listed = [(concept, END, 10, f"{cik}-001", DAY) for concept in ("Assets", "Liabilities")]
-            import_companyfacts(store, companyfacts(cik, *listed))
+            again = [("Liabilities", END, 4, f"{cik}-002", "2024-06-03")] * (cik == LONE_UNDATED)
+            import_companyfacts(store, companyfacts(cik, *listed, *again))
         load_companyfacts(store)
         deleted = Unit(f"{WITHDRAWN}-001", str(WITHDRAWN), basis=store.ledger.seq(), state="withdrawn")
         outcome = PARSE_OUTCOMES.from_tuples([(deleted.key, "withdrawn", "The SEC deleted it.")])
@@ -51,6 +52,11 @@ def test_one_row_from_the_instant_that_it_was_public(built, rows, as_of, known):
     assert built.query(f"select cik, value from {rows} order by cik", as_of=as_of).rows() == [
         (cik, 10) for cik in known
     ]
+
+
+def test_a_second_report_of_a_lone_document_s_period_is_not_taken_for_it(built):
+    found = built.query("select cited_as from matched_documents order by cik")
+    assert found.rows() == [(f"{LONE}-001",), (f"{LONE_UNDATED}-001",)]
 
 
 def test_a_company_known_only_from_companyfacts_has_a_name(built):

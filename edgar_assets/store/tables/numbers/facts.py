@@ -91,11 +91,13 @@ MATCHED_DOCUMENTS = View(
     description="One row per annual or quarterly report that is held without its accession, and is in companyfacts.",
     key=("cik", "cited_as"),
     columns=(ACCESSION, CIK, Column("cited_as", "VARCHAR", "The accession number that companyfacts gives it.")),
+    # The first filing, so that a later one of the same form and period lends its figures no earlier date.
     sql="""
-        select cik, cited.accession as cited_as, min(filings.accession) as accession
+        select cik, arg_min(cited.accession, (cited.filed_at, cited.accession)) as cited_as,
+            min(filings.accession) as accession
         from filings join companyfacts_filings as cited using (cik, form, period_end)
         where form in ('10-K', '10-Q', '20-F', '40-F')
-        group by all having bool_and(starts_with(filings.accession, 'sha256-'))
+        group by cik, form, period_end having bool_and(starts_with(filings.accession, 'sha256-'))
     """,
 )
 

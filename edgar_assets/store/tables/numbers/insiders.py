@@ -83,18 +83,29 @@ _AMENDS = """
     end
 """
 
+# Unrelated insiders can trade alike, as directors in an offering do, so equal numbers are not enough. The forms must
+# have one owner, or the notes of one must name the owner of the other, as a partner's do the fund.
+_REPEATS = """
+    (later.filed_at, later.accession) > (first.filed_at, first.accession) and (
+        later.owner_cik = first.owner_cik
+        or list_has_all(later.noted_words, first.name_words) or list_has_all(first.noted_words, later.name_words)
+    )
+"""
+
+
+def _words(text: str) -> str:
+    """Those of three letters or more, so that initials and "L.P." do not count. NULL if there are none."""
+    return f"nullif(regexp_extract_all(lower(replace({text}, '.', '')), '\\w{{3,}}'), [])"
+
+
 INSIDER_TRANSACTIONS = View(
     name="insider_transactions",
-    description="One row per transaction or position on a Form 3, 4 or 5, with amended lines replaced.",
+    description="One row per transaction or position on a Form 3, 4 or 5, with amended lines replaced. A purchase "
+    "or sale that a fund and its partner each report is one row.",
     key=_KEY,
     columns=(
         *_LINE,
-        Column(
-            "first_reported_in",
-            "VARCHAR",
-            "An earlier form with what seems the same purchase or sale, as when a fund and its partner each file one. "
-            "Add up only the rows where this is NULL.",
-        ),
+        Column("also_reported_in", "VARCHAR[]", "Later forms with the same purchase or sale; NULL if there are none."),
     ),
     sql=f"""
         with alike as not materialized (
@@ -110,20 +121,31 @@ INSIDER_TRANSACTIONS = View(
                     and original.filing_date = alike.amends_filing_of and original.form not like '%/A'
             ) as names_its_original
             from alike where is_amendment
+        ), in_force as not materialized (
+            from alike as line anti join amendments as amended on {_AMENDS}
+        ), trades as (
+            select *, concat_ws(' ', nature_of_ownership, [note.text for note in footnotes]::varchar) as notes,
+                {_words("notes")} as noted_words, {_words("owner_name")} as name_words
+            from (
+                from in_force where transaction_code in ('P', 'S')
+                qualify count(*) over (partition by cik, transaction_date, shares, shares_owned_after) > 1
+            )
+        ), repeats as (
+            select cik, is_derivative, first.accession, first.row_idx,
+                later.accession as later_accession, later.row_idx as later_row_idx
+            from trades as first join trades as later using (
+                cik, is_derivative, transaction_date, transaction_code, shares, price_per_share, shares_owned_after
+            )
+            where {_REPEATS}
         )
-        select *, if(
-            transaction_code in ('P', 'S') and shares_owned_after is not null
-                and first(accession) over trade <> accession
-                and (first(owner_cik) over trade = owner_cik
-                    or 'I' in (first(direct_indirect) over trade, direct_indirect)),
-            first(accession) over trade,
-            null
-        ) as first_reported_in
-        from alike as line anti join amendments as amended on {_AMENDS}
-        window trade as (
-            partition by cik, is_derivative, transaction_date, transaction_code, shares, price_per_share,
-                shares_owned_after
-            order by filed_at nulls last, accession, row_idx
+        from in_force
+        left join (
+            select cik, accession, is_derivative, row_idx,
+                list(distinct later_accession order by later_accession) as also_reported_in
+            from repeats group by all
+        ) using (cik, accession, is_derivative, row_idx)
+        where (accession, is_derivative, row_idx) not in (
+            select (later_accession, is_derivative, later_row_idx) from repeats
         )
     """,
 )

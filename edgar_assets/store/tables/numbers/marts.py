@@ -89,7 +89,7 @@ _REVISION = f"""case
         and (rounded_to <> first_rounded_to or derivation <> first_derivation) then 'rounding'
     when splits_seen <> first_splits_seen and abs(value - first_value) > 0.08::double * abs(first_value) then 'split'
     when concept <> first_concept and metric not in {_HAVE_SYNONYMS} then 'concept'
-    else 'restatement'
+    when changed_in is not null then 'restatement'
 end"""
 _HISTORY = (
     *(
@@ -120,7 +120,7 @@ FUNDAMENTALS = View(
         Column("is_restated", "BOOLEAN", "Whether revision is restatement."),
     ),
     sql=f"""
-        select *, {_REVISION} as revision, revision is not distinct from 'restatement' as is_restated,
+        select *, {_REVISION} as revision, value <> first_value and revision = 'restatement' as is_restated,
             if(revision is null, null, changed_in) as revised_in, if(revision is null, null, changed_at) as revised_at
         from ({_latest(FUNDAMENTAL_VERSIONS, *_HISTORY)})
     """,

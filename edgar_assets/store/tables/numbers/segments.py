@@ -26,7 +26,7 @@ _WHOLE_SEGMENT = (
 
 SEGMENTS = View(
     name="segments",
-    description="One row per company, business segment, line and period, from the latest held filing that gives it.",
+    description="One row per company, business segment, line and period, from the last held filing with that period.",
     key=("company_id", "segment", "metric", "period_start", "period_end", "unit"),
     columns=(
         CIK,
@@ -43,13 +43,22 @@ SEGMENTS = View(
         *SHOWN_IN,
         FILED_AT,
     ),
+    # One filing gives all of a period's segments, or one that was renamed or regrouped would be there twice. A filing
+    # with no date takes its place by its latest period.
     sql=f"""
-        select *, regexp_extract(dimensions, '{_WHOLE_SEGMENT}', 2) as segment, (map {_CONCEPTS})[concept] as metric
-        from filing_facts
-        where concept in {tuple(_CONCEPTS)} and value is not null and segment <> ''
-        qualify row_number() over (
-            partition by cik, company_id, segment, metric, period_start, period_end, unit
-            order by filed_at desc nulls last, accession desc, list_position({list(_CONCEPTS)}, concept),
+        with stated as (
+            select *, regexp_extract(dimensions, '{_WHOLE_SEGMENT}', 2) as segment,
+                (map {_CONCEPTS})[concept] as metric,
+                coalesce(filed_at, max(period_end) over (partition by cik, company_id, accession)) as stated_at
+            from filing_facts
+            where concept in {tuple(_CONCEPTS)} and value is not null and segment <> ''
+        )
+        from stated
+        qualify accession = first(accession) over (
+            partition by cik, company_id, metric, period_start, period_end, unit order by stated_at desc, accession desc
+        ) and row_number() over (
+            partition by cik, company_id, metric, period_start, period_end, unit, accession, segment
+            order by list_position({list(_CONCEPTS)}, concept),
                 dimensions like '%:OperatingSegmentsMember"%' desc, fact_idx
         ) = 1
     """,
