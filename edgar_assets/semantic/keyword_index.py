@@ -166,4 +166,5 @@ def _narrowed(clause: Clause, condition: Condition) -> Clause:
     if condition.has_dates:
         kind = tantivy.FieldType.Integer
         filters.append(Clause.range_query(_SCHEMA, "filed_us", kind, condition.earliest, condition.latest))
-    return clause.and_must_match(*(Clause.const_score_query(each, 0) for each in filters))
+    unscored = (Clause.const_score_query(each, 0) for each in filters)
+    return Clause.boolean_query([(Occur.Must, each) for each in (clause, *unscored)])

@@ -28,7 +28,7 @@ FIRST_DEPTH = 40  # candidates from each half; more are read if repeats leave to
 LAST_DEPTH = 10_000
 # The index's own order depends a little on the mean length of all its chunks, later ones included. So under `as_of`
 # this many times the candidates are read, and cut by our scores.
-MARGIN = 2
+MARGIN = 3
 FUSION_RANK = 10  # the k of reciprocal rank fusion
 WORDS_BONUS = 0.5  # for having all of the query's words: as much as first place in one half
 LEAST_COSINE = 0.2  # a passage further than this is unrelated, and does not pad out a hybrid search

@@ -160,11 +160,11 @@ def test_a_later_filing_changes_no_earlier_hit_or_score(store, mode):
     add(store, submission(1, 1, {"1": [FLOOD], "2": ["We own a factory."]}, **earlier))
     add(store, submission(2, 1, {"1": [HACKERS], "2": [SOUP]}, **earlier))
     embed_filings(store)
-    before = search("factory flood ransom", mode=mode, as_of="2023-12-31", store=store)
-    add(store, submission(3, 1, {"1": [f"<h2>Note {n}</h2><p>{n} {FLOOD} {FLOOD}</p>" for n in range(30)]}))
+    before = search("factory flood ransom pontoons", mode=mode, as_of="2023-12-31", store=store)
+    add(store, submission(3, 1, {"1": [f"<h2>Note {n}</h2><p>{n} {FLOOD} {FLOOD} Pontoons.</p>" for n in range(30)]}))
     embed_filings(store)
     assert len(before) > 1
-    assert search("factory flood ransom", mode=mode, as_of="2023-12-31", store=store) == before
+    assert search("factory flood ransom pontoons", mode=mode, as_of="2023-12-31", store=store) == before
 
 
 def test_notes_name_absent_words_and_undated_filings(store):
