@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from decimal import Decimal
+from itertools import count
 from typing import Any
 
 import click
@@ -54,7 +55,11 @@ def to_json(value: Any) -> str:
 
 def distinct_names(columns: Sequence[str]) -> list[str]:
     """A join can repeat a name, and an object would silently keep only the last of its values."""
-    return [f"{name}_{n}" if (n := columns[:at].count(name)) else name for at, name in enumerate(columns)]
+    names: list[str] = []
+    for name in columns:
+        numbered = (f"{name}_{n}" for n in count(1))
+        names.append(next(each for each in numbered if each not in [*columns, *names]) if name in names else name)
+    return names
 
 
 def print_json_array(objects: Iterable[str]) -> None:
@@ -72,7 +77,7 @@ def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
+    writer.writerow(map(as_text, columns))
     writer.writerows([as_text(value) if isinstance(value, str) else _text(value) for value in row] for row in rows)
 
 

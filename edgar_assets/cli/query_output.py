@@ -1,37 +1,54 @@
 """A query's whole result as CSV or JSON. DuckDB makes the text, many times faster than Python could."""
 
 import json
-import shutil
 import sys
-import tempfile
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from duckdb import DuckDBPyRelation
 from duckdb.sqltypes import DuckDBPyType
 
-from edgar_assets.cli.output import distinct_names, print_json_array
-from edgar_assets.spreadsheet import as_text, as_text_sql
+from edgar_assets.cli.output import distinct_names, print_json_array, print_rows
+from edgar_assets.errors import InputError
+from edgar_assets.spreadsheet import as_text_sql
 from edgar_assets.store.snapshot import literal
 
-_NESTED = ("list", "array", "struct", "map")
+_NESTED = ("list", "array", "struct", "tuple", "map")
+_NEVER_QUOTED = ("boolean", "integer", "bigint", "double", "decimal", "date", "timestamp with time zone")
+_ROWS_PER_BATCH = 2048
 
 
 def print_json(result: DuckDBPyRelation) -> None:
     objects = result.project(_object(zip(distinct_names(result.columns), _columns(result), result.types, strict=True)))
-    print_json_array(text for (text,) in objects.iter_rows())
+    print_json_array(chain.from_iterable(_batches(objects)))
 
 
 def print_csv(result: DuckDBPyRelation) -> None:
-    names = ('"' + as_text(name).replace('"', '""') + '"' for name in distinct_names(result.columns))
-    cells = map(_cell, _columns(result), result.types)
-    sheet = result.project(", ".join(f"{cell} as {name}" for cell, name in zip(cells, names, strict=True)))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "result.csv")
-        sheet.write_csv(str(path))
-        with path.open("rb") as file:
-            shutil.copyfileobj(file, sys.stdout.buffer)
+    columns = _columns(result)
+    cells = result.project(", ".join(f"{_cell(*each)}::varchar" for each in zip(columns, result.types, strict=True)))
+    line = "concat(" + ", ',', ".join(map(_quoted, columns, result.types)) + ")"
+    # Readers skip a blank line, and so would lose a row whose only value is NULL.
+    batches = _batches(cells.project(f"""coalesce(nullif({line}, ''), '""') || chr(10)"""))
+    first = next(batches, [])  # a query that fails at once prints no header
+    print_rows(distinct_names(result.columns), [], "csv")
+    sys.stdout.writelines(map("".join, chain([first], batches)))
+
+
+def _batches(texts: DuckDBPyRelation) -> Iterator[list[str]]:
+    """As the query makes them. `iter_rows` and `write_csv` would finish it before a pipe saw anything."""
+    try:
+        for batch in texts.to_arrow_reader(_ROWS_PER_BATCH):
+            yield batch.column(0).to_pylist()
+    except OSError as error:  # how Arrow reports a query that fails part of the way
+        raise InputError(str(error)) from None
+
+
+def _quoted(text: str, kind: DuckDBPyType) -> str:
+    if kind.id in _NEVER_QUOTED:
+        return text
+    in_quotes = f"""'"' || replace({text}, '"', '""') || '"'"""
+    return rf"""if({text} = '' or regexp_matches({text}, '[",\r\n]'), {in_quotes}, {text})"""
 
 
 def _columns(result: DuckDBPyRelation) -> list[str]:
@@ -58,7 +75,10 @@ def _json(value: str, kind: DuckDBPyType) -> str:
         case "map":
             entry = "to_json(part['key']::varchar) || ': ' || " + _json("part['value']", parts["value"])
             text = _joined("{}", f"map_entries({value})", entry)
-        case "struct" if all(parts):  # the fields of `row(1, 2)` have no names
+        case "tuple":
+            values = ", ', ', ".join(_json(f"({value})[{at}]", part) for at, (_, part) in enumerate(kind.children, 1))
+            text = f"if({value} is null, null, concat('[', {values}, ']'))"
+        case "struct":
             fields = ((name, f"({value})[{literal(name)}]", field) for name, field in parts.items())
             text = f"if({value} is null, null, {_object(fields)})"
         case _:
@@ -80,9 +100,10 @@ def _plain(value: str, kind: DuckDBPyType) -> str:
         scale = dict(kind.children)["scale"]
         digits = f"{value}::decimal(38, {scale})::varchar"  # a narrower type may leave out the 0 of 0.5
         return f"rtrim(rtrim({digits}, '0'), '.')" if scale else digits
-    if kind.id == "timestamp with time zone":  # as UTC, which spares the slow calendar library
+    if kind.id == "timestamp with time zone":  # UTC spares the slow calendar library
         utc = f"replace(make_timestamp(epoch_us({value}))::varchar, ' ', 'T') || '+00:00'"
-        return f"if(isfinite({value}), {utc}, {value}::varchar)"
+        zoned = rf"regexp_replace(replace({value}::varchar, ' ', 'T'), '[+-]\d\d$', '\0:00')"
+        return f"if(current_setting('TimeZone') = 'UTC' and isfinite({value}), {utc}, {zoned})"
     if kind.id.startswith("timestamp"):
         return f"replace({value}::varchar, ' ', 'T')"
     return f"lower(hex({value}))" if kind.id == "blob" else value

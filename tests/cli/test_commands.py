@@ -104,6 +104,7 @@ def test_reprocess_rebuilds_the_same_tables_from_stored_bytes(demo_store, tmp_pa
         ("'-1'", "-1", "-1"),
         ("'a,' || chr(10) || chr(34)", 'a,\n"', 'a,\n"'),
         ("null", None, ""),
+        ("row('nan'::double, 'a')", [None, "a"], '[null, "a"]'),
     ],
 )
 def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store, expression, in_json, in_csv):
@@ -112,6 +113,27 @@ def test_json_has_exact_numbers_and_csv_keeps_text_as_text(store, expression, in
     assert json.loads(printed, parse_float=Decimal) == [{"x": in_json, "x_1": 1}]
     printed = invoke(store.home, "sql", query, "--format", "csv")
     assert list(csv.reader(io.StringIO(printed))) == [["x", "x_1"], [in_csv, "1"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "printed"),
+    [
+        ("select unnest([1, null, 2]) as n", 'n\n1\n""\n2\n'),
+        ("select 'é;' as a; -- a note\n;", "a\né;\n"),
+        ("select 1 as a, 2 as a, 3 as A, 4 as a_1", "a,a_2,A,a_1\n1,2,3,4\n"),
+        ("set TimeZone = 'Asia/Tokyo'; select timestamptz '2024-01-02 00:00Z' as t", "t\n2024-01-02T09:00:00+09:00\n"),
+    ],
+)
+def test_csv_of_an_unusual_query_is_whole(store, query, printed):
+    assert invoke(store.home, "sql", query, "--format", "csv") == printed
+
+
+@pytest.mark.parametrize("output_format", ["csv", "json"])
+def test_rows_are_printed_as_the_query_makes_them(store, output_format):
+    query = "select if(range = 500000, error('late'), range) as n from range(500001)"
+    result = edgar_assets("sql", query, "--format", output_format, home=store.home, status=1)
+    assert "1000" in result.stdout
+    assert "late" in result.stderr
 
 
 def test_no_rows_is_an_empty_array_and_a_table_moves_no_cursor(store):
