@@ -1,5 +1,6 @@
 """Which of a filing's stored versions is read, and how the SEC's corrections lie over it, in any order of arrival."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from edgar_assets.filings.sgml.fields import first_text
 _NEVER = datetime.min.replace(tzinfo=UTC)
 _DIALECTS = ["document", "nc", "txt"]  # worst first
 _CORRECTED_FIELDS = ("form", "filing_date", "period_end", "parties", "items", "document_types")
+_SEC_ADDRESS = re.compile(rb"(?:Washington|WASHINGTON)(?s:.{1,200}?)\b20549\b")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Version:
         return self.header.is_deletion or (self.header.is_correction and b"<TEXT>" not in self.raw)
 
     @property
-    def rank(self) -> tuple[datetime, int, str, tuple[bool, bool, int], str]:
+    def rank(self) -> tuple[datetime, int, str, tuple[bool, bool, bool, int], str]:
         # The SEC rewrites a file in its archive with a new "date as of change".
         changed = first_text(self.header.fields, "date_of_filing_date_change") or ""
         return self.corrected_at, _DIALECTS.index(self.header.dialect), changed, self._as_report, self.sha256
@@ -45,11 +47,12 @@ class Version:
         return self.header.dialect == "document" and content_format(self.raw) in ("generated", "graphic", "binary")
 
     @property
-    def _as_report(self) -> tuple[bool, bool, int]:
-        """Of several lone documents, the report is HTML rather than data, and longer than its exhibits."""
+    def _as_report(self) -> tuple[bool, bool, bool, int]:
+        """Of several lone documents, the report has a cover page and is HTML. Failing that, it is the longest."""
         if self.header.dialect != "document":
-            return False, False, 0
-        return not self.is_a_side_file, content_format(self.raw) == "html", len(self.raw)
+            return False, False, False, 0
+        has_cover = _SEC_ADDRESS.search(self.raw) is not None
+        return not self.is_a_side_file, has_cover, content_format(self.raw) == "html", len(self.raw)
 
 
 @dataclass(frozen=True)

@@ -177,6 +177,13 @@ def test_of_a_filings_folder_the_report_is_read(store, ingest):
     assert store.ledger.failures(PARSED)[0].reason.startswith("1 more lone document")
 
 
+def test_a_short_report_is_read_rather_than_its_long_exhibit(store, ingest):
+    report = LONE.replace(b"<p>", b"<p>Washington, D.C.&#160;20549<p>")
+    files = {"8-k.htm": report, "release.htm": LONE.replace(b"annual", b"annual " * 50)}
+    ingest(files, "path,accession\n" + "".join(f"{name},{ACCESSION}\n" for name in files))
+    assert store.query("select raw_bytes from filings").rows() == [(len(report),)]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
