@@ -57,7 +57,6 @@ def test_a_contents_page_starts_no_section(contents, between):
         ["Part I, Item 1A. Risk Factors"],
         ["## 1A. Risk Factors"],
         ["Item (1A) Risk Factors"],
-        ["## “Item 1A. Risk Factors”"],
         [table(" | ", "Item 1A. | Risk Factors", "Summary | ")],
     ],
     ids=str,
@@ -69,6 +68,18 @@ def test_headings_are_written_in_many_ways(heading):
 @pytest.mark.parametrize("heading", ["Item (2) Properties", "ITEM II - PROPERTIES", "Item Two: Properties"])
 def test_numbers_are_written_in_many_ways(heading):
     assert contents_of(read("10-K", *BODY[:5], heading, *BODY[6:])) == EXPECTED
+
+
+def test_a_numbered_note_is_no_heading():
+    sections = read("10-K", *BODY, "Item (4) Charge for the settlement", prose("NOTE"))
+    assert contents_of(sections) == EXPECTED | {"3": ["SUITS", "NOTE"]}
+
+
+@pytest.mark.parametrize(("number", "year"), [("5", 2001), ("8.01", 2005)])
+def test_the_agenda_of_a_meeting_stays_in_its_item_of_an_8k(number, year):
+    agenda = ["Item 1. Election of directors", prose("BOARD"), "Item 2. Auditors", prose("AUDIT")]
+    sections = read("8-K", f"## Item {number} Other Events", *agenda, filed=date(year, 5, 1))
+    assert contents_of(sections) == {number: ["BOARD", "AUDIT"]}
 
 
 def test_the_text_may_follow_on_the_line_of_the_heading():

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from edgar_assets.filings.blocks import GRIDS, Block
-from edgar_assets.filings.items.dividing.numbering import identify, is_spelled, misnumbered, read_numbers
+from edgar_assets.filings.items.dividing.numbering import identify, is_unusual, misnumbered, read_numbers
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
@@ -27,7 +27,7 @@ _SIGNATURES = (
 # The leading newline and the look-ahead let the search leave almost every line at its first letters.
 # Word leaves its outline marks, such as "12B", in front of headings, and a link to the contents may share their line.
 _OPENING = re.compile(
-    rf"\n(?:#+ [\"“]|[#|\-\\*•.\[ ]{{0,80}}+)(?=[IiPpSsTBR0-9])"
+    r"\n[#|\-\\*•.\[ ]{0,80}+(?=[IiPpSsTBR0-9])"
     r"(?i:(?:\d{1,3}b ?|(?:back to |return to )?table of contents )?"
     rf"(?:(?:{_PART}(?:{_GAP}(?:financial|other) information)?{_GAP})?{_ITEM}"
     rf"|part[ |]{{0,3}}(?P<lone>iv|i{{1,3}}|[1-4])\b|(?P<signatures>{_SIGNATURES})))"
@@ -153,7 +153,7 @@ def _read_heading(
     is_mid_sentence = block.kind != "heading" and not (styled and titled) and not _opens_text(outline, start)
     if is_proposal or is_mid_sentence or _is_reference(line, titled, styled):
         return None
-    if not titled and is_spelled(markdown, at):
+    if not titled and is_unusual(markdown, at):
         return None
 
     # One for the number, three for the right title, one for the look of a heading and one for being set as one.
@@ -167,8 +167,6 @@ def _read_heading(
         weight, items = weight + 2, (meant,)
     if _CONTINUED.search(line.rest, 0, LONGEST_HEADING) or (block.kind == "list" and not styled):
         weight = min(weight, 2)
-    elif markdown[start:at].lstrip("# ").startswith(('"', "“")):  # more often cited than meant as a heading
-        weight = min(weight, TITLED)
     return Heading(
         start,
         _title_end(markdown, outline.block_at(title.start), *title),

@@ -53,9 +53,9 @@ def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
     return numbers, end
 
 
-def is_spelled(text: str, at: int) -> bool:
-    """As in "Item Two" and "Item VII", which contracts and agendas use more than reports do."""
-    return _SPELLED.match(text, at) is not None
+def is_unusual(text: str, at: int) -> bool:
+    """As in "Item Two", "Item VII" and "Item (4)", which contracts, agendas and notes use more than reports do."""
+    return text[at - 1] == "(" or _SPELLED.match(text, at) is not None
 
 
 def identify(form: Form, day: date | None, part: str | None, number: str, words: str) -> Item | None:

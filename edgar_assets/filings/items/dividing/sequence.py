@@ -22,12 +22,23 @@ def choose_headings(outline: Outline, form: Form, headings: list[Heading]) -> li
     headings = _without_page_headers(outline, headings)
     known = [heading for heading in headings if heading.items]
     if form.name == "8-K":  # its Items come in any order
-        return [heading for heading in known if heading.weight > 1]
+        return _without_agenda([heading for heading in known if heading.weight > 1])
     chosen = _heaviest_sequence(form, known)
     chosen += _out_of_order(form, known, chosen)
     chosen += _further_rounds(known, chosen)
     chosen += _of_own_making(headings, chosen)
     return sorted(chosen, key=lambda heading: heading.start)
+
+
+def _without_agenda(headings: list[Heading]) -> list[Heading]:
+    """Under Item 5 or 8.01 of an 8-K, a whole number that counts from 1 again, with no Item's title, is a meeting's."""
+    kept: list[Heading] = []
+    for heading in headings:
+        number = heading.items[0].number
+        counts_again = bool(kept) and number.isdigit() and int(number) < float(kept[-1].items[0].number)
+        if heading.weight >= TITLED or not counts_again:
+            kept.append(heading)
+    return kept
 
 
 def _without_page_headers(outline: Outline, headings: list[Heading]) -> list[Heading]:
