@@ -49,6 +49,7 @@ class _Entry(NamedTuple):
 
 
 def write_markdown(manuscript: Manuscript) -> tuple[Layout, Places]:
+    """The manuscript is used up, so that its drafts are not held beside the markdown."""
     pages = paginate(manuscript.drafts)
     labels = remove_furniture(pages)
     entries = _classify(pages, _body_size(manuscript.drafts))
@@ -70,6 +71,7 @@ def write_markdown(manuscript: Manuscript) -> tuple[Layout, Places]:
     places = _places(entries, blocks)
     anchors = {name: places.offset(place) for name, place in manuscript.anchors.items()}
     links = [Link(places.offset(place), target) for place, target in manuscript.links]
+    del pages, entries, manuscript.drafts[:]
     return Layout("\n\n".join(texts), blocks, labels, anchors, links), places
 
 

@@ -33,9 +33,9 @@ _FENCE = "```"
 
 
 def text_drafts(text: str) -> Iterator[Draft]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _STUFFED.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     in_table = False
-    for number, page in enumerate(_PAGE.split(_STUFFED.sub("", text))):
+    for number, page in enumerate(_pages(text)):
         if number:
             yield Draft("page")
         page = "\n".join(line.rstrip() for line in _NOTE_MARK.sub(r"(\1)", page).expandtabs().split("\n"))
@@ -44,6 +44,15 @@ def text_drafts(text: str) -> Iterator[Draft]:
                 in_table = stretch[1] != "/"
             else:
                 yield from _stretch(stretch, in_table)
+
+
+def _pages(text: str) -> Iterator[str]:
+    """One at a time, since a list of them would be another copy of the document."""
+    start = 0
+    for page_break in _PAGE.finditer(text):
+        yield text[start : page_break.start()]
+        start = page_break.end()
+    yield text[start:]
 
 
 def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
