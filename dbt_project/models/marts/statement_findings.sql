@@ -89,8 +89,8 @@ withheld as (
         company_id, accession, 'withheld_derivation' as finding,
         metric || ' ' || period_start || ' ' || period_end
             || ' from ' || array_to_string(input_accessions, ' ') as subject,
-        'Only one of the filings restates this line by over 3% or shows discontinued operations, or they give it under '
-            || 'concepts of very different size. Their periods are not combined.' as explanation,
+        'Only one of the filings restates this line by over 3%, or may do so as an amendment or after a disposal, or '
+            || 'they give it under concepts of very different size. Their periods are not combined.' as explanation,
         min(value) as found, min(known_at) as known_at
     from {{ ref("derived_figures") }}
     anti join {{ ref("reported_figures") }} using (company_id, accession, metric, period_end, quarters)

@@ -85,7 +85,8 @@ select
     greatest(main.stated_at, other.stated_at) as stated_at,
     -- The whole of a change of basis would land in the one derived period.
     later.is_recast > earlier.is_recast
-        or (later.may_be_recast and (later.vintage > earlier.vintage or not earlier.shows_a_disposal))
+        or (later.may_be_recast and later.accession <> earlier.accession
+            and (later.vintage > earlier.vintage or not earlier.shows_a_disposal))
         -- Another concept is usually a new name for the same line, but not if a steady line jumps with it.
         or (main.concept <> other.concept and coalesce(pace not between 1 / 3 and 3, false) and main.metric in (
             'revenue', 'cost_of_revenue', 'research_and_development', 'selling_general_administrative',

@@ -93,9 +93,10 @@ select
     -- Whether the filing puts this line on a new basis, as after selling a business.
     coalesce(bool_or(abs(value - earlier_value) > 0.03::double * abs(value)) over line, false) as is_recast,
     bool_or(metric = 'discontinued_income' and value <> 0) over filing as shows_a_disposal,
-    -- With no earlier figure to compare, discontinued operations are the only sign. They leave net income as it was.
-    count(earlier_value) over line = 0
-        and metric not in ('net_income', 'consolidated_net_income', 'comprehensive_income')
-        and shows_a_disposal as may_be_recast
+    -- With no earlier figure to compare, the signs are an amendment, or a disposal, which leaves net income as it was.
+    count(earlier_value) over line = 0 and (
+        form like '%/A'
+        or shows_a_disposal and metric not in ('net_income', 'consolidated_net_income', 'comprehensive_income')
+    ) is true as may_be_recast
 from compared
 window filing as (partition by company_id, accession), line as (partition by company_id, accession, metric)

@@ -68,10 +68,10 @@ def load_project() -> Project:
     files = project_files()
     name = digest_of(sorted(files.items()), version("dbt-core"), version("dbt-duckdb"))
     try:
-        manifest = _cached_manifest(files, user_cache_path("edgar-assets") / "dbt" / f"{name}.json")
-    except OSError:  # no home folder that can be written to, as in some containers
-        manifest = _compile(files)
-    return _project(json.loads(manifest))
+        manifest = json.loads(_cached_manifest(files, user_cache_path("edgar-assets") / "dbt" / f"{name}.json"))
+    except (OSError, ValueError):  # no home folder that can be written to, or a file that a power cut left short
+        manifest = json.loads(_compile(files))
+    return _project(manifest)
 
 
 def _project(manifest: dict[str, Any]) -> Project:

@@ -51,6 +51,8 @@ FILINGS = [
     report("gap", 2, "10-Q", "2023-11-01", year(NINE23, 75), year("2023-07-01 2023-09-30", 30)),
     report("unseen_sale", 1, "10-Q", "2023-11-01", year(NINE23, 75)),
     report("unseen_sale", 2, "10-K", "2025-02-01", year(FY24, 84), year(FY23, 80), lines(FY23, **{DISCONTINUED: 3})),
+    report("unseen_original", 1, "10-Q", "2023-11-01", year(NINE23, 75)),
+    report("unseen_original", 2, "10-K/A", "2024-06-01", year(FY23, 130)),
     report("weeks", 1, "10-K", "2023-03-01", year("2022-01-02 2022-12-31", 9), year("2020-12-27 2022-01-01", 8)),
     report("weeks", 2, "10-Q", "2023-10-10", year("2023-01-01 2023-09-09", 7), year("2022-01-02 2022-09-10", 6)),
     report("sloppy", 1, "10-K", "2024-02-01", year(FY23, 100)),
@@ -161,6 +163,10 @@ def test_periods_on_different_bases_are_not_subtracted_until_both_are_recast(ask
 
 def test_a_year_without_a_sold_business_is_not_combined_with_a_report_from_before_the_sale(ask):
     assert ask("unseen_sale", "metric", "fiscal_period = 'Q4'") == [("consolidated_net_income",), ("net_income",)]
+
+
+def test_an_amended_year_whose_original_is_absent_gives_no_fourth_quarter(ask):
+    assert ask("unseen_original", "metric", "fiscal_period = 'Q4'") == []
 
 
 def test_a_quarter_whose_report_is_absent_comes_from_the_next(ask):

@@ -56,6 +56,8 @@ INSIDER_LINES = Table(
     columns=_LINE,
 )
 
+_IS_AMENDMENT = "(form like '%/A' or amends_filing_of is not null)"
+
 # An amendment need only repeat the lines that it corrects, and does not say which those are. The date that it gives
 # for the original is often the trade's; where no form was filed on it, the dates in the lines must do.
 _AMENDS = """
@@ -93,6 +95,20 @@ _REPEATS = """
 """
 
 
+def _counted(lines: str) -> str:
+    return f"""
+        select *, {_IS_AMENDMENT} as is_amendment, count(*) over (
+            partition by cik, owner_cik, if(is_amendment, accession, filing_date::varchar), is_derivative,
+                lower(security_title), transaction_date, transaction_code
+        ) as lines_alike
+        from {lines}
+    """
+
+
+def _in_force(lines: str) -> str:
+    return f"from ({_counted(lines)}) as line anti join amendments as amended on {_AMENDS}"
+
+
 def _words(text: str) -> str:
     """Those of three letters or more, so that initials and "L.P." do not count. NULL if there are none."""
     return f"nullif(regexp_extract_all(lower(replace({text}, '.', '')), '\\w{{3,}}'), [])"
@@ -107,46 +123,39 @@ INSIDER_TRANSACTIONS = View(
         *_LINE,
         Column("also_reported_in", "VARCHAR[]", "Later forms with the same purchase or sale; NULL if there are none."),
     ),
+    # Few days have trades that are alike, so repeats are sought on those days alone.
     sql=f"""
-        with alike as not materialized (
-            select *, form like '%/A' or amends_filing_of is not null as is_amendment, count(*) over (
-                partition by cik, owner_cik, if(is_amendment, accession, filing_date::varchar), is_derivative,
-                    lower(security_title), transaction_date, transaction_code
-            ) as lines_alike
-            from insider_lines
-        ), amendments as (
+        with amendments as (
             select *, exists (
                 from insider_lines as original
-                where original.cik = alike.cik and original.owner_cik = alike.owner_cik
-                    and original.filing_date = alike.amends_filing_of and original.form not like '%/A'
+                where original.cik = line.cik and original.owner_cik = line.owner_cik
+                    and original.filing_date = line.amends_filing_of and original.form not like '%/A'
             ) as names_its_original
-            from alike where is_amendment
-        ), in_force as not materialized (
-            from alike as line anti join amendments as amended on {_AMENDS}
+            from ({_counted(f"(from insider_lines where {_IS_AMENDMENT})")}) as line
+        ), days as (
+            select cik, transaction_date from insider_lines where transaction_code in ('P', 'S')
+            group by cik, transaction_date, shares, shares_owned_after having count(*) > 1
         ), trades as (
             select *, concat_ws(' ', nature_of_ownership, [note.text for note in footnotes]::varchar) as notes,
                 {_words("notes")} as noted_words, {_words("owner_name")} as name_words
-            from (
-                from in_force where transaction_code in ('P', 'S')
-                qualify count(*) over (partition by cik, transaction_date, shares, shares_owned_after) > 1
-            )
+            from ({_in_force("(from insider_lines semi join days using (cik, transaction_date))")})
+            where transaction_code in ('P', 'S')
         ), repeats as (
-            select cik, is_derivative, first.accession, first.row_idx,
+            select is_derivative, first.accession, first.row_idx,
                 later.accession as later_accession, later.row_idx as later_row_idx
             from trades as first join trades as later using (
                 cik, is_derivative, transaction_date, transaction_code, shares, price_per_share, shares_owned_after
             )
             where {_REPEATS}
         )
-        from in_force
+        from ({_in_force("insider_lines")}) as kept
+        anti join repeats on later_accession = kept.accession and later_row_idx = kept.row_idx
+            and repeats.is_derivative = kept.is_derivative
         left join (
-            select cik, accession, is_derivative, row_idx,
+            select accession, is_derivative, row_idx,
                 list(distinct later_accession order by later_accession) as also_reported_in
             from repeats group by all
-        ) using (cik, accession, is_derivative, row_idx)
-        where (accession, is_derivative, row_idx) not in (
-            select (later_accession, is_derivative, later_row_idx) from repeats
-        )
+        ) using (accession, is_derivative, row_idx)
     """,
 )
 
