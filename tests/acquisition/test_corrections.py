@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from edgar_assets.demo.loopback import Reply
+from edgar_assets.sources.sec import Sec
 from tests.acquisition.steps import backfill, column, of, statuses
 from tests.stand_ins.edgar import ACCESS_DENIED, LONG_AGO
 
@@ -38,3 +40,35 @@ def test_a_list_that_always_differed_from_the_header_costs_no_request(store, sec
     backfill(store, sec, of(1))
     edgar.file(1, accepted=LONG_AGO + timedelta(days=1))
     assert backfill(store, sec, of(1)).counts == {"fetched": 1}
+
+
+def test_a_list_that_differs_from_an_unchanged_filing_costs_one_request_in_all(store, sec, edgar):
+    odd = edgar.file(1, form="10-K")
+    backfill(store, sec, of(1))
+    odd.raw, odd.form = odd.txt(), "10-K/A"
+    assert backfill(store, sec, of(1)).counts == {"unchanged": 1}
+    edgar.file(1)
+    assert backfill(store, sec, of(1)).counts == {"fetched": 1}
+    assert column(store, "select change from changes") == ["added", "added"]
+
+
+def test_a_filing_comes_back_when_the_list_is_again_what_it_was(store, sec, edgar):
+    filing, _ = edgar.file(1), edgar.file(1)
+    backfill(store, sec, of(1))
+    filing.in_json, edgar.refusals[filing.accession] = False, ACCESS_DENIED
+    assert backfill(store, sec, of(1)).counts == {"withdrawn": 1}
+    filing.in_json, edgar.refusals = True, {}
+    backfill(store, sec, of(1))
+    assert set(statuses(store).values()) == {"parsed"}
+    assert not backfill(store, sec, of(1)).counts
+
+
+def test_neither_a_refusal_nor_another_host_withdraws_a_filing(store, sec, edgar):
+    filing, _ = edgar.file(1), edgar.file(1)
+    backfill(store, sec, of(1))
+    filing.in_json, edgar.refusals[filing.accession] = False, Reply(b"<html>Access Denied</html>", 403)
+    assert filing.accession in backfill(store, sec, of(1)).failures
+    edgar.refusals = {}
+    with Sec(store, store.settings.model_copy(update={"sec_url": f"{edgar.address}/mistyped"})) as astray:
+        assert filing.accession in backfill(store, astray, of(1)).failures
+    assert set(statuses(store).values()) == {"parsed"}

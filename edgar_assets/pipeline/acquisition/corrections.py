@@ -19,10 +19,10 @@ _DISAGREEING = f"""
     with listed as (
         select accession, min(cik) filter (cik in (select unnest($ciks::bigint[]))) as cik,
             min(form) as form, min(filing_date) as filing_date
-        from company_listings group by accession
+        from company_listings semi join fetch_outcomes using (accession) group by accession
     )
     select accession, coalesce(listed.cik, got.cik) as holder, coalesce(listed.form, got.form), listed.filing_date,
-        listed.accession is not null
+        listed.accession is not null, filings.accession is not null
     from fetch_outcomes as got left join listed using (accession) left join filings using (accession)
     where accession in ({REVALIDATABLE})
         and accession in (select accession from parse_outcomes where status <> 'failed')
@@ -30,47 +30,68 @@ _DISAGREEING = f"""
         and ({FORM_KEY.format("listed.form")} is distinct from {FORM_KEY.format("filings.form")}
             or listed.filing_date is distinct from filings.filing_date)
 """
+_CHECKED = "checked_against"  # among a version's details: the form and date of the list that last put it in doubt
+
+
+@dataclass(frozen=True)
+class _Doubt:
+    filing: Wanted  # as the list gives it
+    is_listed: bool
+    has_rows: bool
+
+    @property
+    def listed_as(self) -> str:
+        return f"{self.filing.form} {self.filing.filing_date}"
+
+    def is_open(self, versions: Sequence[Extract], lists: Sequence[Extract]) -> bool:
+        """Whether asking for the filing again could tell something new."""
+        then, last = hints_of(versions), versions[-1]
+        if not self.is_listed:  # the file may leave the Archives later than the list
+            return bool(then.is_gone) or any(each.stored_at > last.fetched_at for each in lists)
+        if not self.has_rows:  # withdrawn by `settle`, or else by the SEC's own deletion header
+            return then.is_gone is not None
+        return self.listed_as not in (f"{then.form} {then.filing_date}", last.details.get(_CHECKED))
 
 
 @dataclass(frozen=True)
 class Doubts:
-    filings: list[Wanted]
-    unlisted: set[str]
+    by_accession: dict[str, _Doubt]
+
+    @property
+    def filings(self) -> list[Wanted]:
+        return [doubt.filing for doubt in self.by_accession.values()]
 
     def settle(self, store: Store, sec: Sec, filing: Wanted) -> str:
         """Ask for the filing again. It is withdrawn only if the SEC neither lists nor serves it."""
+        doubt = self.by_accession[filing.accession]
         try:
-            outcome = fetch_filing(store, sec, filing, revalidate=True)
+            outcome: str = fetch_filing(store, sec, filing, revalidate=True)
         except MissingAtSourceError:
-            if filing.accession not in self.unlisted:
+            if doubt.is_listed or not _came_from(sec, versions_of(store, [filing.accession])[filing.accession]):
                 raise
-            _mark(store, filing.accession, is_gone=True)
-            return "withdrawn"
-        _mark(store, filing.accession, is_gone=False)
+            outcome = "withdrawn"
+        _note(store, doubt, is_gone=outcome == "withdrawn")
         return outcome
 
 
 def doubted_filings(store: Store, scope: Scope, shards: Shards) -> Doubts:
     parameters = {"everyone": scope.is_all_filers, "ciks": list(members(store, scope))}
-    rows = [row for row in store.query(_DISAGREEING, parameters).iter_rows() if row[1] in shards]
-    filings = [Wanted(*row[:4]) for row in rows]
-    versions = versions_of(store, [filing.accession for filing in filings])
-    lists = store.extracts.versions(histories.SOURCE, histories.KIND, [file_name(filing.cik) for filing in filings])
-    return Doubts(
-        [each for each in filings if _is_news(each, versions[each.accession], lists.get(file_name(each.cik), []))],
-        {accession for accession, *_, is_listed in rows if not is_listed},
-    )
+    rows = store.query(_DISAGREEING, parameters).iter_rows()
+    doubts = {row[0]: _Doubt(Wanted(*row[:4]), *row[4:]) for row in rows if row[1] is not None and row[1] in shards}
+    versions = versions_of(store, list(doubts))
+    names = {accession: file_name(doubt.filing.cik) for accession, doubt in doubts.items()}
+    lists = store.extracts.versions(histories.SOURCE, histories.KIND, list(set(names.values())))
+    return Doubts({key: each for key, each in doubts.items() if each.is_open(versions[key], lists.get(names[key], []))})
 
 
-def _is_news(listed: Wanted, versions: Sequence[Extract], lists: Sequence[Extract]) -> bool:
-    """Not if the list said the same when the filing was fetched, or has not changed since it was last asked for."""
-    then = hints_of(versions)
-    has_changed = then.is_gone or (then.form, then.filing_date) != (listed.form, listed.filing_date)
-    return has_changed and any(each.stored_at > versions[-1].fetched_at for each in lists)
+def _came_from(sec: Sec, versions: Sequence[Extract]) -> bool:
+    """Only the host that served a filing can say that it is gone: a mistyped address has no file at all."""
+    return any((each.url or "").startswith(sec.url("/Archives/")) for each in versions)
 
 
-def _mark(store: Store, accession: str, *, is_gone: bool) -> None:
-    versions = versions_of(store, [accession])[accession]
-    if bool(hints_of(versions).is_gone) != is_gone:
-        last = versions[-1]
-        store.extracts.record([replace(last, fetched_at=now(), details={**last.details, "is_gone": is_gone})])
+def _note(store: Store, doubt: _Doubt, *, is_gone: bool) -> None:
+    versions = versions_of(store, [doubt.filing.accession])[doubt.filing.accession]
+    details: dict[str, object] = {**versions[-1].details, _CHECKED: doubt.listed_as}
+    if bool(hints_of(versions).is_gone) != is_gone:  # a hint that changes makes the filing be read again
+        details["is_gone"] = is_gone
+    store.extracts.record([replace(versions[-1], fetched_at=now(), details=details)])
