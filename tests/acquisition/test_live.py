@@ -221,3 +221,27 @@ def test_a_first_start_takes_over_from_the_last_run(store, sec, edgar):
     with following(store, sec) as wait_for:
         wait_for(1)
     assert statuses(store) == {missed.accession: "parsed"}
+
+
+def test_a_long_gap_is_filled_only_for_the_scope_of_the_last_run(store, caplog):
+    everyone, today = Scope(universes=("all",)), eastern_day(now())
+
+    def first_day(scope):
+        Cursor(scope_id=everyone.id, last_day=today - timedelta(days=60)).save(store)
+        cursor = Cursor.load(store, scope)
+        cursor.note_days()
+        return min(cursor.unchecked, default=today)
+
+    assert first_day(everyone) >= today - timedelta(days=7)
+    assert "edgar-assets run" in caplog.text
+    assert first_day(of(1)) == today
+    remember(store, everyone)
+    assert first_day(everyone) < today - timedelta(days=55)
+
+
+def test_days_checked_for_another_scope_do_not_count(store, sec, edgar):
+    edgar.company(1)
+    list_filings(store, sec, of(1))
+    mark_checked(store, of(1), [1], WEDNESDAY_NOON)
+    Cursor.load(store, of(2)).save(store)
+    assert Cursor.load(store, of(1)).last_day < WEDNESDAY_NOON.date()

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition.checked import all_filers_mark, checked_at
-from edgar_assets.pipeline.acquisition.scope import Scope, members
+from edgar_assets.pipeline.acquisition.scope import Scope, members, remembered
 from edgar_assets.pipeline.acquisition.sightings import daily_index
 from edgar_assets.sources.calendar import Calendar, eastern_day, weekdays
 from edgar_assets.sources.indexes import Sighting
@@ -19,6 +19,9 @@ from edgar_assets.store import Store
 STATE = "feed"
 ROWS_REMEMBERED = 1000
 LATEST_INDEX = timedelta(days=7)  # after this, a day with no index was a closure that the calendar does not know
+LONGEST_UNASKED = timedelta(days=7)  # how far back to fill for a scope whose history no run has asked for
+
+_LEFT_OUT = "Filings from %s to %s are left out. To fetch them, give `edgar-assets run` this scope and --since %s."
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +29,7 @@ log = logging.getLogger(__name__)
 class Cursor(BaseModel):
     """Saved as one value, so that a row or a day is never marked as seen without its filings being owed."""
 
+    scope_id: str | None = None  # what the rows and days below were checked for
     seen: list[Sighting] = []  # the top of the feed, in its order
     owed: dict[str, Sighting] = {}
     last_day: date | None = None  # up to which days have been put in `unchecked`
@@ -33,14 +37,25 @@ class Cursor(BaseModel):
 
     @classmethod
     def load(cls, store: Store, scope: Scope) -> Self:
-        """A first start takes over from the last run of the scope, if there was one."""
+        """A first start with a scope takes over from the last run of its companies, if there was one."""
         cursor = cls(**store.state.get(STATE))
+        if cursor.scope_id not in (None, scope.id):
+            cursor = cls(owed={key: row for key, row in cursor.owed.items() if row.updated})
+        cursor.scope_id = scope.id
         if not cursor.last_day:
             names = [all_filers_mark(scope)] if scope.is_all_filers else map(str, members(store, scope))
             polled = [row.updated for row in cursor.seen[:1] if row.updated]
             start = min([now(), *polled, *checked_at(store, scope, names).values()])
             cursor.last_day = eastern_day(start) - timedelta(days=1)
+        if scope.id != remembered(store).id:
+            cursor._leave_out_before(eastern_day(now() - LONGEST_UNASKED))
         return cursor
+
+    def _leave_out_before(self, first: date) -> None:
+        self.note_days()
+        if left_out := [day for day in self.unchecked if day < first]:
+            self.unchecked = [day for day in self.unchecked if day >= first]
+            log.warning(_LEFT_OUT, left_out[0], left_out[-1], left_out[0])
 
     def save(self, store: Store) -> None:
         with store.state.edit(STATE) as kept:
@@ -55,7 +70,7 @@ class Cursor(BaseModel):
             self.owed[row.accession] = row
 
     def note_days(self) -> None:
-        """Every day since the last poll is checked, however long ago that was."""
+        """Every day since the last poll is to be checked."""
         today = eastern_day(now())
         if self.last_day and self.last_day < today:
             self.unchecked += weekdays(self.last_day + timedelta(days=1), today)
