@@ -30,6 +30,15 @@ def test_only_the_companys_own_shares_count(facts, tickers):
     assert cover_tickers(facts) == tickers
 
 
+def test_a_subsidiary_is_not_given_its_parents_ticker():
+    def registrant(cik, **dimensions):
+        return Fact("dei:EntityCentralIndexKey", None, None, None, None, dimensions, text=f"{cik:010}")
+
+    facts = [registrant(1), *cover("PARENT"), *cover("SUB", LegalEntityAxis="x:SubMember")]
+    facts.append(registrant(2, **{"dei:LegalEntityAxis": "x:SubMember"}))
+    assert [cover_tickers(facts, cik) for cik in (1, 2, 3)] == [["PARENT"], ["SUB"], []]
+
+
 def test_a_real_cover_with_notes_and_preferred(corpus):
     (path,) = (corpus / "submissions").glob("0000019617-26-000241.txt*")
     assert cover_tickers(read_filing(path).facts) == ["JPM"]
