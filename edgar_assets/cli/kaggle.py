@@ -11,14 +11,18 @@ def kaggle() -> None:
 
 
 @kaggle.command()
+@click.option("--themes", multiple=True, metavar="A,B", help="Of company, industry, market, economy.  [default: all]")
 @format_option
-def identify(output_format: str) -> None:
+def identify(themes: tuple[str, ...], output_format: str) -> None:
     """Compare the allowlist with what the tables lack. Downloads nothing."""
     from edgar_assets.pipeline import claims
+    from edgar_assets.sources.kaggle.allowlist import chosen_themes
     from edgar_assets.store import Store
 
+    chosen = chosen_themes(themes)
     with Store() as store:
-        print_rows(claims.Candidate._fields, claims.identify(store), output_format)
+        found = [candidate for candidate in claims.identify(store) if candidate.theme in chosen]
+    print_rows(claims.Candidate._fields, found, output_format)
 
 
 @kaggle.command()

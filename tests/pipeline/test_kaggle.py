@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 import zstandard
+from click.testing import CliRunner
 
+from edgar_assets.cli.kaggle import identify
 from edgar_assets.demo.loopback import Reply
 from edgar_assets.errors import ConfigurationError, InputError
 from edgar_assets.pipeline.kaggle import map_datasets, pull_datasets
@@ -236,5 +238,12 @@ def test_a_bad_allowlist_is_explained(store, old, new, problem):
 
 def test_the_documented_example_is_a_valid_allowlist(store):
     page = (Path(__file__).parents[2] / "docs" / "enrichment.md").read_text()
-    allow(store, "\n".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)))
+    allow(store, "\n".join(re.findall(r"```toml\n(\[\[dataset.*?)```", page, re.DOTALL)))
     assert [dataset.theme for dataset in allowlist(store.settings)] == ["economy", "company"]
+
+
+def test_identify_keeps_to_the_themes_typed(store, monkeypatch):
+    monkeypatch.setenv("EDGAR_ASSETS_HOME", str(store.home))
+    shown = CliRunner().invoke(identify, ["--themes", "Market, economy", "--format", "csv"]).output
+    assert [line.partition(",")[0].strip('"') for line in shown.splitlines()] == ["theme", "market", "economy"]
+    assert "no theme 'weather'" in str(CliRunner().invoke(identify, ["--themes", "weather"]).exception)

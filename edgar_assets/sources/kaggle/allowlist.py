@@ -1,11 +1,13 @@
 """The allowlist: the only datasets that may be pulled, and how each one's files map to our tables."""
 
 from collections import Counter
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AliasChoices, BaseModel, Field, StringConstraints, model_validator
 
+from edgar_assets.errors import InputError
 from edgar_assets.settings import Settings
 from edgar_assets.sources.fred.bundles import Scope
 from edgar_assets.user_toml import read_toml
@@ -123,3 +125,11 @@ class _Allowlist(_Strict):
 def allowlist(settings: Settings) -> list[Dataset] | None:
     """None if the settings name no file."""
     return read_toml(settings.kaggle_sources_file, _Allowlist).dataset if settings.kaggle_sources_file else None
+
+
+def chosen_themes(typed: Iterable[str]) -> set[str]:
+    """All of them, if none is typed."""
+    names, themes = set(" ".join(typed).lower().replace(",", " ").split()), get_args(Theme)
+    if unknown := names.difference(themes):
+        raise InputError(f"There is no theme {min(unknown)!r}. The themes are {', '.join(themes)}.")
+    return names or set(themes)

@@ -20,9 +20,8 @@ Record = dict[str, Any]
 
 def claims_in(name: str, body: bytes, mapping: ClaimsMapping) -> Iterator[Record]:
     """A claim for each cell that has a value."""
-    texts = [(*each, False) for each in mapping.fields.items()] + [
-        (*each, True) for each in mapping.peer_groups.items()
-    ]
+    texts = [(claimed, column, False) for claimed, column in mapping.fields.items()]
+    texts += [(scheme, column, True) for scheme, column in mapping.peer_groups.items()]
     columns = [column for _, column, _ in texts] + [figure.column for figure in mapping.figures.values()]
     sheet = _read(name, body, mapping, [*columns, mapping.period_end, mapping.fiscal_year])
     ends = sheet.dates(mapping.period_end or "", day_first=mapping.day_first)
