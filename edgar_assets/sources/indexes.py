@@ -14,6 +14,7 @@ from edgar_assets.sources.submissions import parse_day
 PAGE_ROWS = 100
 LAST_START = 5000  # the feed answers 503 beyond it
 
+_FEED = "/cgi-bin/browse-edgar?action=getcurrent&type=&owner=include&count={}&start={}&output=atom"
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _INDEX_ROW = re.compile(rf"(\d+)\|.*\|([^|]*)\|(\d{{4}}-?\d\d-?\d\d)\|\S*({ACCESSION})\.txt\s*")
 
@@ -32,11 +33,8 @@ def walk_feed(sec: Sec, is_old: Callable[[Sighting], bool], *, live: bool = Fals
     """Page back until a page ends in an old row. Returns the rows, newest first, and whether none was out of reach."""
     rows: dict[Sighting, None] = {}  # rows shift down as filings arrive, so pages overlap
     for start in range(0, LAST_START + 1, PAGE_ROWS):
-        path = (
-            f"/cgi-bin/browse-edgar?action=getcurrent&type=&owner=include&count={PAGE_ROWS}&start={start}&output=atom"
-        )
         try:
-            page = sec.get(path, read_feed, live=live and not start, may_end=start > 0).value
+            page = sec.get(_FEED.format(PAGE_ROWS, start), read_feed, live=live and not start, may_end=start > 0).value
         except MissingAtSourceError:
             if not start:
                 raise

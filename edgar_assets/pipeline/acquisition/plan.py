@@ -1,7 +1,10 @@
 """What a run would reuse, revalidate and fetch, worked out from what is held: no request, and no write."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+
+import polars as pl
 
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition.checked import all_filers_mark, cheaper_by_index, checked_at
@@ -52,14 +55,41 @@ class Plan:
 
 
 def make_plan(store: Store, scope: Scope, *, revalidate: bool = False) -> Plan:
-    ciks, unresolved = known_members(store, scope)
-    checked = checked_at(store, scope, ciks)
-    unlisted = unresolved + len(ciks) - len(checked)
-    if scope.is_all_filers:
-        checked, unlisted = {}, 0 if checked_at(store, scope, [all_filers_mark(scope)]) else USUAL_FILERS
+    checked, unlisted = _companies(store, scope)
     quiet = 0 if revalidate else len(cheaper_by_index(checked))
-    listings, parameters = scope.listings(checked)
-    groups = store.query(
+    lists = Work(quiet, len(checked) - quiet, unlisted)
+
+    due = len(due_companies(store, scope, checked))
+    settled = max(len(checked) - due, 0)
+    facts = Work(0, settled, due + unlisted) if revalidate else Work(settled, 0, due + unlisted)
+
+    groups = _listed_groups(store, scope, checked)
+    missing = groups.filter(~pl.col("is_held"))
+    forms, size = _guess(scope, unlisted)
+    requests = sum(forms.values()) + _requests_for_filings(missing)
+    for form, count, sized, known in missing.select("form", "filings", "sized", "bytes").iter_rows():
+        forms[form] = forms.get(form, 0) + count
+        size += known + (count - sized) * USUAL_BYTES.get(form, OTHER_FORM_BYTES)
+    held = int(groups.filter("is_held")["filings"].sum())
+    asked_again = int(groups.filter("can_ask")["filings"].sum()) if revalidate else 0
+    filings = Work(held - asked_again, asked_again, sum(forms.values()))
+
+    requests += asked_again + sum(_requests_for_companies(work, revalidate) for work in (lists, facts))
+    return Plan(lists, filings, facts, forms, unlisted, requests, size)
+
+
+def _companies(store: Store, scope: Scope) -> tuple[dict[int, datetime], int]:
+    """Those whose lists are held, with the time of each, and about how many others there are."""
+    ciks, unresolved = known_members(store, scope)
+    if scope.is_all_filers:
+        return {}, 0 if checked_at(store, scope, [all_filers_mark(scope)]) else USUAL_FILERS
+    checked = checked_at(store, scope, ciks)
+    return checked, unresolved + len(ciks) - len(checked)
+
+
+def _listed_groups(store: Store, scope: Scope, ciks: Collection[int]) -> pl.DataFrame:
+    listings, parameters = scope.listings(ciks)
+    return store.query(
         f"""
         select form, filing_date, count(*) as filings, count(size) as sized, coalesce(sum(size), 0)::bigint as bytes,
             accession in ({HELD}) as is_held, accession in ({REVALIDATABLE}) as can_ask
@@ -67,25 +97,16 @@ def make_plan(store: Store, scope: Scope, *, revalidate: bool = False) -> Plan:
         """,
         parameters,
     )
-    missing = groups.filter(~groups["is_held"])
-    forms, size = _guess(scope, unlisted)
-    by_day = missing.select("filing_date", "filings").group_by("filing_date").sum()["filings"]
-    filing_requests = sum(forms.values()) + sum(1 if count >= FILINGS_FOR_AN_ARCHIVE else count for count in by_day)
-    for form, count, sized, known in missing.select("form", "filings", "sized", "bytes").iter_rows():
-        forms[form] = forms.get(form, 0) + count
-        size += known + (count - sized) * USUAL_BYTES.get(form, OTHER_FORM_BYTES)
-    held = int(groups.filter("is_held")["filings"].sum())
-    asked_again = int(groups.filter("can_ask")["filings"].sum()) if revalidate else 0
-    due = len(due_companies(store, scope, checked))
-    settled = max(len(checked) - due, 0)
-    facts = Work(0 if revalidate else settled, settled if revalidate else 0, due + unlisted)
-    lists = Work(quiet, len(checked) - quiet, unlisted)
-    by_company = sum(
-        work.revalidated + (1 if work.fetched >= COMPANIES_FOR_BULK and not revalidate else work.fetched)
-        for work in (lists, facts)
-    )
-    filings = Work(held - asked_again, asked_again, sum(forms.values()))
-    return Plan(lists, filings, facts, forms, unlisted, by_company + filing_requests + asked_again, size)
+
+
+def _requests_for_filings(missing: pl.DataFrame) -> int:
+    by_day = missing.group_by("filing_date").agg(pl.sum("filings"))["filings"]
+    return sum(1 if count >= FILINGS_FOR_AN_ARCHIVE else count for count in by_day)
+
+
+def _requests_for_companies(work: Work, revalidate: bool) -> int:
+    is_bulk = work.fetched >= COMPANIES_FOR_BULK and not revalidate
+    return work.revalidated + (1 if is_bulk else work.fetched)
 
 
 def _guess(scope: Scope, companies: int) -> tuple[dict[str, int], int]:
