@@ -19,8 +19,8 @@ from edgar_assets.settings import PREFIX
 
 # Each is imported when its turn comes, so one that cannot be imported stops no other.
 BENCHMARKS = {
-    "features.interfaces": "features:features",
-    "features.demo": "features:demo",
+    "features.interfaces": "interfaces:interfaces",
+    "features.demo": "interfaces:demo",
     "reading.speed": "reading:speed",
     "reading.splitting": "reading:splitting",
     "reading.huge": "reading:huge",
@@ -41,7 +41,7 @@ BENCHMARKS = {
     "search.indexing": "search:indexing",
     "search.queries": "search:queries",
     "search.corrections": "search:corrections",
-    "projects.accuracy": "projects:accuracy",
+    "projects.accuracy": "project_accuracy:accuracy",
     "projects.tokens": "projects:tokens",
     "projects.resolution": "projects:resolution",
     "web.api": "api:api",

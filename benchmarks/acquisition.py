@@ -122,7 +122,7 @@ def _marker(accession: str) -> str:
     return f"marker{accession[-6:]}"
 
 
-def _submissions(bench: Bench, count: int, *forms: str) -> list[Submission]:
+def _submissions(bench: Bench, count: int, *forms: str) -> list[Submission | None]:
     """A folder with none of these as complete submissions gets the stand-in's invented ones."""
     held = [submission for submission in bench.contents.submissions if submission.form in forms]
     return list(islice(cycle(held or [None]), count))

@@ -116,15 +116,21 @@ class Bench:
         return home
 
     def kept(self, name: str, build: Callable[[Path], object]) -> Path:
-        """A folder that is built once. It is marked when whole, so one that was cut short is built again."""
+        """A folder that is built once."""
+        if not ((self.scratch / name).exists() and (self.scratch / f"{name}.built").exists()):
+            with self.building(name) as folder:
+                build(folder)
+        return self.scratch / name
+
+    @contextmanager
+    def building(self, name: str) -> Iterator[Path]:
+        """An empty folder. It is marked when whole, so that one which was cut short is built again."""
         folder, mark = self.scratch / name, self.scratch / f"{name}.built"
-        if not (folder.exists() and mark.exists()):
-            mark.unlink(missing_ok=True)
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
-            build(folder)
-            mark.touch()
-        return folder
+        mark.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        yield folder
+        mark.touch()
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from benchmarks.bench import Bench
 from benchmarks.labels import Label, labels_by_file, letters
-from benchmarks.report import figure, share, table
+from benchmarks.report import figure, share, table, tally
 from edgar_assets import read_filing
 from edgar_assets.filings import decode_text
 from edgar_assets.filings.records import Filing
@@ -125,7 +125,7 @@ def items(bench: Bench) -> str:
             outcomes["All Items"].append(is_right)
             outcomes["Hard ones"] += [is_right] * label["hard"]
             outcomes["Pointers followed to their text"] += [is_followed] * bool(label["target_first"])
-    return table(["Labelled", "Right"], ([name, f"{sum(each)} of {len(each)}"] for name, each in outcomes.items()))
+    return table(["Labelled", "Right"], ([name, tally(each)] for name, each in outcomes.items()))
 
 
 def _item_text(filing: Filing, label: Label) -> str:

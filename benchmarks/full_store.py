@@ -1,7 +1,6 @@
 """A store with as many rows as a full build of 2,500 companies, generated with short text."""
 
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 
 import duckdb
@@ -97,6 +96,6 @@ def _one_more(bench: Bench, store: Store, number: int) -> float:
     with bench.workspace() as files:
         report = bench.usual_reports[0]
         write_submissions([replace(report.copy(number), cik=report.cik)], files)
-        import_files(store, [Path(files)])
+        import_files(store, [files])
     parse_filings(store)
     return timed(store.merge).seconds + timed(store.publish).seconds

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.report import table
+from benchmarks.report import table, tally
 from edgar_assets.pipeline.projects.mentions import model_backend
 from edgar_assets.settings import load_settings
 from edgar_assets.store import Store
@@ -49,7 +49,7 @@ def main(path: Path) -> None:
         for project in label["projects"]:
             for field in given.keys() & project.keys():
                 checks[f"Right `{field}`"].append(project[field] in given[field])
-    rows = ([name, f"{sum(each)} of {len(each)}"] for name, each in sorted(checks.items()))
+    rows = ([name, tally(each)] for name, each in sorted(checks.items()))
     click.echo(table([f"{len(labels)} paragraphs", "Result"], rows))
 
 

@@ -10,7 +10,7 @@ import duckdb
 from benchmarks.bench import Bench, open_store
 from benchmarks.generated import commit_rows, filing_units
 from benchmarks.measure import timed
-from benchmarks.report import figure, table
+from benchmarks.report import figure, table, tally
 from edgar_assets.store import Store, Unit
 from edgar_assets.store.tables.numbers.facts import COMPANY_FACTS, FILING_FACTS
 
@@ -82,7 +82,7 @@ def accuracy(bench: Bench) -> str:
     checked["Inline 10-Ks whose revenue is the printed top line, and whose balance sheet balances"] = is_right
     others = [has_finding for (*_, has_finding), right in zip(reports, is_right, strict=True) if not right]
     checked["The other inline 10-Ks that `quality_findings` explains"] = others
-    return table(["Check", "Result"], ([name, f"{sum(each):,} of {len(each):,}"] for name, each in checked.items()))
+    return table(["Check", "Result"], ([name, tally(each)] for name, each in checked.items()))
 
 
 def _is_top_line(revenue: Decimal, text: str) -> bool:

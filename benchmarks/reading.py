@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.bench import Bench
 from benchmarks.folder import Report, sgml_document
 from benchmarks.peers import OURS, one_pass, title
-from benchmarks.report import figure, table
+from benchmarks.report import figure, table, tally
 from edgar_assets import read_filing
 from edgar_assets.errors import FilingError
 from edgar_assets.filings import payload
@@ -63,9 +63,9 @@ def one_html_document(reports: list[Report], size: int) -> Iterator[bytes]:
 
 
 def prose(reports: list[Report], size: int) -> Iterator[bytes]:
-    paragraph = (
-        b"<p>Note %d. " + b"We make and sell things, and our results depend on what buyers will pay. " * 8 + b"\n"
-    )
+    """One curly quote makes Python keep two bytes for every character, so this is the worst case for memory."""
+    sentence = "We make and sell things, and the Company’s results depend on what buyers will pay. ".encode()
+    paragraph = b"<p>Note %d. " + sentence * 8 + b"\n"
     yield b"<html>%b</html>" % b"".join(paragraph % n for n in range(size // len(paragraph) + 1))
 
 
@@ -118,9 +118,9 @@ def robustness(bench: Bench) -> str:
     paths = bench.some(bench.contents.filings, "filing")
     smallest = sorted(paths, key=lambda path: path.stat().st_size)[: len(paths) // 2 + 1]
     fuzzed = _fuzz([path.read_bytes() for path in smallest], seconds=bench.size(20, quick=0.5))
-    archives = Counter(zipfile.ZipFile(io.BytesIO(data)).testzip() is None for data in _zip_files(paths))
+    archives = [zipfile.ZipFile(io.BytesIO(data)).testzip() is None for data in _zip_files(paths)]
     rows = [
-        ["Decoded ZIP files that pass their CRC", f"{archives[True]} of {archives.total()}"],
+        ["Decoded ZIP files that pass their CRC", tally(archives)],
         ["Damaged filings that hang or raise an untyped error", f"{fuzzed['faults']} of {fuzzed.total():,}"],
     ]
     return table(["Check", "Result"], rows)

@@ -26,6 +26,10 @@ def share(part: float, whole: float, digits: int = 0) -> str:
     return f"{part / whole:.{digits}%}" if whole else "None to check"
 
 
+def tally(outcomes: Sequence[bool]) -> str:
+    return f"{sum(outcomes):,} of {len(outcomes):,}" if outcomes else "None to check"
+
+
 def pasted(page: str, name: str, result: str) -> str:
     """The page, with the result in place of the table under the comment that names its benchmark."""
     return re.sub(rf"(?m)(^<!-- {re.escape(name)} -->\n)(?:\|.*\n)*", lambda found: f"{found[1]}{result}\n", page)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.measure import BIN, environment
 
 
-class Server:
-    def __init__(self, port: int, pid: int) -> None:
-        self.port, self.pid = port, pid
+class Server(NamedTuple):
+    port: int
+    pid: int
 
     def connect(self) -> HTTPConnection:
         return HTTPConnection("127.0.0.1", self.port)
