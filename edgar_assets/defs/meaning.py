@@ -42,7 +42,7 @@ def item_changes(context: dg.AssetExecutionContext, store: StoreParam) -> dg.Mat
     return report(store, COMPARED, items=compare_items(store, shards(context)))
 
 
-@dg.asset(deps=["merge", embeddings], group_name=GROUP, kinds={"lancedb"})
+@dg.asset(deps=["merge", embeddings], group_name=GROUP, kinds={"tantivy", "lancedb"})
 def search_index(store: StoreParam) -> dg.MaterializeResult[None]:
     """This machine's keyword and vector index. With no embeddings it holds the text alone."""
     from edgar_assets.pipeline.progress import progress

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from edgar_assets.clock import EASTERN, Moment, instant
 from edgar_assets.errors import InputError
+from edgar_assets.filings.items.catalog import form_named
 from edgar_assets.semantic.companies import company_ids
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import Store
@@ -109,7 +110,5 @@ def _item(text: str) -> str:
 
 @cache
 def _topics() -> set[str]:
-    from edgar_assets.filings.items.catalog import form_named  # loads the reader, which most searches do not need
-
     forms = filter(None, map(form_named, [*PERIOD_KINDS, "8-K"]))
     return {item.topic for form in forms for item in form.items}

@@ -1,10 +1,10 @@
 """The half of the index that holds every chunk with its citation, and finds chunks by their words. It is Tantivy's."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,6 +27,7 @@ OTHER_FORMS_SHARE = 0.3  # of their scores, which a word's other forms add to th
 TERMS_REMEMBERED = 10_000
 
 Row = dict[str, Any]
+Forms = Callable[[str], list[list[str]]]
 
 _NOT_CITED = ("text", "filed_at", "score", "snippet", "highlights", "repeats")
 _CITATION = ", ".join(f"{each.name}: {each.name}" for each in fields(Hit) if each.name not in _NOT_CITED)
@@ -51,8 +52,6 @@ class Chunks:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._forms = lru_cache(TERMS_REMEMBERED)(self._find_forms)
-        self._count = lru_cache(TERMS_REMEMBERED)(self._count_chunks)
 
     def __len__(self) -> int:
         return self._searcher.num_docs
@@ -99,21 +98,14 @@ class Chunks:
             boosted.append(Clause.boost_query(_in_a_row(words), weight / built_in))
         return Clause.disjunction_max_query(boosted, OTHER_FORMS_SHARE)
 
-    def _find_forms(self, term: str) -> list[list[str]]:
-        """Each way in which the index spells a term, as one word or several."""
-        if term.startswith('"'):
-            return [words] if (words := INDEXED_WORDS.analyze(term)) else []
-        if len(term) <= 2 or term.isdigit():
-            return [[term]]
-        alike = self._searcher.terms_with_prefix("text", start_of_forms(term))
-        return [[word] for word, _ in alike if stem(word) == term]
+    # The caches do not refer to this object, so that its files close as soon as a newer one replaces it.
+    @cached_property
+    def _forms(self) -> Forms:
+        return lru_cache(TERMS_REMEMBERED)(partial(_find_forms, self._searcher))
 
-    def _count_chunks(self, term: str | None, known_by: int | None) -> int:
-        clause = Clause.all_query()
-        if term is not None:
-            clause = Clause.boolean_query([(Occur.Should, _in_a_row(words)) for words in self._forms(term)])
-        found: Any = self._searcher.search(_narrowed(clause, Condition(latest=known_by)), 1, order_by_field="filed_us")
-        return int(found.count)
+    @cached_property
+    def _count(self) -> Callable[[str | None, int | None], int]:
+        return lru_cache(TERMS_REMEMBERED)(partial(_count_chunks, self._searcher, self._forms))
 
     @cached_property
     def _searcher(self) -> tantivy.Searcher:
@@ -129,6 +121,24 @@ def _searcher_in(folder: Path) -> tantivy.Searcher:
     index = tantivy.Index.open(str(folder))
     index.config_reader("manual")
     return index.searcher()
+
+
+def _find_forms(searcher: tantivy.Searcher, term: str) -> list[list[str]]:
+    """Each way in which the index spells a term, as one word or several."""
+    if term.startswith('"'):
+        return [words] if (words := INDEXED_WORDS.analyze(term)) else []
+    if len(term) <= 2 or term.isdigit():
+        return [[term]]
+    alike = searcher.terms_with_prefix("text", start_of_forms(term))
+    return [[word] for word, _ in alike if stem(word) == term]
+
+
+def _count_chunks(searcher: tantivy.Searcher, forms: Forms, term: str | None, known_by: int | None) -> int:
+    clause = Clause.all_query()
+    if term is not None:
+        clause = Clause.boolean_query([(Occur.Should, _in_a_row(words)) for words in forms(term)])
+    found: Any = searcher.search(_narrowed(clause, Condition(latest=known_by)), 1, order_by_field="filed_us")
+    return int(found.count)
 
 
 def _document(

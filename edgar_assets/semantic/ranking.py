@@ -1,7 +1,6 @@
 """One search: the candidates from each half of the index, their fusion, and the hits that they make."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +12,7 @@ from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.keyword_index import Chunks, Row
 from edgar_assets.semantic.query import Match, Query, Span
 from edgar_assets.semantic.repeats import Group, Paragraphs, newest_first
-from edgar_assets.semantic.snippets import make_snippet
+from edgar_assets.semantic.snippets import Snippet, make_snippet
 from edgar_assets.store import Store
 from edgar_assets.store.tables.meaning import EMBEDDED
 
@@ -46,8 +45,10 @@ class Ranking:
     passages: "Passages | None" = None
     vector: "Future[Vectors] | None" = None  # of the query
     _rows: dict[str, Row] = field(default_factory=dict)
-    _matches: dict[str, list[Match]] = field(default_factory=dict)
     _closest: dict[str, Span] = field(default_factory=dict)  # each chunk's best passage
+    # By text: boilerplate brings the same many times, and a deeper search brings the first candidates again.
+    _known_matches: dict[str, list[Match]] = field(default_factory=dict)
+    _known_snippets: dict[tuple[str, Span | None], Snippet] = field(default_factory=dict)
 
     def hits(self, limit: int, group: bool) -> list[Hit]:
         depth = max(FIRST_DEPTH, 2 * limit)
@@ -56,7 +57,7 @@ class Ranking:
                 nearest = beside.submit(self._by_meaning, depth)
                 by_word, has_more_words = self._by_word(depth)
             by_meaning, has_more_meanings = nearest.result()
-            self._read(self.chunks.fetch([id for id in by_meaning if id not in self._rows]))
+            self._rows |= self.chunks.fetch([id for id in by_meaning if id not in self._rows])
             # The halves are updated apart, so for a moment a passage can outlive its chunk.
             by_meaning = {id: cosine for id, cosine in by_meaning.items() if id in self._rows}
             groups = self._groups(self._fuse(by_word, by_meaning), limit, group)
@@ -74,9 +75,9 @@ class Ranking:
             return {}, False
         scorer, asked = self._scorer, depth if self.known_by is None else MARGIN * depth
         rows = self.chunks.matching(self.query, scorer.weights, self.condition, asked)
-        self._read(rows)
-        bm25 = {id: scorer.bm25(row["text"], self._matches[id]) for id, row in rows.items()}
-        scores = {id: scorer.refined(bm25[id], rows[id]["text"], self._matches[id]) for id in _best(bm25, depth)}
+        self._rows |= rows
+        bm25 = {id: scorer.bm25(row["text"], self._matches(id)) for id, row in rows.items()}
+        scores = {id: scorer.refined(bm25[id], rows[id]["text"], self._matches(id)) for id in _best(bm25, depth)}
         return scores, len(rows) >= depth
 
     def _by_meaning(self, depth: int) -> tuple[Scores, bool]:
@@ -100,7 +101,7 @@ class Ranking:
         filing_of = {id: self._rows[id]["accession"] for id in words if id not in meanings}
         embedded = self.store.ledger.units(EMBEDDED, sorted(set(filing_of.values())), state="done")
         meanings |= {id: words[id] for id, accession in filing_of.items() if accession not in embedded}
-        shares = {id: self._scorer.share_of_terms(self._matches[id]) for id in words | meanings}
+        shares = {id: self._scorer.share_of_terms(self._matches(id)) for id in words | meanings}
         return {id: words.get(id, 0) + meanings.get(id, 0) + WORDS_BONUS * share for id, share in shares.items()}
 
     def _groups(self, scores: Scores, limit: int, group: bool) -> list[Group]:
@@ -113,21 +114,26 @@ class Ranking:
             if len(groups) >= limit and id not in wanted:
                 break
             row = self._rows[id]
-            snippet = make_snippet(row["text"], self._matches[id], self._scorer, self._closest.get(id))
-            own = Group(row, scores[id], snippet)
+            own = Group(row, scores[id], self._snippet(id))
             if group and (first := shown.first_like(own)) is not own:
                 first.others.append(row)
             else:
                 groups.append(own)
         return groups
 
-    def _read(self, rows: Mapping[str, Row]) -> None:
-        for id, row in rows.items():
-            if id not in self._rows:
-                self._rows[id], self._matches[id] = row, self.query.matches(row["text"])
+    def _matches(self, id: str) -> list[Match]:
+        if (text := self._rows[id]["text"]) not in self._known_matches:
+            self._known_matches[text] = self.query.matches(text)
+        return self._known_matches[text]
+
+    def _snippet(self, id: str) -> Snippet:
+        text, passage = self._rows[id]["text"], self._closest.get(id)
+        if (text, passage) not in self._known_snippets:
+            self._known_snippets[text, passage] = make_snippet(text, self._matches(id), self._scorer, passage)
+        return self._known_snippets[text, passage]
 
     def _has_phrases(self, id: str) -> bool:
-        return self.mode == "vector" or {match.term for match in self._matches[id]}.issuperset(self.query.phrases)
+        return self.mode == "vector" or {match.term for match in self._matches(id)}.issuperset(self.query.phrases)
 
 
 def _best(scores: Scores, count: int) -> list[str]:
