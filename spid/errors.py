@@ -16,5 +16,12 @@ class ModelServerError(SpidError):
 class CapReachedError(SpidError):
     """The next request could take spending past the cap."""
 
-    def __init__(self, cap: float) -> None:
-        super().__init__(f"Extraction stopped at the spending cap of ${cap:g}. Raise EDGAR_ASSETS_SPENDING_CAP_USD.")
+    def __init__(self, cap: float, unconfirmed: float) -> None:
+        cure = "Raise EDGAR_ASSETS_SPENDING_CAP_USD."
+        if unconfirmed >= 0.01:
+            cure = (
+                f"Of that, ${unconfirmed:,.2f} is the most that requests with no answer can have cost, as after an "
+                "outage or a kill. Check your provider's bill, and raise EDGAR_ASSETS_SPENDING_CAP_USD by what it "
+                "did not charge."
+            )
+        super().__init__(f"Extraction stopped at the spending cap of ${cap:g}. {cure}")

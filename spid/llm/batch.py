@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from openai.types import Batch
 
-from spid.errors import CapReachedError, ModelServerError
+from spid.errors import ModelServerError
 from spid.llm.money import Budget, Prices, SharedState
 from spid.llm.prompt import Prompt, Question
 from spid.llm.replies import Order, Pack, Replies
@@ -45,7 +45,7 @@ class BatchBuyer:
             before, waiting = sum(map(len, waiting)), halves + [pack for pack in rest if pack]
             fruitless = 0 if halves or sum(map(len, waiting)) < before else fruitless + 1
             if fruitless and is_capped:
-                raise CapReachedError(self.budget.cap)
+                raise self.budget.reached()
             if fruitless == MAX_FRUITLESS_ROUNDS:
                 raise ModelServerError(f"{fruitless} batches in a row brought no reply. {problem}")
 

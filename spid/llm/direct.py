@@ -5,13 +5,16 @@ from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import count
 from uuid import uuid4
 
-from spid.errors import CapReachedError, ModelServerError
+from spid.errors import ModelServerError
 from spid.llm.money import Budget
 from spid.llm.prompt import Prompt
 from spid.llm.replies import Pack, Replies
 from spid.llm.server import Server, TooLongError
+
+MAX_LOST_ANSWERS = 3  # for one request; each counts towards the cap
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class DirectBuyer:
                         break
                     running.add(threads.submit(self._ask, queue.popleft(), token, ceiling))
                 if not running:
-                    raise CapReachedError(self.budget.cap)
+                    raise self.budget.reached()
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 for future in done:
                     queue.extendleft(future.result())
@@ -42,8 +45,15 @@ class DirectBuyer:
     def _ask(self, pack: Pack, token: str, ceiling: float) -> list[Pack]:
         body = self.prompt.body([order.question for order in pack])
         create = self.server.client.chat.completions.with_raw_response.create
+        losses = count(1)
+
+        def pay_again(problem: str) -> None:
+            self.budget.lose(token)
+            if next(losses) == MAX_LOST_ANSWERS or not self.budget.reserve(token, ceiling):
+                raise ModelServerError(problem)
+
         try:
-            response = self.server.call(lambda: create(**body), if_billed=lambda: self._pay_again(token, ceiling))
+            response = self.server.call(lambda: create(**body), if_lost=pay_again)
         except ModelServerError as error:
             self.budget.settle(token, 0)
             if isinstance(error, TooLongError):
@@ -60,9 +70,3 @@ class DirectBuyer:
         self.budget.settle(token, cost)
         self.server.note_limits(response.headers, body["max_completion_tokens"])
         return again
-
-    def _pay_again(self, token: str, ceiling: float) -> None:
-        """Counts a lost attempt at its highest cost, and makes room for the next."""
-        self.budget.settle(token, ceiling)
-        if not self.budget.reserve(token, ceiling):
-            raise CapReachedError(self.budget.cap)

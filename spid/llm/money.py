@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from spid.errors import DefinitionError
+from spid.errors import CapReachedError, DefinitionError
 from spid.llm.prompt import Prompt, Question, packs, reply_limit
 
 BATCH_DISCOUNT = 0.5
@@ -71,7 +71,7 @@ class Budget:
     """All that a dataset has spent, over every run and shard.
 
     A request is charged its ceiling before it is sent, and its true cost afterwards. One whose answer is lost, in a
-    kill, a broken connection or a server error, keeps its ceiling, since the server may have billed it.
+    kill, a broken connection or a gateway, keeps its ceiling, since the server may have billed it.
     """
 
     state: SharedState
@@ -94,6 +94,18 @@ class Budget:
             if spending.get("reserved", {}).pop(token, None) is not None:
                 spending["spent"] = spending.get("spent", 0) + cost
 
+    def lose(self, token: str) -> None:
+        """Keeps a reservation for good, apart from what is known to be spent."""
+        with self.state.edit("model_spending") as spending:
+            spending["lost"] = spending.get("lost", 0) + spending["reserved"].pop(token)
+
+    def reached(self) -> CapReachedError:
+        return CapReachedError(self.cap, _unconfirmed(self.state.get("model_spending")))
+
 
 def _used(spending: Mapping[str, Any]) -> float:
-    return float(spending.get("spent", 0) + sum(spending.get("reserved", {}).values()))
+    return float(spending.get("spent", 0)) + _unconfirmed(spending)
+
+
+def _unconfirmed(spending: Mapping[str, Any]) -> float:
+    return float(spending.get("lost", 0) + sum(spending.get("reserved", {}).values()))

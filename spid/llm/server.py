@@ -14,6 +14,7 @@ T = TypeVar("T")
 ATTEMPTS = 8
 LONGEST_PAUSE = 120.0
 _NEVER_SENT = ("ConnectError", "ConnectTimeout")  # errors of the HTTP library inside openai
+_LOST_ON_THE_WAY = (502, 504, 520, 524)  # a gateway's; with any other, the server itself declined or failed
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
@@ -39,11 +40,11 @@ class Server:
         self._not_before = 0.0
 
     def call(
-        self, request: Callable[[], T], attempts: int = ATTEMPTS, if_billed: Callable[[], None] = lambda: None
+        self, request: Callable[[], T], attempts: int = ATTEMPTS, if_lost: Callable[[str], None] = lambda _: None
     ) -> T:
         """Repeats a request that failed for a passing reason.
 
-        `if_billed` is called after each attempt that the server may have worked on without giving its answer.
+        `if_lost` is told the problem with each attempt that the server may have worked on without giving its answer.
         """
         for attempt in range(attempts):
             while (wait := self._not_before - time.monotonic()) > 0:
@@ -52,12 +53,12 @@ class Server:
             try:
                 return request()
             except openai.APIConnectionError as error:
-                if type(error.__cause__).__name__ not in _NEVER_SENT:
-                    if_billed()
-                if isinstance(error, openai.APITimeoutError):
-                    raise ModelServerError("The model server did not answer in time.") from None
                 problem = f"Cannot reach the model server at {self.client.base_url.host}. Check OPENAI_BASE_URL."
-                if attempt >= 2:
+                is_timeout = isinstance(error, openai.APITimeoutError)
+                if type(error.__cause__).__name__ not in _NEVER_SENT:
+                    problem = f"The model server {'did not answer in time' if is_timeout else 'broke the connection'}."
+                    if_lost(problem)
+                if is_timeout or attempt >= 2:
                     break
             except openai.APIStatusError as error:
                 problem = self._describe(error)
@@ -65,8 +66,8 @@ class Server:
                     raise TooLongError(problem) from None
                 if error.status_code == 404:
                     raise NotFoundError(problem) from None
-                if error.status_code == 408 or error.status_code >= 500:
-                    if_billed()
+                if error.status_code in _LOST_ON_THE_WAY:
+                    if_lost(problem)
                 is_passing = error.status_code in (408, 409, 429) or error.status_code >= 500
                 if not is_passing or "insufficient_quota" in (error.code, error.type):
                     break

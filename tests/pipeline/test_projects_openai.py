@@ -15,6 +15,7 @@ from edgar_assets.pipeline.projects.mentions import extract_mentions
 from edgar_assets.store import Shards
 from edgar_assets.store.tables.projects.extraction import EXTRACTED
 from spid.llm import prompt
+from spid.llm.money import Budget
 from spid.llm.server import Server
 from tests.commands import environment
 from tests.pipeline.project_filings import configured, file
@@ -126,9 +127,24 @@ def hang_up(request):
 def test_an_attempt_that_may_have_been_billed_counts_towards_the_cap(gated, server, singly, trouble):
     server.before = trouble
     store = configured(gated, openai_prices=(2000, 2000, 0), spending_cap_usd=10)  # about $3 is reserved a request
-    assert "spending cap" in extract_mentions(store).metadata["notice"]
-    assert len(server.requests) == 3
-    assert 7.5 < spending(store)["spent"] <= 10
+    outcome = extract_mentions(store)
+    assert (len(server.requests), outcome.counts["failed"]) == (3, 4)
+    assert outcome.metadata["notice"].startswith("The model server")
+    lost = spending(store)["lost"]
+    assert 7.5 < lost <= 10
+    server.before = lambda _: None
+    assert f"${lost:.2f} is the most that requests with no answer" in extract_mentions(store).metadata["notice"]
+    extract_mentions(configured(store, openai_prices=(2000, 2000, 0), spending_cap_usd=10 + lost))
+    assert_all_bought_once(store, server)
+
+
+@pytest.mark.parametrize(("status", "attempts", "is_counted"), [(500, 8, False), (503, 8, False), (504, 3, True)])
+def test_an_outage_takes_little_or_nothing_of_the_cap(gated, server, monkeypatch, status, attempts, is_counted):
+    monkeypatch.setattr(Server, "first_pause", 0)
+    server.before = lambda _: error(status, "server_error")
+    assert f"answered {status}" in extract_mentions(gated).metadata["notice"]
+    assert len(server.requests) == attempts
+    assert (Budget(gated.state, 5).used > 0) == is_counted
 
 
 def test_a_server_that_is_never_reached_costs_nothing(gated, server, monkeypatch):
