@@ -10,6 +10,17 @@ from edgar_assets.filings.tables import convert
 from tests.filings.making import grid, markdown, table
 
 
+@pytest.mark.parametrize("values", [["5 years", "6.5 years"], ["None", "N/A"], ["3.5% - 4.2%", "1% to 2%"]])
+def test_a_first_row_that_holds_no_plain_figure_is_still_data(values):
+    rows = [["", "2024", "2023"], ["Assumption", *values], ["Volatility", "35.1%", "30.2%"]]
+    assert grid(markdown(table(*rows))) == rows
+
+
+def test_plain_years_complete_a_bold_header():
+    rows = [["", "<b>Quarter</b>", "<b>Year</b>"], ["Segment", "2024", "2023"], ["Pumps", "1,200", "4,100"]]
+    assert grid(markdown(table(*rows)))[0] == ["Segment", "Quarter 2024", "Year 2023"]
+
+
 def test_fragments_join_their_figures_under_a_folded_header():
     text = markdown(
         table(

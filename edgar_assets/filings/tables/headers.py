@@ -123,6 +123,8 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
             is_header = len(values) > labelled_width or bool(row[0].lead and not _AMOUNT(row[0].text))
         elif len(values) <= labelled_width:
             is_header = bool(_SCALE(row[0].text) or (figures_at and _PERIOD(row[0].text) and _are_years(values)))
+        elif count and _fills_in(row, _values(rows[count - 1], stub_end)):
+            is_header = False
         else:
             is_near = figures_at is not None and sum(len(below) > 1 for below in rows[at:figures_at]) <= 3
             is_header = _reads_as_header(row, is_above_figures=is_near, at=at)
@@ -133,6 +135,18 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
             labelled_width = max(labelled_width, len(values))
     # With no end in sight, the whole table is emphasised.
     return count if figures_at is not None or count < min(len(rows), _MOST_HEADER_ROWS) else first_count % len(rows)
+
+
+def _fills_in(row: Row, headings: Row) -> bool:
+    """Whether a plain row gives values, such as "5 years" or "None", to columns that have their headings already."""
+    values = row[1:]
+    if len(values) > len(headings) or any(cell.lead or _SCALE(cell.text) for cell in values) or _SCALE(row[0].text):
+        return False
+    if len({cell.text for cell in headings}) < len(headings) and not any(_AMOUNT(cell.text) for cell in values):
+        return False  # the row may be what tells the columns apart
+    if all(_YEAR(cell.text) for cell in headings):
+        return True
+    return all(cell.lead for cell in headings) and not any(_YEAR(cell.text) for cell in values)
 
 
 def _spans_periods(values: Row, below: Row) -> bool:
