@@ -37,6 +37,7 @@ def annual(legal=("None.",), mda=MDA, risk=("None.",), figures=None, after=SIGNA
         ("See the Commitments and Contingencies note to the financial statements.", ["LEASES", "LAWSUITS"]),
         ("The information required by this Item is included in the notes in Item 8.", ["LAWSUITS"]),
         ("Note 2 to the financial statements provides information on our lawsuits.", ["DEBT"]),
+        ("Our lawsuits are more fully explained in Note 2.", ["DEBT"]),
         ("See Note 19 to the financial statements of our parent, filed with its Form 8-K.", []),
     ],
 )
@@ -46,6 +47,17 @@ def test_a_pointer_to_a_note_gives_that_note_alone(pointer, expected):
     assert pointer in items["3"].text
     assert markers(items["3"]) == expected
     assert markers(items["8"]) == ALL_STATEMENTS
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "As a smaller reporting company, as described in Item 10 of Regulation S-K, we leave this out.",
+        "Our headquarters are located in Austin, Texas, under a lease that is described in Note 3.",
+    ],
+)
+def test_a_short_answer_that_names_a_place_is_no_pointer(words):
+    assert not by_item(annual(risk=[words]))["7A"].is_pointer
 
 
 def test_an_item_that_speaks_for_itself_is_no_pointer():
@@ -61,6 +73,7 @@ def test_an_item_that_speaks_for_itself_is_no_pointer():
         "See Management's Discussion and Analysis — Liquidity and Capital Resources — Market Risk Management.",
         "Reference is made to the section entitled “Market Risks” in Item 7. Forward-looking statements may not hold.",
         "The information required by this item is included in Item 7.",
+        "The disclosures are in the Market Risk Management section of Item 7.",
         "This is covered under Market Risk Management in Item 7.",
     ],
 )

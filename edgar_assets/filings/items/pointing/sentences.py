@@ -21,9 +21,10 @@ _POINTS = re.compile(
     r"\b(?:see|read|refer|reference|referred|incorporated|responsive|we (?:discuss|describe)|sets? (?:forth|out)"
     r"|(?:included|appears?|appearing|contained|found|presented|discussed|described|provided|located|listed|filed"
     r"|furnished|submitted|begins?|beginning|commenc\w+|attached|annexed|disclosed|reported|shown|summarized|indexed"
-    r"|addressed|covered|detailed)"
+    r"|addressed|covered|detailed|explained|outlined|available(?= in (?:note|item|part)))"
     r"(?: \w+){0,2}? (?:in|on|under|at|as|within|with|elsewhere|here\w+|below|above|after|following)|follows?"
-    r"|(?:is|are) (?:in|on|under)(?= (?:the )?(?:note|item|part|page))|describes|contains|discusses"
+    r"|(?:is|are) (?:in|on|under|within)(?= (?:the )?(?:note|item|part|page|[^.]{,40} section of))"
+    r"|describes|contains|discusses"
     r"|(?:provides|includes) (?:\w+ )?(?:information|a discussion|a description)|is part of)\b"
 )
 _PLACE = re.compile(
@@ -38,14 +39,14 @@ _BOILERPLATE = ("forward-looking", "could differ materially", "omitted", "thresh
 _FORMAL = re.compile(r"\s*(?:see|refer)|.*incorporated (?:\w+ ){0,7}?by (?:this )?reference", re.DOTALL)
 _CLAIM = re.compile(
     r"\b(?:no|not)\b.{0,80}\b(?:material|significant)|not (?:applicable|required)|no requirement"
-    r"|\b(?:believes?|concluded|opinion of)"
+    r"|\b(?:believes?|concluded|opinion of|smaller reporting|square f[eo]{2}t|headquarters|offices? (?:is|are))"
 )
 
 
 class _Sentence(NamedTuple):
     reference: Reference | None = None
     own_words: int = 0  # how many characters the Item says for itself in it
-    is_claim: bool = False  # it gives figures, an opinion or a denial
+    is_claim: bool = False  # it gives figures, premises, an opinion or a denial
 
 
 def read_pointer(markdown: str, text: Extent, to_the_end: bool = False) -> tuple[bool, list[Reference]]:
