@@ -178,3 +178,8 @@ def test_the_graph_is_read_again_only_when_a_filing_could_change_it(store):
         graphs.append(projects.graph(Dataset(store, memory)))
     assert graphs[0] is graphs[1]
     assert graphs[1] is not graphs[2]
+
+
+@pytest.mark.parametrize("as_of", ["2022-06-01", "2030-01-01"])
+def test_the_company_list_knows_todays_ticker_at_any_time(client, as_of):
+    assert [company["cik"] for company in items(client, "companies", q="xchips", as_of=as_of)] == [9900001]

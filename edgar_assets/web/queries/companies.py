@@ -76,14 +76,16 @@ def find(data: Dataset, key: str) -> dict[str, Any]:
 
 
 def matching(data: Dataset, text: str | None) -> pl.DataFrame:
-    """Companies whose name, tickers or CIK hold every word. A ticker that is the whole text comes first."""
+    """Companies whose name, tickers or CIK hold every word. If the text is a ticker, today's holder comes first."""
     frame = directory(data).frame
     if not text or not text.strip():
         return frame
+    today = directory(replace(data, as_of=None)).frame
+    holders = today.filter(pl.col("tickers").list.contains(text.strip().upper()))["company_id"].to_list()
+    is_holder = pl.col("company_id").is_in(holders)
     described = pl.concat_str("name", pl.col("tickers").list.join(" "), "company_id", separator=" ", ignore_nulls=True)
-    found = frame.filter(described.str.to_lowercase().str.contains(word, literal=True) for word in text.lower().split())
-    is_ticker = pl.col("tickers").list.contains(text.strip().upper()).fill_null(False)
-    return found.sort(is_ticker, descending=True, maintain_order=True)
+    has_words = [described.str.to_lowercase().str.contains(word, literal=True) for word in text.lower().split()]
+    return frame.filter(is_holder | pl.all_horizontal(has_words)).sort(is_holder, descending=True, maintain_order=True)
 
 
 def coverage(data: Dataset) -> pl.DataFrame:
