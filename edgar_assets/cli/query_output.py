@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from duckdb import DuckDBPyRelation
+import duckdb
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from duckdb.sqltypes import DuckDBPyType
 
 from edgar_assets.cli.output import distinct_names, print_json_array, print_rows
-from edgar_assets.errors import InputError
 from edgar_assets.spreadsheet import as_text_sql
 from edgar_assets.store.snapshot import literal
 
@@ -19,29 +19,39 @@ _NEVER_QUOTED = ("boolean", "integer", "bigint", "double", "decimal", "date", "t
 _ROWS_PER_BATCH = 2048
 
 
-def print_json(result: DuckDBPyRelation) -> None:
+def print_json(db: DuckDBPyConnection, query: str) -> None:
+    result = _relation(db, query)
     objects = result.project(_object(zip(distinct_names(result.columns), _columns(result), result.types, strict=True)))
-    print_json_array(chain.from_iterable(_batches(objects)))
+    print_json_array(chain.from_iterable(_batches(db, objects)))
 
 
-def print_csv(result: DuckDBPyRelation) -> None:
+def print_csv(db: DuckDBPyConnection, query: str) -> None:
+    result = _relation(db, query)
     columns = _columns(result)
     cells = result.project(", ".join(f"{_cell(*each)}::varchar" for each in zip(columns, result.types, strict=True)))
     line = "concat(" + ", ',', ".join(map(_quoted, columns, result.types)) + ")"
     # Readers skip a blank line, and so would lose a row whose only value is NULL.
-    batches = _batches(cells.project(f"""coalesce(nullif({line}, ''), '""') || chr(10)"""))
+    batches = _batches(db, cells.project(f"""coalesce(nullif({line}, ''), '""') || chr(10)"""))
     first = next(batches, [])  # a query that fails at once prints no header
     print_rows(distinct_names(result.columns), [], "csv")
     sys.stdout.writelines(map("".join, chain([first], batches)))
 
 
-def _batches(texts: DuckDBPyRelation) -> Iterator[list[str]]:
+def _relation(db: DuckDBPyConnection, query: str) -> DuckDBPyRelation:
+    """Without a closing semicolon and comment, on which DuckDB cannot build another query."""
+    text = query.encode()  # the tokens' offsets count bytes
+    for start, kind in reversed(duckdb.tokenize(query)):
+        if kind != duckdb.token_type.comment and text[start : start + 1] != b";":
+            break
+        text = text[:start]
+    return db.sql(text.decode())
+
+
+def _batches(db: DuckDBPyConnection, texts: DuckDBPyRelation) -> Iterator[list[str]]:
     """As the query makes them. `iter_rows` and `write_csv` would finish it before a pipe saw anything."""
-    try:
-        for batch in texts.to_arrow_reader(_ROWS_PER_BATCH):
-            yield batch.column(0).to_pylist()
-    except OSError as error:  # how Arrow reports a query that fails part of the way
-        raise InputError(str(error)) from None
+    db.execute(texts.sql_query())
+    while rows := db.fetchmany(_ROWS_PER_BATCH):
+        yield [text for (text,) in rows]
 
 
 def _quoted(text: str, kind: DuckDBPyType) -> str:
@@ -76,7 +86,8 @@ def _json(value: str, kind: DuckDBPyType) -> str:
             entry = "to_json(part['key']::varchar) || ': ' || " + _json("part['value']", parts["value"])
             text = _joined("{}", f"map_entries({value})", entry)
         case "tuple":
-            values = ", ', ', ".join(_json(f"({value})[{at}]", part) for at, (_, part) in enumerate(kind.children, 1))
+            members: list[tuple[str, Any]] = kind.children
+            values = ", ', ', ".join(_json(f"({value})[{at}]", part) for at, (_, part) in enumerate(members, 1))
             text = f"if({value} is null, null, concat('[', {values}, ']'))"
         case "struct":
             fields = ((name, f"({value})[{literal(name)}]", field) for name, field in parts.items())

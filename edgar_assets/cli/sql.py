@@ -25,23 +25,11 @@ def sql(query: str, as_of: str | None, output_format: str) -> None:
             if not db.extract_statements(query):
                 raise InputError("The query is empty.")
             if output_format == "csv":
-                return print_csv(db.sql(_without_ending(query)))
+                return print_csv(db, query)
             if output_format == "json":
-                return print_json(db.sql(_without_ending(query)))
+                return print_json(db, query)
             print_rows([column[0] for column in db.execute(query).description or ()], db.fetchmany(TABLE_ROWS))
             if db.fetchone():
                 click.echo(f"Only the first {TABLE_ROWS:,} rows are shown. --format csv or json gives all.", err=True)
         except duckdb.Error as error:
             raise InputError(str(error)) from None
-
-
-def _without_ending(query: str) -> str:
-    """DuckDB cannot build on a query that ends in a semicolon and a comment."""
-    import duckdb
-
-    text = query.encode()  # the tokens' offsets count bytes
-    for start, kind in reversed(duckdb.tokenize(query)):
-        if kind != duckdb.token_type.comment and text[start : start + 1] != b";":
-            break
-        text = text[:start]
-    return text.decode()
