@@ -37,7 +37,7 @@ SECONDS_BETWEEN_8KS = 1.5
 
 def backfill(bench: Bench) -> str:
     """Four processes, each fetching and reading the filings of its own company."""
-    ciks, count = (1, 2, 3, 4), bench.size(200, quick=8)
+    ciks, count = (1, 2, 3, 4), bench.size(200, quick=16)
     with _stand_in(bench) as (edgar, store):
         for cik, submission in zip(cycle(ciks), _submissions(bench, count, "8-K", "10-Q", "10-K"), strict=False):
             _file(edgar, cik, submission)
@@ -50,8 +50,9 @@ def backfill(bench: Bench) -> str:
         edgar.hits.clear()
         for cik in ciks:
             _backfill(store.settings, _listed(store, [cik]))
+    sustained = (len(times) - peak) / (times[-1] - times[peak - 1])  # the first burst waits for nothing
     rows = [
-        ["Filings a second", figure((len(times) - 1) / (times[-1] - times[0]))],
+        ["Filings a second", figure(sustained)],
         ["Requests", len(times)],
         ["The most requests in any second", peak],
         ["Filings that a rerun fetches", len(edgar.asked(".txt"))],

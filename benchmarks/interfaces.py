@@ -64,7 +64,10 @@ def _materialize(selection: str, home: Path, files: Path | None = None) -> Cost:
     if files:
         config = {"ops": {"imported_files": {"config": {"paths": [str(files)]}}}}
         command += ["--partition-range", f"0...{Settings().shards - 1}", "--config-json", json.dumps(config)]
-    return run(*command, home=home)
+    (instance := home / "dagster").mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "dagster.yaml", instance)
+    with patch.dict(os.environ, DAGSTER_HOME=str(instance)):
+        return run(*command, home=home)
 
 
 def _reading(home: Path, cases: list[Case]) -> Iterator[Timing]:

@@ -57,13 +57,7 @@ def edgar_assets(*arguments: object, home: Path, watch: bool = False, statuses: 
 
 
 def environment(home: Path | None) -> dict[str, str]:
-    """Dagster's own command then shares the instance that ours keep in the data folder."""
-    if home is None:
-        return dict(os.environ)
-    (instance := home / "dagster").mkdir(parents=True, exist_ok=True)
-    if not (instance / "dagster.yaml").exists():
-        (instance / "dagster.yaml").write_bytes((Path(__file__).parents[1] / "dagster.yaml").read_bytes())
-    return os.environ | {"EDGAR_ASSETS_HOME": str(home), "DAGSTER_HOME": str(instance)}
+    return os.environ | ({"EDGAR_ASSETS_HOME": str(home)} if home else {})
 
 
 def percentile(values: Sequence[float], percent: int) -> float:
