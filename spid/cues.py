@@ -24,10 +24,10 @@ AHEAD = word_set("will expect expects expected plan plans intend intends schedul
 # Enough beside a name.
 WITH_A_NAME = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
-    divestiture divestitures divestment spin spinoff spun separation takeover venture stake project construction
-    expansion closure shutdown renovation redevelopment deployment deploying buildout rollout sanctioned launch launched
-    launching unveiled developing phase trial trials nda bla snda sbla investigational candidate remediation remediate
-    remedial cleanup dredging dredged uprate superfund reclamation
+    divestiture divestitures divestment divestments spin spinoff spun separation takeover venture stake project
+    construction expansion closure shutdown renovation redevelopment deployment deploying buildout rollout sanctioned
+    launch launched launching unveiled developing phase trial trials nda bla snda sbla investigational candidate
+    remediation remediate remedial cleanup dredging dredged uprate superfund reclamation
 """)
 # Enough in a statement of fact that has a name, an amount or a size.
 MILESTONES = Wordings(

@@ -11,7 +11,7 @@ from spid.signs import ACTS, is_outside, read_signs
 from spid.taxonomy import Taxonomy
 from spid.text import paragraphs, plain, sentences, words_of
 
-GATE_VERSION = 4  # raise it when the windows change, and every filing is gated again
+GATE_VERSION = 5  # raise it when the windows change, and every filing is gated again
 MIN_SECTION_WORDS = 30
 MAX_WINDOW_CHARACTERS = 2400
 

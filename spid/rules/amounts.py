@@ -11,7 +11,7 @@ _HEDGE = (
     r"|in the range of) )*$"
 )
 _COST_BEFORE = re.compile(
-    r"(?:\b(?:invest|investing|spend|to cost|will cost|valued at|at a cost of|investment of)"
+    r"(?:\b(?:invest|investing|spend|to cost|will cost|valued at|at a cost (?:of|not to exceed)|investment of)"
     r"|\b(?:(?:total|estimated|expected|projected|project|construction|capital|aggregate|final|its|cumulative"
     r"|estimate the) "
     r"(?:\w+ )?(?:costs?|investment|budget)|cost (?:of|to \w+) (?:the|this|our|its)|cost estimate|purchase price"
@@ -23,7 +23,8 @@ _COST_BEFORE = re.compile(
 )
 _PAID_BEFORE = re.compile(rf"\b(?:for(?: cash of| (?:net |cash )*proceeds of)?|paid|pay|paying) {_HEDGE}")
 _VALUE_BEFORE = re.compile(
-    r"(?i)\b(?:valued at|at a cost of|(?:purchase price|consideration|(?:enterprise|transaction|equity) value)"
+    r"(?i)\b(?:valued at|at a cost of|(?:(?:purchase|sales?) price|consideration"
+    r"|(?:enterprise|transaction|equity) value)"
     rf"(?: [\w,’'-]+){{0,12}}? (?:of|is|was|be|totaling|totaled)) {_HEDGE}"
 )
 _DEAL_AFTER = re.compile(r" (?:[\w-]+ ){0,2}(?:acquisition|transaction|deal|merger|purchase)\b(?!-| costs?)")

@@ -11,6 +11,7 @@ from spid.records import Claim, Window
 from spid.rules import programs
 from spid.rules.deals import find_deals
 from spid.rules.details import add_details
+from spid.rules.holdings import find_traded_holdings
 from spid.rules.milestones import find_milestones
 from spid.rules.products import find_product_in_row, find_products
 from spid.rules.sentence import Sentence, Sighting
@@ -19,7 +20,7 @@ from spid.rules.status import RANKS, presumed_status, read_status
 from spid.taxonomy import Taxonomy
 from spid.text import plain, sentences, words_of
 
-RULES_VERSION = 4  # raise it when the rules change, and every filing is extracted again
+RULES_VERSION = 5  # raise it when the rules change, and every filing is extracted again
 REACH = 110  # characters on each side of a project within which a word tells its status
 
 _THE = r"(?i)\b(?:the|this|that) (?:(?:new|proposed|total|estimated|expected|aggregate|second|third) )*"
@@ -58,6 +59,7 @@ _PHRASINGS = (
     programs.find_restructurings,
     programs.find_named_projects,
     programs.find_bare_expansions,
+    programs.find_withdrawals,
     find_products,
 )
 
@@ -92,7 +94,8 @@ class RulesBackend:
                 _absorb(topic.claim, _sequel(sentence, topic.claim), text[topic.start : end])
                 continue
             if not any(map(_is_named, claims)):
-                claims = list(_claims(sentence, find_milestones(sentence))) or claims
+                seen = [*find_milestones(sentence)] or find_traded_holdings(sentence)
+                claims = list(_claims(sentence, seen)) or claims
             if claims := [claim for claim in claims if _identify(claim, sentence, window.heading, latest)]:
                 latest = []
             for claim in claims:

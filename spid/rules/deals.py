@@ -28,7 +28,7 @@ _TRADE_OF_IT = (  # "privately held", "software maker"
 )
 _UNITS = (
     r"(?:business(?:es)?|division|brands?|subsidiary|affiliate|entity|operations?|unit|segment|plant|facility|mine"
-    r"|refinery|smelter|mill|portfolio|product line|assets|properties)"
+    r"|refinery|smelter|mill|portfolio|product line|assets|properties|joint venture)"
     r"\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b)(?![-’'])"
 )
 _UNIT = rf"(?P<unit>(?:['’]s)?(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){{0,3}}? {_UNITS})?"
@@ -36,8 +36,9 @@ _TARGET = rf"(?:{_STAKE})?{_OWNER}{_TRADE_OF_IT}(?P<name>{NAME}(?: and {NAME}(?=
 
 # The target has a name. After these words a name is enough...
 _TAKEOVER = re.compile(
-    rf"\b(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|(?<=to be )acquired by|tender offer for"
-    rf"|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of"
+    rf"(?<![\w-])(?P<cue>[Aa]cquisitions?{_ASIDE} of|acquir(?:e|es|ed|ing)|^Acquired|(?<=to be )acquired by"
+    rf"|tender offer for|[Dd]ivest(?:iture|ment)s? of|divest(?:ed|ing)?"
+    rf"|(?:[Ss]pin-?off|[Ss]eparation|[Ss]plit-off){_ASIDE} of"
     rf"|sp[iu]n[ -]off|(?:[Mm]erger(?: of equals)?|business combination){_ASIDE} with|merged? with(?: and into)?"
     rf"|merger of) {_TARGET}"
 )
@@ -53,7 +54,8 @@ _DATED_OR_PRICED = re.compile(
     rf"{_ASIDE}(?: (?:to|from) {NAME})? (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)"
 )
 _AN_EVENT = re.compile(
-    rf"\b(?:(?:completed|closed|closed on|announced|acquisition of {NAME} and) the|planned|pending|proposed) $"
+    rf"\b(?:(?:completed|closed|closed on|announced|acquisition of {NAME} and|agreement (?:with {NAME} )?for) the"
+    r"|planned|pending|proposed) $"
 )
 _NAME_FIRST = re.compile(
     rf"(?<![\w:-])(?P<name>{NAME}){_ASIDE}(?: and (?:the )?(?P<second>{NAME}))?{_UNIT},? "
@@ -89,6 +91,7 @@ _VAGUE = word_set("""
 """)
 _OF_A_SELLER = re.compile(rf" of ({NAME})")
 _WHERE = re.compile(rf" in (?:the )?({NAME})")
+_LOCATED = re.compile(rf"{_ASIDE},? located in ")
 _VENTURE = re.compile(
     r"\b(?:form(?:ed|ing|ation of)?|launch(?:ed)?|establish(?:ed)?|creat(?:e|ed|ion of)|enter(?:ed)? into|announced"
     rf"|new) (?:(?P<venture>{NAME}){_ASIDE}, )?(?:[\w/%-]+ ){{0,4}}?"
@@ -125,6 +128,9 @@ def find_deals(sentence: Sentence) -> Iterator[Sighting]:
             deal.status = "planned"
         elif (deal.subject or "").startswith(("investing", "contributing")):
             deal.status = "in_progress"
+        located = (each for each in sentence.places if _LOCATED.fullmatch(sentence.text, deal.end, each.start))
+        if place := next(located, None):
+            deal.location = sentence.text[place.start : place.end]
         yield deal
 
 
@@ -135,7 +141,7 @@ def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
         if match["cue"].lower().startswith(("acqui", "divest", "separ")):
             yield from _further_targets(sentence, match)
     for match in _TRADE.finditer(text):
-        if _is_of_a_business(match):
+        if _is_of_a_business(match, sentence.context):
             yield from _deal(sentence, match)
     name_first = _NAME_FIRST.finditer(text) if sentence.words & _AFTER_A_NAME else ()
     for match in (*name_first, *_DEFINED_DEAL.finditer(text), *_AGREEMENT.finditer(text)):
@@ -145,15 +151,15 @@ def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
             yield from _deal(sentence, match)
 
 
-def _is_of_a_business(trade: re.Match[str]) -> bool:
+def _is_of_a_business(trade: re.Match[str], paragraph: str) -> bool:
     before, after = trade.string[: trade.start()], trade.string[trade.end() :]
     if _is_one_of_many(trade):
         return False
     is_company = not LEGAL_FORMS.isdisjoint(words_of(trade["name"])[-1:])
     is_stake = trade["stake"] and not trade["stake"].endswith(("shares", "stock"))
     is_ours = before.endswith(("our ", "its ", "gain on ", "loss on ", "Loss on ")) and _ENDS_A_LIST.match(after)
-    is_ours = is_ours or _AN_EVENT.search(before)
-    return bool(trade["unit"] or is_company or is_stake or is_ours or _DATED_OR_PRICED.match(after))
+    is_an_event = _AN_EVENT.search(before) or _DATED_OR_PRICED.match(after) or "divest" in paragraph
+    return bool(trade["unit"] or is_company or is_stake or is_ours or is_an_event)
 
 
 def _is_one_of_many(deal: re.Match[str]) -> bool:

@@ -58,6 +58,7 @@ _BUILDING = Wordings(
         "constructed built redeveloped": "being (?:built|constructed|redeveloped)",
         "build building construct adding": r"(?:are|is|began|to|will|and|develop,) (?:build(?:ing)?|construct|adding)"
         + _AN_OBJECT,
+        "develop development": r"develop(?:ment of)?(?= an? \d)",  # a thing that is told by its size
         "ground": r"br(?:oke|eak|oken) ground",
         "expansion upgrade": r"(?:expansion|upgrade)(?= (?:of|at) (?:the|our|its|an?) )",
         "capacity": r"(?:increase|expand|double) (?:the )?capacity (?:of|at)",
@@ -69,7 +70,7 @@ _BUILDING = Wordings(
         "decision funding feasibility": r"final investment decision|full funding|feasibility study",
         "oil gas ore": "first (?:oil|gas|ore)(?= from| at)",
         "service": r"(?:placed|put|be|enter(?:ed)?) (?:\S+ ){0,6}?(?:in|into) service|in-service date",
-        "completion commercial": r"(?:substantial|mechanical) completion|commercial (?:operation|production)",
+        "completion commercial": r"(?:substantial|mechanical) completion|commercial (?:operations?|production)",
         "start startup": r"start[- ]?up of|start of production",
         "open operational completed finished": (
             r"(?:expect(?:ed|s)?|scheduled|slated|on track) to (?:open|be (?:\w+ )?(?:operational|completed|finished))"
@@ -126,8 +127,9 @@ def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> 
     nouns.sort(key=lambda noun: _gap(milestone, noun.lead, noun.reach))
     noun = _whole_site(nouns, sentence) if nouns else None
     if noun and not _is_one_site(noun):  # "idling the Korvath and Ulmsby smelters"
-        name = _bare_name(milestone, sentence) if kind == "closure" else None
-        return Sighting(*milestone.span(), "closure", name) if name else None
+        is_ours = text.startswith(("our ", "its "), noun.lead)  # "our Korvath operations"
+        name = name_of(noun, sentence)[0] if noun.is_vague and is_ours else _bare_name(milestone, sentence)
+        return Sighting(*milestone.span(), kind, name) if name and kind == "closure" else None
     name, location = name_of(noun, sentence) if noun else (None, None)
 
     is_sized = "$" in text or bool(CAPACITY.search(text))

@@ -25,10 +25,11 @@ _AS_MODIFIER = re.compile(
     r"|of the|and equipment|equipment|space|technology|leases?|the|an?|our|its|employees|personnel|based|operators?"
     r"|formats?|infrastructure|concept)\b"
 )
+_AFTER_A_BUILDING = re.compile(r"[.,]| (?:in|at|is|was|will|located)\b| of (?:approximately |about )?\d")
 _REAL_NETWORK = re.compile(r"(?i)fiber|fios|[345]G|LTE|wireless|broadband|charging|cable|satellite|rail|band")
 _REAL_PIPELINE = re.compile(r"(?i:gas|oil|crude|NGL|mile|inch|water|liquids|CO2|hydrogen|interstate)|[A-Z]")
 _TO_PLACE = re.compile(
-    r"(?: (?!(?:and|but|which|while|was|is|as|from|compared|including)\b)[\w$.,()“”\"-]+){0,7}?,? "
+    r"(?:, located)?(?: (?!(?:and|but|which|while|was|is|as|from|compared|including)\b)[\w$.,()“”\"-]+){0,7}?,? "
     r"(?:in|at|near|outside(?: of)?|offshore) (?:the (?:(?:\w+ )?(?:city|Kingdom|Republic|State|province) of )?"
     r"|downtown |(?:north|south|east|west|central)\w* )?"
 )
@@ -131,7 +132,7 @@ def _refine(noun: Noun, project_type: str) -> None:
 
 
 def _is_verb(text: str, start: int, end: int) -> bool:
-    return text[start:end].lower() == "building" and not re.match(r"[.,]| (?:in|at|is|was|will|located)\b", text[end:])
+    return text[start:end].lower() == "building" and not _AFTER_A_BUILDING.match(text, end)
 
 
 def _is_inside_a_name(sentence: Sentence, start: int, end: int) -> bool:

@@ -10,6 +10,7 @@ from spid.rules.sentence import Sentence, Sighting
 _NAME = rf"(?P<name>(?-i:{NAME})|{DRUG})"
 _PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?{_NAME}"
 _DESCRIBED = r"(?: ?\([^)]{1,30}\))?,? (?:an?|our|its) [^,.]{0,50}?"  # "Vega, a small jet"
+_CODE = r"(?-i:[A-Z]{2,4}-\d{3,})"  # of a drug that has no name yet
 _TRIAL = r"(?:Phase (?:[123]|I{1,3})[ab]?(?:/\w+)?|pivotal|registrational|clinical)"
 
 _UNDER_WAY = Wordings(
@@ -19,7 +20,7 @@ _UNDER_WAY = Wordings(
             rf"{_TRIAL} (?:\S+ ){{0,5}}?(?:trials?|stud(?:y|ies)|program),? (?:of|for|evaluating|with) "
             rf"(?:(?:subcutaneous|oral) )?{_PRODUCT}"
         ),
-        "efficacy": rf"efficacy of (?P<name>(?-i:[A-Z]{{2,4}}-\d{{3,}})|{DRUG})",
+        "efficacy": rf"efficacy of (?P<name>{_CODE}|{DRUG})",
         "evaluated studied": rf"{_NAME},? (?:is|are) (?:currently )?being (?:evaluated|studied) in",
         "candidate": rf"(?:product|drug) candidate,? {_PRODUCT}",
         "investigational": rf"{_NAME}(?: ?\([^)]{{1,30}}\))?,? (?:is |our )?(?:an |lead )?(?-i:investigational)",
@@ -31,6 +32,7 @@ _UNDER_WAY = Wordings(
             rf"{_NAME}(?:{_DESCRIBED}|,? (?:which )?(?:is|are) )(?:currently )?(?:in|under) (?:\w+ )?development"
         ),
         "program": rf"(?<=the ){_NAME} development program",
+        "discontinue discontinued": rf"discontinued? (?:the |our |its )?(?P<name>{_CODE}|{DRUG})",
         "testing": rf"(?:flight|road|beta) testing of {_PRODUCT}",
     },
 )

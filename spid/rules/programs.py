@@ -61,7 +61,7 @@ _ADOPTED_PROGRAM = re.compile(
     r"|reduction (?:in|of) (?:\w+ ){0,2}?(?:work)?force|workforce (?:reduction|rebalancing)s?"
     r"|plans? to (?:reduce|eliminate) (?:[\w,%]+ ){1,5}?(?:workforce|operations|positions|jobs|roles)"
     r"|plans? to (?:streamline|reorganize|realign|restructure|reduce (?:\w+ ){0,3}costs)"
-    r"|voluntary (?:\w+ ){1,2}(?:program|plan))"
+    r"|(?i:voluntary (?:\w+ ){1,2}(?:program|plan)))"
     rf"|(?P<passive>{_PROGRAM})(?: of (?:our|its) [A-Z]"
     rf"|,? (?:(?:that|which|we|was|were|previously) ){{0,3}}{_ADOPTED})"
 )
@@ -84,6 +84,7 @@ _CUTS = re.compile(
 )
 _IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
 
+_LEAVING = re.compile(r"\b(?:exit(?:ed|ing)?(?: from)?|withdr[ae]w from) (?:the|our|its)(?: Company['’]s)? $")
 _NAMED_PROJECT = re.compile(
     rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|Y2K (?:compliance )?(?:program|project|plan|efforts)\b"
     rf"|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
@@ -97,7 +98,10 @@ _TYPE_HINTS = (
         "power_generation",
     ),
     (
-        re.compile(r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail|satellites?|kV|\d+-mile|MMcf)\b"),
+        re.compile(
+            r"(?i)\b(?:pipeline|transmission|LNG|network|[45]G|band|fiber|rail|satellites?|kV|\d+-mile|MMcf|Dth"
+            r"|dekatherms|FERC)\b"
+        ),
         "network_infrastructure",
     ),
     (
@@ -173,8 +177,18 @@ def find_bare_expansions(sentence: Sentence) -> Iterator[Sighting]:
             yield Sighting(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
 
 
+def find_withdrawals(sentence: Sentence) -> Iterator[Sighting]:
+    """A closure with no site: "exit the Texas market"."""
+    for place in sentence.places if "market" in sentence.words else ():
+        leaving = _LEAVING.search(sentence.text, 0, place.start)
+        if leaving and sentence.text.startswith(" market", place.end) and not sentence.is_supposed(leaving.start()):
+            yield Sighting(leaving.start(), place.end, "closure", location=sentence.text[place.start : place.end])
+
+
 def hinted_type(name: str, text: str) -> str | None:
-    return next((kind for scope in (name, text) for hint, kind in _TYPE_HINTS if hint.search(scope)), None)
+    """By the name, or else by the sentence. That a pipeline is called an expansion does not make it a factory's."""
+    scopes = name.replace("Expansion", ""), text
+    return next((kind for scope in scopes for hint, kind in _TYPE_HINTS if hint.search(scope)), None)
 
 
 def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:

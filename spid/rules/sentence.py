@@ -11,8 +11,8 @@ from spid.taxonomy import Taxonomy
 from spid.text import words_of
 
 _SUPPOSING = re.compile(
-    r"\b(?:may(?! \d)|might|could|(?<!that we )(?<!that it )would|if|in the event|unless|whether|unable"
-    r"|inability|ability|fail|failure|assurances?|any|potential|possible"
+    r"\b(?:may(?! \d)|might|could|(?<!that we )(?<!that it )(?<!announced we )(?<!announced it )would|if|in the event"
+    r"|unless|whether|unable|inability|ability|fail|failure|assurances?|any|potential|possible"
     r"|(?<!being )(?<!trial )(?<!study )evaluat\w+|considering|exploring)\b",
 )
 _EXAMPLE = re.compile(r"\bFor example, (?:in \w+, )?[A-Z]|\b(?:competitors?|consolidation|industry)\b")

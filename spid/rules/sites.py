@@ -23,6 +23,7 @@ _CLAUSE_WORDS = word_set("""
 _LIST_GAP = re.compile(r"(?:, which [^,]{1,50})?(?:[,;] |[,;]? and |,? as well as )(?:in |one in )?")
 _PARTS_OF_A_SITE = ("line", "lines", "potline", "potlines", "furnace", "machine")
 _COUNT = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
+_DECIDING = word_set("announced approved committed decided decision determined")
 _OF_A_DEAL = re.compile(r"(?: of| on)? (?:the )?(?:sale|acquisition|purchase|transaction)")
 
 
@@ -61,10 +62,11 @@ def _action_on(noun: Noun, text: str) -> _Action | None:
     if kind:
         return _Action(kind, start, noun.end)
     if after:
-        is_of_a_closure = after["verb"].startswith("complet") and _follows_a_closure(noun)
+        is_of_a_closure = after["verb"].startswith("complet") and _follows("closure", noun)
         return _Action("closure" if is_of_a_closure else kind_of(after["verb"]), start, after.end())
     is_another = "second" in modifiers and text[noun.lead : noun.start] == "a "
-    is_called_one = noun.head_words.endswith(("project", "program", "development"))
+    is_traded = text.endswith(", ", 0, noun.lead) and _follows("trade", noun)  # "acquired Vega, a wind project"
+    is_called_one = noun.head_words.endswith(("project", "program", "development")) and not is_traded
     return _Action("build", start, noun.end) if is_another or is_called_one else None
 
 
@@ -73,8 +75,8 @@ def _actions_before(noun: Noun) -> list[re.Match[str]]:
     return list(ACTIONS.finditer(noun.text, max(noun.lead - _REACH, 0), noun.lead))[::-1]
 
 
-def _follows_a_closure(noun: Noun) -> bool:
-    return any(action.lastgroup == "closure" for action in _actions_before(noun))
+def _follows(kind: str, noun: Noun) -> bool:
+    return any(action.lastgroup == kind for action in _actions_before(noun))
 
 
 def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
@@ -83,6 +85,8 @@ def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
         words, gap = action[0].lower(), text[action.end() : noun.lead]
         is_abstract = words == "development" and text.endswith(("and ", "business ", "product "), 0, action.start())
         if is_abstract or _OF_A_DEAL.match(gap) or (words.startswith("clos") and gap.startswith((" to ", " on "))):
+            return None
+        if words == "completed" and gap.startswith(" at "):  # some work there, not the site itself
             return None
         if _DIRECT.fullmatch(gap) and not (words == "building" and gap.startswith((" and the", " and a"))):
             return action
@@ -115,8 +119,10 @@ def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | Non
     is_in_town, is_in_region = bool(place and place.place.town), bool(place and place.place.region)
     is_constructing = not sentence.words.isdisjoint(("constructing", "construction"))
     is_being_built = action.kind == "build" and not place and is_constructing and sentence.is_ours
-    is_counted = _COUNT.search(text, noun.start, noun.head) and "announced" in sentence.words
+    is_counted = _COUNT.search(text, noun.start, noun.head) and sentence.words & _DECIDING
     is_withdrawal = action.kind == "closure" and (place or is_counted)
+    if is_withdrawal and is_plural and not (name or place or noun.head_words.endswith(_PARTS_OF_A_SITE)):
+        name = text[noun.start : noun.end]  # "40 underperforming stores"
     if (
         (is_plural and not (name or is_in_town or is_in_region or is_being_built or is_withdrawal))
         or (noun.is_vague and not (is_in_town or is_withdrawal))

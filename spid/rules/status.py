@@ -10,6 +10,7 @@ _SIGNS = {
         r"|terminat(?:ed|ion of) (?:the|our|its) (?:\w+ ){0,2}(?:agreement|merger|acquisition|project|development)"
         r"|(?:decision|decided|agreed) to (?:terminate|cancel|abandon)"
         r"|(?:discontinu(?:e|ed|ing)|stop(?:ped)?|ceased?) (?:the |all )?(?:further )?(?:development|construction)"
+        r"|discontinu(?:e|ed|ing) (?:the|our|its) (?:\S+ ){0,3}(?:program|trial|study)"
         r"|(?:not|no longer) (?:(?:intends?|plans?|expects?) )?(?:to )?"
         r"(?:proceed|pursue|build|construct|complete the|move forward|go forward)"
     ),
@@ -27,6 +28,7 @@ _SIGNS = {
         r"|(?:began|commenced|started|achieved|entered|reached) (?:full |commercial |initial |substantial )?"
         r"(?:production|operations?|service|completion)|is now (?:open|operational|operating)"
         r"|(?:following|after|since|due to|with|announced) the (?:successful )?(?:completion|opening|closing|close) of"
+        r"|achievement of (?:commercial|first)|(?:was|were) accounted for as"
         r"|(?:acquisition|transaction|merger|sale|which) closed"
         r"|closed (?:on )?(?:the|our|its) (?:\w+ ){0,3}(?:acquisition|transaction|merger|sale|purchase)"
     ),
@@ -43,8 +45,9 @@ _SIGNS = {
     ),
     "planned": (
         r"plan(?:s|ning)? (?:to|for)|planned|intends? to|intention|intent to|proposed|pending|future|will|approved"
-        r"|announced|agreed to|agreements? (?:to|with|for)|expects? to|expected (?:to|in|by)|anticipate|scheduled"
-        r"|decided to|committed to|to be|upon|subject to|are opening|application|investment decision"
+        r"|announced|agreed to|agreements? (?:to|with|for)|expects? to|expected (?:to|in|by)|anticipates?"
+        r"|authoriz(?:ed|ing)|scheduled|(?:decided|made (?:a|the) decision|determined|committed) to"
+        r"|to be|upon|subject to|are opening|application|investment decision"
     ),
 }
 _PATTERNS = {status: re.compile(rf"\b(?:{signs})\b", re.IGNORECASE) for status, signs in _SIGNS.items()}
@@ -71,7 +74,7 @@ _PAST_ACTION = re.compile(
 _DEAL_PENDING = re.compile(
     r"(?i)\b(?:pending|proposed|planned|anticipated(?! benefit| synerg)|contemplated|agreements? (?:to|for|under"
     r"|pursuant)|agreed"
-    r"|(?:definitive|merger|purchase) agreement"
+    r"|(?:definitive|merger|purchase|(?:signed|executed) an) agreement"
     r"|intends?|intention|intent|plans? to"
     r"|plan of|will (?:acquire|sell|merge|be|close)|expect\w* (?:\S+ ){0,12}?(?:close|complete\w*)"
     r"|upon (?:the )?(?:clos|compl|consum)\w+"

@@ -6,7 +6,8 @@ from spid.text import word_set
 
 ACTIONS = re.compile(
     r"\b(?:(?P<closure>(?<!-)clos(?:e|es|ed|ing|ures?)|shut(?:ting)?[ -]?down|shutter(?:ed|ing)?|idl(?:e|ed|ing)"
-    r"|curtail(?:ed|ing|ments?)?|mothball(?:ed|ing)?|retir(?:e|ed|ing|ement)|decommission(?:ed|ing)?|exit(?:ed|ing)?"
+    r"|curtail(?:ed|ing|ments?)?|mothball(?:ed|ing)?|retir(?:e|ed|ing|ement)|decommission(?:ed|ing)?"
+    r"|deactivat(?:e|ed|ing|ion)|exit(?:ed|ing)?"
     r"|(?:ceas(?:e|ed|ing)|cessation of|discontinu(?:e|ed|ing)|end(?:ed|ing)?|suspend(?:ed)?|stop(?:ped)?) "
     r"(?:all )?(?:\w+ )?"
     r"(?:production|operations|manufacturing)|wind(?:ing)?[ -]down)"

@@ -121,8 +121,29 @@ CASES = {
     ],
     "We sold our Korvath business. The sale was small. We agreed to sell the Larkhill of Ohio for $8 billion, and the "
     "transaction is large.": ["transaction|completed|Korvath business||"],
+    "In May 2019, we purchased approximately 9,400 net acres in the Korvath Basin for $31 million.": [
+        "transaction|completed|||31"
+    ],
+    "We acquired 75 Larkhill Avenue, a 9,000 square foot property located in Reno, Nevada for $4 million.": [
+        "transaction|completed|75 Larkhill Avenue|Reno, Nevada|4"
+    ],
+    "We sold Larkhill Centre, a shopping center, located in Tulsa, Oklahoma, for a sales price of $9 million.": [
+        "transaction|completed|Larkhill Centre|Tulsa, Oklahoma|9"
+    ],
+    "We signed an agreement with Ulmsby Energy for the sale of Korvath Producing.": [
+        "transaction|planned|Korvath Producing||"
+    ],
+    "We acquired Larkhill, S.A., a wind project, in 2022.": ["transaction|completed|Larkhill||"],
+    "In March 2019, our Board approved a plan to close 42 outlet stores.": ["closure|planned|42 outlet stores||"],
+    "In 2018, we decided to exit the Oregon market.": ["closure|planned||Oregon|"],
+    "In 2021, we announced we would retire the Korvath plant.": ["closure|planned|Korvath plant||"],
+    "We decided to discontinue the KV-410 program.": ["product_development|cancelled|KV-410||"],
 }
 NOT_PROJECTS = [
+    "We have an option to purchase 80 acres in Reno, Nevada for $2 million.",
+    "We sold a portfolio of mortgage loans for $90 million.",
+    "Hospital-acquired KVI accounted for a third of cases in 2016.",
+    "The notice concerns certain projects completed at the Korvath and Ulmsby plants from 1994 to 2009.",
     "Our station reported on waste from an abandoned mine in Reno, Nevada.",
     "We expanded our Korvath Rewards program to Canada in 2022 at no cost to members.",
     "We are in the process of developing a Site Security Plan.",
