@@ -40,7 +40,7 @@ class Job:
     hints: Hints
     raw: RawObjects
     stylesheets: Path | None
-    has_rows: bool = False
+    held: Unit | None = None  # the last reading of it
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Parser:
                     hints_of(versions),
                     self.store.raw,
                     self.store.settings.stylesheets,
-                    unit.key in parsed and parsed[unit.key].state == "done",
+                    parsed.get(unit.key),
                 )
 
     def _write(self, readings: Sequence[Reading]) -> str:
@@ -130,6 +130,9 @@ class Parser:
 
 def read(job: Job) -> Reading:
     """Runs in a worker."""
+    if job.hints.is_gone:  # this needs no bytes, which a restored store may lack
+        unit = replace(job.unit, revision=job.held.revision if job.held else "")
+        return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
     # A backup may have left out the versions that came before it.
     hashes = [sha256 for sha256 in job.hashes if len(job.hashes) == 1 or job.raw.locations(sha256)]
     if not hashes:
@@ -138,9 +141,9 @@ def read(job: Job) -> Reading:
     unit = replace(job.unit, revision=revision.order(PROCESSOR_VERSION))
     if job.hints.moved_to:
         return _without_rows(unit, "withdrawn", "withdrawn", f"It is now known as {job.hints.moved_to}.")
-    if revision.header.is_deletion or job.hints.is_gone:
+    if revision.header.is_deletion:
         return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
-    if not revision.body and job.has_rows:
+    if not revision.body and job.held and job.held.state == "done":
         raise FilingError("A correction to its header waits until the filing is fetched or ingested again.")
     if not revision.body:
         return _without_rows(unit, "withdrawn", "correction_only", "Only a correction to its header is held.")

@@ -13,7 +13,7 @@ def corpus_rows(filing: Filing, who: Identity, raw_sha256: str, processor_versio
     readable = (document.number for document in filing.documents if document.number is not None)
     row = {name: getattr(who, name) for name in FILINGS.column_names if hasattr(Identity, name)} | {
         "items": filing.header.items or _items_found(filing, who),
-        "tickers": cover_tickers(filing.facts),
+        "tickers": cover_tickers(filing.facts, who.cik),
         "document_id": who.document_id(next(readable, None)),
         "corrected_at": filing.header.corrected_at,
         "source_url": who.source_url(f"{who.accession}-index.htm"),
