@@ -121,7 +121,7 @@ def export(table: str, output_format: str | None, out: IO[str], as_of: str | Non
             write_graphml(_records(db.sql(EXPORTS["nodes"])), _records(db.sql(EXPORTS["edges"])), out)
             return
         with redirect_stdout(out):
-            (print_json if output_format == "json" else print_csv)(db.sql(EXPORTS[table]))
+            (print_json if output_format == "json" else print_csv)(db, EXPORTS[table])
 
 
 @contextmanager
