@@ -54,7 +54,7 @@ _DATED_OR_PRICED = re.compile(
     rf"{_ASIDE}(?: (?:to|from) {NAME})? (?:(?:in|on) (?:[A-Z]\w+ (?:\d+, )?)?(?:19|20)\d\d|for (?:approximately )?\$)"
 )
 _AN_EVENT = re.compile(
-    rf"\b(?:(?:completed|closed|closed on|announced|acquisition of {NAME} and|agreement (?:with {NAME} )?for) the"
+    rf"\b(?:(?:completed|closed|closed on|announced|agreement (?:with {NAME} )?for) the"
     r"|planned|pending|proposed) $"
 )
 _NAME_FIRST = re.compile(

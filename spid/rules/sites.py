@@ -56,8 +56,7 @@ def _action_on(noun: Noun, text: str) -> _Action | None:
     kind = before and before.lastgroup
     if after and after["noun"] and (kind is None or kind_of(after["noun"]) != "build"):
         kind = kind_of(after["noun"])
-    is_priced = noun.place and text.startswith("our $", noun.lead)  # "our $320 million plant in Poland"
-    if (modifiers & NEW or (is_priced and not kind)) and kind not in ("closure", "trade"):
+    if modifiers & NEW and kind not in ("closure", "trade"):
         kind = "build"
     if kind:
         return _Action(kind, start, noun.end)
