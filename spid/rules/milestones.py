@@ -118,7 +118,7 @@ def _is_stated(kind: str | None, milestone: re.Match[str], sentence: Sentence) -
         return False
     if kind == "closure":
         return not is_interruption(text, start, end)
-    return not _NOT_WORKS.search(text, max(start - _REACH, 0), end + 30)
+    return not _NOT_WORKS.search(text, max(start - _REACH, 0), end + _REACH)
 
 
 def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> Sighting | None:
