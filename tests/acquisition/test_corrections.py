@@ -72,3 +72,15 @@ def test_neither_a_refusal_nor_another_host_withdraws_a_filing(store, sec, edgar
     with Sec(store, store.settings.model_copy(update={"sec_url": f"{edgar.address}/mistyped"})) as astray:
         assert filing.accession in backfill(store, astray, of(1)).failures
     assert set(statuses(store).values()) == {"parsed"}
+
+
+def test_a_filing_that_moves_to_another_company_follows(store, sec, edgar):
+    moved, *_ = edgar.file(1), edgar.file(1), edgar.file(2), edgar.file(2, 1)
+    backfill(store, sec, of(1, 2))
+    moved.ciks, moved.changed = (2,), moved.day + timedelta(days=1)
+    edgar.by_company[1].remove(moved)
+    edgar.by_company[2].append(moved)
+    assert backfill(store, sec, of(1, 2)).counts == {"revised": 1}
+    assert column(store, f"select cik from filings where accession = '{moved.accession}'") == [2]
+    assert not backfill(store, sec, of(1, 2)).counts
+    assert not backfill(store, sec, of(2)).counts

@@ -8,6 +8,7 @@ from edgar_assets.errors import MissingAtSourceError
 from edgar_assets.pipeline.acquisition import histories
 from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.acquisition.wanted import REVALIDATABLE, Wanted, fetch_filing
+from edgar_assets.pipeline.identity import Hints
 from edgar_assets.pipeline.intake import hints_of, versions_of
 from edgar_assets.sources.sec import Sec
 from edgar_assets.sources.submissions import file_name
@@ -17,8 +18,8 @@ from edgar_assets.store.tables.acquisition import FORM_KEY
 # A withdrawn filing has no row in `filings`, so it agrees with a list that lacks it.
 _DISAGREEING = f"""
     with listed as (
-        select accession, min(cik) filter (cik in (select unnest($ciks::bigint[]))) as cik,
-            min(form) as form, min(filing_date) as filing_date
+        select accession, min(cik) filter ($everyone or cik in (select unnest($ciks::bigint[]))) as cik,
+            list(cik) as parties, min(form) as form, min(filing_date) as filing_date
         from company_listings semi join fetch_outcomes using (accession) group by accession
     )
     select accession, coalesce(listed.cik, got.cik) as holder, coalesce(listed.form, got.form), listed.filing_date,
@@ -28,9 +29,10 @@ _DISAGREEING = f"""
         and accession in (select accession from parse_outcomes where status <> 'failed')
         and ($everyone or holder in (select unnest($ciks::bigint[])))
         and ({FORM_KEY.format("listed.form")} is distinct from {FORM_KEY.format("filings.form")}
-            or listed.filing_date is distinct from filings.filing_date)
+            or listed.filing_date is distinct from filings.filing_date
+            or (listed.cik is not null and not list_contains(parties, got.cik)))
 """
-_CHECKED = "checked_against"  # among a version's details: the form and date of the list that last put it in doubt
+_CHECKED = "checked_against"  # among a version's details: what the list said when it was last asked for
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,6 @@ class _Doubt:
     is_listed: bool
     has_rows: bool
 
-    @property
-    def listed_as(self) -> str:
-        return f"{self.filing.form} {self.filing.filing_date}"
-
     def is_open(self, versions: Sequence[Extract], lists: Sequence[Extract]) -> bool:
         """Whether asking for the filing again could tell something new."""
         then, last = hints_of(versions), versions[-1]
@@ -50,7 +48,7 @@ class _Doubt:
             return bool(then.is_gone) or any(each.stored_at > last.fetched_at for each in lists)
         if not self.has_rows:  # withdrawn by `settle`, or else by the SEC's own deletion header
             return then.is_gone is not None
-        return self.listed_as not in (f"{then.form} {then.filing_date}", last.details.get(_CHECKED))
+        return _label(self.filing) not in (_label(then), last.details.get(_CHECKED))
 
 
 @dataclass(frozen=True)
@@ -84,6 +82,10 @@ def doubted_filings(store: Store, scope: Scope, shards: Shards) -> Doubts:
     return Doubts({key: each for key, each in doubts.items() if each.is_open(versions[key], lists.get(names[key], []))})
 
 
+def _label(listed: Wanted | Hints) -> str:
+    return f"{listed.cik} {listed.form} {listed.filing_date}"
+
+
 def _came_from(sec: Sec, versions: Sequence[Extract]) -> bool:
     """Only the host that served a filing can say that it is gone: a mistyped address has no file at all."""
     return any((each.url or "").startswith(sec.url("/Archives/")) for each in versions)
@@ -91,7 +93,7 @@ def _came_from(sec: Sec, versions: Sequence[Extract]) -> bool:
 
 def _note(store: Store, doubt: _Doubt, *, is_gone: bool) -> None:
     versions = versions_of(store, [doubt.filing.accession])[doubt.filing.accession]
-    details: dict[str, object] = {**versions[-1].details, _CHECKED: doubt.listed_as}
+    details: dict[str, object] = {**versions[-1].details, _CHECKED: _label(doubt.filing)}
     if bool(hints_of(versions).is_gone) != is_gone:  # a hint that changes makes the filing be read again
         details["is_gone"] = is_gone
     store.extracts.record([replace(versions[-1], fetched_at=now(), details=details)])

@@ -34,7 +34,7 @@ def _about(cover: Sequence[Fact], cik: int | None) -> list[Fact]:
     registrants = (fact for fact in cover if fact.concept == _CIK)
     ciks = {fact.dimensions.get(_CO_REGISTRANT): _number(fact.text or "") for fact in registrants}
     is_main = cik is None or ciks.get(None) in (None, cik)
-    own = {None} if is_main else {member for member, stated in ciks.items() if stated == cik}
+    own: list[str | None] = [None] if is_main else [member for member, stated in ciks.items() if stated == cik]
     return [fact for fact in cover if fact.dimensions.get(_CO_REGISTRANT) in own]
 
 
