@@ -22,13 +22,17 @@ def attribution(db: duckdb.DuckDBPyConnection, *, is_demo: bool) -> str:
     """`db` has the snapshot's views."""
     parts = ["# Attribution", _DEMO if is_demo else _EDGAR, _PLACES]
     fred = db.sql("select publisher, title, series_id, source_url from series where source = 'fred' order by 3")
-    if cited := ["- {}, {} [{}], via FRED: <{}>".format(*map(_plain, row[:3]), row[3]) for row in fred.fetchall()]:
-        parts += ["## FRED", f"{FRED_NOTICE} Its terms of use: <{FRED_TERMS}>", "\n".join(cited)]
+    if cited := _citations("- {}, {} [{}], via FRED: <{}>", fred):
+        parts += ["## FRED", f"{FRED_NOTICE} Its terms of use: <{FRED_TERMS}>", cited]
     releases = db.sql("select title, release_id, licence, source_url from dataset_releases order by dataset, version")
-    if cited := ["- {} ({}), under {}: <{}>".format(*map(_plain, row[:3]), row[3]) for row in releases.fetchall()]:
+    if cited := _citations("- {} ({}), under {}: <{}>", releases):
         terms = "Rows taken from these datasets were reshaped, and stay under their licences."
-        parts += ["## Other datasets", terms, "\n".join(cited)]
+        parts += ["## Other datasets", terms, cited]
     return "\n\n".join(parts) + "\n"
+
+
+def _citations(line: str, sources: duckdb.DuckDBPyRelation) -> str:
+    return "\n".join(line.format(*map(_plain, texts), address) for *texts, address in sources.fetchall())
 
 
 def _plain(text: str) -> str:

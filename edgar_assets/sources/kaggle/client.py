@@ -165,7 +165,9 @@ def _refusal(response: requests.Response) -> Exception:
         return ConfigurationError(f"{answer} Set KAGGLE_API_TOKEN, or KAGGLE_USERNAME and KAGGLE_KEY.")
     if code in (403, 404):
         return MissingAtSourceError(f"{answer} It does not exist, or these credentials do not reach it.")
-    return (ThrottledError if code == 429 else _UnavailableError if code >= 500 else SourceError)(answer)
+    if code == 429:
+        return ThrottledError(answer)
+    return _UnavailableError(answer) if code >= 500 else SourceError(answer)
 
 
 def _check_created(reply: Any) -> None:

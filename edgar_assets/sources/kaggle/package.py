@@ -54,13 +54,11 @@ class Package:
                 yield member.filename, file.read(member.file_size + 1)
 
     def _matching(self, pattern: str) -> list[zipfile.ZipInfo]:
-        return [
-            member
-            for member in self.members
-            if not member.filename.startswith("__MACOSX/")
-            for path in [PurePosixPath(member.filename.lower())]
-            if fnmatchcase(str(path), pattern.lower()) or fnmatchcase(path.name, pattern.lower())
-        ]
+        def matches(path: PurePosixPath) -> bool:
+            return any(fnmatchcase(each.lower(), pattern.lower()) for each in (str(path), path.name))
+
+        members = (each for each in self.members if not each.filename.startswith("__MACOSX/"))
+        return [each for each in members if matches(PurePosixPath(each.filename))]
 
 
 @contextmanager
