@@ -65,25 +65,28 @@ class Follower(Generic[T]):
 
     def current(self, store: Store, seq: int) -> T | None:
         """The half with every change up to commit `seq`, or None if it is empty."""
-        if self._checked != (store.id, seq, self._changed_at()):
+        while True:  # the very cursor that is opened must pass, since another process may start over at any time
+            files = self._changed_at(), (cursor := self._read_cursor())
+            if self._checked == (store.id, seq, files) or self._is_current(store, cursor, seq):
+                break
             self.update(store)
-            self._checked = store.id, seq, self._changed_at()
-        files, half = self._opened
-        if files != (latest := (self._changed_at(), cursor := self._read_cursor())):
-            self._opened = latest, (half := self._open(cursor))
+        self._checked = store.id, seq, files
+        opened, half = self._opened
+        if opened != files:
+            self._opened = files, (half := self._open(cursor))
         return half
 
     def update(self, store: Store, on_step: OnStep = lambda _: None) -> int:
         """Returns the number of filings added, replaced or removed. An update that is killed is simply done again."""
-        if self._is_current(store):
+        if self._is_current(store, self._read_cursor(), store.ledger.seq()):
             return 0
         with self._locks["update"]:
-            if self._is_current(store):
+            cursor, seq = self._read_cursor(), store.ledger.seq()
+            if self._is_current(store, cursor, seq):
                 return 0
-            cursor = self._valid_cursor(store)
-            if not cursor or not cursor.has_rows:
+            if not (cursor and cursor.has_rows and self._is_valid(store, cursor)):
                 cursor = self._start_over(store)
-            half, seq = self._half(cursor), store.ledger.seq()
+            half = self._half(cursor)
             changed = [unit.key for unit in store.ledger.changed_since(self.stage, cursor.seq)]
             half.update(store, _in_steps(changed, on_step))
             cursor.seq, cursor.has_rows = seq, len(half) > 0
@@ -94,20 +97,18 @@ class Follower(Generic[T]):
         with self._locks["update"], self._locks["optimize"]:
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _is_current(self, store: Store) -> bool:
-        if cursor := self._valid_cursor(store):
-            return cursor.seq >= store.ledger.last_change(self.stage)
+    def _is_current(self, store: Store, cursor: Cursor | None, seq: int) -> bool:
+        if cursor and self._is_valid(store, cursor):
+            return cursor.seq >= min(seq, store.ledger.last_change(self.stage))
         return not self._folder.exists() and not store.ledger.last_change(self.stage)
 
     def _open(self, cursor: Cursor | None) -> T | None:
         return self._half(cursor) if cursor and cursor.has_rows else None
 
-    def _valid_cursor(self, store: Store) -> Cursor | None:
-        """None for the index of another dataset or model, or of a future that a restore has undone."""
-        cursor = self._read_cursor()
-        if not cursor or (cursor.format, cursor.store_id, cursor.model) != (self.format, store.id, self._model(store)):
-            return None
-        return cursor if store.state.get(CURSORS_STATE).get(cursor.table, -1) >= cursor.seq else None
+    def _is_valid(self, store: Store, cursor: Cursor) -> bool:
+        """The index of another dataset or model is not, nor that of a future that a restore has undone."""
+        is_ours = (cursor.format, cursor.store_id, cursor.model) == (self.format, store.id, self._model(store))
+        return is_ours and cursor.seq <= int(store.state.get(CURSORS_STATE).get(cursor.table, -1))
 
     def _start_over(self, store: Store) -> Cursor:
         with self._locks["optimize"]:
@@ -211,10 +212,15 @@ def optimize_index(store: Store) -> None:
         index.passages.optimize()
 
 
-def rebuild_index(store: Store, on_step: OnStep = lambda _: None) -> int:
+def discard_index(store: Store) -> None:
+    """The next search or update builds it again."""
     with using_index(store) as index:
         index.chunks.discard()
         index.passages.discard()
+
+
+def rebuild_index(store: Store, on_step: OnStep = lambda _: None) -> int:
+    discard_index(store)
     return update_index(store, on_step)
 
 

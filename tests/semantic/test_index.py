@@ -7,7 +7,14 @@ import pytest
 from edgar_assets.errors import StoreError
 from edgar_assets.pipeline.embed import embed_filings
 from edgar_assets.semantic import vector_index
-from edgar_assets.semantic.index import optimize_index, rebuild_index, update_index, using_index
+from edgar_assets.semantic.index import (
+    ChunkFollower,
+    discard_index,
+    optimize_index,
+    rebuild_index,
+    update_index,
+    using_index,
+)
 from edgar_assets.semantic.search import search
 from edgar_assets.store import Store
 from tests.commands import environment
@@ -81,6 +88,19 @@ def test_an_update_that_was_killed_is_done_again(store, monkeypatch, is_first):
     with pytest.raises(KeyboardInterrupt):
         update_index(store, die)
     assert found(store, "river") == [1, 2]
+
+
+def test_a_search_that_meets_a_rebuild_does_not_come_back_empty(store, monkeypatch):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    update = ChunkFollower.update
+
+    def update_and_lose_it(*arguments):
+        monkeypatch.setattr(ChunkFollower, "update", update)
+        update(*arguments)
+        discard_index(store)
+
+    monkeypatch.setattr(ChunkFollower, "update", update_and_lose_it)
+    assert found(store, "river") == [1]
 
 
 def test_a_copied_folder_keeps_its_index_and_goes_its_own_way(store, tmp_path):
