@@ -41,3 +41,4 @@ class Hit:
     source_document_url: str | None
     source_filing_url: str | None
     repeats: tuple[Repeat, ...]  # among the best matches only, newest first
+    filing_id: str  # the accession, by the name that Document Reference gives it

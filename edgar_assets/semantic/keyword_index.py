@@ -29,7 +29,7 @@ TERMS_REMEMBERED = 10_000
 Row = dict[str, Any]
 Forms = Callable[[str], list[list[str]]]
 
-_NOT_CITED = ("text", "filed_at", "score", "snippet", "highlights", "repeats")
+_NOT_CITED = ("text", "filed_at", "score", "snippet", "highlights", "repeats", "filing_id")
 _CITATION = ", ".join(f"{each.name}: {each.name}" for each in fields(Hit) if each.name not in _NOT_CITED)
 _CHUNKS = f"""
     select id, accession, labels, filed_us, text, encode(to_json({{id: id, filed_us: filed_us, {_CITATION}}})::varchar)
@@ -129,16 +129,20 @@ def _find_forms(searcher: tantivy.Searcher, term: str) -> list[list[str]]:
         return [words] if (words := INDEXED_WORDS.analyze(term)) else []
     if len(term) <= 2 or term.isdigit():
         return [[term]]
-    alike = searcher.terms_with_prefix("text", start_of_forms(term))
-    return [[word] for word, _ in alike if stem(word) == term]
+    starts = {start_of_forms(term).replace("i", "İ".lower(), times) for times in (0, 1, -1)}  # the index keeps its dot
+    alike = {word for start in starts for word, _ in searcher.terms_with_prefix("text", start)}
+    return [[word] for word in sorted(alike) if stem(word) == term]
 
 
 def _count_chunks(searcher: tantivy.Searcher, forms: Forms, term: str | None, known_by: int | None) -> int:
     clause = Clause.all_query()
     if term is not None:
         clause = Clause.boolean_query([(Occur.Should, _in_a_row(words)) for words in forms(term)])
-    found: Any = searcher.search(_narrowed(clause, Condition(latest=known_by)), 1, order_by_field="filed_us")
-    return int(found.count)
+    if known_by is None:
+        found: Any = searcher.search(clause, 1, order_by_field="filed_us")  # which saves scoring them
+        return int(found.count)
+    by_time = {"range": {"field": "filed_us", "ranges": [{"to": known_by + 1}]}}  # three times as fast as a filter
+    return int(searcher.aggregate(clause, {"by_time": by_time})["by_time"]["buckets"][0]["doc_count"])
 
 
 def _document(

@@ -13,8 +13,11 @@ from edgar_assets.errors import InputError
 LONGEST_QUERY = 4000
 
 WORD = re.compile(r"[^\W_]+")
+# A word as a phrase must have it: the "5" of "2.5" is not "5", and "C++" is not "C".
+WHOLE_WORD = re.compile(r"[^\W_]+(?:(?<=\d)[.,]\d[^\W_]*)*(?:[+#]+(?![\w+#]))?")
 QUOTED = re.compile(r'["“”„]([^"“”„]*)["“”„]')
-COMPOUND = re.compile(r"[^\W_]+(?:[-,.&/][^\W_]+)+")  # 10-K, 383,285 and R&D, which the index holds as several words
+# 10-K, 383,285, R&D and C++, of which the index holds only the words.
+COMPOUND = re.compile(r"[^\W_]+(?:(?:[-,.&/][^\W_]+)+|[+#]+(?![\w+#]))")
 
 # The index keeps these, for phrases. Outside one they only slow a search down.
 STOP_WORDS = frozenset(
@@ -58,7 +61,7 @@ class Query:
         plain = _unaccented(unicodedata.normalize("NFC", text))
         phrases = [_phrase(quoted) for quoted in QUOTED.findall(plain) if WORD.search(quoted)]
         loose = QUOTED.sub(" ", plain)
-        compounds = [_phrase(each) for each in COMPOUND.findall(loose) if re.search(r"[\d&]", each)]
+        compounds = [_phrase(each) for each in COMPOUND.findall(loose) if re.search(r"[\d&+#]", each)]
         words = WORD.findall(loose)
         telling = [word for word in words if word.lower() not in STOP_WORDS or word == "IT"]
         stems = map(stem, telling if telling or phrases else words)
@@ -67,31 +70,31 @@ class Query:
     def matches(self, text: str) -> list[Match]:
         """Where the text has a word, compound or phrase of the query, in order."""
         plain = _unaccented(text)
-        found = [Match(*at.span(), term) for term, pattern in self._patterns.items() for at in pattern.finditer(plain)]
-        if self.stems:
-            likely = self._likely_words if plain is text else WORD  # ø, ß and æ hide how a word begins
-            words = (Match(*at.span(), stem(at[0])) for at in likely.finditer(text))
-            found += [word for word in words if word.term in self.stems]
+        lower = plain.lower()
+        found = [Match(*at.span(), term) for term, pattern in self._patterns.items() for at in pattern.finditer(lower)]
+        if plain is not text:  # ø, ß and æ hide how a word begins
+            found += [Match(*at.span(), term) for at in WORD.finditer(lower) if (term := stem(at[0])) in self.stems]
+        else:
+            for term, pattern in self._likely_words.items():
+                found += [Match(at.start(), at.end(), term) for at in pattern.finditer(lower) if stem(at[0]) == term]
         return sorted(found)
 
     @cached_property
-    def _likely_words(self) -> re.Pattern[str]:
-        """Only words that begin like one of ours are worth stemming."""
-        starts = "|".join(re.escape(start_of_forms(each)) for each in self.stems)
-        return re.compile(rf"\b(?:{starts})[^\W_]*", re.IGNORECASE)
+    def _likely_words(self) -> dict[str, re.Pattern[str]]:
+        """Only words that begin like a stem are worth stemming."""
+        return {term: re.compile(rf"{_at_word_start(start_of_forms(term))}[^\W_]*") for term in self.stems}
 
     @cached_property
     def _patterns(self) -> dict[str, re.Pattern[str]]:
-        joined = {term: r"[\W_]+".join(WORD.findall(term)) for term in (*self.compounds, *self.phrases)}
-        return {term: re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE) for term, words in joined.items()}
+        return {term: _phrase_pattern(term.strip('"').lower().split()) for term in (*self.compounds, *self.phrases)}
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """What a word shares with its other forms. "It", "us" and "AI" have none."""
+    """What a word shares with its other forms. "It", "us" and "AI" have none, and "tying" is no form of "tie"."""
     word = "".join(INDEXED_WORDS.analyze(word)) or word
     stemmed = _STEMMER.analyze(word)[0]
-    return stemmed if len(stemmed) > 2 else word
+    return stemmed if len(stemmed) > 2 and word.startswith(start_of_forms(stemmed)) else word
 
 
 def start_of_forms(stem: str) -> str:
@@ -100,7 +103,19 @@ def start_of_forms(stem: str) -> str:
 
 
 def _phrase(text: str) -> str:
-    return f'"{" ".join(WORD.findall(text))}"'
+    return f'"{" ".join(WHOLE_WORD.findall(text))}"'
+
+
+def _phrase_pattern(words: list[str]) -> re.Pattern[str]:
+    """Any punctuation may part the words, but neither end may fall inside a figure."""
+    first, *rest = words
+    start = _at_word_start(first) + (rf"(?<!\d[.,]{re.escape(first)})" if first[0].isdigit() else "")
+    return re.compile(r"[\W_]+".join([start, *map(re.escape, rest)]) + r"(?![^\W_]|(?<=\d)[.,]\d)")
+
+
+def _at_word_start(letters: str) -> str:
+    """It looks back only once it has the letters, which is several times faster than testing each position."""
+    return rf"{re.escape(letters)}(?<![^\W_]{re.escape(letters)})"
 
 
 def _as_typed(char: str) -> str:

@@ -11,7 +11,7 @@ from edgar_assets.semantic.filters import Condition
 from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.keyword_index import Chunks, Row
 from edgar_assets.semantic.query import Match, Query, Span
-from edgar_assets.semantic.repeats import Group, Paragraphs, newest_first
+from edgar_assets.semantic.repeats import Group, newest_first, statement
 from edgar_assets.semantic.snippets import Snippet, make_snippet
 from edgar_assets.store import Store
 from edgar_assets.store.tables.meaning import EMBEDDED
@@ -108,18 +108,16 @@ class Ranking:
         """Between equals, the newest filing leads. As many again as the limit are read, to find the hits' repeats."""
         scores = {id: round(score, PLACES) for id, score in scores.items() if self._has_phrases(id)}
         wanted = set(_best(scores, 2 * limit))
-        groups: list[Group] = []
-        shown = Paragraphs()
+        groups: dict[object, Group] = {}
         for id in sorted(scores, key=lambda id: (-scores[id], *newest_first(self._rows[id]))):
             if len(groups) >= limit and id not in wanted:
                 break
-            row = self._rows[id]
-            own = Group(row, scores[id], self._snippet(id))
-            if group and (first := shown.first_like(own)) is not own:
-                first.others.append(row)
+            row, snippet = self._rows[id], self._snippet(id)
+            if (key := statement(snippet) if group else id) in groups:
+                groups[key].others.append(row)
             else:
-                groups.append(own)
-        return groups
+                groups[key] = Group(row, scores[id], snippet)
+        return list(groups.values())
 
     def _matches(self, id: str) -> list[Match]:
         if (text := self._rows[id]["text"]) not in self._known_matches:

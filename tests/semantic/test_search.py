@@ -9,8 +9,12 @@ from edgar_assets.clock import EASTERN
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.embed import embed_filings
 from edgar_assets.pipeline.identity import Hints
+from edgar_assets.semantic.bm25 import rarity
 from edgar_assets.semantic.documents import document_contents
+from edgar_assets.semantic.filters import ticks
+from edgar_assets.semantic.index import using_index
 from edgar_assets.semantic.notes import notes_on
+from edgar_assets.semantic.query import Query
 from edgar_assets.semantic.search import search
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, html, submission
 
@@ -125,15 +129,39 @@ def test_a_repeated_paragraph_is_one_hit(library, mode):
     assert filings(search("ransom cyberattack", mode=mode, group=False, limit=2, store=library)) == [(1, 1), (1, 2)]
 
 
-def test_a_company_rewording_a_paragraph_is_one_hit_unless_it_says_something_else(store):
-    wordings = [FLOOD, FLOOD.replace("beside", "near"), FLOOD.replace("would", "would not"), FLOOD.replace("ten", "9")]
-    for serial, wording in enumerate(wordings):
-        add(store, submission(1, serial, {"1A": [wording]}))
-    add(store, submission(2, 1, {"1A": [FLOOD.replace("beside", "by")]}))
+def test_a_paragraph_that_differs_in_one_word_or_sign_is_a_hit_of_its_own(store):
+    paragraph = f"{FLOOD} It would change income by 5.2 million."
+    edits = [("Our", "OUR"), (", and", "; and"), ("would stop", "did stop"), ("ten", "two"), ("5.2", "(5.2)")]
+    for serial, edit in enumerate(edits):
+        add(store, submission(1, serial, {"1A": [paragraph.replace(*edit)]}))
+    add(store, submission(1, 5, {"1A": [f"{paragraph} It did so in March."]}))
     groups = [[hit, *hit.repeats] for hit in search("river", store=store)]
-    assert sorted(sorted(each.accession for each in group) for group in groups) == [
-        [accession(1, 0), accession(1, 1)], [accession(1, 2)], [accession(1, 3)], [accession(2, 1)],
-    ]  # fmt: skip
+    serials = sorted(sorted(int(each.accession[-6:]) for each in group) for group in groups)
+    assert serials == [[0, 1], [2], [3], [4], [5]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "right", "wrong"),
+    [
+        ("5 million", "$5 million", "$2.5 million"),
+        ("$1.2", "$1.2 billion", "1-2 years"),
+        ("1.2", "1.2.", "1.2.3"),
+        ("paid 300", "paid $300.", "paid 300,000"),
+        ("C++", "C++ and Rust", "clause (c)"),
+        ("BBB+", "BBB+", "BBB-"),
+        ("10-K", "10‑K", "110-K"),
+    ],
+)
+def test_a_phrase_keeps_figures_and_signs_whole(store, typed, right, wrong):
+    add(store, submission(1, 1, {"1": [f"{SOUP} Here is {right} again."]}))
+    add(store, submission(2, 1, {"1": [f"Here is {wrong} again."]}))
+    assert [hit.cik for hit in search(f'"{typed}"', store=store)] == [1]
+
+
+def test_a_word_with_a_sign_comes_before_the_word_alone(store):
+    add(store, submission(1, 1, {"1": [f"{SOUP} Our ovens run on C++."]}))
+    add(store, submission(2, 1, {"1": ["See clause (c)."]}))
+    assert [hit.cik for hit in search("C++", store=store)] == [1, 2]
 
 
 def test_words_that_stand_together_come_first_and_the_snippet_is_whole_sentences(store):
@@ -146,7 +174,17 @@ def test_words_that_stand_together_come_first_and_the_snippet_is_whole_sentences
 
 @pytest.mark.parametrize(
     ("typed", "written"),
-    [("company", "companies"), ("use", "using"), ("capable", "capability"), ("Orsted", "Ørsted"), ("Straße", "Straße")],
+    [
+        ("company", "companies"),
+        ("use", "using"),
+        ("capable", "capability"),
+        ("Orsted", "Ørsted"),
+        ("Straße", "Straße"),
+        ("tying", "Tying"),
+        ("Газпром", "ГАЗПРОМ"),
+        ("İstanbul", "İSTANBUL"),
+        ("z" * 300, "Z" * 300),
+    ],
 )
 def test_a_word_finds_its_other_forms(store, typed, written):
     add(store, submission(1, 1, {"1": [f"Here is the word {written} again."]}))
@@ -165,6 +203,14 @@ def test_a_later_filing_changes_no_earlier_hit_or_score(store, mode):
     embed_filings(store)
     assert len(before) > 1
     assert search("factory flood ransom pontoons", mode=mode, as_of="2023-12-31", store=store) == before
+
+
+@pytest.mark.parametrize("as_of", ["1960-01-01", "2023-03-01T11:59:59", "2023-03-01T12:00", "2024-03-01", "9000-01-01"])
+def test_a_word_is_weighed_by_the_chunks_known_then(library, as_of):
+    texts = library.query("select text from filing_chunks", as_of=as_of)["text"]
+    with using_index(library) as index:
+        weights = index.chunks.current(library, library.ledger.seq()).weights(Query.parse("ransom"), ticks(as_of))
+    assert weights == {"ransom": rarity(len(texts), sum("ransom" in text for text in texts))}
 
 
 def test_notes_name_absent_words_and_undated_filings(store):

@@ -23,6 +23,7 @@ def test_search_reference_and_contents_lead_into_each_other(client):
     [hit] = items(client, "documents/search", q='"lithography tools"', exhibit="EX-99.1")
     assert "lithography tools" in client.get(hit["backlink_url"]).text.partition('id="passage"')[2][:500]
     reference = client.get("/api/v1/documents/reference", params={"id": hit["accession"]}).json()
+    assert hit["filing_id"] == reference["filing_id"]
     assert hit["document_id"] in [file["document_id"] for file in reference["documents"]]
     markdown = client.get("/api/v1/documents/contents", params={"id": hit["document_id"]}).json()["markdown"]
     assert hit["snippet"] in markdown[hit["char_start"] : hit["char_end"]]
