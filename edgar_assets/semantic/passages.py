@@ -18,11 +18,12 @@ FEWEST_TOKENS = 48  # a heading, caption or short paragraph says too little alon
 FIGURE_SHARE = 0.25  # of a table's cells, from which it is a table of figures
 
 PARAGRAPH = re.compile(r"(?:^.*\S.*\n?)+", re.MULTILINE)
-GRID = re.compile(r"^```(?s:.*?)(?:\n```$|\Z)|(?:^\|.*\n?)+", re.MULTILINE)
+# To find a character and then look back is several times faster than to test each position for ^.
+GRID = re.compile(r"`(?<![^\n]`)``(?s:.*?)(?:\n```$|\Z)|\|(?<![^\n]\|).*\n?(?:^\|.*\n?)*", re.MULTILINE)
 PIPE_CELL = re.compile(r"(?:\\.|[^|\s])(?:\\.|[^|\n])*")
 SPACED_CELL = re.compile(r"[^\s`]+(?: [^\s`]+)*")
 # With the control characters that part words in a passage, but that a tokenizer would drop, and so count wrongly.
-MARKUP = re.compile(r"^#{1,6}(?= )|[-_=*.]{4,}|[\v\f\x1c-\x1f\x85]", re.MULTILINE)
+MARKUP = tuple(map(re.compile, [r"#(?<![^\n]#)#{0,5}(?= )", r"[-_=*.][-_=*.]{3,}", r"[\v\f\x1c-\x1f\x85]"]))
 LETTERS = re.compile(r"[^\W\d_]{2}")
 DIGIT = re.compile(r"\d")
 
@@ -108,16 +109,19 @@ def readable(markdown: str) -> tuple[str, list[tuple[int, int]]]:
         is_piped = source.startswith("|")
         cells = list((PIPE_CELL if is_piped else SPACED_CELL).finditer(source))
         labels = [cell for cell in cells if LETTERS.search(cell[0])]
-        figures = [cell for cell in cells if DIGIT.search(cell[0]) and not LETTERS.search(cell[0])]
-        if figures and len(figures) >= FIGURE_SHARE * (len(labels) + len(figures)):
+        figures = sum(1 for cell in cells if DIGIT.search(cell[0]) and not LETTERS.search(cell[0]))
+        if figures and figures >= FIGURE_SHARE * (len(labels) + figures):
             tables.append(grid.span())
             # Columns set out with spaces may be justified prose, whose repeated words are not repeated labels.
             kept = list({cell[0].strip(): cell for cell in reversed(labels)}.values()) if is_piped else labels
         else:
             kept = [cell for cell in cells if cell[0].strip("-: ")]
-        chars = list(re.sub(r"[^\n]", " ", source))
+        chars = list("\n".join(" " * len(line) for line in source.split("\n")))
         for cell in kept:
             chars[cell.start() : cell.end()] = cell[0]
         return "".join(chars)
 
-    return MARKUP.sub(lambda mark: " " * len(mark[0]), GRID.sub(blank_grid, markdown)), tables
+    text = GRID.sub(blank_grid, markdown)
+    for markup in MARKUP:
+        text = markup.sub(lambda mark: " " * len(mark[0]), text)
+    return text, tables

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Literal, NamedTuple
 
@@ -45,9 +46,8 @@ def compare(text: str, prior_text: str) -> Redline:
     old.twins = {twin: at for at, twin in new.twins.items()}
     changes = list(_changes(new, old))
     words, prior_words = (sum(len(each.words) for each in year) for year in (now, before))
-    differing = (
-        len(new.words) + len(old.words) - 2 * sum(new.words[at] == old.words[to] for at, to in new.twins.items())
-    )
+    unchanged = sum(new.words[at] == old.words[to] for at, to in new.twins.items())
+    differing = len(new.words) + len(old.words) - 2 * unchanged
     kept = len(now) - sum(each.text is not None for each in changes)
     return Redline(changes, kept, words, prior_words, differing / max(words + prior_words, 1))
 
@@ -66,7 +66,7 @@ class _Year:
     def counterparts(self, other: "_Year") -> Iterator[tuple[int, int]]:
         """Each paragraph that is mostly in the other year too, and the paragraph there that has the most of it."""
         for number, places in enumerate(self.places):
-            found = Counter(other.owners[self.twins[at]] for at in places if at in self.twins)
+            found = Counter([other.owners[self.twins[at]] for at in places if at in self.twins])
             if 2 * found.total() > len(places):
                 yield number, found.most_common(1)[0][0]
 
@@ -121,8 +121,12 @@ def _paragraphs(markdown: str) -> list[_Paragraph]:
     text, tables = readable(markdown)
     starts, ends = [0, *(end for _, end in tables)], [*(start for start, _ in tables), len(text)]
     found = (each for start, end in zip(starts, ends, strict=True) for each in PARAGRAPH.findall(text[start:end]))
-    plain = (" ".join(each.split()) for each in found if LETTERS.search(each))
-    return [_Paragraph(each, tuple(map(str.casefold, WORD.findall(each)))) for each in plain]
+    return [_paragraph(each) for each in found if LETTERS.search(each)]
+
+
+@lru_cache(maxsize=4096)  # most are the same as last year, and each year is compared with two others
+def _paragraph(source: str) -> _Paragraph:
+    return _Paragraph(" ".join(source.split()), tuple(map(str.casefold, WORD.findall(source))))
 
 
 def _without(paragraphs: list[_Paragraph], same: Counter[tuple[str, ...]]) -> list[_Paragraph]:
