@@ -28,8 +28,11 @@ def sql(query: str, as_of: str | None, output_format: str) -> None:
                 return print_csv(db, query)
             if output_format == "json":
                 return print_json(db, query)
-            print_rows([column[0] for column in db.execute(query).description or ()], db.fetchmany(TABLE_ROWS))
+            columns = [column[0] for column in db.execute(query).description or ()]
+            print_rows(columns, rows := db.fetchmany(TABLE_ROWS))
             if db.fetchone():
                 click.echo(f"Only the first {TABLE_ROWS:,} rows are shown. --format csv or json gives all.", err=True)
+            if not rows and as_of and "ticker" in query.lower():
+                click.echo("Under --as-of a company has only the tickers known by then. Select it by cik.", err=True)
         except duckdb.Error as error:
             raise InputError(str(error)) from None

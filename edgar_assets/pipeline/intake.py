@@ -47,10 +47,6 @@ def versions_of(store: Store, accessions: Sequence[str]) -> dict[str, list[Extra
     return store.extracts.versions(SOURCE, KIND, accessions)
 
 
-def stored_accessions(store: Store) -> set[str]:
-    return store.extracts.keys(SOURCE, KIND)
-
-
 def hints_of(versions: Sequence[Extract]) -> Hints:
     return reduce(lambda older, version: Hints(**version.details).over(older), versions, Hints())
 

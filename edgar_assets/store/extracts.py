@@ -56,7 +56,8 @@ class Extracts:
 
     def versions(self, source: str, kind: str, keys: Sequence[str] | None = None) -> dict[str, list[Extract]]:
         """Every stored version of the given objects, or of all of a kind; the current one is last."""
-        query = _of_kind(source, kind).order_by(extracts.c.fetched_at)
+        of_kind = (extracts.c.source == source) & (extracts.c.kind == kind)
+        query = sa.select(extracts).where(of_kind).order_by(extracts.c.fetched_at)
         queries = [query] if keys is None else [query.where(extracts.c.key.in_(some)) for some in in_slices(keys)]
         found = defaultdict(list)
         with self.catalog.reading() as db:
@@ -69,11 +70,3 @@ class Extracts:
         with self.catalog.reading() as db:
             found = db.execute(sa.select(extracts).where(extracts.c.sha256 == sha256)).mappings()
             return [Extract(**row) for row in found if (row["source"], row["kind"]) == (source, kind)]
-
-    def keys(self, source: str, kind: str) -> set[str]:
-        with self.catalog.reading() as db:
-            return set(db.scalars(_of_kind(source, kind).with_only_columns(extracts.c.key)))
-
-
-def _of_kind(source: str, kind: str) -> sa.Select[Any]:
-    return sa.select(extracts).where(extracts.c.source == source, extracts.c.kind == kind)

@@ -155,7 +155,7 @@ def test_the_bulk_files_are_downloaded_once_a_day(store, sec, edgar, wide, monke
         list_filings(store, sec, scope)
         acquire_companyfacts(store, sec, scope)
     assert listed(store) == set(edgar.filings)
-    assert len(store.extracts.keys("edgar", "companyfacts")) == 20
+    assert len(store.extracts.versions("edgar", "companyfacts")) == 20
     assert (len(edgar.asked(".zip")), edgar.asked("CIK")) == (2, [])
     assert store.extracts.current("edgar", "submissions", "CIK0000000001.json").parent_sha256
 

@@ -175,7 +175,7 @@ def test_refusals_download_nothing(store, remote, listed, about, problem):
 def test_an_error_inside_http_200_is_an_error(store, remote, call, fault, problem):
     remote.faults[call] = [fault]
     assert problem in pull(store)[1]
-    assert not store.extracts.keys("kaggle", "dataset")
+    assert not store.extracts.versions("kaggle", "dataset")
 
 
 def test_a_broken_download_is_tried_again(store, remote):
