@@ -1,11 +1,13 @@
 """The year-on-year stage: each Item of a periodic report against the same Item a year before."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from edgar_assets.errors import FilingError
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.workers import Workers
 from edgar_assets.semantic.redline import Redline, compare
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
@@ -14,6 +16,7 @@ from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_
 
 VERSION = "2"
 COMPANIES_PER_BATCH = 20
+FEWEST_FOR_WORKERS = 24  # reports in a batch; fewer are compared before the processes would have started
 YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
 
 Row = dict[str, Any]
@@ -33,32 +36,40 @@ _ITEMS = """
 """
 
 
+class _Job(NamedTuple):
+    report: Row
+    items: list[tuple[Row, Row]]  # each with the same Item a year before
+
+
 def compare_items(store: Store, shards: Shards = ALL_SHARDS) -> int:
     """Returns the number of Items compared."""
     pending, compared = store.ledger.pending(COMPARED, VERSION, shards), 0
-    with progress("Comparing Items", len(pending)) as advance:
+    with Workers(_redlines, store.settings) as workers, progress("Comparing Items", len(pending)) as advance:
         for units in in_slices(pending, COMPANIES_PER_BATCH):
-            compared += _compare_companies(store, units)
+            compared += _compare_companies(store, units, workers)
             advance(len(units))
     return compared
 
 
-def _compare_companies(store: Store, units: Sequence[Unit]) -> int:
+def _compare_companies(store: Store, units: Sequence[Unit], workers: Workers[_Job, list[Redline]]) -> int:
     companies = [unit.key for unit in units]
     reports = store.query(_REPORTS, [list(PERIOD_KINDS)], companies=companies).to_dicts()
     held = {key: (unit.digest, unit.version) for key, unit in store.ledger.units(COMPARED, companies).items()}
-    done, items, paragraphs = [], [], []
+    done, changed = [], []
     for unit in units:
         pairs = list(_year_pairs([report for report in reports if report["company_id"] == unit.key]))
         digest = digest_of([(report["accession"], prior["accession"]) for report, prior in pairs])
         done.append(replace(unit, digest=digest))
-        if not pairs or held.get(unit.key) == (digest, VERSION):
-            continue  # the new filing was no periodic report, and the merge keeps the rows that it has
-        sections = _items_by_filing(store, sorted({report["accession"] for pair in pairs for report in pair}))
-        for report, prior in pairs:
-            for item, changes in _compare(report, sections[report["accession"]], sections[prior["accession"]]):
-                items.append(item)
-                paragraphs += changes
+        if pairs and held.get(unit.key) != (digest, VERSION):  # or else the merge keeps the rows that it has
+            changed.append(pairs)
+    jobs = (job for pairs in changed for job in _jobs(store, pairs))
+    is_large = store.settings.workers > 1 and sum(map(len, changed)) >= FEWEST_FOR_WORKERS
+    items, paragraphs = [], []
+    for job, redlines in workers.map(jobs) if is_large else ((job, _redlines(job)) for job in jobs):
+        # The limits that stop a worker are meant for reading, and this text has been read.
+        for row, changes in _rows(job, _redlines(job) if isinstance(redlines, FilingError) else redlines):
+            items.append(row)
+            paragraphs += changes
     rows = {ITEM_CHANGES: ITEM_CHANGES.from_dicts(items), PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs)}
     store.commit(COMPARED, done, rows)
     return len(items)
@@ -76,6 +87,13 @@ def _year_pairs(reports: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
                 break
 
 
+def _jobs(store: Store, pairs: Sequence[tuple[Row, Row]]) -> Iterator[_Job]:
+    sections = _items_by_filing(store, sorted({report["accession"] for pair in pairs for report in pair}))
+    for report, prior in pairs:
+        items, before = sections[report["accession"]], sections[prior["accession"]]
+        yield _Job(report, [(item, before[key]) for key, item in items.items() if key in before])
+
+
 def _items_by_filing(store: Store, accessions: Sequence[str]) -> dict[str, dict[object, Row]]:
     """Items are known by topic, because the SEC has renumbered them over the years."""
     found: dict[str, dict[object, Row]] = {accession: {} for accession in accessions}
@@ -85,25 +103,28 @@ def _items_by_filing(store: Store, accessions: Sequence[str]) -> dict[str, dict[
     return found
 
 
-def _compare(report: Row, items: Mapping[object, Row], before: Mapping[object, Row]) -> Iterator[tuple[Row, list[Row]]]:
-    for key, item in items.items():
-        if prior := before.get(key):
-            redline = _redline(item, prior)
-            counts = Counter(change.change for change in redline.changes)
-            row = {
-                **report,
-                **item,
-                "prior_accession": prior["accession"],
-                "prior_section_idx": prior["section_idx"],
-                "change": redline.change,
-                "words": redline.words,
-                "prior_words": redline.prior_words,
-                "paragraphs_added": counts["added"],
-                "paragraphs_removed": counts["removed"],
-                "paragraphs_reworded": counts["reworded"],
-                "paragraphs_kept": redline.kept,
-            }
-            yield row, [row | change._asdict() | {"change_idx": at} for at, change in enumerate(redline.changes)]
+def _rows(job: _Job, redlines: Sequence[Redline]) -> Iterator[tuple[Row, list[Row]]]:
+    """Each Item's row, with those of its paragraphs."""
+    for (item, prior), redline in zip(job.items, redlines, strict=True):
+        counts = Counter(change.change for change in redline.changes)
+        row = {
+            **job.report,
+            **item,
+            "prior_accession": prior["accession"],
+            "prior_section_idx": prior["section_idx"],
+            "change": redline.change,
+            "words": redline.words,
+            "prior_words": redline.prior_words,
+            "paragraphs_added": counts["added"],
+            "paragraphs_removed": counts["removed"],
+            "paragraphs_reworded": counts["reworded"],
+            "paragraphs_kept": redline.kept,
+        }
+        yield row, [row | change._asdict() | {"change_idx": at} for at, change in enumerate(redline.changes)]
+
+
+def _redlines(job: _Job) -> list[Redline]:
+    return [_redline(item, prior) for item, prior in job.items]
 
 
 def _redline(item: Row, prior: Row) -> Redline:

@@ -2,9 +2,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edgar_assets import read_filing
+from edgar_assets.pipeline import item_changes
 from edgar_assets.pipeline.item_changes import compare_items
 from edgar_assets.semantic.redline import compare
-from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission, withdraw
+from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission, with_settings, withdraw
 
 LAST_YEAR = {"accepted": "20230301120000", "period": "20221231"}
 REWORDED = HACKERS.replace("weeks", "months")
@@ -108,3 +109,18 @@ def test_only_a_change_to_a_report_is_compared_again(store):
     withdraw(store, 1, 1)
     compare_items(store)
     assert store.query("from item_changes").is_empty()
+
+
+def test_workers_give_the_same_rows_as_one_process(store, monkeypatch):
+    for cik in (1, 2):
+        add(store, submission(cik, 1, {"1": [SOUP], "1A": [HACKERS, AI]}, **LAST_YEAR))
+        add(store, submission(cik, 2, {"1": [SOUP], "1A": [REWORDED, FLOOD][:cik]}))
+    assert compare_items(store) == 4
+    alone = store.query("from paragraph_changes order by all")
+    monkeypatch.setattr(item_changes, "FEWEST_FOR_WORKERS", 1)
+    monkeypatch.setattr(item_changes, "VERSION", "next")
+    monkeypatch.setattr(item_changes, "compare", None)  # which only the workers still have
+    with with_settings(store, workers=2) as shared:
+        assert compare_items(shared) == 4
+    assert len(alone) == 5
+    assert store.query("from paragraph_changes order by all").equals(alone)
