@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from edgar_assets.semantic.vector_index import Passages
 
 FOLDER = "search"
+CURSOR_FILE = "cursor.json"
 CURSORS_STATE = "search_cursors"
 FILINGS_PER_STEP = 200
 MOST_UNINDEXED = 2000  # vectors that a search may read one by one until `optimize_index` next runs
@@ -67,10 +68,10 @@ class Follower(Generic[T]):
         """The half with every change up to commit `seq`, or None if it is empty."""
         while True:  # the very cursor that is opened must pass, since another process may start over at any time
             files = self._changed_at(), (cursor := self._read_cursor())
-            if self._checked == (store.id, seq, files) or self._is_current(store, cursor, seq):
+            if self._checked == (state := (store.id, seq, files)) or self._is_current(store, cursor, seq):
                 break
             self.update(store)
-        self._checked = store.id, seq, files
+        self._checked = state
         opened, half = self._opened
         if opened != files:
             self._opened = files, (half := self._open(cursor))
@@ -95,6 +96,7 @@ class Follower(Generic[T]):
 
     def discard(self) -> None:
         with self._locks["update"], self._locks["optimize"]:
+            (self._folder / CURSOR_FILE).unlink(missing_ok=True)  # first, so that no one trusts what is left
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _is_current(self, store: Store, cursor: Cursor | None, seq: int) -> bool:
@@ -111,8 +113,7 @@ class Follower(Generic[T]):
         return is_ours and cursor.seq <= int(store.state.get(CURSORS_STATE).get(cursor.table, -1))
 
     def _start_over(self, store: Store) -> Cursor:
-        with self._locks["optimize"]:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        self.discard()
         self._folder.mkdir(parents=True)
         return Cursor(format=self.format, store_id=store.id, model=self._model(store), table=uuid4().hex)
 
@@ -122,11 +123,11 @@ class Follower(Generic[T]):
             cursors[cursor.table] = max(cursor.seq, cursors.get(cursor.table, 0))
         draft = self._folder / "cursor.draft"
         draft.write_text(cursor.model_dump_json())
-        draft.replace(self._folder / "cursor.json")
+        draft.replace(self._folder / CURSOR_FILE)
 
     def _read_cursor(self) -> Cursor | None:
         with suppress(FileNotFoundError, ValidationError):
-            return Cursor.model_validate_json((self._folder / "cursor.json").read_bytes())
+            return Cursor.model_validate_json((self._folder / CURSOR_FILE).read_bytes())
         return None
 
     def _changed_at(self) -> int | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from datetime import date
 from functools import cached_property, lru_cache, partial
@@ -71,6 +72,9 @@ class Chunks:
             writer.commit()
         finally:
             writer.wait_merging_threads()  # and give up the lock, also after an error
+            for path in self._folder.glob("*.json"):  # which Tantivy writes for their owner's eyes only
+                with suppress(PermissionError):  # another user's, who has done the same
+                    path.chmod(self._folder.stat().st_mode & 0o666)
 
     def weights(self, query: Query, known_by: int | None) -> dict[str, float]:
         """The rarity of each of the query's terms, among the chunks that were public at that time."""

@@ -1,10 +1,11 @@
 """Document Search: by keyword, by meaning, or both, with filters applied before ranking."""
 
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
 from edgar_assets.clock import Moment
-from edgar_assets.errors import InputError
+from edgar_assets.errors import InputError, StoreError
 from edgar_assets.semantic.documents import opened
 from edgar_assets.semantic.filters import Filters, Values, ticks
 from edgar_assets.semantic.hits import Hit
@@ -46,7 +47,14 @@ def search(
         raise InputError(f"The limit must be from 1 to {MOST_HITS:,}.")
     query = Query.parse(text)
     filters = Filters(companies, forms, items, exhibits, from_date, to_date, as_of)
-    with opened(store) as store, using_index(store) as index, ThreadPoolExecutor(1) as beside:
+    with opened(store) as store:
+        with suppress(StoreError):  # a rebuild may have taken the files away, and the second try waits for it
+            return _search(store, query, mode, filters, limit, group)
+        return _search(store, query, mode, filters, limit, group)
+
+
+def _search(store: Store, query: Query, mode: Mode, filters: Filters, limit: int, group: bool) -> list[Hit]:
+    with using_index(store) as index, ThreadPoolExecutor(1) as beside:
         condition, seq = filters.condition(store), store.ledger.seq()
         chunks = index.chunks.current(store, seq)
         model = None if mode == "keyword" else stored_model(store)
@@ -56,7 +64,7 @@ def search(
             raise InputError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
         if chunks is None or not (query.stems or query.phrases):  # punctuation alone has a vector, but no meaning
             return []
-        known_by = None if as_of is None else ticks(as_of)
+        known_by = None if filters.as_of is None else ticks(filters.as_of)
         return Ranking(store, query, mode, condition, known_by, chunks, passages, vector).hits(limit, group)
 
 
