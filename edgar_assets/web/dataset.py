@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import polars as pl
 from cachetools import LRUCache, cached
 
+from edgar_assets.semantic.index import dataset_id
 from edgar_assets.store import Store
 from edgar_assets.store.ledger import digest_of
 from edgar_assets.store.schema import Table
@@ -46,6 +47,11 @@ def _size(answer: Any) -> float:
     return _LEAST_BYTES + (answer.estimated_size() if hasattr(answer, "estimated_size") else sys.getsizeof(answer))
 
 
+def _last_commit(store: Store) -> tuple[str, int]:
+    """A restore can keep the number, but it renews the id."""
+    return dataset_id(store), store.ledger.seq()
+
+
 @dataclass(frozen=True)
 class Dataset:
     store: Store
@@ -53,21 +59,21 @@ class Dataset:
     as_of: datetime | None = None
 
     @cached_property
-    def seq(self) -> int:
-        return self.store.ledger.seq()
+    def commit(self) -> tuple[str, int]:
+        return _last_commit(self.store)
 
     def remember(
         self, question: Hashable, reads: str, build: Callable[[], T], companies: Keys = None, accessions: Keys = None
     ) -> T:
         """`reads` names each relation that `build` queries. A large answer is bytes or has an `estimated_size`."""
         scope = tuple(None if keys is None else tuple(keys) for keys in (companies, accessions))
-        state = self.memory.recall((self.seq, reads, scope), lambda: self._state(reads, companies, accessions))
+        state = self.memory.recall((self.commit, reads, scope), lambda: self._state(reads, companies, accessions))
         key, is_in_doubt = (question, self.as_of, scope, state), False
 
         def answer() -> T:
             nonlocal is_in_doubt
             result = build()
-            is_in_doubt = self.store.ledger.seq() != self.seq and self._state(reads, companies, accessions) != state
+            is_in_doubt = _last_commit(self.store) != self.commit and self._state(reads, companies, accessions) != state
             return result
 
         result = self.memory.recall(key, answer)

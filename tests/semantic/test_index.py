@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from edgar_assets.errors import StoreError
+from edgar_assets.exports.backup import write_backup
+from edgar_assets.exports.restore import restore_backup
 from edgar_assets.pipeline.embed import embed_filings
 from edgar_assets.semantic import vector_index
 from edgar_assets.semantic.index import (
@@ -90,16 +92,18 @@ def test_an_update_that_was_killed_is_done_again(store, monkeypatch, is_first):
     assert found(store, "river") == [1, 2]
 
 
-def test_a_search_that_meets_a_rebuild_does_not_come_back_empty(store, monkeypatch):
+@pytest.mark.parametrize("step", ["update", "current"])
+def test_a_search_that_meets_a_rebuild_still_finds_its_hits(store, monkeypatch, step):
     add(store, submission(1, 1, {"1": [FLOOD]}))
-    update = ChunkFollower.update
+    real = getattr(ChunkFollower, step)
 
-    def update_and_lose_it(*arguments):
-        monkeypatch.setattr(ChunkFollower, "update", update)
-        update(*arguments)
+    def lose_the_index_after(*arguments):
+        monkeypatch.setattr(ChunkFollower, step, real)
+        result = real(*arguments)
         discard_index(store)
+        return result
 
-    monkeypatch.setattr(ChunkFollower, "update", update_and_lose_it)
+    monkeypatch.setattr(ChunkFollower, step, lose_the_index_after)
     assert found(store, "river") == [1]
 
 
@@ -122,6 +126,15 @@ def test_an_index_that_is_ahead_of_a_restored_catalog_starts_over(store, tmp_pat
     with with_settings(store, home=backup) as restored:
         add(restored, submission(3, 1, {"1": [FLOOD]}))  # reuses the number of the commit that was undone
         assert found(restored, "river") == [1, 3]
+
+
+def test_a_store_that_is_open_during_a_restore_leaves_no_old_hit(store):
+    add(store, submission(1, 1, {"1": [FLOOD]}))
+    backup = write_backup(store).path
+    add(store, submission(2, 1, {"1": [FLOOD]}))
+    assert found(store, "river") == [1, 2]
+    restore_backup(backup, store.settings, replace=True)
+    assert found(store, "river") == [1]
 
 
 def test_the_index_of_another_dataset_is_not_used(store, library):
@@ -161,6 +174,8 @@ def test_vectors_are_clustered_once_there_are_enough(store, monkeypatch):
 def test_an_index_in_a_read_only_folder_can_be_searched(store, monkeypatch):
     add(store, submission(1, 1, {"1": [FLOOD]}))
     update_index(store)
+    (meta,) = (store.home / "search").rglob("meta.json")
+    assert meta.stat().st_mode == meta.parent.with_name("cursor.json").stat().st_mode  # other users may read it
     (lock,) = (store.home / "search").rglob(".tantivy-meta.lock")
     lock.unlink()
     monkeypatch.setattr("os.access", lambda *_: False)  # root may write anywhere

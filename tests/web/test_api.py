@@ -4,6 +4,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from edgar_assets import demo
+from edgar_assets.exports.backup import write_backup
+from edgar_assets.exports.restore import restore_backup
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
 from edgar_assets.web.dataset import Dataset, Memory
 from edgar_assets.web.queries import projects
@@ -101,8 +103,11 @@ def test_new_data_shows_with_no_restart(store, client_for):
     samples.ingest(store, [demo.submissions()[FIRST]])
     assert [company["cik"] for company in items(client, "companies")] == [9900001]
     assert len(items(client, "filings", company=9900001)) == 1
+    backup = write_backup(store).path
     samples.ingest(store, [demo.submissions()["0009900001-22-000002"]])
     assert len(items(client, "filings", company=9900001)) == 2
+    restore_backup(backup, store.settings, replace=True)
+    assert len(items(client, "filings", company=9900001)) == 1
 
 
 @pytest.mark.parametrize(
