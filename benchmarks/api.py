@@ -19,8 +19,8 @@ from benchmarks.measure import percentile
 from benchmarks.report import duration, figure, table
 from benchmarks.serving import Server, get, serving
 from edgar_assets import demo
-from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.parse import PROCESSOR_VERSION, Parser
+from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION, Parser
+from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.semantic.index import update_index
 from edgar_assets.store.tables.corpus import PARSED
 

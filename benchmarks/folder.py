@@ -10,8 +10,8 @@ from edgar_assets import read_filing
 from edgar_assets.errors import FilingError
 from edgar_assets.filings import payload
 from edgar_assets.filings.records import Filing
-from edgar_assets.pipeline.local_files import find_files, unpack
-from edgar_assets.pipeline.manifest import Entry, Manifest
+from edgar_assets.pipeline.importing.local_files import find_files, unpack
+from edgar_assets.pipeline.importing.manifest import Entry, Manifest
 
 CIKS_PER_COPY = 10**7  # above every real CIK
 FILED_AFTER = timedelta(days=45)  # its period, for a report with no filing date

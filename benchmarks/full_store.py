@@ -11,8 +11,8 @@ from benchmarks.generated import commit_rows, filing_units
 from benchmarks.measure import edgar_assets, timed
 from benchmarks.report import duration, table
 from edgar_assets import document_contents
-from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.parse import PROCESSOR_VERSION, parse_filings
+from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION, parse_filings
+from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.semantic.index import CURSORS_STATE, Cursor
 from edgar_assets.store import Store
 from edgar_assets.store.tables import STAGES, corpus

@@ -9,7 +9,7 @@ from edgar_assets.cli.output import as_of_option, format_option, print_rows
 @format_option
 def claims(company: str | None, as_of: str | None, output_format: str) -> None:
     """Show what outside datasets cover, or their evidence on a COMPANY (CIK, ticker or name)."""
-    from edgar_assets.pipeline.claims import coverage, evidence
+    from edgar_assets.pipeline.enrichment.claims import coverage, evidence
     from edgar_assets.store import Store
 
     with Store() as store:

@@ -19,7 +19,7 @@ def ingest(paths: tuple[Path, ...], manifest: Path | None, skip: tuple[str, ...]
     Reads submissions (.txt, .nc), correction headers, lone HTML, XML or PDF documents, and companyfacts and
     submissions JSON, also inside .gz, .zst, .zip or .tar.gz. The exit status is 1 if any file could not be read.
     """
-    from edgar_assets.pipeline.manifest import Manifest
+    from edgar_assets.pipeline.importing.manifest import Manifest
     from edgar_assets.store import Store
 
     Manifest(manifest)

@@ -15,7 +15,7 @@ def kaggle() -> None:
 @format_option
 def identify(themes: tuple[str, ...], output_format: str) -> None:
     """Compare the allowlist with what the tables lack. Downloads nothing."""
-    from edgar_assets.pipeline import claims
+    from edgar_assets.pipeline.enrichment import claims
     from edgar_assets.sources.kaggle.allowlist import chosen_themes
     from edgar_assets.store import Store
 
@@ -31,7 +31,7 @@ def pull(slugs: tuple[str, ...]) -> None:
     """Download the allowlist's datasets, or just SLUGS, where they have changed, and map them to tables."""
     from rich.console import Console
 
-    from edgar_assets.pipeline.kaggle import map_datasets, pull_datasets
+    from edgar_assets.pipeline.enrichment.kaggle import map_datasets, pull_datasets
     from edgar_assets.pipeline.progress import display
     from edgar_assets.settings import load_settings
     from edgar_assets.store import Store

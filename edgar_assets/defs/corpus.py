@@ -5,8 +5,8 @@ from pathlib import Path
 import dagster as dg
 
 from edgar_assets.defs.common import BY_SHARD, ON_REQUEST, StoreParam, failures, report, shards
-from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.store.tables.corpus import PARSED
 
 

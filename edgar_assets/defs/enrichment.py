@@ -9,7 +9,7 @@ from edgar_assets.store.tables.enrichment.datasets import MAPPED
 @dg.asset(group_name="sources", tags=FETCHES)
 def raw_kaggle(store: StoreParam) -> dg.MaterializeResult[None]:
     """The ZIP of each new version of a dataset on the allowlist. Does nothing without one."""
-    from edgar_assets.pipeline.kaggle import pull_datasets
+    from edgar_assets.pipeline.enrichment.kaggle import pull_datasets
 
     tally = pull_datasets(store)
     return report(store, notice="\n".join(tally.problems), **tally.counts)
@@ -18,7 +18,7 @@ def raw_kaggle(store: StoreParam) -> dg.MaterializeResult[None]:
 @dg.asset(deps=[raw_kaggle], group_name="numbers")
 def mapped_datasets(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per claim and observation in each stored release. The `claims` view ranks them against EDGAR."""
-    from edgar_assets.pipeline.kaggle import map_datasets
+    from edgar_assets.pipeline.enrichment.kaggle import map_datasets
 
     tally = map_datasets(store)
     return report(store, MAPPED, notice="\n".join(tally.problems), **tally.counts)

@@ -10,7 +10,7 @@ from edgar_assets.store.tables.enrichment.series import FRED
 @dg.asset(group_name="sources", tags=FETCHES)
 def raw_fred(store: StoreParam) -> dg.MaterializeResult[None]:
     """FRED's replies for each series of the chosen bundles. Does nothing without FRED_API_KEY."""
-    from edgar_assets.pipeline.fred import fetch_series
+    from edgar_assets.pipeline.enrichment.fred import fetch_series
 
     tally = fetch_series(store)
     terms = [f"{FRED_NOTICE} Its terms: {FRED_TERMS}"] if tally.counts else []
@@ -20,7 +20,7 @@ def raw_fred(store: StoreParam) -> dg.MaterializeResult[None]:
 @dg.asset(deps=[raw_fred], group_name="numbers")
 def fred_series(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per stored FRED series, and one per value that it has ever had."""
-    from edgar_assets.pipeline.fred import load_series
+    from edgar_assets.pipeline.enrichment.fred import load_series
 
     tally = load_series(store)
     return report(store, FRED, notice="\n".join(tally.problems), **tally.counts)

@@ -7,7 +7,7 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
 from edgar_assets.defs.common import PROJECTS, StoreParam
-from edgar_assets.pipeline.marts.project import load_project
+from edgar_assets.pipeline.numbers.marts.project import load_project
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import needed_by
 from edgar_assets.store.tables.corpus import PARSED
@@ -39,7 +39,7 @@ class Translator(DagsterDbtTranslator):
 def marts(
     context: dg.AssetExecutionContext, store: StoreParam
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    from edgar_assets.pipeline.marts.build import build_marts, failure_reason
+    from edgar_assets.pipeline.numbers.marts.build import build_marts, failure_reason
 
     models = [model for model in _project.models if dg.AssetKey(model.name) in context.selected_asset_keys]
     outcome = build_marts(store, [model.name for model in models])

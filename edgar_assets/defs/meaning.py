@@ -11,7 +11,7 @@ GROUP = "meaning"
 @dg.asset(deps=["merge"], group_name=GROUP, tags=EMBEDDINGS, pool="embedding", **BY_SHARD)
 def embeddings(context: dg.AssetExecutionContext, store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per passage, with its vector. Text that was embedded before comes from the cache."""
-    from edgar_assets.pipeline.embed import embed_filings
+    from edgar_assets.pipeline.meaning.embed import embed_filings
 
     counts = embed_filings(store, shards(context))
     cached = counts.passages - counts.embedded
@@ -21,7 +21,7 @@ def embeddings(context: dg.AssetExecutionContext, store: StoreParam) -> dg.Mater
 @dg.asset(deps=[embeddings], group_name=GROUP, tags=EMBEDDINGS, **BY_SHARD)
 def chunk_scores(context: dg.AssetExecutionContext, store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per theme and chunk: how close the chunk comes to the theme's anchor."""
-    from edgar_assets.pipeline.factors import score_chunks
+    from edgar_assets.pipeline.meaning.factors import score_chunks
 
     return report(store, SCORED, filings=score_chunks(store, shards(context)))
 
@@ -29,7 +29,7 @@ def chunk_scores(context: dg.AssetExecutionContext, store: StoreParam) -> dg.Mat
 @dg.asset(deps=[chunk_scores], group_name=GROUP, tags=EMBEDDINGS)
 def factor_panel(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per company, period and theme: its exposure, standardised against what was known then."""
-    from edgar_assets.pipeline.factors import measure_exposures
+    from edgar_assets.pipeline.meaning.factors import measure_exposures
 
     return report(store, EXPOSED, filings=measure_exposures(store))
 
@@ -37,7 +37,7 @@ def factor_panel(store: StoreParam) -> dg.MaterializeResult[None]:
 @dg.asset(deps=["merge"], group_name=GROUP, **BY_SHARD)
 def item_changes(context: dg.AssetExecutionContext, store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per Item of a periodic report: how much it changed in a year, and which paragraphs."""
-    from edgar_assets.pipeline.item_changes import compare_items
+    from edgar_assets.pipeline.meaning.item_changes import compare_items
 
     return report(store, COMPARED, items=compare_items(store, shards(context)))
 

@@ -9,6 +9,6 @@ from edgar_assets.store.tables.numbers.facts import COMPANYFACTS
 @dg.asset(deps=["raw_companyfacts", "imported_files"], group_name="numbers")
 def companyfacts(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per fact in each company's newest stored companyfacts file."""
-    from edgar_assets.pipeline.facts import load_companyfacts
+    from edgar_assets.pipeline.numbers.facts import load_companyfacts
 
     return report(store, COMPANYFACTS, **load_companyfacts(store))

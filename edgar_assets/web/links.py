@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 from urllib.parse import urlencode
 
-from edgar_assets.pipeline.identity import ARCHIVES, HASH_ID_PREFIX
+from edgar_assets.pipeline.corpus.identity import ARCHIVES, HASH_ID_PREFIX
 from edgar_assets.semantic.hits import Hit
 
 PASSAGE = "passage"  # in the reader, the id of what a link came to see

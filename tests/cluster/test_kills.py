@@ -14,8 +14,8 @@ import pytest
 
 from edgar_assets import demo
 from edgar_assets.errors import StoreError
-from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.verify import verify

@@ -7,8 +7,8 @@ import os
 import sys
 from pathlib import Path
 
-from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.parse import Parser, read
+from edgar_assets.pipeline.corpus.parse import Parser, read
+from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.store import Store, upkeep
 from edgar_assets.store.tables.corpus import PARSED
 

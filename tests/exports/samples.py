@@ -3,7 +3,7 @@
 import json
 
 from edgar_assets.demo.loopback import listening
-from edgar_assets.pipeline.fred import fetch_series, load_series
+from edgar_assets.pipeline.enrichment.fred import fetch_series, load_series
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from tests.stand_ins.fred import KEY, FredStandIn

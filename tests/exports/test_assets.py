@@ -5,7 +5,7 @@ from edgar_assets.defs import enrichment, exports, fred
 from edgar_assets.demo.loopback import listening
 from edgar_assets.settings import Settings
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
-from tests.pipeline.test_kaggle import LONG, OUTPUT, SLUG
+from tests.pipeline.enrichment.test_kaggle import LONG, OUTPUT, SLUG
 from tests.stand_ins.fred import KEY, FredStandIn
 from tests.stand_ins.kaggle import kaggle  # noqa: F401
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from edgar_assets.clock import instant
 from edgar_assets.filings.records import Fact, Filing, Header
-from edgar_assets.pipeline.facts import fact_rows
-from edgar_assets.pipeline.identity import Identity
+from edgar_assets.pipeline.corpus.identity import Identity
+from edgar_assets.pipeline.numbers.facts import fact_rows
 from edgar_assets.store import Unit
 from edgar_assets.store.tables.corpus import FILINGS, PARSED
 

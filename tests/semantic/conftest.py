@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from edgar_assets.pipeline.embed import embed_filings
+from edgar_assets.pipeline.meaning.embed import embed_filings
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.runtimes import model_folder
 from edgar_assets.settings import Settings

@@ -3,8 +3,8 @@
 import hashlib
 
 from edgar_assets import read_filing
-from edgar_assets.pipeline.identity import Hints, identify
-from edgar_assets.pipeline.rows import corpus_rows
+from edgar_assets.pipeline.corpus.identity import Hints, identify
+from edgar_assets.pipeline.corpus.rows import corpus_rows
 from edgar_assets.store import Unit
 from edgar_assets.store.tables.corpus import PARSED
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.pipeline.embed import EmbedCounts, embed_filings
-from edgar_assets.pipeline.factors import measure_exposures, score_chunks
+from edgar_assets.pipeline.meaning.embed import EmbedCounts, embed_filings
+from edgar_assets.pipeline.meaning.factors import measure_exposures, score_chunks
 from edgar_assets.semantic.search import search
 from edgar_assets.store import Shards
 from edgar_assets.store.ledger import shard_of

@@ -4,9 +4,9 @@ from statistics import mean, stdev
 import pytest
 
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.pipeline.embed import embed_filings
-from edgar_assets.pipeline.factors import measure_exposures, score_chunks
-from edgar_assets.pipeline.identity import Hints
+from edgar_assets.pipeline.corpus.identity import Hints
+from edgar_assets.pipeline.meaning.embed import embed_filings
+from edgar_assets.pipeline.meaning.factors import measure_exposures, score_chunks
 from edgar_assets.semantic.anchors import BUILT_IN, load_anchors
 from edgar_assets.semantic.embedder import Embedder
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, add, html, submission, with_settings

@@ -7,7 +7,7 @@ import pytest
 from edgar_assets.errors import StoreError
 from edgar_assets.exports.backup import write_backup
 from edgar_assets.exports.restore import restore_backup
-from edgar_assets.pipeline.embed import embed_filings
+from edgar_assets.pipeline.meaning.embed import embed_filings
 from edgar_assets.semantic import vector_index
 from edgar_assets.semantic.index import (
     ChunkFollower,

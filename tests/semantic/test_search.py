@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from edgar_assets.clock import EASTERN
 from edgar_assets.errors import InputError, NotFoundError
-from edgar_assets.pipeline.embed import embed_filings
-from edgar_assets.pipeline.identity import Hints
+from edgar_assets.pipeline.corpus.identity import Hints
+from edgar_assets.pipeline.meaning.embed import embed_filings
 from edgar_assets.semantic.bm25 import rarity
 from edgar_assets.semantic.documents import document_contents
 from edgar_assets.semantic.filters import ticks

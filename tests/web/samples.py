@@ -10,9 +10,9 @@ from threading import Thread
 
 import uvicorn
 
-from edgar_assets.pipeline.ingest import import_files
-from edgar_assets.pipeline.item_changes import compare_items
-from edgar_assets.pipeline.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.importing.ingest import import_files
+from edgar_assets.pipeline.meaning.item_changes import compare_items
 from edgar_assets.pipeline.projects.candidates import gate_filings
 from edgar_assets.pipeline.projects.companies import link_projects, resolve_projects
 from edgar_assets.pipeline.projects.mentions import extract_mentions

@@ -15,8 +15,8 @@ from edgar_assets.pipeline.acquisition.daily_archives import crowded_days, take_
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing, fetched_filings, missing_filings
-from edgar_assets.pipeline.intake import Arrival, record_arrivals
-from edgar_assets.pipeline.parse import Parsed, Parser
+from edgar_assets.pipeline.corpus.intake import Arrival, record_arrivals
+from edgar_assets.pipeline.corpus.parse import Parsed, Parser
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit

@@ -8,8 +8,8 @@ from edgar_assets.errors import MissingAtSourceError
 from edgar_assets.pipeline.acquisition import histories
 from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.acquisition.wanted import REVALIDATABLE, Wanted, fetch_filing
-from edgar_assets.pipeline.identity import Hints
-from edgar_assets.pipeline.intake import hints_of, versions_of
+from edgar_assets.pipeline.corpus.identity import Hints
+from edgar_assets.pipeline.corpus.intake import hints_of, versions_of
 from edgar_assets.sources.sec import Sec
 from edgar_assets.sources.submissions import file_name
 from edgar_assets.store import Extract, Shards, Store

@@ -10,9 +10,9 @@ from edgar_assets.errors import FilingError, MissingAtSourceError
 from edgar_assets.filings import check_submission, read_header
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.wanted import Wanted, missing_filings
-from edgar_assets.pipeline.identity import Hints
-from edgar_assets.pipeline.intake import Arrival, store_filing, versions_of
-from edgar_assets.pipeline.local_files import unpack
+from edgar_assets.pipeline.corpus.identity import Hints
+from edgar_assets.pipeline.corpus.intake import Arrival, store_filing, versions_of
+from edgar_assets.pipeline.importing.local_files import unpack
 from edgar_assets.sources.bulk import hash_file
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.indexes import daily_archive_path

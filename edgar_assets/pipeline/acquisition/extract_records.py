@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from edgar_assets.pipeline import facts, intake
-from edgar_assets.pipeline.parse import PROCESSOR_VERSION
+from edgar_assets.pipeline.corpus import intake
+from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION
+from edgar_assets.pipeline.numbers import facts
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import extracts
 from edgar_assets.store.tables.corpus import PARSED

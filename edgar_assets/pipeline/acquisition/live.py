@@ -22,8 +22,8 @@ from edgar_assets.pipeline.acquisition.fetching import fetch_threads, outcome_of
 from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, members, remembered
 from edgar_assets.pipeline.acquisition.sightings import record_sightings
 from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing
-from edgar_assets.pipeline.intake import hints_of, record_arrivals, versions_of
-from edgar_assets.pipeline.parse import Parser
+from edgar_assets.pipeline.corpus.intake import hints_of, record_arrivals, versions_of
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.sources.indexes import Sighting, walk_feed
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition.scope import Scope, members
-from edgar_assets.pipeline.identity import Hints
-from edgar_assets.pipeline.intake import Arrival, store_filing, versions_of
-from edgar_assets.pipeline.revisions import Version
+from edgar_assets.pipeline.corpus.identity import Hints
+from edgar_assets.pipeline.corpus.intake import Arrival, store_filing, versions_of
+from edgar_assets.pipeline.corpus.revisions import Version
 from edgar_assets.sources.archives import get_submission, submission_path
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import ALL_SHARDS, Extract, Shards, Store

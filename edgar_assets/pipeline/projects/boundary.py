@@ -86,7 +86,7 @@ def _each_filing(
     function: Callable[[Job], Rows], jobs: Iterable[Job], count: int, settings: Settings
 ) -> Iterator[tuple[Job, Rows | FilingError]]:
     if count >= FILINGS_WORTH_A_POOL and settings.workers > 1:
-        from edgar_assets.pipeline.workers import Workers  # slow to import, and the commands that read need none
+        from edgar_assets.pipeline.corpus.workers import Workers  # slow to import, and the commands that read need none
 
         with Workers(function, settings) as workers:
             yield from workers.map(jobs)

@@ -1,0 +1,1 @@
+"""Stored bytes into filings, documents, Items and chunks."""

@@ -1,0 +1,1 @@
+"""Data from outside EDGAR: FRED series, and Kaggle datasets as claims."""

@@ -1,0 +1,1 @@
+"""Local files into the raw store, for `ingest`."""

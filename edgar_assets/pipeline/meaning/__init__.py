@@ -1,0 +1,1 @@
+"""Passage vectors, theme scores, and changes from one report to the next."""

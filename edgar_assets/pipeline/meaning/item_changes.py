@@ -1,0 +1,136 @@
+"""The year-on-year stage: each Item of a periodic report against the same Item a year before."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from edgar_assets.errors import FilingError
+from edgar_assets.pipeline.corpus.workers import Workers
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.semantic.redline import Redline, compare
+from edgar_assets.semantic.reports import PERIOD_KINDS
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
+
+VERSION = "2"
+COMPANIES_PER_BATCH = 20
+FEWEST_FOR_WORKERS = 24  # reports in a batch; fewer are compared before the processes would have started
+YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
+
+Row = dict[str, Any]
+
+_REPORTS = """
+    select accession, cik, company_id, form, period_end, filed_at from filings
+    where list_contains(?, form) and period_end is not null
+    order by period_end, filed_at nulls last, accession
+"""
+# An Item that points outside the filing has no text of its own to compare.
+_ITEMS = """
+    select accession, section_idx, part, item, topic, text,
+        if(len(targets) > 0, list_sum([span.char_end - span.char_start for span in spans])::integer, null) as own_length
+    from filing_sections
+    where item is not null and not (is_pointer and coalesce(len(targets), 0) = 0 and len(spans) = 1)
+    order by accession, section_idx
+"""
+
+
+class _Job(NamedTuple):
+    report: Row
+    items: list[tuple[Row, Row]]  # each with the same Item a year before
+
+
+def compare_items(store: Store, shards: Shards = ALL_SHARDS) -> int:
+    """Returns the number of Items compared."""
+    pending, compared = store.ledger.pending(COMPARED, VERSION, shards), 0
+    with Workers(_redlines, store.settings) as workers, progress("Comparing Items", len(pending)) as advance:
+        for units in in_slices(pending, COMPANIES_PER_BATCH):
+            compared += _compare_companies(store, units, workers)
+            advance(len(units))
+    return compared
+
+
+def _compare_companies(store: Store, units: Sequence[Unit], workers: Workers[_Job, list[Redline]]) -> int:
+    companies = [unit.key for unit in units]
+    reports = store.query(_REPORTS, [list(PERIOD_KINDS)], companies=companies).to_dicts()
+    held = {key: (unit.digest, unit.version) for key, unit in store.ledger.units(COMPARED, companies).items()}
+    done, changed = [], []
+    for unit in units:
+        pairs = list(_year_pairs([report for report in reports if report["company_id"] == unit.key]))
+        digest = digest_of([(report["accession"], prior["accession"]) for report, prior in pairs])
+        done.append(replace(unit, digest=digest))
+        if pairs and held.get(unit.key) != (digest, VERSION):  # or else the merge keeps the rows that it has
+            changed.append(pairs)
+    jobs = (job for pairs in changed for job in _jobs(store, pairs))
+    is_large = store.settings.workers > 1 and sum(map(len, changed)) >= FEWEST_FOR_WORKERS
+    items, paragraphs = [], []
+    for job, redlines in workers.map(jobs) if is_large else ((job, _redlines(job)) for job in jobs):
+        # The limits that stop a worker are meant for reading, and this text has been read.
+        for row, changes in _rows(job, _redlines(job) if isinstance(redlines, FilingError) else redlines):
+            items.append(row)
+            paragraphs += changes
+    rows = {ITEM_CHANGES: ITEM_CHANGES.from_dicts(items), PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs)}
+    store.commit(COMPARED, done, rows)
+    return len(items)
+
+
+def _year_pairs(reports: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
+    """Each report with the first of its kind for a year before, unless that was filed after it."""
+    for report in reports:
+        for prior in reports:
+            is_later = report["filed_at"] and prior["filed_at"] and prior["filed_at"] > report["filed_at"]
+            is_alike = PERIOD_KINDS[prior["form"]] == PERIOD_KINDS[report["form"]]
+            if is_alike and not is_later and (report["period_end"] - prior["period_end"]).days in YEAR:
+                # `as_of` leaves out an undated report, and so it must leave out what is drawn from one.
+                yield report | {"filed_at": prior["filed_at"] and report["filed_at"]}, prior
+                break
+
+
+def _jobs(store: Store, pairs: Sequence[tuple[Row, Row]]) -> Iterator[_Job]:
+    sections = _items_by_filing(store, sorted({report["accession"] for pair in pairs for report in pair}))
+    for report, prior in pairs:
+        items, before = sections[report["accession"]], sections[prior["accession"]]
+        yield _Job(report, [(item, before[key]) for key, item in items.items() if key in before])
+
+
+def _items_by_filing(store: Store, accessions: Sequence[str]) -> dict[str, dict[object, Row]]:
+    """Items are known by topic, because the SEC has renumbered them over the years."""
+    found: dict[str, dict[object, Row]] = {accession: {} for accession in accessions}
+    for row in store.query(_ITEMS, accessions=accessions).iter_rows(named=True):
+        items, key = found[row["accession"]], row["topic"] or (row["part"], row["item"])
+        items.setdefault((row["part"], row["item"]) if key in items else key, row)
+    return found
+
+
+def _rows(job: _Job, redlines: Sequence[Redline]) -> Iterator[tuple[Row, list[Row]]]:
+    """Each Item's row, with those of its paragraphs."""
+    for (item, prior), redline in zip(job.items, redlines, strict=True):
+        counts = Counter(change.change for change in redline.changes)
+        row = {
+            **job.report,
+            **item,
+            "prior_accession": prior["accession"],
+            "prior_section_idx": prior["section_idx"],
+            "change": redline.change,
+            "words": redline.words,
+            "prior_words": redline.prior_words,
+            "paragraphs_added": counts["added"],
+            "paragraphs_removed": counts["removed"],
+            "paragraphs_reworded": counts["reworded"],
+            "paragraphs_kept": redline.kept,
+        }
+        yield row, [row | change._asdict() | {"change_idx": at} for at, change in enumerate(redline.changes)]
+
+
+def _redlines(job: _Job) -> list[Redline]:
+    return [_redline(item, prior) for item, prior in job.items]
+
+
+def _redline(item: Row, prior: Row) -> Redline:
+    """Where only one year includes the text that it points to, the other may refer to the same text without it."""
+    whole = compare(item["text"], prior["text"])
+    if (item["own_length"] is None) == (prior["own_length"] is None):
+        return whole
+    own = compare(item["text"][: item["own_length"]], prior["text"][: prior["own_length"]])
+    return min(whole, own, key=lambda redline: redline.change)
