@@ -30,6 +30,8 @@ def main(path: Path) -> None:
     taxonomy = load_taxonomy(load_settings().taxonomy_file)
     gate, checker = Gate(taxonomy), Checker(taxonomy, load_gazetteer())
     labels = [json.loads(line) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
+    if not all({"text", "projects"} <= label.keys() for label in labels):
+        raise click.UsageError(f"Each line of {path} needs `text` and `projects`.")
     gated = [gate.windows([Passage(path.name, 0, label["text"])], label.get("filer", "")) for label in labels]
     claims = _claims([window for windows in gated for window in windows], taxonomy)
     checks = defaultdict(list)

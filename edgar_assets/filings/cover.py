@@ -11,7 +11,7 @@ from edgar_assets.filings.records import Fact, Header, Party
 _COVER_LENGTH = 8000
 _FORM = re.compile(
     r"\b(?:FORM|Form)\s+((?:10[-–‑ ]?[KQD](?:SB|405|T)?|10|8[-–‑]?K|6[-–‑]?K|[24]0[-–‑]?F|11[-–‑]K|[SFN][-–‑]\d{1,2})"
-    r"(?:\s?/\s?A)?+)(?![\w-]| for )|\b(SCHEDULE\s+(?:14A|13[DG]))\b"
+    r"(?>\s?/\s?A|))(?![\w-]| for )|\b(SCHEDULE\s+(?:14A|13[DG]))\b"
 )
 _REGISTRANT = re.compile(
     r"\(\s*(?:exact\s+)?name\s+of\s+(?:each\s+)?(?:the\s+)?(?:registrant|small\s+business\s+issuer|issuer)", re.I

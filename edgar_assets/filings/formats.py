@@ -12,7 +12,7 @@ _SAMPLE = 16_384
 _GRAPHICS = (b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"\x89PNG", b"II*\0", b"MM\0*")
 _UTF16 = (b"\xff\xfe", b"\xfe\xff")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_PROLOG = r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\])?\s*>)*+"
+_PROLOG = r"(?>(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\])?\s*>)*)"
 _ROOT = re.compile(_PROLOG + r"<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)([^>]*)", re.S | re.I)
 # Plain-text filings use <TABLE>, <CAPTION>, <S>, <C> and <PAGE> too, so those say nothing.
 _HTML = re.compile(r"<(?:!doctype html|html|body|div|p|font|br|t[dr]|h[1-6]|pre|span|center)(?:\s[^<>]*+)?/?>", re.I)

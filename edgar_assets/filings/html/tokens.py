@@ -21,7 +21,7 @@ _LONGEST_KNOWN = 1000
 _LONGEST_KNOWN_TEXT = 100
 _ENTITY = re.compile(r"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,30});?)")
 _MOST_PIECES_IN_TAG = 20
-_WHOLE_TAG = re.compile(r"""((?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])))*+)>""")
+_WHOLE_TAG = re.compile(r"""((?>(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])))*))>""")
 _FACT = re.compile(r"[\w-]+:(nonfraction|nonnumeric|continuation|exclude)\b", re.I)
 _COMMENT_END = re.compile("--!?>")
 _NOTHING = Tag(TEXT)

@@ -14,7 +14,7 @@ LONGEST_TITLE = 140
 _PLAIN = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 _RUN_IN = re.compile(
     r"(?:(?i:note) \w{1,2}\W{1,3}|\(?\d{1,2}\\?[.)] )?[A-Z][\w'’-]*+"
-    r"(?:,? (?:[A-Z][\w'’-]*+|and|of|the|for|on|to|in|&)){0,9}+(?:[.:] | ?[-–—]+ ?)(?=[A-Z])"
+    r"(?>(?:,? (?:[A-Z][\w'’-]*+|and|of|the|for|on|to|in|&)){0,9})(?:[.:] | ?[-–—]+ ?)(?=[A-Z])"
     # Plain text loses the line break after a title, so that only capitals or a new sentence show where it ends.
     r"|(?:[A-Z]{3,}+,? (?:(?:OF|&) )?){2,9}(?=[A-Za-z]+\b[^A-Z])|[A-Z][a-z]++(?: [A-Za-z]++){0,4}? (?=(?:The|Our|We) )"
 )

@@ -9,7 +9,7 @@ from edgar_assets.errors import TruncatedFilingError
 from edgar_assets.filings.encoding import decode_text
 
 _OPENING = re.compile(
-    rb"<DOCUMENT>(?P<fields>[^<]*+(?:<(?!TEXT>|/?DOCUMENT>)[^<]*+){0,100}+)"
+    rb"<DOCUMENT>(?P<fields>[^<]*+(?>(?:<(?!TEXT>|/?DOCUMENT>)[^<]*+){0,100}))"
     rb"(?:(?P<end></DOCUMENT>)|<TEXT>(?:\s*<(?P<wrapper>XBRL|XML|PDF|JSON)>\s*|[ \t]*(?:\r\n?|\n))?)"
 )
 _FIELD = re.compile(r"<([A-Z]++)>[ \t]*+([^\r\n]*\S)")

@@ -18,9 +18,9 @@ _FIGURE = re.compile(
 _AMOUNT = re.compile(r"[$€£¥]|\d,\d{3}|\d\.\d|^[-–—]+$").search
 _YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%]|[,.]\d)").search
 _PERIOD = re.compile(
-    r"(?:(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+|fiscal|fy|years?|quarters?|months?|weeks?|q[1-4]"
+    r"(?>(?:(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+|fiscal|fy|years?|quarters?|months?|weeks?|q[1-4]"
     r"|ended|ending|as|of|at|the|for|first|second|third|fourth|three|six|nine|twelve|and|to|vs|thereafter|after|total"
-    r"|change|increase|decrease|percent|amount|\d{1,4}+|\(\w\))(?![a-z])|[-–—/,.%$()' ])++",
+    r"|change|increase|decrease|percent|amount|\d{1,4}+|\(\w\))(?![a-z])|[-–—/,.%$()' ])+)",
     re.I,
 ).fullmatch
 # An exhibit's number, an Item or a signature opens a row of the body, however it is styled.

@@ -16,8 +16,8 @@ from edgar_assets.filings.items.topics import usual_title
 
 FEWEST_ENTRIES = 5
 
-_PAGES = r"((?:(?:[A-Z]{1,2}-)?\d{1,3}(?:[-–—,; ]|and|to|through|[Pp]ages?)*+)++)"
-_PAGES_LAST = re.compile(rf"(?:^|[|. ]){_PAGES}(?:\([a-z\d]\)|[*,|. ])*+$")
+_PAGES = r"((?>(?:(?:[A-Z]{1,2}-)?\d{1,3}(?>(?:[-–—,; ]|and|to|through|[Pp]ages?)*))+))"
+_PAGES_LAST = re.compile(rf"(?:^|[|. ]){_PAGES}(?>(?:\([a-z\d]\)|[*,|. ])*)$")
 _PAGES_FIRST = re.compile(rf"\| {_PAGES}\|")
 _ROW_WITH_PAGES_FIRST = re.compile(r"\n\|[^\n|]{0,40}\| (?i:item) (\d{1,2}[A-C]?)\b[.|: ]*([^\n]*)")
 _ROW_WITH_BARE_NUMBER = re.compile(r"\n\|(?:[^\n|]{0,200}\|){0,3}? (\d{1,2}[A-C]?)\.?(?: \|| [A-Z])[^\n]*")

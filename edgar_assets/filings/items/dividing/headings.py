@@ -46,7 +46,7 @@ _MID_SENTENCE = re.compile(r"(?:[,“(]|\b(?:in|[Ss]ee|under|to|and|of|also|with
 _PROPOSAL = re.compile(r"(?:\w+ ){0,3}?(?:elect|ratif|approv|proposal|advisory|adopt|amend|appoint)")
 _NO_PART_TITLE = re.compile(r"[, ]*[a-z]|, ?[IV]+\b")  # a sentence, or a page header over two Parts
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|['’]?d|\.)|\bconcluded\b")
-_ENDS_IN_PAGE = re.compile(r"(?m)(?:[| \-–]|\D\.)(?:[A-Z]{1,3}-)?\d{1,3}(?:\([a-z\d]\)|[ |*,])*+$")
+_ENDS_IN_PAGE = re.compile(r"(?m)(?:[| \-–]|\D\.)(?:[A-Z]{1,3}-)?\d{1,3}(?>(?:\([a-z\d]\)|[ |*,])*)$")
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
 
 

@@ -21,7 +21,7 @@ _ANNUAL_REPORT = re.compile(
     r"|financial report\b|exhibit \(?(?:13|99)"
 )
 _EXHIBIT = re.compile(r"exhibits? (?:no\. )?\(?(\d\d)(?:\.0*(\d+))?")
-_PAGE_LIST = re.compile(rf"(?i:\bpages?|\bpp?\.) ((?:{PAGE}(?:[-–—, ]|through|thru|to|and|page)*+)+)")
+_PAGE_LIST = re.compile(rf"(?i:\bpages?|\bpp?\.) ((?:{PAGE}(?>(?:[-–—, ]|through|thru|to|and|page)*))+)")
 _NOTE_LIST = re.compile(
     r"(?i:\b(?:foot)?notes?)(?: No\.)? ((?:[(\"“]?(?:\d{1,2}[A-Za-z]?|[A-Z]\d?)\b[)\"”]?(?:, and |, | and | & )?)+)"
 )
