@@ -16,7 +16,7 @@ from edgar_assets.errors import StoreError
 from edgar_assets.semantic.keyword_index import Chunks
 from edgar_assets.semantic.model import stored_model
 from edgar_assets.store import Store
-from edgar_assets.store.catalog import head, in_slices
+from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.tables.corpus import PARSED
 from edgar_assets.store.tables.meaning import EMBEDDED
@@ -68,7 +68,7 @@ class Follower(Generic[T]):
         """The half with every change up to commit `seq`, or None if it is empty."""
         while True:  # the very cursor that is opened must pass, since another process may start over at any time
             files = self._changed_at(), (cursor := self._read_cursor())
-            if self._checked == (state := (dataset_id(store), seq, files)) or self._is_current(store, cursor, seq):
+            if self._checked == (state := (store.id, seq, files)) or self._is_current(store, cursor, seq):
                 break
             self.update(store)
         self._checked = state
@@ -109,13 +109,13 @@ class Follower(Generic[T]):
 
     def _is_valid(self, store: Store, cursor: Cursor) -> bool:
         """False for the index of another dataset or model, or of a future that a restore has undone."""
-        is_ours = (cursor.format, cursor.store_id, cursor.model) == (self.format, dataset_id(store), self._model(store))
+        is_ours = (cursor.format, cursor.store_id, cursor.model) == (self.format, store.id, self._model(store))
         return is_ours and cursor.seq <= int(store.state.get(CURSORS_STATE).get(cursor.table, -1))
 
     def _start_over(self, store: Store) -> Cursor:
         self.discard()
         self._folder.mkdir(parents=True)
-        return Cursor(format=self.format, store_id=dataset_id(store), model=self._model(store), table=uuid4().hex)
+        return Cursor(format=self.format, store_id=store.id, model=self._model(store), table=uuid4().hex)
 
     def _save(self, store: Store, cursor: Cursor) -> None:
         """The catalog hears first. So if it ever knows less than the index does, it was restored from a backup."""
@@ -223,12 +223,6 @@ def discard_index(store: Store) -> None:
 def rebuild_index(store: Store, on_step: OnStep = lambda _: None) -> int:
     discard_index(store)
     return update_index(store, on_step)
-
-
-def dataset_id(store: Store) -> str:
-    """As it is now. A restore renews it, which the `id` of a store that was open does not show."""
-    with store.catalog.reading() as db:
-        return str(db.execute(head.select()).one().store_id)
 
 
 def _in_steps(accessions: Sequence[str], on_step: OnStep) -> Iterator[Sequence[str]]:

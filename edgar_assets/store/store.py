@@ -65,8 +65,9 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.catalog.engine.dispose()
 
-    @cached_property
+    @property
     def id(self) -> str:
+        """Asked each time, since a restore renews it."""
         with self.catalog.reading() as db:
             return str(db.execute(sa.select(head.c.store_id)).scalar_one())
 

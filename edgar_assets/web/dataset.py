@@ -11,7 +11,6 @@ from typing import Any, TypeVar, cast
 import polars as pl
 from cachetools import LRUCache, cached
 
-from edgar_assets.semantic.index import dataset_id
 from edgar_assets.store import Store
 from edgar_assets.store.ledger import digest_of
 from edgar_assets.store.schema import Table
@@ -49,7 +48,7 @@ def _size(answer: Any) -> float:
 
 def _last_commit(store: Store) -> tuple[str, int]:
     """A restore can keep the number, but it renews the id."""
-    return dataset_id(store), store.ledger.seq()
+    return store.id, store.ledger.seq()
 
 
 @dataclass(frozen=True)
