@@ -89,7 +89,8 @@ class Snapshot:
     def views(
         self, relations: Iterable[Relation], as_of: datetime | None = None, *, temporary: bool = False
     ) -> Iterator[str]:
-        return (self.view(relation, as_of and timestamp(as_of), temporary=temporary) for relation in relations)
+        moment = timestamp(as_of) if as_of else None
+        return (self.view(relation, moment, temporary=temporary) for relation in relations)
 
     def view(self, relation: Relation, moment: str | None, *, temporary: bool = False) -> str:
         """The statement that creates it. `moment` is an SQL expression, which shows every row where it is NULL."""
