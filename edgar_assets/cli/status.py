@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -6,6 +8,7 @@ from edgar_assets.cli.output import format_option, print_rows, printable
 
 if TYPE_CHECKING:
     from edgar_assets.store import Store
+    from edgar_assets.store.schema import Stage
 
 COLUMNS = ["stage", "done", "waiting", "failed", "withdrawn"]
 FAILURES_SHOWN = 10
@@ -36,20 +39,25 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
             return _verify(store)
         store.connect().close()  # republishes edgar.duckdb if the folder has moved
         summary = headline(store)
-        rows, failures = [], []
-        for stage in STAGES.values():
-            states, waiting = store.ledger.states(stage), store.ledger.waiting(stage)
-            failures += [(stage.name, unit) for unit in store.ledger.failures(stage)]
-            if states or waiting:
-                rows.append((stage.name, states["done"], waiting, states["failed"], states["withdrawn"]))
+        with ThreadPoolExecutor(store.settings.workers) as threads:  # each stage is a scan of all its units
+            found = list(threads.map(partial(_progress, store), STAGES.values()))
+    rows = [row for row, _ in found if any(row[1:])]
+    failures = [failure for _, some in found for failure in some]
     if output_format != "table":
         return print_rows(COLUMNS, rows, output_format)
     click.echo(f"{summary}\n")
     print_rows(COLUMNS, rows)
     if failures:
         click.echo("\nFailures (`edgar-assets coverage` lists them all; `reprocess` tries again):")
-    for name, unit in failures[:FAILURES_SHOWN]:
-        click.echo(printable(f"{name} {unit.key}: {unit.reason}"))
+    for failure in failures[:FAILURES_SHOWN]:
+        click.echo(printable(failure))
+
+
+def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int], list[str]]:
+    """A stage's row of the table, and its failures."""
+    states = store.ledger.states(stage)
+    row = stage.name, states["done"], store.ledger.waiting(stage), states["failed"], states["withdrawn"]
+    return row, [f"{stage.name} {unit.key}: {unit.reason}" for unit in store.ledger.failures(stage)]
 
 
 def headline(store: "Store") -> str:
