@@ -2,9 +2,6 @@
 telemetry:
   enabled: false
 
-python_logs:
-  python_log_level: INFO
-
 nux:
   enabled: false
 
