@@ -17,8 +17,8 @@ DATASET_TAG = "edgar-assets/dataset"  # other projects and datasets may share th
 @contextmanager
 def watched(store: Store, instance: dg.DagsterInstance, run: dg.DagsterRun) -> Iterator[None]:
     """Keeps the run's heartbeat going. A retry waits first, or an outage would use up every attempt in a minute."""
+    instance.add_run_tags(run.run_id, {DATASET_TAG: store.id})  # first, since `dead_runs` sees only tagged runs
     with store.leases.hold(f"run:{run.run_id}"):
-        instance.add_run_tags(run.run_id, {DATASET_TAG: store.id})
         if attempt := int(run.tags.get("dagster/retry_number", 0)):
             time.sleep(min(2**attempt, LONGEST_PAUSE_SECONDS))
         yield
