@@ -15,7 +15,7 @@ from spid.overrides import Overrides
 from spid.records import Report
 from spid.taxonomy import Taxonomy
 
-RESOLUTION_VERSION = 2  # raise it when resolution or timelines change
+RESOLUTION_VERSION = 3  # raise it when resolution or timelines change
 MATCH = 2
 # A finished project that is "planned" again after this long is another one, as is one that is silent for longer.
 AFTERLIFE = timedelta(days=400)

@@ -56,10 +56,16 @@ def follow(steps: Iterable[Step], history: History | None = None) -> History:
                 aliases = project.aliases if project else []
                 project = projects[project_id] = _Project(project_id, step.number, aliases=aliases)
                 unread = sorted(in_order(earlier + arrivals), key=lambda report: report.reported_on or date.max)
-            ids = {"project_id": project_id, "company_id": unread[0].company_id} | stamp
+            inputs = sorted({report.accession for report in (*project.reports, *unread)})
+            ids = {"project_id": project_id, "company_id": unread[0].company_id, "input_accessions": inputs} | stamp
             for _, filing in groupby(unread, key=lambda report: report.accession):
                 history.events += [event | ids for event in project.read(list(filing))]
-            history.assignments += [{"mention_id": report.mention_id} | ids for report in arrivals]
+            # A mention stays with its project whatever becomes of the other filings; a merge rests on them all.
+            history.assignments += [ids | {"mention_id": each.mention_id} for other in others for each in other.reports]
+            history.assignments += [
+                ids | {"mention_id": each.mention_id, "input_accessions": [each.accession]}
+                for each in step.added.get(project_id, [])
+            ]
             history.versions.append(project.version() | ids)
             if others:
                 project.aliases += [alias for other in others for alias in (other.id, *other.aliases)]

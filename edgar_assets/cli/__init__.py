@@ -6,7 +6,9 @@ from typing import Any, cast
 
 import click
 
-from edgar_assets.errors import EdgarAssetsError
+from edgar_assets.errors import ConfigurationError, EdgarAssetsError, InputError
+
+STOPPED = "Stopped; nothing is lost, and running the command again goes on from here."
 
 SECTIONS = {
     "Build": ["demo", "run", "ingest", "plan", "reprocess", "live"],
@@ -34,8 +36,27 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except EdgarAssetsError as error:
-            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo(f"\n{STOPPED}", err=True)
+            raise SystemExit(130) from None
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            if cause := _full_disk(error) or (isinstance(error, EdgarAssetsError) and str(error)):
+                raise click.ClickException(cause) from error
+            raise
+
+
+def _full_disk(error: Exception) -> str | None:
+    """Any library can be the one that meets it, and each has its own words."""
+    import traceback
+
+    from edgar_assets.disk import full_disk
+    from edgar_assets.settings import load_settings
+
+    if isinstance(error, ConfigurationError | InputError):
+        return None
+    return full_disk("".join(traceback.format_exception(error)), load_settings().home)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -22,8 +22,8 @@ def live(asked: "Scope", minutes: float | None) -> None:
     """Follow EDGAR's feed, and add each new filing within seconds.
 
     It follows the companies named here, or else those of the last run, or else every filer, and fills what was
-    filed while it was down. New filings can be queried and searched by keyword at once. For the later stages too, run
-    `EDGAR_ASSETS_LIVE=true edgar-assets ui`.
+    filed while it was down. New filings can be queried and searched by keyword at once, and their figures reach
+    `fundamentals` within seconds. For vectors and projects too, run `EDGAR_ASSETS_LIVE=true edgar-assets ui`.
     """
     from edgar_assets.clock import now
     from edgar_assets.pipeline.acquisition.live import LEASE, follow_feed, live_scope

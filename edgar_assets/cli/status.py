@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from edgar_assets.cli.output import format_option, print_rows, printable
+from edgar_assets.errors import ConfigurationError
 
 if TYPE_CHECKING:
     from edgar_assets.store import Store
     from edgar_assets.store.schema import Stage
 
-COLUMNS = ["stage", "done", "waiting", "failed", "withdrawn"]
+COLUMNS = ["stage", "done", "waiting", "failed", "withdrawn", "stale"]
 FAILURES_SHOWN = 10
 HEADLINE = {
     "filings": "filings",
@@ -25,10 +26,13 @@ HEADLINE = {
 @click.option(
     "--verify", is_flag=True, help="Check every hash, key and reference, and say how to repair what is wrong."
 )
-@click.option("--repair", is_flag=True, help="Forget damaged files, so that the next run fetches or builds them again.")
+@click.option("--repair", is_flag=True, help="Set damaged files aside, for the next run to fetch or build again.")
 @format_option
 def status(verify: bool, repair: bool, output_format: str) -> None:
-    """Show what the dataset holds, what is waiting, and what failed."""
+    """Show what the dataset holds, what is waiting, and what failed.
+
+    Of the units that are waiting, the stale ones show their earlier rows until a run replaces them.
+    """
     from edgar_assets.store import Store
     from edgar_assets.store.tables import STAGES
 
@@ -53,11 +57,20 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
         click.echo(printable(failure))
 
 
-def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int], list[str]]:
-    """A stage's row of the table, and its failures."""
-    states = store.ledger.states(stage)
-    row = stage.name, states["done"], store.ledger.waiting(stage), states["failed"], states["withdrawn"]
-    return row, [f"{stage.name} {unit.key}: {unit.reason}" for unit in store.ledger.failures(stage)]
+def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int, int], list[str]]:
+    """A stage's row of the table, and what it has failed at or lost."""
+    from edgar_assets.pipeline.versions import current_versions
+
+    states, versions, problems = store.ledger.states(stage), None, []
+    try:
+        versions = current_versions(stage, store.settings) if states else None
+    except ConfigurationError as error:
+        problems.append(f"{stage.name}: {error}")
+    waiting, stale = store.ledger.backlog(stage, versions)
+    problems += [f"{stage.name} {unit.key}: {unit.reason}" for unit in store.ledger.failures(stage)]
+    if lost := store.ledger.losses(stage):
+        problems.insert(0, f"{stage.name}: {len(lost):,} have lost {lost[0].lost} to damage. See `status --verify`.")
+    return (stage.name, states["done"], waiting, states["failed"], states["withdrawn"], stale), problems
 
 
 def headline(store: "Store") -> str:
@@ -69,18 +82,23 @@ def headline(store: "Store") -> str:
 
 
 def _repair(store: "Store") -> None:
-    from edgar_assets.store.verify import repair
+    from edgar_assets.pipeline.repair import repair
 
-    forgotten = repair(store)
-    click.echo(f"Forgot {forgotten:,} damaged file(s). `run`, `ingest` or `reprocess` builds their rows again.")
+    table_files, raw_objects = repair(store)
+    click.echo(
+        f"{table_files:,} table file(s) and {raw_objects:,} raw object(s) were missing or damaged. Everything else "
+        "is kept." + " `run`, `ingest` or `reprocess` gets what was lost again." * bool(table_files or raw_objects)
+    )
 
 
 def _verify(store: "Store") -> None:
-    from edgar_assets.store.verify import verify
+    from edgar_assets.store.verify import known_losses, verify
 
-    problems = verify(store)
+    problems, losses = verify(store), known_losses(store)
     for problem in problems:
         click.echo(f"{problem.found}\n  To repair: {problem.repair}")
+    for loss in losses:
+        click.echo(loss)
     if problems:
         raise SystemExit(1)
-    click.echo("Every hash, key and reference is in order.")
+    click.echo(f"Every {'other ' if losses else ''}hash, key and reference is in order.")

@@ -1,16 +1,16 @@
 """What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypedDict
 
 import dagster as dg
 
 from edgar_assets.settings import load_settings
-from edgar_assets.store import Shards, Store
-from edgar_assets.store.schema import Stage
-from edgar_assets.store.tables import tables_of
+from edgar_assets.store import Shards, Store, digest_of
+from edgar_assets.store.schema import Relation, Table
+from edgar_assets.store.tables import needed_by
 
 warnings.filterwarnings("ignore", category=dg.BetaWarning)  # backfill policies; nothing that a user can act on
 
@@ -22,6 +22,12 @@ SHARDS = dg.StaticPartitionsDefinition([str(shard) for shard in range(_settings.
 class _Partitioning(TypedDict):
     partitions_def: dg.PartitionsDefinition[str]
     backfill_policy: dg.BackfillPolicy
+
+
+class _Fetching(TypedDict):
+    group_name: str
+    tags: dict[str, str]
+    check_specs: list[dg.AssetCheckSpec]
 
 
 # Arguments for `dg.asset`. On a cluster each shard is a run that any node can take. One machine is faster with a
@@ -36,7 +42,13 @@ ON_REQUEST = {"on_request": ""}  # is no part of a whole-graph run
 EMBEDDINGS = {"skip": "embeddings"}  # is left out by `--skip embeddings`
 PROJECTS = {"skip": "projects"}  # is left out by `--skip projects`
 
+BACKFILL_TAG = "dagster/backfill"
+DOWNLOAD_CHECK = "downloads_succeeded"
+FAILURES_NAMED = 10
+ROW_COUNTS = "row_counts"  # in the shared state
+
 StoreParam = dg.ResourceParam[Store]
+Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
 
 def whole_graph(*, skip: Collection[str] = (), fetch: bool = True) -> dg.AssetSelection:
@@ -51,17 +63,49 @@ def shards(context: dg.AssetExecutionContext) -> Shards:
     return Shards(frozenset(map(int, context.partition_keys)), _settings.shards)
 
 
-def report(store: Store, *stages: Stage, **counts: float | str) -> dg.MaterializeResult[None]:
-    """Publish what the asset committed, and return its counts with the row totals of the stages' tables."""
+def report(store: Store, *relations: Relation, **counts: float | str) -> dg.MaterializeResult[None]:
+    """Publish what the asset committed, and return its counts with the rows of the relations that it stands for."""
     store.publish()
-    totals = store.count(*(table for stage in stages for table in tables_of(stage)))
-    metadata: dict[str, Any] = counts | {f"rows/{name}": rows for name, rows in totals.items()}
-    if totals:
-        metadata["dagster/row_count"] = next(iter(totals.values()))
-    return dg.MaterializeResult(metadata=metadata)
+    return dg.MaterializeResult(metadata=counts | row_counts(store, *relations))
 
 
-def failures(reasons: Mapping[str, str]) -> dict[str, int | str]:
-    """The metadata that tells a command how many inputs failed, and names the first few."""
-    named = "\n".join(f"{name}: {reason}" for name, reason in islice(reasons.items(), 10))
-    return {"failed": len(reasons), "notice": named} if reasons else {}
+def row_counts(store: Store, *relations: Relation) -> dict[str, Any]:
+    """The UI shows the first relation's beside the asset."""
+    totals = {f"rows/{relation.name}": _count(store, relation) for relation in relations}
+    return totals | {"dagster/row_count": next(iter(totals.values()))} if totals else {}
+
+
+def _count(store: Store, relation: Relation) -> int:
+    """Counting a view means computing it, so the count is kept until the rows under it change."""
+    if isinstance(relation, Table):
+        return store.count(relation)[relation.name]
+    relations = needed_by(relation.name)
+    rows = digest_of(*store.snapshot(relations).views(relations))
+    counted, total = store.state.get(ROW_COUNTS).get(relation.name, (None, 0))
+    if counted != rows:
+        total = store.count(relation)[relation.name]
+        with store.state.edit(ROW_COUNTS) as known:
+            known[relation.name] = rows, total
+    return int(total)
+
+
+def fetching(asset: str) -> _Fetching:
+    """Arguments for `dg.asset`, for one that downloads."""
+    check = dg.AssetCheckSpec(DOWNLOAD_CHECK, asset=asset, description="Everything that was asked for has arrived.")
+    return {"group_name": "sources", "tags": FETCHES, "check_specs": [check]}
+
+
+def downloads(problems: Collection[str]) -> dg.AssetCheckResult:
+    """The result of a `fetching` asset's check. A failure stops nothing, and the next run asks again."""
+    named = "\n".join(islice(problems, FAILURES_NAMED))
+    return dg.AssetCheckResult(passed=not problems, description=named or None, metadata={"failed": len(problems)})
+
+
+def failures(reasons: Mapping[str, str], notices: Sequence[str] = ()) -> dict[str, Any]:
+    """The metadata that tells a command how many inputs failed, names the first few, and adds any notices."""
+    lines = [*islice(described(reasons), FAILURES_NAMED), *notices]
+    return ({"failed": len(reasons)} if reasons else {}) | ({"notice": "\n".join(lines)} if lines else {})
+
+
+def described(reasons: Mapping[str, str]) -> list[str]:
+    return [f"{name}: {reason}" for name, reason in reasons.items()]

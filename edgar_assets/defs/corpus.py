@@ -5,8 +5,9 @@ from pathlib import Path
 import dagster as dg
 
 from edgar_assets.defs.common import BY_SHARD, ON_REQUEST, StoreParam, failures, report, shards
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import WITHOUT_BYTES, parse_filings
 from edgar_assets.pipeline.importing.ingest import import_files
+from edgar_assets.store.tables import tables_of
 from edgar_assets.store.tables.corpus import PARSED
 
 
@@ -27,11 +28,9 @@ def imported_files(store: StoreParam, config: ImportConfig) -> dg.MaterializeRes
         return report(store)
     manifest = Path(config.manifest) if config.manifest else None
     imported = import_files(store, [Path(path) for path in config.paths], manifest)
-    metadata = {**imported.counts, **failures(imported.failures)}
-    if imported.unlisted:
-        note = f"The manifest has no row for {len(imported.unlisted):,} document(s), such as {imported.unlisted[0]}."
-        metadata["notice"] = f"{metadata.get('notice', '')}\n{note}".strip()
-    return report(store, **metadata)
+    unlisted = imported.unlisted
+    notes = [f"The manifest has no row for {len(unlisted):,} document(s), such as {each}." for each in unlisted[:1]]
+    return report(store, **{**imported.counts, **failures(imported.failures, notes)})
 
 
 @dg.asset(**BY_SHARD, group_name="corpus", deps=["raw_filings", imported_files], kinds={"python", "parquet"})
@@ -40,10 +39,12 @@ def parsed_filings(
 ) -> dg.MaterializeResult[None]:
     """One staged set of rows per new or stale filing of the shard: documents, Items, chunks, facts and holdings."""
     parsed = parse_filings(store, shards(context), **config.model_dump())
-    return dg.MaterializeResult(metadata={**parsed.counts, **failures(parsed.failures)})
+    note = "The filings without raw bytes keep their rows. `status --repair`, then `run` or `ingest`, gets them again."
+    notes = [note] if parsed.counts[WITHOUT_BYTES] else []
+    return dg.MaterializeResult(metadata={**parsed.counts, **failures(parsed.failures, notes)})
 
 
 @dg.asset(group_name="corpus", deps=[parsed_filings], kinds={"duckdb", "parquet"})
 def merge(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per filing in `filings`, with its rows in every other corpus table: the shards' batches, committed."""
-    return report(store, PARSED, merged=store.merge())
+    return report(store, *tables_of(PARSED), merged=store.merge())

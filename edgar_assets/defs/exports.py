@@ -6,7 +6,13 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import FETCHES, ON_REQUEST, StoreParam
+from edgar_assets.defs.common import BACKFILL_TAG, FETCHES, ON_REQUEST, StoreParam
+
+_EVERYTHING = {dg.AssetKey(name) for name in ("merge", "snapshot", "backup", "kaggle_version")}
+_NOT_ASKED_FOR: dict[str, Any] = {
+    "written": False,
+    "notice": "Materializing everything writes no export. Materialize this asset alone, or give it some config.",
+}
 
 
 class SnapshotConfig(dg.Config):
@@ -27,8 +33,12 @@ class KaggleConfig(SnapshotConfig):
 
 
 @dg.asset(deps=["edgar_duckdb"], group_name="exports", tags=ON_REQUEST)
-def snapshot(store: StoreParam, config: SnapshotConfig) -> dg.MaterializeResult[None]:
+def snapshot(
+    context: dg.AssetExecutionContext, store: StoreParam, config: SnapshotConfig
+) -> dg.MaterializeResult[None]:
     """A citable copy of the tables in HOME/snapshots. The same data gives the same id."""
+    if not _is_asked_for(context, config):
+        return dg.MaterializeResult(metadata=_NOT_ASKED_FOR)
     from edgar_assets.exports.snapshot import save_snapshot
 
     folder, written = save_snapshot(store, **config.model_dump())
@@ -37,8 +47,10 @@ def snapshot(store: StoreParam, config: SnapshotConfig) -> dg.MaterializeResult[
 
 
 @dg.asset(deps=["edgar_duckdb"], group_name="exports", tags=ON_REQUEST)
-def backup(store: StoreParam, config: BackupConfig) -> dg.MaterializeResult[None]:
+def backup(context: dg.AssetExecutionContext, store: StoreParam, config: BackupConfig) -> dg.MaterializeResult[None]:
     """The catalog and tables in one .tar.zst, by default in HOME/backups."""
+    if not _is_asked_for(context, config):
+        return dg.MaterializeResult(metadata=_NOT_ASKED_FOR)
     from edgar_assets.exports.backup import write_backup
 
     made = write_backup(store, Path(config.out) if config.out else None, with_raw=config.with_raw)
@@ -59,3 +71,10 @@ def kaggle_version(store: StoreParam, config: KaggleConfig) -> dg.MaterializeRes
         "notice": "\n".join(done.changes) or "Kaggle already has this snapshot.",
     }
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(done.snapshot.id))
+
+
+def _is_asked_for(context: dg.AssetExecutionContext, config: dg.Config) -> bool:
+    """False if it was only swept up with every other asset. It must still report, or its backfill would fail."""
+    backfill = (backfill_id := context.run.tags.get(BACKFILL_TAG)) and context.instance.get_backfill(backfill_id)
+    selected = (backfill and backfill.asset_selection) or context.job_def.asset_layer.selected_asset_keys
+    return config != type(config)() or not _EVERYTHING.issubset(selected)

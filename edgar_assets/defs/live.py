@@ -1,47 +1,49 @@
-"""Staying current: the live run, the sensors that keep it alive and wake later stages, and the nightly reconcile."""
+"""The live run: one long Dagster run that follows the feed, and reports what it adds as asset events."""
 
-from collections import Counter
-from datetime import timedelta
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from datetime import datetime
+from queue import SimpleQueue
+from typing import Any
 
 import dagster as dg
-from dagster._core.storage import tags
 
-from edgar_assets.clock import EASTERN, now
-from edgar_assets.defs.common import SHARDS, StoreParam, whole_graph
+from edgar_assets.clock import now
+from edgar_assets.defs.common import StoreParam
 from edgar_assets.defs.sources import SecParam
-from edgar_assets.errors import EdgarAssetsError
 from edgar_assets.pipeline.acquisition.live import LEASE, Landed, follow_feed
-from edgar_assets.pipeline.acquisition.scope import remembered, skipped_stages
-from edgar_assets.settings import load_settings
+from edgar_assets.pipeline.acquisition.live_upkeep import Update
 from edgar_assets.sources.calendar import Calendar
-from edgar_assets.sources.sec import user_agent
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
-from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.ledger import shard_of
 
-TIME_TO_START = timedelta(minutes=2)
-LONGEST_CATCH_UP = timedelta(hours=2)  # a run whose worker was killed can stay "started" for ever
+SECONDS_BETWEEN_REPORTS = 2.0
 
-_is_on = load_settings().live
-_SENSOR_STATUS = dg.DefaultSensorStatus.RUNNING if _is_on else dg.DefaultSensorStatus.STOPPED
-_SCHEDULE_STATUS = dg.DefaultScheduleStatus.RUNNING if _is_on else dg.DefaultScheduleStatus.STOPPED
-_WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED]
-_UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+_UPDATED = {
+    "numbers": ("companies", ["fundamentals", "derived_metrics", "statement_findings"]),
+    "search_index": ("filings", ["search_index"]),
+}
+
+Event = Landed | tuple[Update, int]
 
 
-@dg.op
-def follow_the_feed(context: dg.OpExecutionContext, store: StoreParam, sec: SecParam) -> None:
-    until = Calendar(store.settings.closures).watch_ends(now())
-    if not until or store.leases.is_held(LEASE):
-        context.log.info("Another run is following the feed." if until else "EDGAR is closed.")
-        return
+@dg.op(out=dg.Out(dg.Nothing))
+def follow_the_feed(context: dg.OpExecutionContext, store: StoreParam, sec: SecParam) -> Iterator[Any]:
     counts: Counter[str] = Counter()
-
-    def note(landed: Landed) -> None:
-        counts[landed.outcome] += 1
-        context.log.info(f"{landed.row.accession} {landed.row.form} {landed.outcome} {landed.reason or ''}")
-
-    follow_feed(store, sec, until=until, on_landed=note)
-    context.add_output_metadata(dict(counts))
+    if not (until := Calendar(store.settings.closures).watch_ends(now())):
+        context.log.info("EDGAR is closed.")
+    elif store.leases.is_held(LEASE):
+        context.log.info("Another run is following the feed.")
+    else:
+        for events in _events(context, store, sec, until):
+            for landed in (each for each in events if isinstance(each, Landed)):
+                counts[landed.outcome] += 1
+                context.log.info(f"{landed.row.accession} {landed.row.form} {landed.outcome} {landed.reason or ''}")
+            yield from _materializations(events, store.settings.shards)
+    yield dg.Output(None, metadata=dict(counts))
 
 
 @dg.job(description="Follows the feed until EDGAR closes for the day.", tags={"dagster/priority": "10"})
@@ -49,74 +51,50 @@ def live() -> None:
     follow_the_feed()
 
 
-catch_up = dg.define_asset_job(
-    "catch_up", whole_graph(fetch=False), description="Every stage that needs no outside service."
-)
-reconcile = dg.define_asset_job(
-    "reconcile", whole_graph(), description="The last run's scope again, which fills whatever the feed missed."
-)
+def _events(context: dg.OpExecutionContext, store: Store, sec: Sec, until: datetime) -> Iterator[list[Event]]:
+    """The feed is followed in a thread, since Dagster records only what the op's own thread yields."""
+    events, stop = SimpleQueue[Event](), threading.Event()
+    with ThreadPoolExecutor(1, "live") as thread:
+        callbacks: dict[str, Any] = {"on_landed": events.put, "on_update": lambda *update: events.put(update)}
+        following = thread.submit(follow_feed, store, sec, until=until, stop=stop, **callbacks)
+        try:
+            while True:
+                has_ended = wait([following], SECONDS_BETWEEN_REPORTS).done
+                yield [events.get() for _ in range(events.qsize())]
+                if has_ended:
+                    return following.result()
+                if not stop.is_set() and _sensor_is_off(context, store):
+                    context.log.info("The sensor that started this run has been switched off.")
+                    stop.set()
+        finally:
+            stop.set()
 
 
-@dg.sensor(job=live, minimum_interval_seconds=30, default_status=_SENSOR_STATUS)
-def keep_live_running(context: dg.SensorEvaluationContext, store: StoreParam) -> dg.RunRequest | dg.SkipReason:
-    """Keeps one live run going from 05:55 to 23:00 Eastern on EDGAR's business days."""
-    if not Calendar(store.settings.closures).watch_ends(now()):
-        return dg.SkipReason("EDGAR is closed.")
-    if problem := _cannot_fetch(store):
-        return dg.SkipReason(problem)
-    # The lease is the run's own heartbeat: Dagster can report a killed run as healthy.
-    if store.leases.is_held(LEASE) or _has_run(context.instance, live.name, TIME_TO_START, None):
-        return dg.SkipReason("A live run is going or starting.")
-    return dg.RunRequest()
+def _sensor_is_off(context: dg.OpExecutionContext, store: Store) -> bool:
+    """False for a run that someone launched by hand."""
+    if not (name := context.run.tags.get("dagster/sensor_name")):
+        return False
+    origin = context.run.remote_job_origin
+    states = [
+        state.status.value
+        for state in context.instance.all_instigator_state()
+        if state.instigator_name == name and (not origin or state.origin.location_name == origin.location_name)
+    ]
+    is_on_by_default = store.settings.live and "STOPPED" not in states
+    return "RUNNING" not in states and not is_on_by_default
 
 
-@dg.sensor(job=catch_up, minimum_interval_seconds=60, default_status=_SENSOR_STATUS)
-def follow_changes(context: dg.SensorEvaluationContext, store: StoreParam) -> dg.RunRequest | dg.SkipReason:
-    """Wakes the later stages when a filing has arrived, changed or been withdrawn. Its cursor is `changes.seq`."""
-    seq = store.ledger.last_change(PARSED)
-    if seq == int(context.cursor or 0):
-        return dg.SkipReason("No filing has changed.")
-    if any(_has_run(context.instance, job.name, LONGEST_CATCH_UP, _UNDER_WAY) for job in (catch_up, reconcile)):
-        return dg.SkipReason("The later stages are running; they will be woken again when they finish.")
-    context.update_cursor(str(seq))
-    return _whole_graph_run(store, context.repository_def, fetch=False)
-
-
-@dg.schedule(
-    ["30 4 * * *", "15 23 * * *"], job=reconcile, execution_timezone=EASTERN.key, default_status=_SCHEDULE_STATUS
-)
-def reconcile_nightly(context: dg.ScheduleEvaluationContext, store: StoreParam) -> dg.RunRequest | dg.SkipReason:
-    """After the daily index is built, and again before EDGAR opens in case it was late."""
-    if problem := _cannot_fetch(store):
-        return dg.SkipReason(problem)
-    if not remembered(store).names_companies:
-        return dg.SkipReason("No run has named any companies yet.")
-    if _has_run(context.instance, reconcile.name, timedelta(hours=12), _UNDER_WAY):
-        return dg.SkipReason("The last reconcile has not finished.")
-    return _whole_graph_run(store, context.repository_def, fetch=True)
-
-
-def _cannot_fetch(store: Store) -> str | None:
-    try:
-        store.refuse_demo()
-        user_agent(store.settings)
-    except EdgarAssetsError as error:
-        return str(error)
-    return None
-
-
-def _has_run(
-    instance: dg.DagsterInstance, job: str, within: timedelta, statuses: list[dg.DagsterRunStatus] | None
-) -> bool:
-    waiting = dg.RunsFilter(job_name=job, statuses=_WAITING)
-    recent = dg.RunsFilter(job_name=job, statuses=statuses, created_after=now() - within)
-    return bool(instance.get_runs_count(waiting) or instance.get_runs_count(recent))
-
-
-def _whole_graph_run(store: Store, repository: dg.RepositoryDefinition | None, *, fetch: bool) -> dg.RunRequest:
-    skip, shards = skipped_stages(store), SHARDS.get_partition_keys()
-    keys = whole_graph(skip=skip, fetch=fetch).resolve(repository.asset_graph) if skip and repository else None
-    return dg.RunRequest(
-        asset_selection=None if keys is None else list(keys),
-        tags={tags.ASSET_PARTITION_RANGE_START_TAG: shards[0], tags.ASSET_PARTITION_RANGE_END_TAG: shards[-1]},
-    )
+def _materializations(events: list[Event], shards: int) -> Iterator[dg.AssetMaterialization]:
+    """One for each asset that has changed, however many filings arrived together."""
+    changed: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    for event in events:
+        if not isinstance(event, Landed):
+            unit, assets = _UPDATED[event[0]]
+            for asset in assets:
+                changed[asset, None][unit] += event[1]
+        elif event.outcome in ("fetched", "revised"):
+            shard = str(shard_of(str(event.row.cik), shards))
+            for asset_and_partition in (("raw_filings", shard), ("parsed_filings", shard), ("merge", None)):
+                changed[asset_and_partition][event.outcome] += 1
+    for (asset, partition), counts in changed.items():
+        yield dg.AssetMaterialization(asset, "From the live feed.", dict(counts), partition)

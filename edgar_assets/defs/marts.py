@@ -1,15 +1,15 @@
 """The dbt models as assets, and their tests as asset checks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
-from edgar_assets.defs.common import PROJECTS, StoreParam
+from edgar_assets.defs.common import PROJECTS, Results, StoreParam, row_counts
 from edgar_assets.pipeline.numbers.marts.project import load_project
 from edgar_assets.store.schema import Table
-from edgar_assets.store.tables import needed_by
+from edgar_assets.store.tables import RELATIONS, needed_by
 from edgar_assets.store.tables.corpus import PARSED
 
 _project = load_project()
@@ -36,18 +36,15 @@ class Translator(DagsterDbtTranslator):
 
 
 @dbt_assets(manifest=_project.manifest, dagster_dbt_translator=Translator())
-def marts(
-    context: dg.AssetExecutionContext, store: StoreParam
-) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+def marts(context: dg.AssetExecutionContext, store: StoreParam) -> Results:
     from edgar_assets.pipeline.numbers.marts.build import build_marts, failure_reason
 
     models = [model for model in _project.models if dg.AssetKey(model.name) in context.selected_asset_keys]
     outcome = build_marts(store, [model.name for model in models])
     store.publish()
     summary = {"companies": len(outcome.companies), "failed": len(outcome.held_back)}
-    totals = store.count(*(model.table for model in models if model.table))
     for model in models:
-        rows = {"dagster/row_count": totals[model.table.name]} if model.table else {}
+        rows = row_counts(store, RELATIONS.get(model.name, model.table)) if model.table else {}
         yield dg.MaterializeResult(asset_key=model.name, metadata=summary | rows)
     # A company that an earlier build held back keeps its test failing until it has been rebuilt.
     stages = {model.table.stage for model in _project.models if model.table}

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from edgar_assets.defs.common import BY_SHARD, EMBEDDINGS, StoreParam, report, shards
-from edgar_assets.store.tables.meaning import COMPARED, EMBEDDED, EXPOSED, SCORED
+from edgar_assets.store.tables import meaning
 
 GROUP = "meaning"
 
@@ -15,7 +15,7 @@ def embeddings(context: dg.AssetExecutionContext, store: StoreParam) -> dg.Mater
 
     counts = embed_filings(store, shards(context))
     cached = counts.passages - counts.embedded
-    return report(store, EMBEDDED, filings=counts.filings, embedded=counts.embedded, from_cache=cached)
+    return report(store, meaning.EMBEDDINGS, filings=counts.filings, embedded=counts.embedded, from_cache=cached)
 
 
 @dg.asset(deps=[embeddings], group_name=GROUP, tags=EMBEDDINGS, **BY_SHARD)
@@ -23,7 +23,7 @@ def chunk_scores(context: dg.AssetExecutionContext, store: StoreParam) -> dg.Mat
     """One row per theme and chunk: how close the chunk comes to the theme's anchor."""
     from edgar_assets.pipeline.meaning.factors import score_chunks
 
-    return report(store, SCORED, filings=score_chunks(store, shards(context)))
+    return report(store, meaning.CHUNK_SCORES, filings=score_chunks(store, shards(context)))
 
 
 @dg.asset(deps=[chunk_scores], group_name=GROUP, tags=EMBEDDINGS)
@@ -31,7 +31,7 @@ def factor_panel(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per company, period and theme: its exposure, standardised against what was known then."""
     from edgar_assets.pipeline.meaning.factors import measure_exposures
 
-    return report(store, EXPOSED, filings=measure_exposures(store))
+    return report(store, meaning.FACTOR_PANEL, meaning.FILING_EXPOSURES, filings=measure_exposures(store))
 
 
 @dg.asset(deps=["merge"], group_name=GROUP, **BY_SHARD)
@@ -39,7 +39,7 @@ def item_changes(context: dg.AssetExecutionContext, store: StoreParam) -> dg.Mat
     """One row per Item of a periodic report: how much it changed in a year, and which paragraphs."""
     from edgar_assets.pipeline.meaning.item_changes import compare_items
 
-    return report(store, COMPARED, items=compare_items(store, shards(context)))
+    return report(store, meaning.ITEM_CHANGES, meaning.PARAGRAPH_CHANGES, items=compare_items(store, shards(context)))
 
 
 @dg.asset(deps=["merge", embeddings], group_name=GROUP, kinds={"tantivy", "lancedb"})

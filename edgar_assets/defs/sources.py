@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, failures, report, shards
+from edgar_assets.defs.common import (
+    BY_SHARD,
+    FETCHES,
+    Results,
+    StoreParam,
+    described,
+    downloads,
+    failures,
+    fetching,
+    report,
+    shards,
+)
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
@@ -14,10 +26,12 @@ from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
 from edgar_assets.pipeline.acquisition.notices import dropped_companies, scope_notices
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
+from edgar_assets.pipeline.acquisition.wanted import failed_downloads
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
-from edgar_assets.store.tables.acquisition import LISTED
-from edgar_assets.store.tables.corpus import RAW
+from edgar_assets.store.tables import tables_of
+from edgar_assets.store.tables.acquisition import LISTED, SCOPES
+from edgar_assets.store.tables.corpus import FETCH_OUTCOMES
 
 
 @dg.resource(required_resource_keys={"store"}, description="The SEC, behind the request budget; in a demo, the sample.")
@@ -31,7 +45,7 @@ SecParam = dg.ResourceParam[Sec]
 
 
 class ScopeConfig(dg.Config):
-    """With no companies named, the last run's scope is used. In the UI it is enough to fill this in for `universe`."""
+    """What is left out is taken from the config of `universe`, and failing that from the last run."""
 
     tickers: list[str] = Field([], description="Tickers or CIKs.")
     universes: list[str] = Field([], description="sp500, russell3000, all, or paths of CSV files.")
@@ -67,34 +81,50 @@ def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.Mat
     return report(store, companies=len(found.ciks), unmatched=len(found.unmatched), notice="\n".join(found.notices))
 
 
-@dg.asset(group_name="sources", deps=[universe], tags=FETCHES, kinds={"python", "parquet"})
-def inventory(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg.MaterializeResult[None]:
+@dg.asset(**fetching("inventory"), deps=[universe], kinds={"python", "parquet"})
+def inventory(context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: BulkConfig) -> Results:
     """One row per filing that EDGAR lists for those companies, and each company's header."""
-    scope = config.scope(store)
-    found = refresh_inventory(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
-    failed = failures({f"CIK {cik}": reason for cik, reason in found.failures.items()})
-    metadata = _with_notices(failed, [*found.notices, *scope_notices(store, scope)])
-    return report(store, LISTED, asked=found.asked, changed=found.changed, **metadata)
+    scope, revalidate = _request(context, store, sec, config)
+    found = refresh_inventory(store, sec, scope, revalidate=revalidate, local_zip=config.zip_path)
+    failed = {f"CIK {cik}": reason for cik, reason in found.failures.items()}
+    said = failures(failed, [*found.notices, *scope_notices(store, scope)])
+    yield report(store, *tables_of(LISTED), asked=found.asked, changed=found.changed, **said)
+    yield downloads(described(failed))
 
 
-@dg.asset(**BY_SHARD, group_name="sources", deps=[inventory], tags=FETCHES, kinds={"python"})
-def raw_filings(
-    context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: ScopeConfig
-) -> dg.MaterializeResult[None]:
+@dg.asset(**BY_SHARD, **fetching("raw_filings"), deps=[inventory], kinds={"python"})
+def raw_filings(context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: ScopeConfig) -> Results:
     """One raw object per listed filing of the shard. In a long backfill they are also read as they arrive."""
-    acquired = acquire_filings(store, sec, config.scope(store), shards(context), revalidate=config.revalidate)
-    return report(store, RAW, **{**acquired.counts, **failures(acquired.failures)})
+    scope, revalidate = _request(context, store, sec, config)
+    acquired = acquire_filings(store, sec, scope, shards(context), revalidate=revalidate)
+    said = failures(acquired.failures | acquired.unreadable)
+    yield report(store, FETCH_OUTCOMES, **{**acquired.counts, **said})
+    # The check is the whole asset's, so one shard's success must not hide another's failure.
+    yield downloads(described(failed_downloads(store, scope) | acquired.failures))
 
 
-@dg.asset(group_name="sources", deps=[inventory], tags=FETCHES, kinds={"python"})
-def raw_companyfacts(store: StoreParam, sec: SecParam, config: BulkConfig) -> dg.MaterializeResult[None]:
+@dg.asset(**fetching("raw_companyfacts"), deps=[inventory], kinds={"python"})
+def raw_companyfacts(
+    context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: BulkConfig
+) -> Results:
     """One raw companyfacts file per company, fetched again when it has filed new XBRL."""
-    scope = config.scope(store)
-    acquired = acquire_companyfacts(store, sec, scope, revalidate=config.revalidate, local_zip=config.zip_path)
+    scope, revalidate = _request(context, store, sec, config)
+    acquired = acquire_companyfacts(store, sec, scope, revalidate=revalidate, local_zip=config.zip_path)
     refused = acquired.counts["refused"]
     notices = [f"The SEC refused {refused:,} companyfacts file(s). The next run asks again."] if refused else []
-    return report(store, **_with_notices({**acquired.counts, **failures(acquired.failures)}, notices))
+    yield report(store, **{**acquired.counts, **failures(acquired.failures, notices)})
+    yield downloads([*described(acquired.failures), *notices])
 
 
-def _with_notices(metadata: dict[str, int | str], notices: list[str]) -> dict[str, int | str]:
-    return metadata | {"notice": "\n".join([*str(metadata.get("notice", "")).splitlines(), *notices])}
+def _request(context: dg.AssetExecutionContext, store: Store, sec: Sec, own: ScopeConfig) -> tuple[Scope, bool]:
+    """The scope to fetch, and whether to revalidate. Each run of a backfill is given the config of all its assets."""
+    given: Any = context.run.run_config
+    for key in ("ops", "universe", "config"):
+        given = given.get(key) or {}
+    launched = UniverseConfig(**given)
+    named = own if own.tickers or own.universes else launched
+    asked = typed_scope(named.tickers, named.universes, own.forms or named.forms, own.since or named.since)
+    scope = completed(store, asked)
+    if not store.ledger.units(SCOPES, [scope.id]):  # `universe` was not given this scope, or was left out
+        resolve_universe(store, sec, scope)
+    return scope, own.revalidate or launched.revalidate

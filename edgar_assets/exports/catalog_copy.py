@@ -7,7 +7,9 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
+from edgar_assets.errors import StoreError
 from edgar_assets.store.catalog import Catalog, batches, cache, extracts, files, head, metadata, state, upsert
+from edgar_assets.store.shared import live_holders
 
 ROWS_AT_ONCE = 1000
 
@@ -36,6 +38,9 @@ def copy_catalog(source: Catalog, target: Catalog) -> None:
     """Replace the target's rows, in one transaction, with the source's at one commit."""
     with source.reading() as old, target.writing() as new:
         target.migrate(new)  # inside, so that no empty catalog is ever seen
+        if not target.is_sqlite:  # where a writing transaction does not already keep out every other
+            new.execute(sa.text(f"lock table {state.name}, {head.name} in exclusive mode"))
+        refuse_if_in_use(new)
         # Commit numbers never go back, or a cursor into `changes` would miss what follows.
         seq: int = max(db.execute(sa.select(head.c.seq)).scalar_one() for db in (old, new))
         for table in metadata.sorted_tables:
@@ -45,6 +50,13 @@ def copy_catalog(source: Catalog, target: Catalog) -> None:
                 upsert(new, table, [dict(row) for row in rows], unchanged=table.columns.keys())
         # A search index follows one store's commits, and the copy's will go their own way from here.
         new.execute(head.update().values(store_id=uuid4().hex, seq=seq))
+
+
+def refuse_if_in_use(db: sa.Connection) -> None:
+    if holders := live_holders(db):
+        raise StoreError(
+            f"The dataset is being written by {min(holders)}, whose work a restore would discard; stop it or wait."
+        )
 
 
 def raw_objects(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[str]:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from edgar_assets.errors import InputError, StoreError
 from edgar_assets.exports import archive, manifest
 from edgar_assets.exports.archive import DamagedArchiveError
-from edgar_assets.exports.catalog_copy import copy_catalog, open_catalog, raw_objects
+from edgar_assets.exports.catalog_copy import copy_catalog, open_catalog, raw_objects, refuse_if_in_use
 from edgar_assets.exports.folders import draft_folder, move_files
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.settings import Settings
@@ -43,16 +43,16 @@ def restore_backup(path: Path, settings: Settings, *, replace: bool = False) -> 
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     with file, archive.reading(file) as (header, members):
-        if header.holds == "store" and not replace:
-            _refuse_if_occupied(settings)
+        refuse = _refuse_if_in_use if replace else _refuse_if_occupied
+        if header.holds == "store":
+            refuse(settings)
         with draft_folder(settings.home) as draft:
             _unpack_listed(header, members, draft)
             if header.holds == "snapshot":
                 return _restore_snapshot(members, draft, settings, replace)
             with open_catalog(draft / archive.CATALOG) as catalog:
                 _unpack_recorded(catalog, members, draft)
-                if not replace:
-                    _refuse_if_occupied(settings)  # unpacking takes long enough for a run to have begun
+                refuse(settings)  # unpacking takes long enough for a run to have begun
                 return _install(catalog, draft, settings)
 
 
@@ -69,6 +69,15 @@ def _refuse_if_occupied(settings: Settings) -> None:
     raise InputError(
         f"{place} already holds a dataset, or part of one. Restore somewhere else, or add --force to replace it."
     )
+
+
+def _refuse_if_in_use(settings: Settings) -> None:
+    address = _catalog_address(settings)
+    if (isinstance(address, str) or address.exists()) and not _is_damaged(address):
+        with open_catalog(address) as catalog:
+            if catalog.format_version():
+                with catalog.reading() as db:
+                    refuse_if_in_use(db)
 
 
 def _catalog_has_rows(settings: Settings) -> bool:

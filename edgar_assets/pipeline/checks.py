@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import duckdb
 
 from edgar_assets.store import Store
-from edgar_assets.store.integrity import key_problems, names_needed, reference_problems
+from edgar_assets.store.integrity import names_needed, row_problems
 from edgar_assets.store.schema import Relation, Table, View
 from edgar_assets.store.tables import needed_by
 
@@ -26,7 +26,8 @@ def integrity_problems(store: Store, db: duckdb.DuckDBPyConnection, relations: S
             companies = store.ledger.companies_changed(stages, since) if by_company and not whole else []
             few = 0 < len(companies) <= FEW_COMPANIES
             # A reference can lead to another company, so a problem among the few is confirmed on the whole.
-            if (not few or _problems(store, db, relation, companies)) and (found := _problems(store, db, relation)):
+            is_suspect = not few or row_problems(store, db, relation, companies)
+            if is_suspect and (found := row_problems(store, db, relation)):
                 problems += found
                 continue
         passed[relation.name] = seq
@@ -41,7 +42,7 @@ def collapses(store: Store) -> list[str]:
         select coalesce(filings.form, got.form) as form_type, year(filing_date) as year, count(*) as fetched,
             count(*) filter (document_id is null) as empty
         from fetch_outcomes as got join parse_outcomes as outcome using (accession) left join filings using (accession)
-        where outcome.status in ('parsed', 'failed') and form_type is not null
+        where outcome.status in ('parsed', 'partial', 'failed') and form_type is not null
         group by form_type, rollup (year)  -- a filing that failed has no year, so it counts for its form as a whole
         having fetched >= $least and 2 * empty > fetched and (year is not null or grouping(year) = 1)
         order by all
@@ -50,11 +51,3 @@ def collapses(store: Store) -> list[str]:
         f"{empty:,} of {fetched:,} {form} filings{f' of {year}' if year else ''} gave no text"
         for form, year, fetched, empty in store.query(query, {"least": COLLAPSE_MIN_FILINGS}).rows()
     ]
-
-
-def _problems(
-    store: Store, db: duckdb.DuckDBPyConnection, relation: Relation, companies: Sequence[str] | None = None
-) -> list[str]:
-    with db.cursor() as cursor:
-        store.attach(cursor, names_needed(relation), companies=companies)
-        return [*key_problems(cursor, relation), *reference_problems(cursor, relation)]

@@ -13,6 +13,7 @@ from edgar_assets.semantic.keyword_index import Chunks, Row
 from edgar_assets.semantic.query import Match, Query, Span
 from edgar_assets.semantic.repeats import Group, newest_first, statement
 from edgar_assets.semantic.snippets import Snippet, make_snippet
+from edgar_assets.semantic.stale_passages import in_present_chunks
 from edgar_assets.store import Store
 from edgar_assets.store.tables.meaning import EMBEDDED
 
@@ -45,7 +46,7 @@ class Ranking:
     passages: "Passages | None" = None
     vector: "Future[Vectors] | None" = None  # of the query
     _rows: dict[str, Row] = field(default_factory=dict)
-    _closest: dict[str, Span] = field(default_factory=dict)  # each chunk's best passage
+    _closest: dict[str, Span | None] = field(default_factory=dict)  # each chunk's best passage
     # By text: boilerplate brings the same many times, and a deeper search brings the first candidates again.
     _known_matches: dict[str, list[Match]] = field(default_factory=dict)
     _known_snippets: dict[tuple[str, Span | None], Snippet] = field(default_factory=dict)
@@ -88,7 +89,7 @@ class Ranking:
         if self.mode == "hybrid":
             found = [each for each in found if each.cosine >= LEAST_COSINE]
         cosines: Scores = {}
-        for id, cosine, span in found:
+        for id, cosine, span in in_present_chunks(self.store, found):
             if id not in cosines:
                 cosines[id], self._closest[id] = cosine, span
         return cosines, len(found) == depth and (self.mode == "vector" or not self.query.phrases)

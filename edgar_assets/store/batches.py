@@ -1,6 +1,7 @@
 """Batches: one immutable Parquet file for each table that a stage fills."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -8,15 +9,14 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 from uuid import uuid4
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
 from edgar_assets.errors import StoreError
-from edgar_assets.store.catalog import batches, files
-from edgar_assets.store.ledger import Unit
-from edgar_assets.store.schema import Stage, Table
+from edgar_assets.store.catalog import UNMERGED, batches, files
+from edgar_assets.store.ledger import Unit, digest_of
+from edgar_assets.store.schema import Stage, Table, scratch_database
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.storage import Storage
 
@@ -40,7 +40,7 @@ class Batch:
     def register(self, db: sa.Connection, state: str) -> None:
         if now() - self.started_at > ABANDONED_AFTER / 2:
             raise StoreError("This run was suspended for so long that its files may be gone. Run it again.")
-        staged_units = self.units if state == "staged" else None
+        staged_units = self.units if state in UNMERGED else None
         row = {"id": self.id, "stage": self.stage.name, "state": state, "staged_units": staged_units}
         db.execute(batches.insert().values(**row, changed_at=now()))
         if self.files:
@@ -50,7 +50,7 @@ class Batch:
 def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Rows) -> Batch:
     """Write the files. No reader sees them until the merge takes the batch."""
     batch_id, started_at, written = uuid4().hex, now(), []
-    keys_with_rows: set[str] = set()
+    hashes: dict[str, dict[str, int]] = defaultdict(dict)  # by unit and table
     for table, frame in rows.items():
         if table.stage is not stage:
             raise ValueError(f"{table.name} is not a table of {stage.name}")
@@ -59,14 +59,29 @@ def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Row
         data = frame if isinstance(frame, pa.Table) else frame.to_arrow()
         data = data.select(table.column_names).cast(table.arrow_schema)
         if stage.unit:
-            keys_with_rows.update(map(str, pc.unique(data[stage.unit]).to_pylist()))
+            for key, row_hash in _hashes_by_unit(table, data):
+                hashes[key][table.name] = row_hash
             data = data.sort_by(stage.unit)  # lets a reader skip row groups
         written.append(write_file(storage, batch_id, table, [data]))
     keys = {unit.key for unit in units}
-    if len(keys) < len(units) or not keys_with_rows <= keys:
+    if len(keys) < len(units) or not hashes.keys() <= keys:
         raise ValueError(f"a batch of {stage.name} must name each of its units once")
-    offered = [asdict(unit) | {"has_rows": unit.key in keys_with_rows} for unit in units]
+    offered = [
+        asdict(unit) | {"has_rows": unit.key in hashes, "output": _output(unit, hashes.get(unit.key, {}))}
+        for unit in units
+    ]
     return Batch(batch_id, stage, written, offered, started_at)
+
+
+def _hashes_by_unit(table: Table, data: pa.Table) -> list[tuple[str, int]]:
+    """A sum of the rows' hashes, so that neither their order nor the rest of the batch plays a part."""
+    columns = ", ".join(f'"{name}"' for name in table.column_names if name not in table.provenance)
+    with scratch_database().cursor() as db:
+        return db.from_arrow(data).aggregate(f"{table.stage.unit}::varchar, sum(hash(hash({columns})))").fetchall()
+
+
+def _output(unit: Unit, hashes: Mapping[str, int]) -> str:
+    return digest_of(unit.state, unit.company, unit.output, sorted(hashes.items()))
 
 
 def write_file(storage: Storage, batch_id: str, table: Table, parts: Iterable[pa.Table]) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """The SQL catalog: which files and units exist. One code path serves SQLite and PostgreSQL."""
 
+import shutil
 import sqlite3
+import tempfile
+import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -10,10 +13,14 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from edgar_assets.disk import full_disk
 from edgar_assets.errors import ConfigurationError, StoreError
 
-FORMAT_VERSION = 1  # the number of the newest migration
+FORMAT_VERSION = 2  # the number of the newest migration
 KEYS_PER_STATEMENT = 2000  # both databases limit a statement's parameters
+
+# The states of a batch that no reader sees yet. Any merge takes a staged one; a held one waits to be named.
+UNMERGED = ("staged", "held")
 
 T = TypeVar("T")
 
@@ -46,7 +53,7 @@ batches = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("stage", sa.Text, nullable=False),
-    sa.Column("state", sa.Text, nullable=False, index=True),  # staged, live, retired
+    sa.Column("state", sa.Text, nullable=False, index=True),  # staged, held, live, retired
     sa.Column("staged_units", sa.JSON(none_as_null=True)),
     sa.Column("changed_at", Instant, nullable=False),
 )
@@ -73,9 +80,11 @@ units = sa.Table(
     sa.Column("version", sa.Text, nullable=False),
     sa.Column("revision", sa.Text, nullable=False),
     sa.Column("digest", sa.Text),
+    sa.Column("output", sa.Text),
+    sa.Column("lost", sa.Text),
     sa.Column("basis", sa.BigInteger, nullable=False),  # the commit up to which its inputs were read
-    sa.Column("seq", sa.BigInteger, nullable=False),  # the commit that last changed it
-    sa.Column("retracted_seq", sa.BigInteger, nullable=False),  # the commit that last voided what was built on it
+    sa.Column("seq", sa.BigInteger, nullable=False),  # the commit that last changed its output
+    sa.Column("retracted_seq", sa.BigInteger, nullable=False),  # the commit that last retracted a filing from it
     sa.Column("batch_id", sa.Text, index=True),  # NULL when it has no rows
     sa.Index("ix_units_company", "stage", "company"),
     sa.Index("ix_units_seq", "stage", "seq"),
@@ -87,6 +96,15 @@ superseded = sa.Table(
     metadata,
     sa.Column("batch_id", sa.Text, primary_key=True),
     sa.Column("key", sa.Text, primary_key=True),
+)
+
+# Revised or withdrawn filings. Every reader leaves out the rows of a company's unit that were made from them.
+retracted = sa.Table(
+    "retracted",
+    metadata,
+    sa.Column("batch_id", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("accession", sa.Text, primary_key=True),
 )
 
 extracts = sa.Table(
@@ -106,6 +124,7 @@ extracts = sa.Table(
     sa.Column("details", sa.JSON, nullable=False),
     sa.Column("fetched_at", Instant, nullable=False),
     sa.Column("stored_at", Instant, nullable=False),
+    sa.Column("lost_at", Instant),
 )
 
 cache = sa.Table(
@@ -195,6 +214,16 @@ class Catalog:
             settings.attributes["connection"] = db
             command.upgrade(settings, "head")
 
+    def private_copy(self) -> "Catalog":
+        """A SQLite catalog in a temporary folder, where someone who may only read the original can migrate it."""
+        path = Path(tempfile.mkdtemp(prefix="edgar-assets-catalog-"), "catalog.sqlite")
+        copy = Catalog(sa.URL.create("sqlite", database=str(path)))
+        weakref.finalize(copy, shutil.rmtree, path.parent, ignore_errors=True)
+        with closing(self.engine.raw_connection()) as source, closing(sqlite3.connect(path)) as target:
+            source.backup(target)
+        self.engine.dispose()
+        return copy
+
     @contextmanager
     def _transaction(self, **options: Any) -> Iterator[sa.Connection]:
         try:
@@ -203,7 +232,9 @@ class Catalog:
         except sa.exc.DBAPIError as error:
             if not isinstance(error, sa.exc.OperationalError) and type(error) is not sa.exc.DatabaseError:
                 raise
-            raise StoreError(f"The catalog cannot be used: {' '.join(str(error.orig).split())}") from error
+            cause = " ".join(str(error.orig).split())
+            is_full = self.is_sqlite and full_disk(cause, Path(self.engine.url.database or "").parent)
+            raise StoreError(is_full or f"The catalog cannot be used: {cause}") from error
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -30,6 +30,7 @@ class Extract:
     details: Mapping[str, Any] = field(default_factory=dict)
     fetched_at: datetime = field(default_factory=now)  # when the source last gave or confirmed these bytes
     stored_at: datetime = field(default_factory=now)
+    lost_at: datetime | None = None  # when a repair found its bytes missing or damaged
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,59 @@
 """Checks of the declared keys and references."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import duckdb
 
-from edgar_assets.store.schema import Relation
+from edgar_assets.store.schema import Relation, Table
+from edgar_assets.store.store import Store
+from edgar_assets.store.tables import needed_by
 
 
 def names_needed(relation: Relation) -> str:
     return " ".join([relation.name, *relation.references.values()])
 
 
-def key_problems(db: duckdb.DuckDBPyConnection, relation: Relation) -> Iterator[str]:
+def row_problems(
+    store: Store, db: duckdb.DuckDBPyConnection, relation: Relation, companies: Sequence[str] | None = None
+) -> list[str]:
+    """A stale row may refer to one that has since been replaced, so references hold only where nothing is stale."""
+    with db.cursor() as cursor:
+        store.attach(cursor, names_needed(relation), companies=companies)
+        keys, references = [*_key_problems(cursor, relation)], [*_reference_problems(cursor, relation)]
+        if references and (stale := _stale_companies(store, relation)):
+            tables = needed_by(relation.name)
+            for statement in store.snapshot(tables, without_companies=stale).views(tables, temporary=True):
+                cursor.execute(statement)
+            cursor.execute(f"create temporary table current_rows as select {_referring(relation)} from {relation.name}")
+            store.attach(cursor, names_needed(relation))
+            references = [*_reference_problems(cursor, relation, "current_rows")]
+    return keys + references
+
+
+def _stale_companies(store: Store, relation: Relation) -> list[str]:
+    stages = {each.stage for each in needed_by(names_needed(relation)) if isinstance(each, Table)}
+    stages |= {above for stage in stages for above in stage.upstream if above.inputs}
+    stale = {company for stage in stages for company in store.ledger.stale_units(stage).values()}
+    return sorted(filter(None, stale | {unit.company for stage in stages for unit in store.ledger.losses(stage)}))
+
+
+def _referring(relation: Relation) -> str:
+    return ", ".join(sorted({f'"{name}"' for names in relation.references for name in names}))
+
+
+def _key_problems(db: duckdb.DuckDBPyConnection, relation: Relation) -> Iterator[str]:
     key = ", ".join(f'"{name}"' for name in relation.key)
     repeated = f"select {key} from {relation.name} group by all having count(*) > 1"
     if key and (found := _count(db, repeated)):
         yield f"{relation.name} has {found:,} repeated value(s) of its key ({', '.join(relation.key)})"
 
 
-def reference_problems(db: duckdb.DuckDBPyConnection, relation: Relation) -> Iterator[str]:
+def _reference_problems(db: duckdb.DuckDBPyConnection, relation: Relation, rows: str | None = None) -> Iterator[str]:
     for names, target in relation.references.items():
         columns = ", ".join(f'"{name}"' for name in names)
         given = " and ".join(f'"{name}" is not null' for name in names)
-        dangling = f"from (select {columns} from {relation.name} where {given}) anti join {target} using ({columns})"
-        if found := _count(db, dangling):
+        referring = f"select {columns} from {rows or relation.name} where {given}"
+        if found := _count(db, f"from ({referring}) anti join {target} using ({columns})"):
             yield f"{relation.name} has {found:,} row(s) whose {', '.join(names)} is not in {target}"
 
 

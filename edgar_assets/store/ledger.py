@@ -3,12 +3,12 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, fields
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from edgar_assets.store.catalog import Catalog, batches, head, in_slices, units
+from edgar_assets.store.catalog import UNMERGED, Catalog, batches, head, in_slices, units
 from edgar_assets.store.schema import Stage
 
 UnitState = Literal["done", "failed", "withdrawn", "retired"]
@@ -23,9 +23,18 @@ class Unit:
     version: str = ""  # of the code, model and settings that made it
     basis: int = 0  # the commit up to which its inputs were read
     revision: str = ""  # where several results compete, the highest wins; between equals, the later basis
-    digest: str | None = None  # of its inputs or rows; a result with the same digest and version changes nothing
+    digest: str | None = None  # of what it was made from
     state: UnitState = "done"
     reason: str | None = None
+    # A digest of its result; one that equals the last makes nothing stale. The store adds the rows to what is given.
+    output: str | None = None
+    lost: str | None = None  # what damage has taken from it: the names of tables, or its raw bytes
+    cited_by: tuple[str, ...] = ()  # for a filing that is withdrawn: companies that may have its figures
+
+
+class Backlog(NamedTuple):
+    waiting: int  # units that the stage has yet to build, or to build again
+    stale: int  # those of them whose earlier rows are shown meanwhile
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +61,11 @@ def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
+_STORED_FIELDS = [each.name for each in fields(Unit) if each.name in units.c]
+
+
 def unit_of(row: sa.Row[Any]) -> Unit:
-    return Unit(row.key, row.company, row.version, row.basis, row.revision, row.digest, row.state, row.reason)
+    return Unit(*(getattr(row, name) for name in _STORED_FIELDS))
 
 
 @dataclass(frozen=True)
@@ -66,27 +78,52 @@ class Ledger:
             return int(db.execute(sa.select(head.c.seq)).scalar_one())
 
     def pending(
-        self, stage: Stage, version: str, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False
+        self,
+        stage: Stage,
+        version: str,
+        shards: Shards = ALL_SHARDS,
+        *,
+        retry_failed: bool = False,
+        also_current: Collection[str] = (),
+        companies: Collection[str] | None = None,
     ) -> list[Unit]:
         """The units that a stage has not built from its present inputs with this version, company by company."""
+        versions = [version, *also_current]
         with self.catalog.reading() as db:
             basis: int = db.execute(sa.select(head.c.seq)).scalar_one()
-            stale = db.execute(_stale(stage, version, retry_failed)).all()
-            batched = sa.select(batches.c.staged_units).where(
-                batches.c.state == "staged", batches.c.stage == stage.name
-            )
-            offered = (
-                unit for batch in db.execute(batched.order_by(batches.c.changed_at)) for unit in batch.staged_units
-            )
-            staged = {unit["key"]: unit["basis"] for unit in offered if unit["version"] == version}
-        found = {row.key: row.company for row in stale if staged.get(row.key, -1) < row.seq}
+            due = db.execute(_due(stage, versions, retry_failed=retry_failed, companies=companies)).all()
+            offered = (unit for batch in db.execute(_unmerged(stage)) for unit in batch.staged_units)
+            staged = {unit["key"]: unit["basis"] for unit in offered if unit["version"] in versions}
+        found = {row.key: row.company for row in due if staged.get(row.key, -1) < row.seq}
         work = (Unit(key, company, version, basis) for key, company in found.items() if (company or key) in shards)
         return sorted(work, key=lambda unit: (unit.company or "", unit.key))
 
-    def waiting(self, stage: Stage) -> int:
-        """How many units are missing or have newer inputs, whatever version made them."""
+    def confirm(self, stage: Stage, unchanged: Sequence[Unit]) -> None:
+        """Note that pending units would come out as they are, so that they need not be built."""
+        with self.catalog.writing() as db:
+            for unit in unchanged:
+                is_intact = (units.c.retracted_seq <= units.c.basis) & (units.c.basis < unit.basis)
+                ours = units.update().where(units.c.stage == stage.name, units.c.key == unit.key, is_intact)
+                db.execute(ours.values(basis=unit.basis))
+
+    def backlog(self, stage: Stage, versions: Collection[str] | None = None) -> Backlog:
+        """Without `versions`, a unit is current whatever version made it."""
         with self.catalog.reading() as db:
-            return len(set(db.scalars(_stale(stage, None, retry_failed=False))))
+            states = {row.key: row.state for row in db.execute(_due(stage, versions))}
+        return Backlog(len(states), sum(state == "done" for state in states.values()))
+
+    def stale_units(self, stage: Stage, keys: Sequence[str] | None = None) -> dict[str, str]:
+        """The company of each unit whose rows are shown though its inputs have changed, or some rows are lost."""
+        due = _due(stage, None).subquery()
+        query = sa.select(due.c.key, due.c.company).where(due.c.state == "done")
+        queries = [query] if keys is None else [query.where(due.c.key.in_(some)) for some in in_slices(keys)]
+        with self.catalog.reading() as db:
+            return {row.key: row.company for each in queries for row in db.execute(each)}
+
+    def unmerged_batches(self, stage: Stage) -> dict[str, set[str]]:
+        """The versions in each batch that is staged or held, oldest first."""
+        with self.catalog.reading() as db:
+            return {row.id: {unit["version"] for unit in row.staged_units} for row in db.execute(_unmerged(stage))}
 
     def units(
         self, stage: Stage, keys: Sequence[str] | None = None, *, state: UnitState | None = None
@@ -118,6 +155,12 @@ class Ledger:
         with self.catalog.reading() as db:
             return [unit_of(row) for row in db.execute(sa.select(units).where(units.c.stage == stage.name, failed))]
 
+    def losses(self, stage: Stage) -> list[Unit]:
+        """Units from which damage has taken something that has not been made or fetched again."""
+        query = sa.select(units).where(units.c.stage == stage.name, units.c.lost.is_not(None))
+        with self.catalog.reading() as db:
+            return [unit_of(row) for row in db.execute(query)]
+
     def states(self, stage: Stage) -> Counter[str]:
         query = (
             sa.select(units.c.state, sa.func.count().label("n"))
@@ -128,24 +171,44 @@ class Ledger:
             return Counter({row.state: row.n for row in db.execute(query)})
 
 
-def _stale(stage: Stage, version: str | None, retry_failed: bool) -> sa.Select[Any] | sa.CompoundSelect[Any]:
-    source, built = units.alias("source"), units.alias("built")
+def _unmerged(stage: Stage) -> sa.Select[Any]:
+    waiting = sa.select(batches).where(batches.c.state.in_(UNMERGED), batches.c.stage == stage.name)
+    return waiting.order_by(batches.c.changed_at)
+
+
+def _due(
+    stage: Stage,
+    versions: Collection[str] | None,
+    *,
+    retry_failed: bool = False,
+    companies: Collection[str] | None = None,
+) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+    """Units that are missing or out of date: key, company, the commit that made them so, and their state."""
+    source, built, other = units.alias("source"), units.alias("built"), units.alias("other")
+    own = sa.select(built.c.key, built.c.company, built.c.seq, built.c.state).where(built.c.stage == stage.name)
+    if not stage.inputs:
+        return own.where(built.c.lost.is_not(None))
+    first, *rest = names = [each.name for each in stage.inputs]
     link = source.c.company if stage.per_company else source.c.key
-    failed = built.c.reason.is_not(None) & (built.c.state != "withdrawn") if retry_failed else sa.false()
+    is_retracted = built.c.retracted_seq > built.c.basis
+    reasons = [built.c.key.is_(None), built.c.state == "retired", built.c.lost.is_not(None)]
+    reasons.append(built.c.basis < source.c.seq)
+    if versions is not None:
+        reasons.append(built.c.version.not_in(versions))
+    if retry_failed:
+        reasons.append(built.c.reason.is_not(None) & (built.c.state != "withdrawn"))
+    if rest and not stage.per_company:
+        reasons.append(sa.exists().where(other.c.stage.in_(rest), other.c.key == link, other.c.seq > built.c.basis))
     query = (
-        sa.select(link.label("key"), source.c.company, source.c.seq)
+        sa.select(link.label("key"), source.c.company, source.c.seq, built.c.state)
         .join_from(source, built, (built.c.stage == stage.name) & (built.c.key == link), isouter=True)
-        .where(source.c.stage.in_([each.name for each in stage.inputs]), link.is_not(None))
-        .where(
-            built.c.key.is_(None)
-            | (built.c.state == "retired")
-            | failed
-            | (built.c.basis < source.c.seq)
-            | (sa.false() if version is None else built.c.version != version)
-        )
+        .where(link.is_not(None), sa.or_(*reasons))
     )
+    if companies is not None:
+        query, own = query.where(source.c.company.in_(companies)), own.where(built.c.key.in_(companies))
     if not stage.per_company:
-        return query.where(source.c.state == "done")
-    # A company whose only filing moved to another has no input left to point at it.
-    own = sa.select(units.c.key, units.c.company, units.c.seq)
-    return sa.union_all(query, own.where(units.c.stage == stage.name, units.c.state == "retired"))
+        # What was built on rows that have since been lost is better than what could be built now.
+        is_whole = source.c.lost.is_(None) if stage.inputs[0].inputs else sa.true()
+        return query.where(source.c.stage == first, source.c.state == "done", is_whole)
+    # A company that has lost a filing may have no input left that points at it.
+    return sa.union_all(query.where(source.c.stage.in_(names)), own.where(is_retracted))

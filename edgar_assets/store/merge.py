@@ -1,20 +1,25 @@
-"""The merge: one transaction that makes a batch's units current and takes down whatever they replace."""
+"""The merge: one transaction that makes a batch's units current, and retracts what a revised filing had given."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
 from edgar_assets.store.batches import write_batch
-from edgar_assets.store.catalog import batches, in_slices, superseded, units, upsert
+from edgar_assets.store.catalog import batches, in_slices, retracted, superseded, units, upsert
+from edgar_assets.store.ledger import Unit
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import STAGES
 from edgar_assets.store.tables.corpus import CHANGE_LOG, CHANGES, PARSED
 
 Record = Mapping[Any, Any]
+Filings = Collection[tuple[str, str]]  # each a company and an accession
+
+_RETIRED = {"state": "retired", "batch_id": None, "digest": None, "output": None, "reason": None, "lost": None}
 
 
 @dataclass
@@ -26,39 +31,29 @@ class Merge:
 
     def take(self, stage: Stage, batch_id: str, offered: Sequence[Record]) -> int:
         """Insert each unit if it is absent, and replace it only with a better one. Returns how many were taken."""
-        held = {row["key"]: row for row in self._find(stage, [unit["key"] for unit in offered])}
-        voided = self._voided_at(stage, [unit["key"] for unit in offered])
-        taken, updated, dead, retracted = [], [], [], []
-        for unit in offered:
+        held = self._find(stage, [unit["key"] for unit in offered])
+        taken, kept, dead, revised = [], [], [], set[tuple[str, str]]()
+        for unit in ({**asdict(Unit("")), **each} for each in offered):  # an older format staged fewer fields
             old = held.get(unit["key"])
-            if unit["basis"] < max(voided.get(unit["key"], 0), _retired_at(old)):
-                pass
-            elif old and unit["state"] == "failed" and old["state"] in ("done", "withdrawn"):
-                if unit["basis"] >= old["basis"]:  # a failed retry is noted, but must not cost the rows we have
-                    updated.append({**old, "reason": unit["reason"]})
-            elif old and _rank(unit) < _rank(old):
-                pass
-            elif old and _is_same(unit, old):
-                updated.append({**old, "basis": unit["basis"], "reason": unit["reason"]})
-            else:
-                retracts = bool(old and old["state"] == "done" and stage.cascades)
-                taken.append(
-                    {name: value for name, value in unit.items() if name != "has_rows"}
-                    | {"stage": stage.name, "seq": self.seq, "batch_id": batch_id if unit["has_rows"] else None}
-                    | {"retracted_seq": self.seq if retracts else old["retracted_seq"] if old else 0}
-                )
-                if old:
-                    dead.append((old["batch_id"], old["key"]))
-                if old and retracts:
-                    retracted.append(old)
-                if stage is PARSED:
-                    self._log_change(unit, old)
+            if old and not _replaces(stage, unit, old):
+                kept += _noted(stage, unit, old)
+                dead += [(batch_id, unit["key"])] if unit["has_rows"] else []
                 continue
-            if unit["has_rows"]:
-                dead.append((batch_id, unit["key"]))
-        upsert(self.db, units, taken + updated)
+            has_changed = not old or bool(old["lost"]) or not _has_same_output(stage, unit, old)
+            taken.append(
+                _as_row(stage, unit)
+                | {"batch_id": batch_id if unit["has_rows"] else None}
+                | {"seq": old["seq"] if old and not has_changed else self.seq}
+                | {"retracted_seq": old["retracted_seq"] if old else 0}
+            )
+            if old:
+                dead.append((old["batch_id"], old["key"]))
+            if stage is PARSED and has_changed:
+                self._log_change(unit, old)
+                revised.update((company, unit["key"]) for company in _companies_to_retract_from(unit, old))
+        upsert(self.db, units, taken + kept)
         self._supersede(dead)
-        self._retire_dependants(stage, retracted)
+        self._retract_from_dependants(stage, revised)
         return len(taken)
 
     def finish(self) -> None:
@@ -67,27 +62,43 @@ class Merge:
             rows = [(self.seq, accession, change, now()) for accession, change in self._changes.items()]
             write_batch(self.storage, CHANGE_LOG, [], {CHANGES: CHANGES.from_tuples(rows)}).register(self.db, "live")
 
-    def retire(self, stage: Stage, keys: Collection[str], *, dependants: bool = True) -> None:
-        """Take units down, with everything built on them, until their stage builds them again."""
-        rows = [row for row in self._find(stage, list(keys)) if row["state"] != "retired"]
-        retired = {"state": "retired", "batch_id": None, "digest": None, "reason": None}
-        upsert(self.db, units, [{**row, **retired, "seq": self.seq, "retracted_seq": self.seq} for row in rows])
-        self._supersede((row["batch_id"], row["key"]) for row in rows)
-        self._retire_dependants(stage, rows if dependants else [])
+    def retire(self, stage: Stage, keys: Collection[str]) -> None:
+        """Take filings' units down, and retract what was built on them, until their stage builds them again."""
+        self._retract(stage, {(row["company"], key) for key, row in self._find(stage, list(keys)).items()})
 
-    def _retire_dependants(self, stage: Stage, rows: Sequence[Record]) -> None:
+    def _retract(self, stage: Stage, filings: Filings) -> None:
+        """A filing's own unit goes whole. A company's unit loses the rows that were made from the filing."""
+        by_unit = defaultdict(list)
+        for company, accession in filings:
+            by_unit[company if stage.per_company else accession].append((company, accession))
+        held = self._find(stage, list(by_unit))
+        # Even an absent unit is marked, since work on it may be under way with the old rows in hand.
+        rows = [
+            {**_as_row(stage, asdict(Unit(key, some[0][0]))), **_RETIRED, "seq": 0, **held.get(key, {})}
+            for key, some in by_unit.items()
+        ]
+        done = [row for row in rows if row["state"] == "done"]
+        if stage.per_company:
+            hidden = [
+                {"batch_id": row["batch_id"], "key": row["key"], "accession": accession}
+                for row in done
+                for _, accession in by_unit[row["key"]]
+                if row["batch_id"]
+            ]
+            upsert(self.db, retracted, hidden)
+        dead = [] if stage.per_company else [(row["batch_id"], row["key"]) for row in rows]
+        for row in rows:
+            row |= {"seq": self.seq} if row["state"] == "done" else {}
+            row |= {"digest": None, "output": None} if stage.per_company else _RETIRED
+            row["retracted_seq"] = self.seq
+        upsert(self.db, units, rows)
+        self._supersede(dead)
+        self._retract_from_dependants(stage, [filing for row in done for filing in by_unit[row["key"]]])
+
+    def _retract_from_dependants(self, stage: Stage, filings: Filings) -> None:
         for dependant in STAGES.values():
-            if rows and stage in dependant.inputs:
-                self.retire(dependant, {row["company" if dependant.per_company else "key"] for row in rows})
-
-    def _voided_at(self, stage: Stage, keys: Sequence[str]) -> dict[str, int]:
-        """For each unit, the last commit that replaced one of its inputs. Work begun before then is out of date."""
-        link = units.c.company if stage.per_company else units.c.key
-        inputs = units.c.stage.in_([each.name for each in stage.inputs])
-        query = (
-            sa.select(link.label("key"), sa.func.max(units.c.retracted_seq).label("seq")).where(inputs).group_by(link)
-        )
-        return {row.key: row.seq for some in in_slices(keys) for row in self.db.execute(query.where(link.in_(some)))}
+            if filings and stage in dependant.inputs:
+                self._retract(dependant, filings)
 
     def _supersede(self, dead: Iterable[tuple[str | None, str]]) -> None:
         rows = [{"batch_id": batch_id, "key": key} for batch_id, key in dead if batch_id]
@@ -105,27 +116,66 @@ class Merge:
         elif was_shown:
             self._changes[unit["key"]] = "withdrawn"
 
-    def _find(self, stage: Stage, keys: Sequence[str]) -> list[Record]:
+    def _find(self, stage: Stage, keys: Sequence[str]) -> dict[str, Record]:
         query = sa.select(units).where(units.c.stage == stage.name)
-        return [
-            row for some in in_slices(keys) for row in self.db.execute(query.where(units.c.key.in_(some))).mappings()
-        ]
+        found = (self.db.execute(query.where(units.c.key.in_(some))).mappings() for some in in_slices(keys))
+        return {row["key"]: row for rows in found for row in rows}
 
 
 def retire_batches(db: sa.Connection, ids: Sequence[str]) -> None:
     """Their files stay through the grace period, for readers that still hold older views."""
     db.execute(batches.update().where(batches.c.id.in_(ids)).values(state="retired", changed_at=now()))
-    db.execute(superseded.delete().where(superseded.c.batch_id.in_(ids)))
+    for table in (superseded, retracted):
+        db.execute(table.delete().where(table.c.batch_id.in_(ids)))
 
 
-def _retired_at(unit: Record | None) -> int:
-    """Work begun before a unit was taken down may rest on an input that has since moved to another company."""
-    return int(unit["seq"]) if unit and unit["state"] == "retired" and STAGES[unit["stage"]].inputs else 0
+def _as_row(stage: Stage, unit: Record) -> dict[str, Any]:
+    return {"stage": stage.name} | {name: value for name, value in unit.items() if name in units.c}
+
+
+def _replaces(stage: Stage, new: Record, old: Record) -> bool:
+    is_worse = _is_late(stage, new, old) or _is_a_failed_retry(new, old) or _rank(new) < _rank(old)
+    return not is_worse and not _is_same(stage, new, old)
+
+
+def _noted(stage: Stage, new: Record, old: Record) -> list[Record]:
+    """What the ledger learns from a result whose rows are not taken."""
+    if _is_late(stage, new, old):
+        return []
+    if _is_a_failed_retry(new, old):
+        return [{**old, "reason": new["reason"]}] if new["basis"] >= old["basis"] else []
+    return [{**old, "basis": new["basis"], "reason": new["reason"]}] if _rank(new) >= _rank(old) else []
+
+
+def _is_late(stage: Stage, new: Record, old: Record) -> bool:
+    """Whether the work began before one of its filings was retracted."""
+    return bool(stage.inputs) and new["basis"] < old["retracted_seq"]
+
+
+def _is_a_failed_retry(new: Record, old: Record) -> bool:
+    return new["state"] == "failed" and old["state"] in ("done", "withdrawn")
 
 
 def _rank(unit: Record) -> tuple[str, int]:
     return unit["revision"], unit["basis"]
 
 
-def _is_same(new: Record, old: Record) -> bool:
-    return new["digest"] is not None and all(new[name] == old[name] for name in ("digest", "version", "state"))
+def _is_same(stage: Stage, new: Record, old: Record) -> bool:
+    return _has_same_output(stage, new, old) and _agree(new, old, "digest", "version", "lost")
+
+
+def _has_same_output(stage: Stage, new: Record, old: Record) -> bool:
+    """A stage that has no inputs also knows its output by the digest of what it was given."""
+    was_given_the_same = not stage.inputs and bool(new["digest"]) and _agree(new, old, "digest", "version", "state")
+    return was_given_the_same or _agree(new, old, "output")
+
+
+def _agree(new: Record, old: Record, *fields: str) -> bool:
+    return all(new[name] == old[name] for name in fields)
+
+
+def _companies_to_retract_from(new: Record, old: Record | None) -> set[str]:
+    """None, if the same bytes were only read by another version: what was built on them is then stale, not wrong."""
+    if old and new["digest"] and _agree(new, old, "digest", "state", "company"):
+        return set()
+    return {*new["cited_by"], *([old["company"]] if old and old["state"] == "done" else [])}

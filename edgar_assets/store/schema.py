@@ -23,6 +23,7 @@ class Stage:
 
     name: str
     unit: str | None  # the column that names the unit in each of its tables; None if it only ever appends
+    # Every stage whose tables it reads. A stage that works by filing has a unit for each that the first has done.
     inputs: tuple["Stage", ...] = ()
 
     @property
@@ -34,9 +35,9 @@ class Stage:
         return self.unit in ("company_id", "cik")
 
     @property
-    def cascades(self) -> bool:
-        """Whether replacing a unit also takes down what was built on it. Stages that only fetch do not."""
-        return self.per_filing and bool(self.inputs)
+    def upstream(self) -> set["Stage"]:
+        """Its inputs, theirs, and so on."""
+        return {stage for each in self.inputs for stage in (each, *each.upstream)}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +56,7 @@ class Relation:
     @cached_property
     def arrow_schema(self) -> "pa.Schema":
         nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in self.columns)
-        with _type_translator().cursor() as db:
+        with scratch_database().cursor() as db:
             return db.sql(f"select {nulls}").to_arrow_table().schema
 
     def from_tuples(self, rows: Iterable[Sequence[Any]]) -> "pa.Table":
@@ -80,6 +81,11 @@ class Table(Relation):
     known_at: str | None  # the column that says when a row became known; None if the table has no history
     # For a log of our own work on filings: the tables that say when an accession became known.
     known_with: tuple[str, ...] = ()
+    # In a table kept by company: the columns that name every filing which a row was made from. When one of those is
+    # revised or withdrawn, the row goes at once. Without such columns, all of the company's rows do.
+    made_from: tuple[str, ...] = ()
+    # Columns that tell how a row was made. A change in these alone makes nothing stale.
+    provenance: tuple[str, ...] = ()
     rows_per_group: int = 122_880  # fewer for long text, so that reading one filing decodes little else
 
 
@@ -92,8 +98,8 @@ class View(Relation):
 
 
 @cache
-def _type_translator() -> duckdb.DuckDBPyConnection:
-    """One database for all schemas, since starting one takes far longer than asking it."""
+def scratch_database() -> duckdb.DuckDBPyConnection:
+    """One empty database for the process, since starting one takes far longer than asking it."""
     db = duckdb.connect(config={"threads": 1})
     db.execute("set global TimeZone = 'UTC'")
     return db

@@ -5,8 +5,8 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -74,6 +74,10 @@ class Leases:
     def is_held(self, name: str) -> bool:
         return _is_alive(self.state.get(f"lease:{name}"))
 
+    def writing(self) -> AbstractContextManager[None]:
+        """A lease that no one waits for. It shows that this process is at work on the dataset."""
+        return self.hold(f"writer:{uuid4().hex}")
+
     @contextmanager
     def hold(self, name: str) -> Iterator[None]:
         """Wait for the lease, and renew it until the block ends."""
@@ -108,6 +112,12 @@ class Leases:
                 self._claim(name, holder)
             except StoreError as error:
                 log.warning("Could not renew the lease on %s: %s", name, error)
+
+
+def live_holders(db: sa.Connection) -> set[str]:
+    """The processes that hold a lease, and so are at work on the dataset."""
+    leases: Iterable[dict[str, Any]] = db.scalars(sa.select(state.c.value).where(state.c.name.startswith("lease:")))
+    return {f"process {lease['pid']} on {lease['host']}" for lease in leases if _is_alive(lease)}
 
 
 def _is_alive(lease: Mapping[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from edgar_assets.store.catalog import batches, files, head, in_slices, superseded, units
+from edgar_assets.store.catalog import batches, files, head, in_slices, retracted, superseded, units
 from edgar_assets.store.schema import Relation, Stage, Table, View
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import read_by
@@ -40,6 +40,7 @@ class Snapshot:
     storage: Storage
     files: dict[str, list[File]]  # by table
     superseded: dict[str, list[str]]  # unit keys, by batch
+    retracted: dict[str, list[tuple[str, str]]]  # a unit key and an accession, by batch
     only: dict[Stage, list[str]] = field(default_factory=dict)  # unit keys, where the reader wants just some
 
     @classmethod
@@ -48,12 +49,15 @@ class Snapshot:
         live = sa.select(files.c.table_name, files.c.batch_id, files.c.columns).join_from(
             files, batches, (batches.c.id == files.c.batch_id) & (batches.c.state == "live")
         )
-        snapshot = cls(db.execute(sa.select(head.c.seq)).scalar_one(), storage, defaultdict(list), defaultdict(list))
+        seq: int = db.execute(sa.select(head.c.seq)).scalar_one()
+        snapshot = cls(seq, storage, defaultdict(list), defaultdict(list), defaultdict(list))
         for row in db.execute(live.where(files.c.table_name.in_([table.name for table in tables]))):
             snapshot.files[row.table_name].append(File(row.batch_id, row.columns))
-        dead = sa.select(superseded).join_from(superseded, batches, batches.c.id == superseded.c.batch_id)
-        for row in db.execute(dead.where(batches.c.stage.in_({table.stage.name for table in tables}))):
+        stages = batches.c.stage.in_({table.stage.name for table in tables})
+        for row in db.execute(sa.select(superseded).where(batches.c.id == superseded.c.batch_id, stages)):
             snapshot.superseded[row.batch_id].append(row.key)
+        for row in db.execute(sa.select(retracted).where(batches.c.id == retracted.c.batch_id, stages)):
+            snapshot.retracted[row.batch_id].append((row.key, row.accession))
         return snapshot
 
     def narrow(self, db: sa.Connection, tables: Sequence[Table], by: sa.Column[str], values: Sequence[str]) -> None:
@@ -64,6 +68,13 @@ class Snapshot:
             self.only[stage] = [row.key for row in found]
             self.keep_batches([table for table in tables if table.stage is stage], {row.batch_id for row in found})
 
+    def leave_out(self, db: sa.Connection, tables: Sequence[Table], companies: Sequence[str]) -> None:
+        stages = {table.stage.name for table in tables}
+        for some in in_slices(companies):
+            query = sa.select(units.c.batch_id, units.c.key).where(units.c.stage.in_(stages), units.c.company.in_(some))
+            for row in db.execute(query):
+                self.superseded[row.batch_id].append(row.key)
+
     def keep_batches(self, tables: Iterable[Table], batch_ids: Collection[str]) -> None:
         for table in tables:
             self.files[table.name] = [file for file in self.files[table.name] if file.batch_id in batch_ids]
@@ -73,10 +84,13 @@ class Snapshot:
         groups = defaultdict(list)
         for file in sorted(self.files[table.name]):
             dead = tuple(sorted(self.superseded.get(file.batch_id, ())))
-            groups[file.columns, dead].append(glob.escape(self.storage.address(file_name(table.name, file.batch_id))))
+            path = glob.escape(self.storage.address(file_name(table.name, file.batch_id)))
+            groups[file.columns, dead, tuple(sorted(self.retracted.get(file.batch_id, ())))].append(path)
         scans = []
-        for (stored, dead), paths in groups.items():
+        for (stored, dead, filings), paths in groups.items():
             conditions = [f"{table.stage.unit} not in ({_literals(dead)})"] if dead else []
+            if filings:
+                conditions.append(f"not ({_is_made_from(table, stored.split(','), filings)})")
             if table.stage in self.only:
                 conditions.append(f"{table.stage.unit} in ({_literals(self.only[table.stage])})")
             scans.append(
@@ -136,6 +150,18 @@ def _is_known(table: Table, moment: str) -> str:
     if table.known_with:
         return f"accession in ({' union all '.join(f'select accession from {name}' for name in table.known_with)})"
     return f"{table.known_at} <= {moment}" if table.known_at else "true"
+
+
+def _is_made_from(table: Table, stored: Collection[str], filings: Iterable[tuple[str, str]]) -> str:
+    """A row that does not say what it was made from, as in a file older than those columns, may be from any."""
+    keys, accessions = (_literals(sorted(set(values))) for values in zip(*filings, strict=True))
+    tests = [
+        f"list_has_any({name}, [{accessions}])" if kind.endswith("[]") else f"{name} in ({accessions})"
+        for name, kind, _ in table.columns
+        if name in table.made_from
+    ]
+    says = bool(tests) and set(table.made_from) <= set(stored)
+    return f"{table.stage.unit} in ({keys}) and coalesce({' or '.join(tests) if says else 'null'}, true)"
 
 
 def _conformed(view: View) -> str:

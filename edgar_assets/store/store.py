@@ -16,7 +16,7 @@ from edgar_assets.clock import Moment, instant, now
 from edgar_assets.errors import InputError, StoreError
 from edgar_assets.settings import Settings, load_settings
 from edgar_assets.store import publish
-from edgar_assets.store.catalog import FORMAT_VERSION, Catalog, batches, files, head, units
+from edgar_assets.store.catalog import FORMAT_VERSION, UNMERGED, Catalog, batches, files, head, units
 from edgar_assets.store.extracts import Extracts
 from edgar_assets.store.ledger import Ledger, Unit
 from edgar_assets.store.publish import Script
@@ -99,48 +99,68 @@ class Store:
         if self.is_demo:
             raise InputError(f"{self.home} holds the invented demo. Set EDGAR_ASSETS_HOME to another folder.")
 
-    def write(self, stage: Stage, done: Sequence[Unit], rows: "Rows") -> str:
-        """Stage a batch for the next `merge`. `rows` are all the rows of the units in `done`. Returns its id."""
+    def write(self, stage: Stage, done: Sequence[Unit], rows: "Rows", *, hold: bool = False) -> str:
+        """Stage a batch for the next `merge`. `rows` are all the rows of the units in `done`. Returns its id.
+
+        With `hold`, only a merge that names the batch takes it.
+        """
         from edgar_assets.store.batches import write_batch
 
         batch = write_batch(self.storage, stage, done, rows)
         with self.catalog.writing() as db:
-            batch.register(db, "staged")
+            batch.register(db, "held" if hold else "staged")
         return batch.id
 
     def merge(self, batch_ids: Sequence[str] | None = None) -> int:
-        """Make the given staged batches visible in one commit, or all in a commit each. Returns the units taken."""
+        """Make these batches visible in one commit, or all staged ones in a commit each. Returns the units taken."""
         from edgar_assets.store.merge import Merge
 
-        staged = sa.select(batches).where(batches.c.state == "staged").order_by(batches.c.changed_at)
+        unmerged = sa.select(batches).where(batches.c.state.in_(UNMERGED)).order_by(batches.c.changed_at)
         if batch_ids is None:
+            staged = unmerged.with_only_columns(batches.c.id).where(batches.c.state == "staged")
             with self.catalog.reading() as db:
-                waiting: Sequence[str] = db.scalars(staged.with_only_columns(batches.c.id)).all()
+                waiting: Sequence[str] = db.scalars(staged).all()
             return sum(self.merge([batch_id]) for batch_id in waiting)
         with self.catalog.committing() as (db, seq):
             merge, taken = Merge(db, seq, self.storage), 0
-            for batch in db.execute(staged.where(batches.c.id.in_(batch_ids))).all():
+            for batch in db.execute(unmerged.where(batches.c.id.in_(batch_ids))).all():
                 live = {"state": "live", "staged_units": None, "changed_at": now()}
                 db.execute(batches.update().where(batches.c.id == batch.id).values(live))
                 taken += merge.take(STAGES[batch.stage], batch.id, batch.staged_units)
             merge.finish()
         return taken
 
+    def discard(self, batch_ids: Sequence[str]) -> None:
+        """Give up batches that have not been merged."""
+        with self.catalog.writing() as db:
+            unmerged = batches.update().where(batches.c.id.in_(batch_ids), batches.c.state.in_(UNMERGED))
+            db.execute(unmerged.values(state="retired", staged_units=None, changed_at=now()))
+
     def commit(self, stage: Stage, done: Sequence[Unit], rows: "Rows") -> int:
         """Write a batch and merge it in one step, so that a kill leaves nothing staged. Returns the units taken."""
+        return self.commit_together({stage: done}, rows)[stage]
+
+    def commit_together(self, done: Mapping[Stage, Sequence[Unit]], rows: "Rows") -> dict[Stage, int]:
+        """The same for several stages whose tables must change in one commit."""
         from edgar_assets.store.batches import write_batch
         from edgar_assets.store.merge import Merge
 
-        batch = write_batch(self.storage, stage, done, rows)
+        if strays := [table.name for table in rows if table.stage not in done]:
+            raise ValueError(f"{', '.join(strays)} is not a table of {' or '.join(stage.name for stage in done)}")
+        written = [
+            write_batch(self.storage, stage, some, {table: rows[table] for table in rows if table.stage is stage})
+            for stage, some in done.items()
+        ]
         with self.catalog.committing() as (db, seq):
-            batch.register(db, "live")
-            merge = Merge(db, seq, self.storage)
-            taken = merge.take(stage, batch.id, batch.units)
+            merge, taken = Merge(db, seq, self.storage), {}
+            for batch in written:
+                batch.register(db, "live")
+                taken[batch.stage] = merge.take(batch.stage, batch.id, batch.units)
             merge.finish()
         return taken
 
     def retire(self, stage: Stage, keys: Sequence[str]) -> None:
-        """Take units down, with everything built on them, until their stage builds them again."""
+        """Take filings' units down, and retract what was built on them, until their stage builds them again."""
         from edgar_assets.store.merge import Merge
 
         with self.catalog.committing() as (db, seq):
@@ -152,6 +172,7 @@ class Store:
         *,
         accessions: Sequence[str] | None = None,
         companies: Sequence[str] | None = None,
+        without_companies: Sequence[str] = (),
     ) -> Snapshot:
         tables = [relation for relation in relations if isinstance(relation, Table)]
         by_filing = [table for table in tables if table.stage.per_filing]
@@ -162,6 +183,7 @@ class Store:
                 snapshot.narrow(db, by_company + (by_filing if accessions is None else []), units.c.company, companies)
             if accessions is not None:
                 snapshot.narrow(db, by_filing, units.c.key, accessions)
+            snapshot.leave_out(db, by_filing + by_company, without_companies)
         return snapshot
 
     def attach(
@@ -240,8 +262,9 @@ class Store:
         if create:
             try:
                 self.home.mkdir(parents=True, exist_ok=True)
+                tempfile.TemporaryFile(dir=self.home).close()
             except OSError as error:
-                raise StoreError(f"Cannot create the data folder {self.home}: {error.strerror}.") from None
+                raise StoreError(f"Cannot write to the data folder {self.home}: {error.strerror}.") from None
         elif not url and not path.exists():
             raise missing
         catalog = Catalog(url.get_secret_value() if url else _sqlite_url(path))
@@ -253,6 +276,8 @@ class Store:
         if not version and not create:
             raise missing
         if version < FORMAT_VERSION:
+            if not url and not (os.access(self.home, os.W_OK) and os.access(path, os.W_OK)):
+                catalog = catalog.private_copy()
             catalog.migrate()
         return catalog
 

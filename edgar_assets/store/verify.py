@@ -1,22 +1,27 @@
-"""A full check of the store, and the repair of what can be rebuilt."""
+"""A full check of the store: every file against its hash, the declared keys and references, and recorded losses."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from edgar_assets.store.catalog import batches, extracts, files, in_slices, units
-from edgar_assets.store.integrity import key_problems, names_needed, reference_problems
-from edgar_assets.store.merge import Merge, retire_batches
+from edgar_assets.store.catalog import batches, extracts, files, in_slices
+from edgar_assets.store.integrity import row_problems
 from edgar_assets.store.raw import object_name
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.store import Store
 from edgar_assets.store.tables import RELATIONS, STAGES
+from edgar_assets.store.tables.acquisition import PROFILES, SCOPES, SIGHTED, UNIVERSES
 from edgar_assets.store.tables.corpus import RAW
 
+LOST_LOG_ROWS = "lost_log_rows"  # in the shared state: how many, by table
+
 _REPAIR = "restore a backup, or run `edgar-assets status --repair` and then "
+# These keep what a source said at one time, which it will not say again.
+_HISTORIES = (PROFILES, SCOPES, SIGHTED, UNIVERSES)
 
 
 class Problem(NamedTuple):
@@ -24,69 +29,68 @@ class Problem(NamedTuple):
     repair: str
 
 
-class _File(NamedTuple):
-    stage: str
+class DamagedFile(NamedTuple):
     batch_id: str
-    name: str
+    stage: str
+    state: str
+    table: str
+    rows: int
     sha256: str
+
+    @property
+    def name(self) -> str:
+        return file_name(self.table, self.batch_id)
 
 
 def verify(store: Store) -> list[Problem]:
     problems = [
         Problem(f"{store.storage.address(file.name)} is missing or damaged.", _REPAIR + "`edgar-assets reprocess`.")
-        for file in _damaged_files(store)
+        for file in damaged_files(store)
     ]
-    # Tables with a damaged file cannot be queried.
-    problems = problems or [
-        Problem(f"{found}.", "run `edgar-assets reprocess --all`.") for found in _broken_rows(store)
-    ]
-    if lost := _damaged_objects(store):
-        example = store.storage.address(object_name(lost[0]))
-        found = f"{len(lost):,} raw object(s) are missing or damaged, such as {example}."
+    if not problems:  # tables with a damaged file cannot be queried
+        with store.reading("") as db:
+            broken = [found for relation in RELATIONS.values() for found in row_problems(store, db, relation)]
+        problems += [Problem(f"{found}.", "run `edgar-assets reprocess --all`.") for found in broken]
+    if absent := damaged_objects(store):
+        example = store.storage.address(object_name(absent[0]))
+        found = f"{len(absent):,} raw object(s) are missing or damaged, such as {example}."
         problems.append(Problem(found, _REPAIR + "`run` or `ingest` again."))
-    return problems
+    cure = "restore a backup, or run `edgar-assets reprocess`; what has no raw bytes needs `run` or `ingest` again."
+    return problems + [Problem(found, cure) for found in _lost_rows(store, in_histories=False)]
 
 
-def repair(store: Store) -> int:
-    """Forget what is damaged, so that the next run fetches or builds it again. Returns how many files that was."""
-    store.claim_storage()
-    damaged, lost = _damaged_files(store), _damaged_objects(store)
-    with store.catalog.committing() as (db, seq):
-        merge = Merge(db, seq, store.storage)
-        for file in damaged:
-            keys: Sequence[str] = db.scalars(sa.select(units.c.key).where(units.c.batch_id == file.batch_id)).all()
-            merge.retire(STAGES[file.stage], keys, dependants=file.stage != RAW.name)
-            retire_batches(db, [file.batch_id])
-        for some in in_slices(lost):
-            forgotten: Sequence[str] = db.scalars(
-                extracts.delete().where(extracts.c.sha256.in_(some)).returning(extracts.c.key)
-            ).all()
-            merge.retire(RAW, forgotten, dependants=False)  # the rows that were read from them are sound
-    for sha256 in lost:
-        for place in store.raw.places:
-            place.remove(object_name(sha256))
-    store.publish()
-    return len(damaged) + len(lost)
+def known_losses(store: Store) -> list[str]:
+    """What a repair has recorded that leaves the tables sound, or that only a backup can give back."""
+    for_good = [*_lost_rows(store, in_histories=True)]
+    for_good += [
+        f"{table} has lost {rows:,} row(s) to damage." for table, rows in store.state.get(LOST_LOG_ROWS).items()
+    ]
+    notes = [f"{found} Only a backup has the past ones." for found in for_good]
+    if without_bytes := len(store.ledger.losses(RAW)):
+        notes.append(f"{without_bytes:,} filing(s) keep their rows, but have no raw bytes until `run` or `ingest`.")
+    return notes
 
 
-def _damaged_files(store: Store) -> list[_File]:
-    def is_damaged(file: _File) -> bool:
+def damaged_files(store: Store) -> list[DamagedFile]:
+    def is_damaged(file: DamagedFile) -> bool:
         if not store.storage.exists(file.name):
             return True
         with store.storage.open(file.name) as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest() != file.sha256  # type: ignore[arg-type]
 
-    query = sa.select(batches.c.stage, files).join_from(files, batches, batches.c.id == files.c.batch_id)
+    columns = batches.c.id, batches.c.stage, batches.c.state, files.c.table_name, files.c.rows, files.c.sha256
+    query = sa.select(*columns).where(batches.c.id == files.c.batch_id, batches.c.state != "retired")
     with store.catalog.reading() as db:
-        rows = db.execute(query.where(batches.c.state != "retired"))
-        held = [_File(row.stage, row.batch_id, file_name(row.table_name, row.batch_id), row.sha256) for row in rows]
+        held = list(map(DamagedFile._make, db.execute(query)))
     with ThreadPoolExecutor(store.settings.workers) as threads:
         return [file for file, damaged in zip(held, threads.map(is_damaged, held), strict=True) if damaged]
 
 
-def _damaged_objects(store: Store) -> list[str]:
+def damaged_objects(store: Store) -> list[str]:
+    """The hashes of raw objects that are missing or damaged, and that no repair has recorded as lost."""
     with store.catalog.reading() as db:
-        hashes: Sequence[str] = db.scalars(sa.select(extracts.c.sha256).distinct()).all()
+        query = sa.select(extracts.c.sha256).where(extracts.c.lost_at.is_(None))
+        hashes: Sequence[str] = db.scalars(query.distinct()).all()
     with ThreadPoolExecutor(store.settings.workers) as threads:
         return [
             sha256
@@ -96,8 +100,10 @@ def _damaged_objects(store: Store) -> list[str]:
         ]
 
 
-def _broken_rows(store: Store) -> Iterator[str]:
-    for relation in RELATIONS.values():
-        with store.reading(names_needed(relation)) as db:
-            yield from key_problems(db, relation)
-            yield from reference_problems(db, relation)
+def _lost_rows(store: Store, *, in_histories: bool) -> Iterator[str]:
+    for stage in STAGES.values():
+        if stage is not RAW and (stage in _HISTORIES) == in_histories:
+            lost = store.ledger.losses(stage)
+            for tables, count in Counter(unit.lost for unit in lost).items():
+                example = next(unit.key for unit in lost if unit.lost == tables)
+                yield f"Damage has taken the rows in {tables} of {count:,} {stage.unit}(s), such as {example}."

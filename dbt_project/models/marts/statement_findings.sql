@@ -62,7 +62,8 @@ slips as (
         concat_ws(' ', metric, period_start, period_end) as subject,
         'The filing repeats an earlier figure with the other sign or a thousand times off. One of them is mistagged.'
             as explanation,
-        value as expected, earlier_value as found
+        value as expected, earlier_value as found,
+        list_sort(list_distinct([accession, earlier_accession])) as input_accessions
     from {{ ref("reported_figures") }}
     where value <> 0 and round(earlier_value::double / value::double, 9) in (-1, 1e-6, 1e-3, 1e3, 1e6)
 ),
@@ -91,7 +92,7 @@ withheld as (
             || ' from ' || array_to_string(input_accessions, ' ') as subject,
         'Only one of the filings restates this line by over 3%, or may do so as an amendment or after a disposal, or '
             || 'they give it under concepts of very different size. Their periods are not combined.' as explanation,
-        min(value) as found, min(known_at) as known_at
+        min(value) as found, min(known_at) as known_at, input_accessions
     from {{ ref("derived_figures") }}
     anti join {{ ref("reported_figures") }} using (company_id, accession, metric, period_end, quarters)
     where mixes_bases
@@ -101,6 +102,7 @@ withheld as (
 without_statements as (
     select
         company_id, accession, min(cik) as cik, min(form) as form, min(filed_at) as known_at,
+        [accession] as input_accessions,
         'no_statements' as finding, 'statements' as subject,
         'The filing has XBRL but no financial statements. They may be in an exhibit that is not held, such as EX-13, '
             || 'or an amendment may leave them out.' as explanation
@@ -112,7 +114,8 @@ without_statements as (
 )
 
 select
-    finding.* exclude (known_at), cik, form,
+    finding.* exclude (known_at, input_accessions), cik, form,
+    coalesce(finding.input_accessions, [accession]) as input_accessions,
     if(finding.finding = 'withheld_derivation', finding.known_at, report.known_at) as known_at
 from (
     from unbalanced

@@ -3,7 +3,7 @@
 
 with measured as (
     select
-        project_id, cik, company_name, title, project_type, status, company_id, step, known_at,
+        project_id, cik, company_name, title, project_type, status, company_id, step, known_at, input_accessions,
         was_delayed, first_completion_by, completion_by, currency, first_amount, amount,
         if(completion_by > first_completion_by, completion_by - first_completion_by, null) as days_late,
         amount / first_amount - 1 as growth

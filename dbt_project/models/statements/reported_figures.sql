@@ -79,12 +79,14 @@ statement_lines as (
 compared as (
     select
         *,
-        lag(value) over (
-            partition by company_id, metric, unit, quarters, fiscal_year, fiscal_quarter, known_at is null,
-                if(ends_a_quarter and quarters is not null, null, (period_start, period_end))
-            order by stated_at, accession, period_end, period_start
-        ) as earlier_value
+        lag(value) over in_time as earlier_value,
+        lag(accession) over in_time as earlier_accession
     from statement_lines
+    window in_time as (
+        partition by company_id, metric, unit, quarters, fiscal_year, fiscal_quarter, known_at is null,
+            if(ends_a_quarter and quarters is not null, null, (period_start, period_end))
+        order by stated_at, accession, period_end, period_start
+    )
 )
 
 select

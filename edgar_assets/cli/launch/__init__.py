@@ -33,13 +33,15 @@ def launch(
     from edgar_assets.pipeline.progress import display, progress
     from edgar_assets.store import Store
 
-    with Store(create=True):  # a bad setting or folder is said here, before Dagster wraps it
-        folder = prepare_instance()
     report = RunReport(Console(stderr=True, highlight=False))
-    with display(report.console):
+    # A bad setting or folder is said here, before Dagster wraps it.
+    with Store(create=True) as store, store.leases.writing(), display(report.console):
+        folder = prepare_instance()
         with progress("Starting", None):
             from edgar_assets.cli.launch.runs import materialize
         materialize(folder, report, selection, config or {}, skip, fetch)
+    if report.was_interrupted:
+        raise KeyboardInterrupt
     if report.problems:
         raise RunError("\n".join(report.problems))
     return report.failed

@@ -1,5 +1,6 @@
 """Turns a run's Dagster events into a line for each step, and keeps what went wrong."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from edgar_assets.cli.output import printable
@@ -8,11 +9,14 @@ if TYPE_CHECKING:
     import dagster as dg
     from rich.console import Console
 
+_INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
+
 
 class RunReport:
     def __init__(self, console: "Console") -> None:
         self.console = console
         self.problems: list[str] = []
+        self.was_interrupted = False
         self.failed = 0  # inputs, not steps
         self._metadata: dict[str, Any] = {}
         self._started = 0.0
@@ -30,14 +34,23 @@ class RunReport:
         elif event.is_step_success:
             self._print_step(str(event.step_key), entry.timestamp - self._started)
         elif event.is_step_failure or event.is_resource_init_failure:
-            self.say(f"✗ {event.step_key or 'start'}", "red")
-            self.problems.append(_explain(event.step_key, getattr(event.event_specific_data, "error", None)))
+            self._notice_failure(event.step_key, getattr(event.event_specific_data, "error", None))
 
     def say(self, line: str, style: str | None = None) -> None:
         self.console.print(line, style=style, markup=False, emoji=False, soft_wrap=True)
 
+    def _notice_failure(self, step: str | None, error: Any) -> None:
+        if any(cause.cls_name in _INTERRUPTS for cause in _causes(error)):
+            self.was_interrupted = True
+            return
+        self.say(f"✗ {step or 'start'}", "red")
+        if (problem := _explain(step, error)) not in self.problems:
+            self.problems.append(problem)
+
     def _notice_check(self, check: "dg.AssetCheckEvaluation") -> None:
-        if check.passed:
+        from edgar_assets.defs.common import DOWNLOAD_CHECK
+
+        if check.passed or check.check_name == DOWNLOAD_CHECK:  # the step's own line names what did not arrive
             return
         message = f"The check {check.check_name} of {check.asset_key.to_user_string()} failed: {check.description}"
         if check.severity.value == "ERROR":
@@ -59,11 +72,16 @@ class RunReport:
             self.say(f"    {printable(line)}", "yellow")
 
 
+def _causes(error: Any) -> Iterator[Any]:
+    """An error as Dagster records it, and those that led to it."""
+    while error:
+        yield error
+        error = error.cause or error.context
+
+
 def _explain(step: str | None, error: Any) -> str:
     """Our own errors are sentences. Anything else is a bug, and its traceback is wanted."""
-    cause = error
-    while cause:
+    for cause in _causes(error):
         if cause.message.startswith("edgar_assets."):
             return str(cause.message.partition(": ")[2].strip())
-        cause = cause.cause
     return f"{step or 'The run'} failed unexpectedly.\n{(error.cause or error).to_string() if error else ''}"

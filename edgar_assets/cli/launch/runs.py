@@ -17,7 +17,9 @@ from edgar_assets.cli.launch.event_log import with_open_event_log
 from edgar_assets.cli.launch.report import RunReport
 from edgar_assets.defs import defs
 from edgar_assets.defs.common import SHARDS, whole_graph
+from edgar_assets.defs.recovery import DATASET_TAG
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.store import Store
 
 Config = Mapping[str, Mapping[str, Any]]  # by asset
 
@@ -40,7 +42,7 @@ def materialize(
         first = {key for key in keys if key.to_user_string() in config and not graph.get(key).is_partitioned}
         if first:
             _run_here(instance, report, first, config)
-        if not report.problems:
+        if not report.problems and not report.was_interrupted:
             # Each machine that serves searches keeps its own index.
             _backfill(instance, report, keys - first - {dg.AssetKey("search_index")}, config)
 
@@ -48,17 +50,19 @@ def materialize(
 def _run_here(instance: dg.DagsterInstance, report: RunReport, keys: set[dg.AssetKey], config: Config) -> None:
     run_id, shards = str(uuid4()), SHARDS.get_partition_keys()
     every_shard = {tags.ASSET_PARTITION_RANGE_START_TAG: shards[0], tags.ASSET_PARTITION_RANGE_END_TAG: shards[-1]}
+    with Store() as store:
+        dataset = store.id  # now, in case this process dies before it has started a heartbeat
     instance.add_event_listener(run_id, report.notice)
     result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
         run_config=_run_config(config, keys) | {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=instance,
         asset_selection=list(keys),
-        tags={**every_shard, tags.MAX_RETRIES_TAG: "0"},
+        tags={**every_shard, tags.MAX_RETRIES_TAG: "0", DATASET_TAG: dataset},
         run_id=run_id,
         raise_on_error=False,
     )
     if not result.success and not report.problems:
-        report.problems.append("The run was stopped. Nothing is lost: run the command again to go on.")
+        report.was_interrupted = True
 
 
 def _backfill(instance: dg.DagsterInstance, report: RunReport, keys: set[dg.AssetKey], config: Config) -> None:

@@ -64,6 +64,11 @@ def read_ownership(filing: Filing, form: str | None, filing_date: date | None) -
     return found
 
 
+def is_structured(filing: Filing, form: str | None) -> bool:
+    """Whether a reader of forms, now or in a later version, could have rows to give."""
+    return (form or "").removesuffix("/A") in _HAVE_ROWS or any(each.format == "xml" for each in filing.documents)
+
+
 def _xml_forms(filing: Filing) -> Iterator[tuple[str, bytes]]:
     for document in filing.documents:
         start, end = document.raw_start, document.raw_end

@@ -30,6 +30,7 @@ LONGEST_BATCH_SECONDS = 60.0
 class Acquired:
     counts: Counter[str] = field(default_factory=Counter)
     failures: dict[str, str] = field(default_factory=dict)  # the reason, by accession
+    unreadable: dict[str, str] = field(default_factory=dict)  # the same, for those that arrived
 
 
 def acquire_filings(
@@ -121,11 +122,12 @@ class _Intake:
         if self._parsing:
             parsed, self._parsing = self._parsing.result(), None
             self.acquired.counts["parsed_meanwhile"] += parsed.counts["parsed"]
-            self.acquired.failures |= parsed.failures
+            self.acquired.unreadable |= parsed.failures
 
 
 def stale_among(store: Store, units: Sequence[Unit]) -> list[Unit]:
     """Those whose stored bytes have not been read yet."""
     keys = [unit.key for unit in units]
     raw, parsed = store.ledger.units(RAW, keys), store.ledger.units(PARSED, keys)
-    return [unit for unit in units if unit.key not in parsed or parsed[unit.key].digest != raw[unit.key].digest]
+    read = {key for key, unit in parsed.items() if unit.digest == raw[key].digest and not unit.lost}
+    return [unit for unit in units if unit.key not in read]

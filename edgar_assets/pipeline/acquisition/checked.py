@@ -36,6 +36,13 @@ def mark_checked(store: Store, scope: Scope, names: Collection[Name], moment: da
             marks[name] = [moment.isoformat(), min(covered_since, _since(scope))]
 
 
+def forget_checks(store: Store, ciks: Collection[str]) -> None:
+    """With those of all filers, which cover these companies too."""
+    with store.state.edit(STATE) as marks:
+        for name in [name for name in marks if name in ciks or not name.isdecimal()]:
+            del marks[name]
+
+
 def cheaper_by_index(checked: Mapping[int, datetime]) -> set[int]:
     """The companies for which reading the indexes costs fewer requests than asking about each."""
     oldest_first, today = sorted(checked, key=checked.__getitem__), eastern_day(now())

@@ -11,7 +11,7 @@ from edgar_assets.filings import check_submission, read_header
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.wanted import Wanted, missing_filings
 from edgar_assets.pipeline.corpus.identity import Hints
-from edgar_assets.pipeline.corpus.intake import Arrival, store_filing, versions_of
+from edgar_assets.pipeline.corpus.intake import Arrival, held_as, store_filing, versions_of
 from edgar_assets.pipeline.importing.local_files import unpack
 from edgar_assets.sources.bulk import hash_file
 from edgar_assets.sources.calendar import eastern_day
@@ -35,7 +35,8 @@ def crowded_days(store: Store, scope: Scope) -> dict[date, dict[str, Wanted]]:
 def take_daily_archive(store: Store, sec: Sec, day: date, wanted: Mapping[str, Wanted]) -> list[Arrival]:
     """Store the wanted filings and all corrections. Whatever the archive lacks is left to be fetched singly."""
     with store.leases.hold(f"daily_archive:{day}"), ExitStack() as stack:
-        missing = wanted.keys() - versions_of(store, list(wanted)).keys()
+        stored = versions_of(store, list(wanted))
+        missing = {accession for accession in wanted if held_as(store, stored.get(accession, [])) != "submission"}
         if len(missing) < FILINGS_FOR_AN_ARCHIVE:  # another shard has been here
             return []
         path = store.home / "bulk" / f"{day:%Y%m%d}.nc.tar.gz"  # a fixed name: what a killed run leaves is overwritten

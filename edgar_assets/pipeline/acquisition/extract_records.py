@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from edgar_assets.pipeline.corpus import intake
-from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION
+from edgar_assets.pipeline.corpus.parse import pending_filings
 from edgar_assets.pipeline.numbers import facts
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import extracts
@@ -50,7 +50,7 @@ def extract_records(store: Store, keys: Sequence[str] = ()) -> Iterator[ExtractR
 
 def _readings(store: Store, keys: Sequence[str] | None) -> Iterator[tuple[tuple[str, ...], tuple[str | None, bool]]]:
     """By object: the version that last read it, and whether it is due to be read again."""
-    filings = {unit.key for unit in store.ledger.pending(PARSED, str(PROCESSOR_VERSION))}
+    filings = {unit.key for unit in pending_filings(store)}
     companies = {extract.key for extract in facts.stale_companyfacts(store, keys)}
     for module, stage, due in ((intake, PARSED, filings), (facts, COMPANYFACTS, companies)):
         versions = {key: unit.version for key, unit in store.ledger.units(stage, keys).items()}

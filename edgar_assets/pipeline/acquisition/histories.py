@@ -11,6 +11,7 @@ from edgar_assets.clock import EASTERN, end_of_day
 from edgar_assets.sources.submissions import FormerName, Header, Page, Submissions, file_name, read_submissions
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
+from edgar_assets.store.schema import Stage
 from edgar_assets.store.tables.acquisition import COMPANY_LISTINGS, COMPANY_NAMES, COMPANY_PROFILES, LISTED, PROFILES
 
 SOURCE, KIND = "edgar", "submissions"
@@ -70,14 +71,13 @@ def commit_histories(store: Store, histories: Sequence[History], failures: Mappi
     failed = [
         Unit(str(cik), str(cik), VERSION, basis, state="failed", reason=why) for cik, why in (failures or {}).items()
     ]
-    batches = []
+    done: dict[Stage, list[Unit]] = {LISTED: [units[each.cik] for each in changed] + failed}
+    rows = dict(_listed_rows(changed)) if changed else {}
     if profiles := [_profile(each.main, each.main.header) for each in changed if each.main and each.main.header]:
-        done = [Unit(row["profile_id"], basis=basis, digest=digest_of(row)) for row in profiles]
-        batches.append(store.write(PROFILES, done, {COMPANY_PROFILES: COMPANY_PROFILES.from_dicts(profiles)}))
+        done[PROFILES] = [Unit(row["profile_id"], basis=basis, digest=digest_of(row)) for row in profiles]
+        rows[COMPANY_PROFILES] = COMPANY_PROFILES.from_dicts(profiles)
     if changed or failed:
-        rows = _listed_rows(changed) if changed else {}
-        batches.append(store.write(LISTED, [units[each.cik] for each in changed] + failed, rows))
-        store.merge(batches)
+        store.commit_together(done, rows)
     return len(changed)
 
 

@@ -10,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -19,6 +18,7 @@ from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceEr
 from edgar_assets.pipeline.acquisition.acquire import stale_among
 from edgar_assets.pipeline.acquisition.feed_cursor import Cursor, stamp
 from edgar_assets.pipeline.acquisition.fetching import fetch_threads, outcome_of
+from edgar_assets.pipeline.acquisition.live_upkeep import OnUpdate, keeping_up
 from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, members, remembered
 from edgar_assets.pipeline.acquisition.sightings import record_sightings
 from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing
@@ -45,6 +45,7 @@ class Landed:
     row: Sighting
     outcome: str  # fetched, revised, unchanged, reused or failed
     reason: str | None = None
+    companies: frozenset[str] = frozenset()  # whose filing it is, or was until now
 
 
 def live_scope(store: Store, asked: Scope | None = None) -> Scope:
@@ -62,21 +63,17 @@ def follow_feed(
     asked: Scope | None = None,
     until: datetime | None = None,
     on_landed: Callable[[Landed], None] = lambda _: None,
+    on_update: OnUpdate = lambda *_: None,
     poll_seconds: float = POLL_SECONDS,
     stop: threading.Event | None = None,
 ) -> None:
     """Without `asked`, it follows the store's remembered scope, also when a later run changes that."""
-    from edgar_assets.semantic.index import update_index
-
     with (
         store.leases.hold(LEASE),
-        _when_woken(lambda: update_index(store)) as index,
-        _when_woken(store.publish) as publish,
+        keeping_up(store, on_update) as keep_up,
         Parser(store, urgent=True) as parser,
         fetch_threads(sec, THREADS) as threads,
     ):
-        index.set()
-        publish.set()
         _warm_up(parser)
         follower = _Follower(store, sec, parser, threads, asked, Cursor.load(store, asked or live_scope(store)))
         next_poll = 0.0
@@ -86,8 +83,7 @@ def follow_feed(
                 follower.poll()
                 follower.reconcile()
             for landed in follower.work(min(next_poll - time.monotonic(), 0.5)):
-                publish.set()
-                index.set()
+                keep_up(landed.companies)
                 on_landed(landed)
 
 
@@ -139,7 +135,7 @@ class _Follower:
             return
         owed = len(self.cursor.owed)
         for future in wait(self.running, max(seconds, 0), FIRST_COMPLETED).done:
-            row, outcome = self.running.pop(future), outcome_of(future)
+            row, outcome = self.running.pop(future), _outcome_of(future)
             if landed := self._settled(row, outcome):
                 yield landed
                 if self.cursor.owed[row.accession] == row:  # unless it came back on the feed meanwhile
@@ -189,11 +185,22 @@ class _Follower:
         filing = Wanted(*row)._replace(feed_time=first_stamp or row.updated)
         is_back = bool(held_since and row.updated and row.updated > held_since)
         outcome = fetch_filing(self.store, self.sec, filing, revalidate=is_back, live=bool(row.updated))
+        before = self.store.ledger.units(PARSED, [row.accession])
         parsed = self.parser.parse(stale_among(self.store, record_arrivals(self.store, [filing.arrival()])))
         if parsed.batch_ids:
             self.store.merge(parsed.batch_ids)
         reason = parsed.failures.get(row.accession)
-        return Landed(row, "failed" if reason else outcome, reason)
+        readings = [*before.values(), *self.store.ledger.units(PARSED, [row.accession]).values()]
+        companies = frozenset(unit.company for unit in readings if unit.company)
+        return Landed(row, "failed" if reason else outcome, reason, companies)
+
+
+def _outcome_of(future: Future[Landed]) -> Landed | SourceError:
+    """A bug that one filing meets is that filing's failure, or the run would end and start again on it all day."""
+    if (error := future.exception()) and not isinstance(error, EdgarAssetsError):
+        log.warning("A filing met a bug, and will be tried again.", exc_info=error)
+        return SourceError(f"Taking it in met a bug in edgar-assets ({type(error).__name__}: {error}).")
+    return outcome_of(future)
 
 
 def _warm_up(parser: Parser) -> None:
@@ -206,29 +213,3 @@ def _warm_up(parser: Parser) -> None:
 def _load_schemas() -> None:
     for table in tables_of(PARSED):
         table.from_tuples([])
-
-
-@contextmanager
-def _when_woken(action: Callable[[], object]) -> Iterator[threading.Event]:
-    """Runs an action in the background after the event is set: once for any number of wakings, and once at the end."""
-    woken, ended = threading.Event(), threading.Event()
-
-    def repeat() -> None:
-        while woken.wait():
-            woken.clear()
-            is_last = ended.is_set()
-            try:
-                action()
-            except EdgarAssetsError as error:
-                log.warning("%s", error)
-            if is_last:
-                return
-
-    thread = threading.Thread(target=repeat, daemon=True)
-    thread.start()
-    try:
-        yield woken
-    finally:
-        ended.set()
-        woken.set()
-        thread.join()

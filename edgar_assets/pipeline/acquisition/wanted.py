@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Literal, NamedTuple
@@ -10,16 +9,16 @@ from typing import Literal, NamedTuple
 from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.corpus.identity import Hints
-from edgar_assets.pipeline.corpus.intake import Arrival, store_filing, versions_of
-from edgar_assets.pipeline.corpus.revisions import Version
+from edgar_assets.pipeline.corpus.intake import Arrival, held_as, store_filing, versions_of
 from edgar_assets.sources.archives import get_submission, submission_path
 from edgar_assets.sources.sec import Sec
-from edgar_assets.store import ALL_SHARDS, Extract, Shards, Store
+from edgar_assets.store import ALL_SHARDS, Shards, Store
+from edgar_assets.store.tables.corpus import RAW
 
-# A correction header alone does not count as the filing.
+# Neither a correction header nor one of its documents counts as the filing.
 HELD = """
     select accession from fetch_outcomes
-    anti join (from parse_outcomes where status = 'correction_only') using (accession)
+    anti join (from parse_outcomes where status in ('correction_only', 'partial')) using (accession)
     where status = 'fetched'
 """
 REVALIDATABLE = f"{HELD} and starts_with(origin, '/Archives/')"  # not imported
@@ -54,12 +53,19 @@ def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> 
     return _listed(store, scope, shards, f"accession in ({REVALIDATABLE})")
 
 
+def failed_downloads(store: Store, scope: Scope) -> dict[str, str]:
+    """The reason for each filing of the scope that is still missing after a failed request."""
+    reasons = {unit.key: str(unit.reason) for unit in store.ledger.failures(RAW)}
+    missing = (filing.accession for filing in missing_filings(store, scope)) if reasons else ()
+    return {accession: reasons[accession] for accession in missing if accession in reasons}
+
+
 def fetch_filing(
     store: Store, sec: Sec, filing: Wanted, *, revalidate: bool = False, live: bool = False
 ) -> Literal["fetched", "reused", "unchanged", "revised"]:
     recorded = versions_of(store, [filing.accession]).get(filing.accession, [])
     versions = [version for version in recorded if store.raw.locations(version.sha256)]  # a backup may have none
-    is_held = has_body(store, versions)
+    is_held = held_as(store, versions) == "submission"
     if is_held and not revalidate:
         return "reused"
     last = next((version for version in reversed(versions) if version.url and not version.parent_sha256), None)
@@ -70,10 +76,6 @@ def fetch_filing(
     assert reply
     store_filing(store, filing.accession, reply.body, filing.hints, **reply.fields)
     return "revised" if is_held else "fetched"
-
-
-def has_body(store: Store, versions: Sequence[Extract]) -> bool:
-    return any(not Version.of(each.sha256, store.raw.get(each.sha256)).is_only_a_correction for each in versions)
 
 
 def _listed(store: Store, scope: Scope, shards: Shards, condition: str) -> list[Wanted]:

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from edgar_assets.pipeline.corpus.identity import Hints
+from edgar_assets.pipeline.corpus.revisions import Version
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.corpus import FETCH_OUTCOMES, RAW
 
 SOURCE, KIND = "edgar", "filing"
+RAW_BYTES = "raw bytes"  # as a unit's loss
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,14 @@ def inputs_digest(versions: Sequence[Extract]) -> str:
     return digest_of(hashes_to_read(versions), hints_of(versions).model_dump_json())
 
 
+def held_as(store: Store, versions: Sequence[Extract]) -> Literal["submission", "document"] | None:
+    """The most that the stored bytes have of a filing. A correction's header alone is nothing of it."""
+    present = (each.sha256 for each in versions if store.raw.locations(each.sha256))
+    read = (Version.of(sha256, store.raw.get(sha256)) for sha256 in present)
+    dialects = {version.header.dialect for version in read if not version.is_only_a_correction}
+    return "submission" if dialects - {"document"} else "document" if dialects else None
+
+
 def record_arrivals(store: Store, arrivals: Sequence[Arrival]) -> list[Unit]:
     """Tell the ledger about stored filings and failures. Returns the stored ones, as `Parser.parse` takes them.
 
@@ -73,26 +84,45 @@ def record_arrivals(store: Store, arrivals: Sequence[Arrival]) -> list[Unit]:
     units, rows = [], []
     for accession, arrival in chosen.items():
         unit = Unit(accession, accession if arrival.cik is None else str(arrival.cik), basis=basis)
-        if accession in versions:
-            units.append(replace(unit, digest=inputs_digest(versions[accession])))
-        else:
-            units.append(replace(unit, state="failed", reason=arrival.failure, digest=digest_of(arrival.failure)))
-        status = "fetched" if accession in versions else "failed"
-        rows.append((accession, arrival.cik, arrival.form, arrival.origin, status, units[-1].reason))
+        unit = _with_outcome(store, unit, versions.get(accession, []), arrival.failure)
+        status = "lost" if unit.lost else "fetched" if unit.state == "done" else "failed"
+        reason = "Its raw bytes are lost." if unit.lost else None if unit.state == "done" else unit.reason
+        units.append(unit)
+        rows.append((accession, arrival.cik, arrival.form, arrival.origin, status, reason))
     store.commit(RAW, units, {FETCH_OUTCOMES: FETCH_OUTCOMES.from_tuples(rows)})
     basis = store.ledger.seq()
     return [Unit(unit.key, unit.company, basis=basis) for unit in units if unit.state == "done"]
 
 
+def _with_outcome(store: Store, unit: Unit, versions: Sequence[Extract], failure: str | None) -> Unit:
+    if not versions:
+        return replace(unit, state="failed", reason=failure, digest=digest_of(failure), output=failure)
+    has_lost_some = any(each.lost_at for each in versions)
+    held = held_as(store, versions) if failure or has_lost_some else "submission"
+    return replace(
+        unit,
+        digest=(digest := inputs_digest(versions)),
+        output=digest,
+        lost=RAW_BYTES if has_lost_some and not held else None,
+        reason=None if held == "submission" else failure,
+    )
+
+
 def recover_arrivals(store: Store) -> None:
-    """Record again the filings whose bytes are held but whose record was lost to damage."""
-    retired = list(store.ledger.units(RAW, state="retired"))
-    for some in in_slices(retired):
-        arrivals = []
-        for accession, versions in versions_of(store, some).items():
-            hints = hints_of(versions)
-            arrivals.append(Arrival(accession, hints.cik, hints.form, versions[-1].url or accession))
-        record_arrivals(store, arrivals)
+    """Record again, from the catalog, the filings whose row in `fetch_outcomes` a repair has found wrong or lost."""
+    for some in in_slices([unit for unit in store.ledger.losses(RAW) if unit.lost != RAW_BYTES]):
+        keys = [unit.key for unit in some]
+        stored = versions_of(store, keys)
+        said = store.query("select accession, cik, form, origin from fetch_outcomes", accessions=keys).rows()
+        forms = dict(store.query("select accession, form from filings", accessions=keys).rows())
+        arrivals = {row[0]: Arrival(*row) for row in said}
+        for unit in some:
+            versions = stored.get(unit.key, [])
+            cik = int(unit.company) if unit.company and unit.company.isdecimal() else None
+            origin = urlsplit(versions[-1].url or unit.key).path if versions else unit.key
+            known = arrivals.get(unit.key) or Arrival(unit.key, cik, forms.get(unit.key), origin)
+            arrivals[unit.key] = replace(known, failure=unit.reason)
+        record_arrivals(store, list(arrivals.values()))
 
 
 def _details(hints: Hints) -> dict[str, Any]:

@@ -2,18 +2,19 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 
 from edgar_assets.errors import FilingError
 from edgar_assets.filings import read_filing
-from edgar_assets.pipeline.corpus.identity import Hints, identify
-from edgar_assets.pipeline.corpus.intake import hashes_to_read, hints_of, inputs_digest, recover_arrivals, versions_of
-from edgar_assets.pipeline.corpus.revisions import Revision, Version
+from edgar_assets.filings.ownership import is_structured
+from edgar_assets.pipeline.corpus.identity import HASH_ID_PREFIX, Hints, identify
+from edgar_assets.pipeline.corpus.intake import hashes_to_read, hints_of, inputs_digest, versions_of
+from edgar_assets.pipeline.corpus.revisions import Revision, Version, is_of_a_lone_document
 from edgar_assets.pipeline.corpus.rows import corpus_rows
 from edgar_assets.pipeline.corpus.workers import Workers
 from edgar_assets.pipeline.numbers.facts import fact_rows
@@ -21,16 +22,33 @@ from edgar_assets.pipeline.numbers.ownership import ownership_rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.catalog import in_slices
-from edgar_assets.store.ledger import UnitState
 from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import TABLES
 from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
 
-PROCESSOR_VERSION = 2  # raise it when the reader's output changes, and every filing is read again from stored bytes
+# Raise one when the reader's output changes, and filings are read again from stored bytes. Only those whose rows then
+# differ make anything stale.
+PROCESSOR_VERSION = 3  # of text and XBRL, and so of every filing
+FORMS_VERSION = 1  # of the structured forms in `filings/ownership`, and so of those filings alone
 
 BATCH_BYTES = 128 << 20
 BATCH_SECONDS = 60  # the most work that a killed run loses
+
+WITHOUT_BYTES = "without_raw_bytes"  # the status of a filing that keeps its rows because it cannot be read again
+_DELETED = "The SEC deleted it."
+_ONLY_A_CORRECTION = "Only a correction to its header is held."
+
+
+class ReaderVersions(NamedTuple):
+    """The versions that a unit can have: one for most filings, and one for structured forms."""
+
+    text: str
+    forms: str
+
+
+def reader_versions() -> ReaderVersions:
+    return ReaderVersions(str(PROCESSOR_VERSION), f"{PROCESSOR_VERSION}.{FORMS_VERSION}")
 
 
 @dataclass(frozen=True)
@@ -40,13 +58,13 @@ class Job:
     hints: Hints
     raw: RawObjects
     stylesheets: Path | None
+    versions: ReaderVersions
     held: Unit | None = None  # the last reading of it
 
 
 @dataclass(frozen=True)
 class Reading:
-    unit: Unit
-    status: str
+    unit: Unit | None  # None if the last reading stands
     rows: dict[str, bytes] = field(default_factory=dict)  # by table, in Arrow's format: far quicker than its pickles
 
 
@@ -57,25 +75,45 @@ class Parsed:
     batch_ids: list[str] = field(default_factory=list)  # staged, for `store.merge`
 
 
+def pending_filings(store: Store, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False) -> list[Unit]:
+    text, forms = reader_versions()
+    return store.ledger.pending(PARSED, text, shards, retry_failed=retry_failed, also_current=[forms])
+
+
 def parse_filings(
     store: Store, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False, everything: bool = False
 ) -> Parsed:
     """Stage the rows of every filing that is new or stale, or with `everything` of all."""
-    if retry_failed:
-        recover_arrivals(store)
-    version = "none yet" if everything else str(PROCESSOR_VERSION)
-    pending = store.ledger.pending(PARSED, version, shards, retry_failed=retry_failed)
-    if not pending:
+    if everything:
+        pending = store.ledger.pending(PARSED, "none yet", shards)
+    elif not (pending := pending_filings(store, shards, retry_failed=retry_failed)):
         return Parsed()
-    with Parser(store, replace_equal=everything) as parser, progress("Reading filings", len(pending)) as advance:
+    with Parser(store) as parser, progress("Reading filings", len(pending)) as advance:
         return parser.parse(pending, advance)
+
+
+def status_of(unit: Unit) -> str:
+    """What `parse_outcomes` says of a reading."""
+    if unit.state == "withdrawn":
+        return "correction_only" if unit.reason == _ONLY_A_CORRECTION else "withdrawn"
+    if unit.state != "done" or unit.lost:
+        return "failed"
+    # A lone document that is known by its hash has no submission to be a part of.
+    return "partial" if is_of_a_lone_document(unit.revision) and not unit.key.startswith(HASH_ID_PREFIX) else "parsed"
+
+
+def outcome_rows(units: Iterable[Unit]) -> pa.Table:
+    return PARSE_OUTCOMES.from_tuples(
+        (unit.key, status_of(unit), f"Damage has taken its rows in {unit.lost}." if unit.lost else unit.reason)
+        for unit in units
+    )
 
 
 class Parser:
     """Keeps its workers between calls, so that the live feed pays for starting them once."""
 
-    def __init__(self, store: Store, *, urgent: bool = False, replace_equal: bool = False) -> None:
-        self.store, self.replace_equal = store, replace_equal
+    def __init__(self, store: Store, *, urgent: bool = False) -> None:
+        self.store = store
         self.workers = Workers(read, store.settings, urgent=urgent)
 
     def __enter__(self) -> Self:
@@ -85,76 +123,94 @@ class Parser:
         self.workers.__exit__(*details)
 
     def parse(self, units: Sequence[Unit], advance: Callable[[int], None] = lambda _: None) -> Parsed:
-        parsed, readings, size, started = Parsed(), [], 0, time.monotonic()
+        parsed, readings, size, started = Parsed(), dict[Unit, dict[str, bytes]](), 0, time.monotonic()
         for job, outcome in self.workers.map(self._jobs(units)):
             if isinstance(outcome, FilingError):
-                outcome = _without_rows(job.unit, "failed", "failed", str(outcome))
-            readings.append(outcome)
-            parsed.counts[outcome.status] += 1
-            if outcome.unit.reason and outcome.unit.state != "withdrawn":
-                parsed.failures[outcome.unit.key] = outcome.unit.reason
+                outcome = Reading(replace(job.unit, state="failed", reason=str(outcome)))
+            parsed.counts[status_of(unit) if (unit := outcome.unit) else WITHOUT_BYTES] += 1
+            if unit:
+                readings[unit] = outcome.rows
+            if unit and unit.reason and unit.state != "withdrawn":
+                parsed.failures[unit.key] = unit.reason
             size += sum(map(len, outcome.rows.values()))
             advance(1)
-            if size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS:
+            if readings and (size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS):
                 parsed.batch_ids.append(self._write(readings))
-                readings, size, started = [], 0, time.monotonic()
+                readings, size, started = {}, 0, time.monotonic()
         if readings:
             parsed.batch_ids.append(self._write(readings))
         return parsed
 
     def _jobs(self, units: Sequence[Unit]) -> Iterator[Job]:
+        current = reader_versions()
         for some in in_slices(units):
             keys = [unit.key for unit in some]
             stored, parsed = versions_of(self.store, keys), self.store.ledger.units(PARSED, keys)
             for unit in some:
                 versions = stored.get(unit.key, [])
-                digest = None if self.replace_equal else inputs_digest(versions)
                 yield Job(
-                    replace(unit, version=str(PROCESSOR_VERSION), digest=digest),
+                    replace(unit, version=current.text, digest=inputs_digest(versions)),
                     hashes_to_read(versions),
                     hints_of(versions),
                     self.store.raw,
                     self.store.settings.stylesheets,
+                    current,
                     parsed.get(unit.key),
                 )
 
-    def _write(self, readings: Sequence[Reading]) -> str:
-        parts = defaultdict(list)
-        for reading in sorted(readings, key=lambda reading: reading.unit.key):
-            for name, message in reading.rows.items():
+    def _write(self, readings: Mapping[Unit, Mapping[str, bytes]]) -> str:
+        units, parts = sorted(readings, key=lambda unit: unit.key), defaultdict(list)
+        for unit in units:
+            for name, message in readings[unit].items():
                 parts[name].append(pa.ipc.read_record_batch(message, TABLES[name].arrow_schema))
         rows = {TABLES[name]: pa.Table.from_batches(batches) for name, batches in parts.items()}
-        rows[PARSE_OUTCOMES] = PARSE_OUTCOMES.from_tuples((r.unit.key, r.status, r.unit.reason) for r in readings)
-        return self.store.write(PARSED, [reading.unit for reading in readings], rows)
+        return self.store.write(PARSED, self._with_citations(units), rows | {PARSE_OUTCOMES: outcome_rows(units)})
+
+    def _with_citations(self, units: Sequence[Unit]) -> Sequence[Unit]:
+        """Companyfacts gives a filing's figures to each of its registrants, whether or not the filing was held."""
+        if not (withdrawn := {unit.key: {unit.company} for unit in units if status_of(unit) == "withdrawn"}):
+            return units
+        query = "select accession, company_id from companyfacts_filings where accession in (select unnest(?))"
+        for accession, company in self.store.query(query, [list(withdrawn)]).iter_rows():
+            withdrawn[accession].add(company)
+        return [replace(unit, cited_by=tuple(filter(None, withdrawn.get(unit.key, ())))) for unit in units]
 
 
 def read(job: Job) -> Reading:
     """Runs in a worker."""
+    held = job.held
     if job.hints.is_gone:  # this needs no bytes, which a restored store may lack
-        unit = replace(job.unit, revision=job.held.revision if job.held else "")
-        return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
-    # A backup may have left out the versions that came before it.
-    hashes = [sha256 for sha256 in job.hashes if len(job.hashes) == 1 or job.raw.locations(sha256)]
+        return _withdrawn(replace(job.unit, revision=held.revision if held else ""), _DELETED)
+    # A backup may have left out some versions, or all.
+    hashes = [sha256 for sha256 in job.hashes if job.raw.locations(sha256)]
+    if not hashes and held and held.state != "failed" and held.digest == job.unit.digest and not held.lost:
+        return Reading(None)
     if not hashes:
         raise FilingError("Its raw bytes are not in this store. Fetch or ingest it again.")
     revision = Revision.of([Version.of(sha256, job.raw.get(sha256)) for sha256 in hashes])
-    unit = replace(job.unit, revision=revision.order(PROCESSOR_VERSION))
+    processor_version = int(job.versions.text)
+    unit = replace(job.unit, revision=revision.order(processor_version))
     if job.hints.moved_to:
-        return _without_rows(unit, "withdrawn", "withdrawn", f"It is now known as {job.hints.moved_to}.")
+        return _withdrawn(unit, f"It is now known as {job.hints.moved_to}.")
     if revision.header.is_deletion:
-        return _without_rows(unit, "withdrawn", "withdrawn", "The SEC deleted it.")
-    if not revision.body and job.held and job.held.state == "done":
+        return _withdrawn(unit, _DELETED)
+    if not revision.body and held and held.state == "done":
         raise FilingError("A correction to its header waits until the filing is fetched or ingested again.")
     if not revision.body:
-        return _without_rows(unit, "withdrawn", "correction_only", "Only a correction to its header is held.")
+        return _withdrawn(unit, _ONLY_A_CORRECTION)
     header = None if revision.header.dialect == "document" else revision.header
     filing = read_filing(revision.body.raw, job.hints.form, stylesheets=job.stylesheets, header=header)
     who = identify(unit.key, filing.header, job.hints)
-    rows = corpus_rows(filing, who, revision.body.sha256, PROCESSOR_VERSION)
+    rows = corpus_rows(filing, who, revision.body.sha256, processor_version)
     rows |= fact_rows(filing, who) | ownership_rows(filing, who)
     unread = f"{revision.unread} more lone document(s) have this accession; they are stored but not read."
-    unit = replace(unit, company=who.company_id, reason=unread if revision.unread else None)
-    return Reading(unit, "parsed", {table.name: _packed(table, data) for table, data in rows.items() if len(data)})
+    unit = replace(
+        unit,
+        company=who.company_id,
+        version=job.versions.forms if is_structured(filing, who.form) else job.versions.text,
+        reason=unread if revision.unread else None,
+    )
+    return Reading(unit, {table.name: _packed(table, data) for table, data in rows.items() if len(data)})
 
 
 def _packed(table: Table, data: pa.Table) -> bytes:
@@ -162,5 +218,5 @@ def _packed(table: Table, data: pa.Table) -> bytes:
     return bytes(pa.concat_batches(data.to_batches()).serialize())
 
 
-def _without_rows(unit: Unit, state: UnitState, status: str, reason: str) -> Reading:
-    return Reading(replace(unit, state=state, reason=reason), status)
+def _withdrawn(unit: Unit, reason: str) -> Reading:
+    return Reading(replace(unit, state="withdrawn", reason=reason))

@@ -84,4 +84,10 @@ class Revision:
     def order(self, processor_version: int) -> str:
         """Sorts as the merge must choose. Between equals, the merge takes the one that saw more versions."""
         corrected = (self.header.corrected_at or _NEVER).isoformat()
-        return f"{corrected}|{self.best_dialect}|{processor_version:05}"
+        body_dialect = _DIALECTS.index(self.body.header.dialect) if self.body else 0
+        return f"{corrected}|{self.best_dialect}|{processor_version:05}|{min(body_dialect, 1)}"
+
+
+def is_of_a_lone_document(order: str) -> bool:
+    """Whether the revision that sorts so was read from a lone document."""
+    return str(_DIALECTS.index("document")) in order.split("|")

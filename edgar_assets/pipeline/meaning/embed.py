@@ -1,23 +1,24 @@
 """The embedding stage: each filing's chunks, cut into passages, with a vector for each."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import polars as pl
 import pyarrow as pa
 
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.versions import version_of
 from edgar_assets.semantic.embedder import Embedder, load_embedder
 from edgar_assets.semantic.model import MODEL_STATE, require_model, stored_model
 from edgar_assets.semantic.passages import Cutter
 from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import VectorCache, to_column, to_matrix
-from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.corpus import PARSED
 from edgar_assets.store.tables.meaning import EMBEDDED, EMBEDDINGS
 
-VERSION = 1  # of how passages are cut
 CHUNKS_PER_BATCH = 4000
 
 _CHUNKS = "select accession, document_id, chunk_idx, cik, filed_at, text from filing_chunks order by all"
@@ -32,36 +33,52 @@ class EmbedCounts:
 
 
 def embed_filings(store: Store, shards: Shards = ALL_SHARDS) -> EmbedCounts:
-    settings, embedder = store.settings, load_embedder(store.settings)
-    version = f"{digest_of(VERSION, settings.passage_tokens, settings.passage_overlap)} {embedder.model}"
-    if not (pending := store.ledger.pending(EMBEDDED, version, shards)):
-        return EmbedCounts()
+    """A dataset never mixes two models. So another model's vectors are held back until every filing has them."""
+    embedder, version = load_embedder(store.settings), version_of(EMBEDDED, store.settings)
+    held = store.ledger.unmerged_batches(EMBEDDED)
+    if abandoned := [batch_id for batch_id, versions in held.items() if versions != {version}]:
+        store.discard(abandoned)
+    is_another_model = stored_model(store) not in (None, embedder.model)
+    pending = store.ledger.pending(EMBEDDED, version, shards)
+    counts = _embed(store, embedder, pending, hold=is_another_model) if pending else EmbedCounts()
+    if is_another_model and not store.ledger.pending(EMBEDDED, version):
+        store.merge(list(store.ledger.unmerged_batches(EMBEDDED)))
+        done = store.ledger.units(EMBEDDED, state="done").values()
+        store.retire(EMBEDDED, [unit.key for unit in done if unit.version != version])  # their chunks are lost
+        _record_model(store, embedder)
+    return counts
+
+
+def _embed(store: Store, embedder: Embedder, pending: Sequence[Unit], *, hold: bool) -> EmbedCounts:
+    settings = store.settings
     cutter = Cutter(embedder.tokenizer, min(settings.passage_tokens, embedder.window), settings.passage_overlap)
-    if stored_model(store) != embedder.model:
-        _adopt_model(store, embedder)
-        pending = store.ledger.pending(EMBEDDED, version, shards)
+    if not stored_model(store):
+        embedder.embed(["test"])
+        _record_model(store, embedder)
     cache, counts = VectorCache(store.home, embedder), EmbedCounts(filings=len(pending))
     sizes = _chunk_counts(store, pending)
     with progress("Embedding chunks", sum(sizes.values())) as advance:
         for units in _batches(pending, sizes):
-            chunks = store.query(_CHUNKS, accessions=[unit.key for unit in units])
+            # The index keeps each passage with its chunk's labels, so another reading is a change even to equal rows.
+            readings = store.ledger.units(PARSED, [unit.key for unit in units])
+            units = [replace(unit, output=readings[unit.key].output) for unit in units]
+            chunks = store.query(_CHUNKS, accessions=list(readings))
             passages = _cut(chunks, cutter).with_columns(model=pl.lit(embedder.model))
             on_step = _stepper(advance, len(chunks))
             vectors = cache.embed(passages["text"].to_list(), partial(_held, store, units, embedder.model), on_step)
             on_step(1)
-            require_model(stored_model(store), embedder.model)  # another run may have changed it meanwhile
-            store.commit(EMBEDDED, units, {EMBEDDINGS: passages.to_arrow().append_column("vector", to_column(vectors))})
+            rows = {EMBEDDINGS: passages.to_arrow().append_column("vector", to_column(vectors))}
+            if hold and stored_model(store) != embedder.model:  # another run may have changed it meanwhile
+                store.write(EMBEDDED, units, rows, hold=True)
+            else:
+                require_model(stored_model(store), embedder.model)
+                store.commit(EMBEDDED, units, rows)
             counts.passages += len(passages)
     counts.embedded = cache.computed
     return counts
 
 
-def _adopt_model(store: Store, embedder: Embedder) -> None:
-    """Take down every other model's vectors and scores, in all shards, once this one is known to run."""
-    embedder.embed(["test"])
-    units = store.ledger.units(EMBEDDED).values()
-    if others := [unit.key for unit in units if unit.version.partition(" ")[2] != embedder.model]:
-        store.retire(EMBEDDED, others)
+def _record_model(store: Store, embedder: Embedder) -> None:
     with store.state.edit(MODEL_STATE) as state:
         state["model"] = embedder.model
 

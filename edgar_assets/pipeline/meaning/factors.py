@@ -6,17 +6,17 @@ import numpy as np
 import polars as pl
 
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.versions import version_of
 from edgar_assets.semantic.anchors import Anchor, anchor_vectors, load_anchors
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.model import require_model, stored_model
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import VectorCache, to_matrix
-from edgar_assets.store import ALL_SHARDS, Shards, Store, digest_of
+from edgar_assets.store import ALL_SHARDS, Shards, Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.meaning import CHUNK_SCORES, EXPOSED, FILING_EXPOSURES, SCORED
 
-VERSION = "1"
 FILINGS_PER_BATCH = 200
 
 _PROSE = """
@@ -54,10 +54,9 @@ _EXPOSURES = r"""
 
 def score_chunks(store: Store, shards: Shards = ALL_SHARDS) -> int:
     """Returns the number of filings scored."""
-    anchors = load_anchors(store.settings.anchors_file)
-    if not (pending := store.ledger.pending(SCORED, digest_of(VERSION, anchors), shards)):
+    if not (pending := store.ledger.pending(SCORED, version_of(SCORED, store.settings), shards)):
         return 0
-    embedder = load_embedder(store.settings)
+    anchors, embedder = load_anchors(store.settings.anchors_file), load_embedder(store.settings)
     require_model(stored_model(store), embedder.model)
     targets = anchor_vectors(anchors, VectorCache(store.home, embedder))
     with progress("Scoring themes", len(pending)) as advance:
@@ -70,7 +69,7 @@ def score_chunks(store: Store, shards: Shards = ALL_SHARDS) -> int:
 
 def measure_exposures(store: Store) -> int:
     """Fills the table under `factor_panel`. Returns the number of filings measured."""
-    pending = store.ledger.pending(EXPOSED, VERSION)
+    pending = store.ledger.pending(EXPOSED, version_of(EXPOSED, store.settings))
     with progress("Measuring exposures", len(pending)) as advance:
         for units in in_slices(pending, 5 * FILINGS_PER_BATCH):
             rows = store.query(_EXPOSURES, accessions=[unit.key for unit in units])

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from edgar_assets.errors import FilingError
 from edgar_assets.pipeline.corpus.workers import Workers
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.versions import version_of
 from edgar_assets.semantic.redline import Redline, compare
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.corpus import PARSED
 from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
 
-VERSION = "2"
 COMPANIES_PER_BATCH = 20
 FEWEST_FOR_WORKERS = 24  # reports in a batch; fewer are compared before the processes would have started
 YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
@@ -43,7 +44,7 @@ class _Job(NamedTuple):
 
 def compare_items(store: Store, shards: Shards = ALL_SHARDS) -> int:
     """Returns the number of Items compared."""
-    pending, compared = store.ledger.pending(COMPARED, VERSION, shards), 0
+    pending, compared = store.ledger.pending(COMPARED, version_of(COMPARED, store.settings), shards), 0
     with Workers(_redlines, store.settings) as workers, progress("Comparing Items", len(pending)) as advance:
         for units in in_slices(pending, COMPANIES_PER_BATCH):
             compared += _compare_companies(store, units, workers)
@@ -54,14 +55,19 @@ def compare_items(store: Store, shards: Shards = ALL_SHARDS) -> int:
 def _compare_companies(store: Store, units: Sequence[Unit], workers: Workers[_Job, list[Redline]]) -> int:
     companies = [unit.key for unit in units]
     reports = store.query(_REPORTS, [list(PERIOD_KINDS)], companies=companies).to_dicts()
-    held = {key: (unit.digest, unit.version) for key, unit in store.ledger.units(COMPARED, companies).items()}
-    done, changed = [], []
+    held = store.ledger.units(COMPARED, companies)
+    readings = store.ledger.units(PARSED, [report["accession"] for report in reports])
+    done, unchanged, changed = [], [], []
     for unit in units:
         pairs = list(_year_pairs([report for report in reports if report["company_id"] == unit.key]))
-        digest = digest_of([(report["accession"], prior["accession"]) for report, prior in pairs])
-        done.append(replace(unit, digest=digest))
-        if pairs and held.get(unit.key) != (digest, VERSION):  # or else the merge keeps the rows that it has
-            changed.append(pairs)
+        read = [readings[each["accession"]] for pair in pairs for each in pair]
+        digest = digest_of([(each.key, each.output, each.lost) for each in read])
+        if (old := held.get(unit.key)) and (old.digest, old.version) == (digest, unit.version):
+            unchanged.append(unit)
+        else:
+            done.append(replace(unit, digest=digest))
+            changed += [pairs] if pairs else []
+    store.ledger.confirm(COMPARED, unchanged)
     jobs = (job for pairs in changed for job in _jobs(store, pairs))
     is_large = store.settings.workers > 1 and sum(map(len, changed)) >= FEWEST_FOR_WORKERS
     items, paragraphs = [], []

@@ -12,6 +12,8 @@ from edgar_assets.settings import Settings
 from edgar_assets.store import Store, Unit
 from edgar_assets.store.schema import Stage, Table
 from spid.errors import DefinitionError
+from spid.overrides import Overrides, load_overrides
+from spid.taxonomy import Taxonomy, load_taxonomy
 
 
 class _OfAFiling(Protocol):
@@ -47,6 +49,16 @@ def as_our_errors() -> Iterator[None]:
         yield
     except DefinitionError as error:
         raise ConfigurationError(str(error)) from None
+
+
+def taxonomy_of(settings: Settings) -> Taxonomy:
+    with as_our_errors():
+        return load_taxonomy(settings.taxonomy_file)
+
+
+def overrides_of(settings: Settings) -> Overrides:
+    with as_our_errors():
+        return load_overrides(settings.project_overrides_file)
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, Row, Rows, as_our_errors
-from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, Row, Rows, taxonomy_of
+from edgar_assets.pipeline.versions import version_of
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import GATED, GATED_SECTIONS, PROJECT_CANDIDATES
-from spid.gate import GATE_VERSION, MIN_SECTION_WORDS, Gate, is_eligible
+from spid.gate import MIN_SECTION_WORDS, Gate, is_eligible
 from spid.records import Passage, Window
-from spid.taxonomy import Taxonomy, load_taxonomy
+from spid.taxonomy import Taxonomy
 from spid.text import estimate_tokens
 
 FILINGS_PER_READ = 200
@@ -33,10 +34,8 @@ class _Job(NamedTuple):
 
 
 def gate_filings(store: Store, shards: Shards = ALL_SHARDS) -> Outcome:
-    with as_our_errors():
-        taxonomy = load_taxonomy(store.settings.taxonomy_file)
-    pending = store.ledger.pending(GATED, digest_of(GATE_VERSION, taxonomy.digest), shards)
-    outcome = Outcome()
+    taxonomy, outcome = taxonomy_of(store.settings), Outcome()
+    pending = store.ledger.pending(GATED, version_of(GATED, store.settings), shards)
     with progress("Finding passages about projects", len(pending)) as advance:
         FilingWriter(store, GATED, _TABLES, outcome, advance).write(
             _gate, _jobs(store, pending, taxonomy), len(pending)

@@ -1,4 +1,4 @@
-"""The stages that work a company at a time: resolution with timelines, project vectors, and the graph's links."""
+"""The stages that work a company at a time: resolution with timelines and the graph's links, and project vectors."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import Outcome, as_our_errors
+from edgar_assets.pipeline.projects.boundary import Outcome, overrides_of, taxonomy_of
+from edgar_assets.pipeline.versions import version_of
 from edgar_assets.semantic.embedder import load_embedder
-from edgar_assets.store import Store, Unit, digest_of
+from edgar_assets.store import Store, Unit
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.tables.projects.graph import LINKED, MENTION_LINKS
@@ -21,12 +22,12 @@ from edgar_assets.store.tables.projects.resolution import (
     PROJECT_VERSIONS,
     PROJECTS_EMBEDDED,
     RESOLVED,
+    RESOLVED_MENTIONS,
 )
-from spid.graph import GRAPH_VERSION, links_of
-from spid.overrides import Overrides, load_overrides
+from spid.graph import links_of
+from spid.overrides import Overrides
 from spid.records import Report
-from spid.resolution import RESOLUTION_VERSION, Resolver
-from spid.taxonomy import load_taxonomy
+from spid.resolution import Resolver
 from spid.timeline import History, follow
 
 COMPANIES_PER_COMMIT = 200
@@ -35,9 +36,9 @@ COMPANIES_PER_COMMIT = 200
 _DESCRIPTIONS = """
     with described as (
         select
-            project_id, step, v.company_id, known_at,
+            v.project_id, step, v.company_id, known_at, input_accessions,
             title || '. ' || replace(v.project_type, '_', ' ') || '. ' || left(quote, 240) as text
-        from project_versions v join extracted_mentions on mention_id = first_mention_id
+        from project_versions v join project_mentions on mention_id = first_mention_id
     )
     from described qualify text is distinct from lag(text) over (partition by project_id order by step)
     order by project_id, step
@@ -45,30 +46,37 @@ _DESCRIPTIONS = """
 
 
 def resolve_projects(store: Store) -> Outcome:
-    embedder = load_embedder(store.settings)
-    with as_our_errors():
-        taxonomy = load_taxonomy(store.settings.taxonomy_file)
-        overrides = load_overrides(store.settings.project_overrides_file)
+    """A company's mentions, projects, timelines and links change in one commit, since the views join them."""
+    overrides = overrides_of(store.settings)
     outcome = Outcome(notices=_check_overrides(store, overrides))
-    resolver = Resolver(taxonomy, embedder.embed, overrides)
-    version = digest_of(RESOLUTION_VERSION, taxonomy.digest, embedder.model, overrides)
-    for units in _stale_companies(store, RESOLVED, version, "Resolving projects"):
-        history = History()
-        for _, reports in groupby(_reports(store, units), key=lambda report: report.company_id):
-            follow(resolver.resolve(reports), history)
+    resolver = Resolver(taxonomy_of(store.settings), load_embedder(store.settings).embed, overrides)
+    for units in _pending_companies(store, [RESOLVED, LINKED], "Resolving projects"):
+        companies = [unit.key for unit in units[RESOLVED]]
+        mentions = store.query("from extracted_mentions order by company_id, mention_id", companies=companies)
+        reports, history = list(map(Report._make, mentions.select(Report._fields).iter_rows())), History()
+        for _, own in groupby(reports, key=lambda report: report.company_id):
+            follow(resolver.resolve(own), history)
         rows = {
+            RESOLVED_MENTIONS: mentions.to_arrow(),
             MENTION_ASSIGNMENTS: MENTION_ASSIGNMENTS.from_dicts(history.assignments),
             PROJECT_VERSIONS: PROJECT_VERSIONS.from_dicts(history.versions),
             PROJECT_EVENT_VERSIONS: PROJECT_EVENT_VERSIONS.from_dicts(history.events),
+            MENTION_LINKS: MENTION_LINKS.from_dicts(_links(reports)),
         }
-        outcome.counts["companies"] += store.commit(RESOLVED, units, rows)
+        outcome.counts["companies"] += store.commit_together(units, rows)[RESOLVED]
     return outcome
+
+
+def copy_resolved_mentions(store: Store) -> None:
+    """Projects of format 1 have no copy of their mentions. They need one before any is extracted again."""
+    if len(store.query("select 1 from mention_assignments where input_accessions is null limit 1")):
+        resolve_projects(store)
 
 
 def embed_projects(store: Store) -> Outcome:
     embedder, outcome = load_embedder(store.settings), Outcome()
-    for units in _stale_companies(store, PROJECTS_EMBEDDED, embedder.model, "Embedding projects"):
-        companies = [unit.key for unit in units]
+    for units in _pending_companies(store, [PROJECTS_EMBEDDED], "Embedding projects"):
+        companies = [unit.key for unit in units[PROJECTS_EMBEDDED]]
         described = store.query(_DESCRIPTIONS, companies=companies).to_arrow()
         same_model = [
             key
@@ -81,37 +89,27 @@ def embed_projects(store: Store) -> Outcome:
         new = sorted(set(texts) - vectors.keys())
         vectors.update(zip(new, embedder.embed(new), strict=True))
         column = pa.array([vectors[text] for text in texts], pa.list_(pa.float32()))
-        store.commit(PROJECTS_EMBEDDED, units, {PROJECT_EMBEDDING_VERSIONS: described.append_column("vector", column)})
+        store.commit_together(units, {PROJECT_EMBEDDING_VERSIONS: described.append_column("vector", column)})
         outcome.counts["embedded"] += len(new)
     return outcome
 
 
-def link_projects(store: Store) -> Outcome:
-    outcome = Outcome()
-    for units in _stale_companies(store, LINKED, str(GRAPH_VERSION), "Linking projects"):
-        links = MENTION_LINKS.from_dicts(
-            link._asdict()
-            | {"node_id": link.node_id, "mention_id": report.mention_id}
-            | {"company_id": report.company_id, "filed_at": report.filed_at}
-            for report in _reports(store, units)
-            for link in links_of(report)
-        )
-        outcome.counts["companies"] += store.commit(LINKED, units, {MENTION_LINKS: links})
-    return outcome
-
-
-def _stale_companies(store: Store, stage: Stage, version: str, description: str) -> Iterator[Sequence[Unit]]:
-    with store.leases.hold(stage.name):
-        pending = store.ledger.pending(stage, version)
+def _pending_companies(store: Store, stages: Sequence[Stage], description: str) -> Iterator[dict[Stage, list[Unit]]]:
+    """Some companies at a time that any of the stages has yet to build, with a unit for each stage."""
+    with store.leases.hold(stages[0].name):
+        versions = {stage: version_of(stage, store.settings) for stage in stages}
+        pending = {unit.key for stage in stages for unit in store.ledger.pending(stage, versions[stage])}
         with progress(description, len(pending)) as advance:
-            for units in in_slices(pending, COMPANIES_PER_COMMIT):
-                yield units
-                advance(len(units))
+            for keys in in_slices(sorted(pending), COMPANIES_PER_COMMIT):
+                basis = store.ledger.seq()
+                yield {stage: [Unit(key, key, versions[stage], basis) for key in keys] for stage in stages}
+                advance(len(keys))
 
 
-def _reports(store: Store, units: Sequence[Unit]) -> Iterator[Report]:
-    query = f"select {', '.join(Report._fields)} from extracted_mentions order by company_id, mention_id"
-    return map(Report._make, store.query(query, companies=[unit.key for unit in units]).iter_rows())
+def _links(reports: Sequence[Report]) -> Iterator[dict[str, Any]]:
+    for report in reports:
+        cited = {name: getattr(report, name) for name in ("mention_id", "accession", "company_id", "filed_at")}
+        yield from (link._asdict() | {"node_id": link.node_id} | cited for link in links_of(report))
 
 
 def _check_overrides(store: Store, overrides: Overrides) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from edgar_assets.pipeline.projects.boundary import as_our_errors
+from edgar_assets.pipeline.projects.boundary import as_our_errors, taxonomy_of
 from edgar_assets.pipeline.projects.mentions import gated_filings, pending_filings, questions_of
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
@@ -11,7 +11,6 @@ from edgar_assets.store.catalog import in_slices
 from spid.llm.money import REPLY_TOKENS_PER_TOKEN, Budget, estimate, prices_of
 from spid.llm.prompt import Prompt
 from spid.llm.replies import ANSWERS
-from spid.taxonomy import load_taxonomy
 
 # Mean tokens sent for a filing, by the start of its form, as the benchmarks measure them.
 TOKENS_PER_FILING = {"10-K": 7300, "10-Q": 3000, "8-K": 1300}
@@ -40,13 +39,13 @@ def estimate_extraction(
         if form.startswith(start)
     )
     received = round(sent * REPLY_TOKENS_PER_TOKEN)
+    taxonomy = taxonomy_of(settings)
     with as_our_errors():
-        taxonomy = load_taxonomy(settings.taxonomy_file)
         prices = prices_of(settings.openai_model, settings.openai_prices, batch=settings.openai_batch)
     spent = 0.0
     if store:
         prompt, seen = Prompt(taxonomy, settings.openai_model), set[str]()
-        for units in in_slices(pending_filings(store, taxonomy, is_model=True)):
+        for units in in_slices(pending_filings(store, is_model=True)):
             questions = {
                 prompt.key(each): each for each in questions_of(gated_filings(store, units, taxonomy)).values()
             }

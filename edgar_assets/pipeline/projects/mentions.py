@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, as_our_errors
+from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, as_our_errors, taxonomy_of
+from edgar_assets.pipeline.projects.companies import copy_resolved_mentions
 from edgar_assets.pipeline.projects.mention_rows import GatedFiling, extract
-from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
+from edgar_assets.pipeline.versions import version_of
+from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import (
     EXTRACTED,
@@ -15,14 +17,12 @@ from edgar_assets.store.tables.projects.extraction import (
     EXTRACTED_SECTIONS,
     PROJECT_REJECTIONS,
 )
-from spid.checking import CHECKS_VERSION
 from spid.errors import CapReachedError, ModelServerError
 from spid.llm.money import prices_of
 from spid.llm.prompt import Prompt, Question
 from spid.places import load_gazetteer
 from spid.records import Window
-from spid.rules import RULES_VERSION
-from spid.taxonomy import Taxonomy, load_taxonomy
+from spid.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
     from spid.llm.backend import ModelBackend
@@ -44,11 +44,12 @@ _CHUNK_STARTS = """
 
 def extract_mentions(store: Store, shards: Shards = ALL_SHARDS, *, offline: bool = False) -> Outcome:
     """With `offline`, a model's replies come only from the cache, and filings that need more are left pending."""
-    outcome = Outcome()
+    outcome, taxonomy = Outcome(), taxonomy_of(store.settings)
     with as_our_errors():
-        taxonomy = load_taxonomy(store.settings.taxonomy_file)
         is_model = store.settings.extraction_backend == "openai" and not store.is_demo
-        pending = pending_filings(store, taxonomy, shards, is_model=is_model)
+        pending = pending_filings(store, shards, is_model=is_model)
+        if pending:
+            copy_resolved_mentions(store)
         with progress("Extracting projects", len(pending)) as advance:
             writer = FilingWriter(store, EXTRACTED, _TABLES, outcome, advance)
             if is_model:
@@ -59,11 +60,9 @@ def extract_mentions(store: Store, shards: Shards = ALL_SHARDS, *, offline: bool
     return outcome
 
 
-def pending_filings(store: Store, taxonomy: Taxonomy, shards: Shards = ALL_SHARDS, *, is_model: bool) -> list[Unit]:
-    """The backend is part of the version, so another backend's rows replace a filing's rows and never add to them."""
-    settings = store.settings
-    maker = (settings.openai_model, Prompt(taxonomy, settings.openai_model).digest) if is_model else RULES_VERSION
-    return store.ledger.pending(EXTRACTED, digest_of(maker, CHECKS_VERSION, taxonomy.digest), shards)
+def pending_filings(store: Store, shards: Shards = ALL_SHARDS, *, is_model: bool) -> list[Unit]:
+    settings = store.settings.model_copy(update={"extraction_backend": "openai" if is_model else "rules"})
+    return store.ledger.pending(EXTRACTED, version_of(EXTRACTED, settings), shards)
 
 
 def gated_filings(store: Store, units: Sequence[Unit], taxonomy: Taxonomy) -> list[GatedFiling]:
@@ -128,6 +127,6 @@ def _ask_the_model(writer: FilingWriter, pending: Sequence[Unit], taxonomy: Taxo
         writer.write(extract, answered, len(answered))
         outcome.counts["waiting"] += len(jobs) - len(answered)
     if outcome.counts["waiting"]:
-        reason = stop or "Nothing is bought from the model while reprocessing."
-        outcome.notices.insert(0, f"{reason} {outcome.counts['waiting']:,} filings wait for the next run.")
+        reason = stop or "This run buys nothing from the model."
+        outcome.notices.insert(0, f"{reason} {outcome.counts['waiting']:,} filings wait for the next `run`.")
         outcome.counts["failed"] += outcome.counts["waiting"] if isinstance(stop, ModelServerError) else 0

@@ -14,4 +14,5 @@ SECTION_IDX = Column("section_idx", "INTEGER", "The section's position in its fi
 CHUNK_IDX = Column("chunk_idx", "INTEGER", "The chunk's position in its document, from 0.")
 PART = Column("part", "VARCHAR", "The Part of the form, as a Roman numeral.")
 ITEM = Column("item", "VARCHAR", "The Item's number and letter, such as 1A or 2.02; NULL outside Items.")
+INPUT_ACCESSIONS = Column("input_accessions", "VARCHAR[]", "Every filing that it was computed from.")
 RAW_SHA256 = Column("raw_sha256", "VARCHAR", "SHA-256 of the uncompressed bytes that the row was read from.")

@@ -30,12 +30,13 @@ FETCH_OUTCOMES = Table(
     key=("accession",),
     known_at=None,
     known_with=NAMING_FILINGS,
+    provenance=("cik", "form", "origin", "status", "reason"),  # what counts is the bytes
     columns=(
         ACCESSION,
         CIK,
         FORM,
         Column("origin", "VARCHAR", "The address it was fetched from, or the name of the imported file."),
-        Column("status", "VARCHAR", "fetched or failed."),
+        Column("status", "VARCHAR", "fetched, failed, or lost when a repair found its bytes missing or damaged."),
         Column("reason", "VARCHAR", "Why it failed."),
     ),
 )
@@ -49,7 +50,12 @@ PARSE_OUTCOMES = Table(
     known_with=NAMING_FILINGS,
     columns=(
         ACCESSION,
-        Column("status", "VARCHAR", "parsed, failed, withdrawn, or correction_only when the filing itself is absent."),
+        Column(
+            "status",
+            "VARCHAR",
+            "parsed, partial (one document, without the rest of its submission), failed, withdrawn, or "
+            "correction_only when the filing itself is absent.",
+        ),
         Column("reason", "VARCHAR", "Why it was not parsed."),
     ),
 )
@@ -60,6 +66,7 @@ FILINGS = Table(
     stage=PARSED,
     key=("accession",),
     known_at="filed_at",
+    provenance=("processor_version",),
     columns=(
         ACCESSION,
         CIK,

@@ -14,9 +14,12 @@ COVERAGE = View(
         FORM,
         FILING_DATE,
         Column(
-            "status", "VARCHAR", "parsed, fetched (and not yet read), not_fetched, not_requested, failed or withdrawn."
+            "status",
+            "VARCHAR",
+            "parsed, partial (one document of its submission), fetched (and not yet read), not_fetched, "
+            "not_requested, failed or withdrawn.",
         ),
-        Column("reason", "VARCHAR", "Why it failed or was withdrawn."),
+        Column("reason", "VARCHAR", "Why it failed or was withdrawn, or what it has lost."),
         Column("is_listed", "BOOLEAN", "Whether a submissions JSON, the feed or a daily index lists it."),
         Column("is_fetched", "BOOLEAN", "Whether its bytes are held."),
         Column("is_parsed", "BOOLEAN", "Whether its rows are in the other tables."),
@@ -44,7 +47,8 @@ COVERAGE = View(
             coalesce(filings.form, listed.form, got.form) as form,
             coalesce(filings.filing_date, listed.filing_date) as filing_date,
             case
-                when outcome.status in ('parsed', 'failed', 'withdrawn') then outcome.status
+                when outcome.status in ('parsed', 'partial', 'failed', 'withdrawn') then outcome.status
+                when got.status = 'lost' then 'not_fetched'
                 when outcome.status is null and got.status is not null then got.status
                 -- A daily archive also brings the corrections to filings that nobody asked for.
                 when is_requested or (outcome.status is not null and origin not like '/Archives/%') then 'not_fetched'
@@ -58,6 +62,6 @@ COVERAGE = View(
         from listed full join fetch_outcomes as got using (accession)
         left join parse_outcomes as outcome using (accession) left join filings using (accession)
         -- Under as_of, a filing that was listed before it was public has no row.
-        where outcome.status is distinct from 'parsed' or filings.accession is not null
+        where (outcome.status in ('parsed', 'partial')) is not true or filings.accession is not null
     """,
 )

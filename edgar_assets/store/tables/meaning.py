@@ -17,7 +17,7 @@ from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
 
 EMBEDDED = Stage("embeddings", unit="accession", inputs=(PARSED,))
 SCORED = Stage("chunk_scores", unit="accession", inputs=(EMBEDDED,))
-EXPOSED = Stage("filing_exposures", unit="accession", inputs=(SCORED,))
+EXPOSED = Stage("filing_exposures", unit="accession", inputs=(SCORED, EMBEDDED, PARSED))
 COMPARED = Stage("item_changes", unit="company_id", inputs=(PARSED,))
 
 FEWEST_PEERS = 3
@@ -33,6 +33,7 @@ EXPOSURE = Column("exposure", "DOUBLE", "on_theme / passages: the share of the r
 BOTH_FILED_AT = FILED_AT._replace(
     description="When the report became public; NULL if it or the earlier one is undated."
 )
+PRIOR_ACCESSION = Column("prior_accession", "VARCHAR", "The report of a year before.")
 EVIDENCE = Column(
     "evidence",
     "STRUCT(document_id VARCHAR, chunk_idx INTEGER, passage_idx INTEGER, score FLOAT, text VARCHAR)[]",
@@ -143,7 +144,7 @@ FACTOR_PANEL = View(
     ),
     sql=f"""
         with reports as (
-            select accession, factor, exposure, period_kind, filed_at is null as is_undated,
+            select accession, factor, model, exposure, period_kind, filed_at is null as is_undated,
                 coalesce(timezone('UTC', filed_at), period_end::timestamp) as placed_at
             from filing_exposures
             where period_kind is not null and period_end is not null
@@ -162,7 +163,7 @@ FACTOR_PANEL = View(
                 end as z_score
             from cohorts
             window past_year as (
-                partition by for_undated, factor, period_kind
+                partition by for_undated, factor, model, period_kind
                 order by placed_at range between interval 365 days preceding and current row
             )
             qualify for_undated = is_undated
@@ -178,6 +179,7 @@ ITEM_CHANGES = Table(
     key=("accession", "section_idx"),
     known_at="filed_at",
     references={("accession", "section_idx"): "filing_sections"},
+    made_from=("accession", "prior_accession"),
     columns=(
         ACCESSION,
         SECTION_IDX,
@@ -188,7 +190,7 @@ ITEM_CHANGES = Table(
         PART,
         ITEM,
         Column("topic", "VARCHAR", "What the Item means, such as risk_factors. Items are paired by this."),
-        Column("prior_accession", "VARCHAR", "The report of a year before."),
+        PRIOR_ACCESSION,
         Column("prior_section_idx", "INTEGER", "The Item's section_idx in that report."),
         Column("change", "DOUBLE", "The share of both years' words that differ, from 0 (the same) to 1."),
         Column("words", "INTEGER", "Words in the Item, leaving out tables of figures."),
@@ -208,6 +210,7 @@ PARAGRAPH_CHANGES = Table(
     key=("accession", "section_idx", "change_idx"),
     known_at="filed_at",
     references={("accession", "section_idx"): "item_changes"},
+    made_from=("accession", "prior_accession"),
     rows_per_group=8192,
     columns=(
         ACCESSION,
@@ -224,6 +227,7 @@ PARAGRAPH_CHANGES = Table(
             "removed_text", "VARCHAR", "The sentences of `prior_text` that are mostly gone; NULL if there are none."
         ),
         BOTH_FILED_AT,
+        PRIOR_ACCESSION,
     ),
 )
 

@@ -72,8 +72,9 @@ class FilingPages:
             anchors = [(chunk["char_start"], f"c{chunk['chunk_idx']}") for chunk in chunks]
             own = (section for section in context["outline"] if section["document_id"] == document_id)
             anchors += [(section["char_start"], f"s{section['section_idx']}") for section in own]
-            quoted = self._quotes[document_id].select("char_start", "char_end", "mention_id")
-            marks = [Mark(start, end, id, "quote") for start, end, id in quoted.iter_rows()]
+            quoted = self._quotes[document_id].select("char_start", "char_end", "mention_id", "quote").rows()
+            # A stale mention's offsets are those of an earlier reading.
+            marks = [Mark(start, end, id, "quote") for start, end, id, quote in quoted if markdown[start:end] == quote]
             if figure and (chunk := next((each for each in chunks if each["chunk_idx"] == figure[0]), None)):
                 passage = _printed(markdown, chunk["char_start"], chunk["char_end"], figure[1])
                 anchors += [] if passage else [(chunk["char_start"], PASSAGE)]

@@ -70,7 +70,7 @@ def chunk_offsets(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
 
 
 def quotes(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    query = "select accession, document_id, mention_id, char_start, char_end from extracted_mentions"
+    query = "select accession, document_id, mention_id, char_start, char_end, quote from extracted_mentions"
     return data.query(query, accessions=accessions)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 import duckdb
@@ -14,9 +15,10 @@ from edgar_assets.pipeline.numbers.marts.definitions import load_definitions
 from edgar_assets.pipeline.numbers.marts.project import load_project
 from edgar_assets.pipeline.numbers.marts.runner import Runner
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.versions import version_of
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
-from edgar_assets.store.ledger import Unit, digest_of
+from edgar_assets.store.ledger import Unit
 from edgar_assets.store.schema import Stage, Table
 from edgar_assets.store.tables import needed_by
 
@@ -31,18 +33,23 @@ class Outcome:
     failing_rows: Counter[str] = field(default_factory=Counter)  # by the name of the test
 
 
-def build_marts(store: Store, names: Collection[str] | None = None) -> Outcome:
-    """Bring up to date the marts that use the dbt models of these names, or all."""
+def build_marts(
+    store: Store, names: Collection[str] | None = None, companies: Collection[str] | None = None
+) -> Outcome:
+    """Bring up to date the marts that use the dbt models of these names, or all.
+
+    A build of named companies does not wait for one of all, which may take hours.
+    """
     project, outcome = load_project(), Outcome()
     defined = load_definitions(store.settings.metrics_file)
     marts = {model: model.table.stage for model in project.models if model.table}
-    with store.leases.hold("dbt"):
+    with store.leases.hold("dbt") if companies is None else nullcontext():
         for stage in dict.fromkeys(marts.values()):
             models = project.needed_for(mart for mart in marts if marts[mart] is stage)
             if names is None or any(model.name in names for model in models):
                 checks = [check for check in project.checks if check.model in models]
                 given = {name: defined[name] for model in models for name in model.definitions}
-                _Build(store, stage, Runner(models, checks, given), outcome).run()
+                _Build(store, stage, Runner(models, checks, given), outcome).run(companies)
     return outcome
 
 
@@ -59,9 +66,10 @@ class _Build:
     runner: Runner
     outcome: Outcome
 
-    def run(self) -> None:
-        version = digest_of(sorted(model.sql for model in self.runner.models), sorted(self.runner.defined.items()))
-        pending = self.store.ledger.pending(self.stage, version)
+    def run(self, companies: Collection[str] | None) -> None:
+        pending = self.store.ledger.pending(
+            self.stage, version_of(self.stage, self.store.settings), companies=companies
+        )
         with progress("Building marts", len(pending)) as advance:
             for units in self._batches(pending):
                 self._build(units)

@@ -131,10 +131,14 @@ def run_dbt(folder: Path, files: dict[str, str], *arguments: str) -> None:
         raise RunError(f"dbt {arguments[0]} failed.\n{output[-3000:]}")
 
 
+def source_files() -> dict[str, str]:
+    paths = (path for path in definitions.FOLDER.rglob("*") if path.suffix in (".sql", ".yml"))
+    return {path.relative_to(definitions.FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
+
+
 def project_files() -> dict[str, str]:
     """The project's files, and one more with what the store declares: sources, descriptions and tests of keys."""
-    paths = (path for path in definitions.FOLDER.rglob("*") if path.suffix in (".sql", ".yml"))
-    files = {path.relative_to(definitions.FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
+    files = source_files()
     models = {Path(name).stem: sql for name, sql in files.items() if name.startswith("models/") and ".sql" in name}
     declared = {
         "sources": [

@@ -1,7 +1,7 @@
 """What dbt builds from the facts. Each mart is stored as versions, and a view shows the latest that is known."""
 
 from edgar_assets.store.schema import Column, Stage, Table, View
-from edgar_assets.store.tables.columns import CIK, COMPANY_ID, FORM
+from edgar_assets.store.tables.columns import CIK, COMPANY_ID, FORM, INPUT_ACCESSIONS
 from edgar_assets.store.tables.corpus import PARSED
 from edgar_assets.store.tables.numbers.facts import COMPANYFACTS, EXACT, PERIOD_END, PERIOD_START, SHOWN_IN, UNIT
 
@@ -45,7 +45,7 @@ _FIGURE = (
     Column("accession", "VARCHAR", "The filing that gives the figure; if it is derived, the latest period in it."),
     FORM,
     *SHOWN_IN,
-    Column("input_accessions", "VARCHAR[]", "Every filing that it was computed from."),
+    INPUT_ACCESSIONS,
     KNOWN_AT,
 )
 
@@ -67,6 +67,7 @@ FUNDAMENTAL_VERSIONS = Table(
     stage=MARTS,
     key=(*_SERIES, "version_idx"),
     known_at="known_at",
+    made_from=("input_accessions",),
     columns=(
         *_FIGURE,
         _VERSION_IDX,
@@ -98,6 +99,7 @@ _HISTORY = (
     ),
     "arg_max_null(v.accession, v.version_idx) filter (not v.is_repeat) as changed_in",
     "arg_max_null(v.known_at, v.version_idx) filter (not v.is_repeat) as changed_at",
+    "arg_max_null(v.value, v.version_idx) filter (not v.is_repeat) as changed_to",
 )
 
 FUNDAMENTALS = View(
@@ -119,9 +121,11 @@ FUNDAMENTALS = View(
         Column("revised_at", "TIMESTAMPTZ", "When that became known."),
         Column("is_restated", "BOOLEAN", "Whether revision is restatement."),
     ),
+    # The version that changed the value is missing if its filing has just been retracted.
     sql=f"""
         select *, {_REVISION} as revision, value <> first_value and revision = 'restatement' as is_restated,
-            if(revision is null, null, changed_in) as revised_in, if(revision is null, null, changed_at) as revised_at
+            if(revision is not null and changed_to = value, changed_in, null) as revised_in,
+            if(revision is not null and changed_to = value, changed_at, null) as revised_at
         from ({_latest(FUNDAMENTAL_VERSIONS, *_HISTORY)})
     """,
 )
@@ -145,6 +149,7 @@ DERIVED_METRIC_VERSIONS = Table(
     stage=MARTS,
     key=(*_SERIES, "version_idx"),
     known_at="known_at",
+    made_from=("input_accessions",),
     columns=(*_RATIO, _VERSION_IDX),
 )
 

@@ -1,7 +1,7 @@
 """Where numbers could not be read, do not add up or were withheld, and why."""
 
 from edgar_assets.store.schema import Column, Table, View
-from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FORM
+from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FORM, INPUT_ACCESSIONS
 from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
 from edgar_assets.store.tables.numbers.facts import EXACT
 from edgar_assets.store.tables.numbers.marts import KNOWN_AT, MARTS
@@ -36,7 +36,8 @@ STATEMENT_FINDINGS = Table(
     stage=MARTS,
     key=("company_id", *_KEY),
     known_at="known_at",
-    columns=_FINDING,
+    made_from=("input_accessions",),
+    columns=(*_FINDING, INPUT_ACCESSIONS),
 )
 
 QUALITY_FINDINGS = View(
@@ -44,7 +45,7 @@ QUALITY_FINDINGS = View(
     description="One row per number that could not be read, does not add up or was withheld, with the reason.",
     key=("company_id", *_KEY),
     columns=_FINDING,
-    sql="from filing_findings union all from statement_findings",
+    sql="from filing_findings union all by name from statement_findings",
 )
 
 RELATIONS = (FILING_FINDINGS, STATEMENT_FINDINGS, QUALITY_FINDINGS)

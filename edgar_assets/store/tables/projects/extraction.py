@@ -14,7 +14,7 @@ from edgar_assets.store.tables.columns import (
 from edgar_assets.store.tables.corpus import PARSED
 
 GATED = Stage("project_candidates", unit="accession", inputs=(PARSED,))
-EXTRACTED = Stage("project_mentions", unit="accession", inputs=(GATED,))
+EXTRACTED = Stage("project_mentions", unit="accession", inputs=(GATED, PARSED))
 
 OF_A_SECTION: dict[tuple[str, ...], str] = {("accession", "section_idx"): "filing_sections"}
 MENTION_ID = Column("mention_id", "VARCHAR", "m and a hash of the quote's document and offset.")
@@ -127,6 +127,7 @@ EXTRACTED_SECTIONS = Table(
     key=("accession", "section_idx"),
     known_at="filed_at",
     references=OF_A_SECTION,
+    provenance=("model", "prompt_hash", "taxonomy_hash"),
     columns=(
         ACCESSION,
         SECTION_IDX,

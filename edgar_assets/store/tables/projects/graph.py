@@ -23,7 +23,8 @@ MENTION_LINKS = Table(
     key=("mention_id", "node_id"),
     known_at="filed_at",
     references={("mention_id",): "extracted_mentions"},
-    columns=(MENTION_ID, RELATION, NODE_ID, NODE_TYPE, LABEL, *COORDINATES, COMPANY_ID, FILED_AT),
+    made_from=("accession",),
+    columns=(MENTION_ID, RELATION, NODE_ID, NODE_TYPE, LABEL, *COORDINATES, COMPANY_ID, FILED_AT, ACCESSION),
 )
 
 
@@ -62,13 +63,15 @@ PROJECT_LINKS = View(
             join registrants on legal_name = {_legal_name("label")}
         )
         select
-            link.* replace (
+            link.* exclude (accession) replace (
                 coalesce('company:' || partners.cik, node_id) as node_id,
                 if(partners.cik is null, node_type, 'company') as node_type
             ),
-            project_id, accession
+            project_id, mention.accession
         from mention_links link
-        join (select mention_id, project_id, accession from project_mentions) using (mention_id)
+        join (
+            select mention_id, project_id, accession from project_mentions semi join projects using (project_id)
+        ) mention using (mention_id)
         left join partners on node_type = 'partner' and partners.label = link.label
     """,
 )

@@ -1,7 +1,7 @@
 """The project marts. dbt builds each company's changes, and the views add up those that were known at the time."""
 
 from edgar_assets.store.schema import Column, Stage, Table, View
-from edgar_assets.store.tables.columns import CIK, COMPANY_ID
+from edgar_assets.store.tables.columns import CIK, COMPANY_ID, INPUT_ACCESSIONS
 from edgar_assets.store.tables.projects.resolution import (
     KNOWN_AT,
     OF_A_PROJECT,
@@ -30,19 +30,22 @@ _COST = (
 
 PROJECT_COUNT_CHANGES = Table(
     name="project_count_changes",
-    description="One row per company, filing and group of projects whose count or amount the filing changed.",
+    description="One row per filing, project and group of projects whose count or amount the filing changed.",
     stage=SUMMARIZED,
     key=("company_id", "step", "change_idx"),
     known_at="known_at",
+    made_from=("input_accessions",),
     columns=(
         COMPANY_ID,
         STEP,
         Column("change_idx", "INTEGER", "The row's position in its step, from 0."),
         *(_GROUPS[name] for name in _DIMENSIONS),
-        Column("project_change", "INTEGER", "Projects that joined the group, less those that left it."),
-        Column("priced_change", "INTEGER", "The same for projects with an amount in US dollars."),
+        Column("project_change", "INTEGER", "1 if the project joined the group, -1 if it left, or else 0."),
+        Column("priced_change", "INTEGER", "The same for the projects that have an amount in US dollars."),
         Column("amount_change", "DECIMAL(38, 2)", "The change in the sum of those amounts."),
         KNOWN_AT,
+        PROJECT_ID,
+        INPUT_ACCESSIONS,
     ),
 )
 
@@ -52,7 +55,8 @@ PROJECT_OVERRUN_VERSIONS = Table(
     stage=SUMMARIZED,
     key=("project_id", "step"),
     known_at="known_at",
-    columns=(*_WHICH, _OF_PROJECTS["was_delayed"], *_DELAY, *_COST, COMPANY_ID, STEP, KNOWN_AT),
+    made_from=("input_accessions",),
+    columns=(*_WHICH, _OF_PROJECTS["was_delayed"], *_DELAY, *_COST, COMPANY_ID, STEP, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
 

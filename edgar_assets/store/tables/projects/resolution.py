@@ -1,7 +1,7 @@
 """Projects and their timelines. The tables keep every version, and the views show the latest one known."""
 
 from edgar_assets.store.schema import Column, Stage, Table, View
-from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT
+from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT, INPUT_ACCESSIONS
 from edgar_assets.store.tables.projects.extraction import (
     COMPANY_NAME,
     EXTRACTED,
@@ -64,6 +64,17 @@ def latest(table: str, key: str) -> str:
     return f"(from {table} qualify step = max(step) over (partition by {key}))"
 
 
+# A copy, so that a company's mentions and its projects change in one commit when its filings are extracted again.
+RESOLVED_MENTIONS = Table(
+    name="resolved_mentions",
+    description="One row per mention, as it was when its company's projects were last resolved.",
+    stage=RESOLVED,
+    key=("mention_id",),
+    known_at="filed_at",
+    made_from=("accession",),
+    columns=EXTRACTED_MENTIONS.columns,
+)
+
 MENTION_ASSIGNMENTS = Table(
     name="mention_assignments",
     description="One row per mention and project that it has belonged to. A merge adds rows.",
@@ -71,7 +82,8 @@ MENTION_ASSIGNMENTS = Table(
     key=("mention_id", "step"),
     known_at="known_at",
     references={("mention_id",): "extracted_mentions"},
-    columns=(MENTION_ID, STEP, PROJECT_ID, COMPANY_ID, KNOWN_AT),
+    made_from=("input_accessions",),
+    columns=(MENTION_ID, STEP, PROJECT_ID, COMPANY_ID, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
 PROJECT_VERSIONS = Table(
@@ -80,7 +92,8 @@ PROJECT_VERSIONS = Table(
     stage=RESOLVED,
     key=("project_id", "step"),
     known_at="known_at",
-    columns=(*PROJECT_COLUMNS, STEP, HISTORY, MERGED_INTO),
+    made_from=("input_accessions",),
+    columns=(*PROJECT_COLUMNS, STEP, HISTORY, MERGED_INTO, INPUT_ACCESSIONS),
 )
 
 PROJECT_EVENT_VERSIONS = Table(
@@ -89,7 +102,8 @@ PROJECT_EVENT_VERSIONS = Table(
     stage=RESOLVED,
     key=("project_id", "history", "event_idx"),
     known_at="known_at",
-    columns=(*EVENT_COLUMNS, HISTORY, COMPANY_ID, KNOWN_AT),
+    made_from=("input_accessions",),
+    columns=(*EVENT_COLUMNS, HISTORY, COMPANY_ID, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
 PROJECT_EMBEDDING_VERSIONS = Table(
@@ -99,7 +113,8 @@ PROJECT_EMBEDDING_VERSIONS = Table(
     key=("project_id", "step"),
     known_at="known_at",
     rows_per_group=8192,
-    columns=(PROJECT_ID, STEP, *VECTOR, COMPANY_ID, KNOWN_AT),
+    made_from=("input_accessions",),
+    columns=(PROJECT_ID, STEP, *VECTOR, COMPANY_ID, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
 PROJECTS = View(
@@ -116,8 +131,14 @@ PROJECT_MENTIONS = View(
     key=("mention_id",),
     references=OF_A_PROJECT | {("document_id", "chunk_idx"): "filing_chunks"},
     columns=(PROJECT_ID, *EXTRACTED_MENTIONS.columns),
+    # Projects that were resolved in format 1 have no copy of their mentions, and their assignments name no inputs.
     sql=f"""
-        select project_id, mention.* from extracted_mentions mention
+        select project_id, mention.* from (
+            from resolved_mentions
+            union all
+            from extracted_mentions
+            semi join (from mention_assignments where input_accessions is null) using (mention_id)
+        ) mention
         join {latest("mention_assignments", "mention_id")} using (mention_id)
     """,
 )
@@ -153,6 +174,7 @@ PROJECT_EMBEDDINGS = View(
 )
 
 RELATIONS = (
+    RESOLVED_MENTIONS,
     MENTION_ASSIGNMENTS,
     PROJECT_VERSIONS,
     PROJECT_EVENT_VERSIONS,

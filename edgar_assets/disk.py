@@ -1,0 +1,23 @@
+"""Telling a full disk from the many ways in which libraries report one."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+NEARLY_NOTHING = 16 << 20
+
+_SAYS_FULL = re.compile("No space left|disk is full|Disk quota exceeded")
+_MAY_MEAN_FULL = re.compile("disk I/O error|unable to open database file")  # SQLite, when it cannot make its log
+
+
+def full_disk(error_text: str, *folders: Path) -> str | None:
+    """A sentence that names the disk, if the error means a full one: that of a folder, or of temporary files."""
+    is_certain = _SAYS_FULL.search(error_text)
+    if not is_certain and not _MAY_MEAN_FULL.search(error_text):
+        return None
+    free = {each: shutil.disk_usage(each).free for each in (*folders, Path(tempfile.gettempdir())) if each.exists()}
+    fullest = min(free, key=free.__getitem__)
+    if is_certain or free[fullest] < NEARLY_NOTHING:
+        return f"The disk that holds {fullest} is full; free some space and run the command again."
+    return None

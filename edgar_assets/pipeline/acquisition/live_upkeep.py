@@ -1,0 +1,128 @@
+"""What the live path does beside polling: companies' numbers, the search index, publishing and compaction."""
+
+import logging
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+from uuid import uuid4
+
+from edgar_assets.errors import EdgarAssetsError
+from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.marts.project import load_project
+from edgar_assets.store import Store
+from edgar_assets.store.tables.acquisition import SIGHTED
+from edgar_assets.store.tables.corpus import CHANGE_LOG, PARSED, RAW
+from edgar_assets.store.tables.numbers.marts import MARTS
+from edgar_assets.store.upkeep import clean_up, compact
+
+STATE = "live_numbers"  # the companies whose numbers are owed, oldest first, each with a mark of its last request
+COMPANIES_PER_BUILD = 10
+SECONDS_BETWEEN_COMPACTIONS = 10.0
+RETRY_SECONDS = (1, 2, 5, 15, 60)
+
+Update = Literal["numbers", "search_index"]
+OnUpdate = Callable[[Update, int], None]  # with the number of companies or filings
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collection[str]], None]]:
+    """Yields a function to call with the companies of each filing that lands."""
+    from edgar_assets.semantic.index import update_index
+
+    def index() -> None:
+        if filings := update_index(store):
+            on_update("search_index", filings)
+
+    def numbers() -> None:
+        while companies := _build_numbers(store):
+            publisher.wake()
+            on_update("numbers", companies)
+
+    with ExitStack() as stack:  # they end in the opposite order, so the last to write is published
+        publisher = stack.enter_context(_Task("Publishing", store.publish).running())
+        others = (
+            _Task("Compacting", lambda: _tidy(store), pause=SECONDS_BETWEEN_COMPACTIONS),
+            _Task("Indexing", index),
+            _Task("Building numbers", numbers),
+        )
+        tasks = [publisher, *(stack.enter_context(task.running()) for task in others)]
+
+        def landed(companies: Collection[str]) -> None:
+            with store.state.edit(STATE) as owed:
+                for company in companies:
+                    owed.pop(company, None)
+                    owed[company] = uuid4().hex
+            for task in tasks:
+                task.wake()
+
+        yield landed
+
+
+def _build_numbers(store: Store) -> int:
+    """The latest few companies that are owed, so that a backlog does not hold up what has just been filed."""
+    load_project()  # before the first filing has to wait for it
+    if not (latest := dict(islice(reversed(store.state.get(STATE).items()), COMPANIES_PER_BUILD))):
+        return 0
+    build_marts(store, ["fundamentals"], list(latest))
+    with store.state.edit(STATE) as owed:
+        for company in (company for company, mark in latest.items() if owed.get(company) == mark):
+            del owed[company]
+    return len(latest)
+
+
+def _tidy(store: Store) -> None:
+    if not store.leases.is_held("compaction") and compact(store, [SIGHTED, RAW, PARSED, CHANGE_LOG, MARTS]):
+        clean_up(store)
+
+
+@dataclass
+class _Task:
+    """Runs an action in the background: at the start, once for any number of wakings, and at the end."""
+
+    name: str
+    action: Callable[[], object]
+    pause: float = 0  # the least time between two runs
+
+    def __post_init__(self) -> None:
+        self._woken, self._ended = threading.Event(), threading.Event()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    @contextmanager
+    def running(self) -> Iterator["_Task"]:
+        thread = threading.Thread(target=self._repeat, name=self.name, daemon=True)
+        thread.start()
+        self.wake()
+        try:
+            yield self
+        finally:
+            self._ended.set()
+            self.wake()
+            thread.join()
+
+    def _repeat(self) -> None:
+        failures = 0
+        while self._woken.wait():
+            self._woken.clear()
+            is_last = self._ended.is_set()
+            failures = 0 if self._succeeds() else failures + 1
+            if is_last:
+                return
+            if failures:
+                self.wake()
+            self._ended.wait(RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1] if failures else self.pause)
+
+    def _succeeds(self) -> bool:
+        try:
+            self.action()
+        except Exception as error:  # whatever went wrong, the next filing needs this thread
+            is_a_bug = not isinstance(error, EdgarAssetsError)
+            log.warning("%s failed, and will be tried again: %s", self.name, error, exc_info=is_a_bug)
+            return False
+        return True
