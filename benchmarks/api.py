@@ -19,10 +19,9 @@ from benchmarks.measure import percentile
 from benchmarks.report import duration, figure, table
 from benchmarks.serving import Server, get, serving
 from edgar_assets import demo
-from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION, Parser
+from edgar_assets.pipeline.corpus.parse import Parser, pending_filings
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.semantic.index import update_index
-from edgar_assets.store.tables.corpus import PARSED
 
 SUBJECTS = ("supply chain", "interest rates", "cybersecurity", "tariffs", "new plant", "litigation", "climate", "tax")
 ASPECTS = ("risk", "costs", "delays", "outlook", "increase", "agreement", "china", "regulation", "customers", "losses")
@@ -139,7 +138,7 @@ def _publish(home: Path, started: Event, stop: Event) -> None:
         for number in count(100):
             path.write_bytes(body.replace(accession.encode(), f"{accession[:-6]}{number:06}".encode()))
             import_files(store, [path])
-            parser.parse(store.ledger.pending(PARSED, str(PROCESSOR_VERSION)))
+            parser.parse(pending_filings(store))
             store.merge()
             update_index(store)
             store.publish()

@@ -89,9 +89,9 @@ def demo_store(tmp_path_factory):
     """The demo, built once by its command for all test processes. Copy the folder before changing it."""
     base = tmp_path_factory.getbasetemp()
     home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
-    if built := os.environ.get("EDGAR_DEMO"):  # saves the build while working on one test
-        shutil.copytree(built, home, symlinks=True, dirs_exist_ok=True)
     with FileLock(home.with_suffix(".lock")):
+        if not home.exists() and (built := os.environ.get("EDGAR_DEMO")):  # saves the build while working on one test
+            shutil.copytree(built, home, symlinks=True)
         if not home.exists():
             edgar_assets("demo", home=home)
     with Store(Settings(home=home)) as store:

@@ -27,7 +27,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=120, ignoring=()):
+def wait_for(condition, what, seconds=120, ignoring=(), pause=0.1):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         try:
@@ -35,7 +35,7 @@ def wait_for(condition, what, seconds=120, ignoring=()):
                 return result
         except ignoring:
             pass
-        time.sleep(0.1)
+        time.sleep(pause)
     raise TimeoutError(f"gave up waiting for {what}")
 
 

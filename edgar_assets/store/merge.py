@@ -39,7 +39,8 @@ class Merge:
                 kept += _noted(stage, unit, old)
                 dead += [(batch_id, unit["key"])] if unit["has_rows"] else []
                 continue
-            has_changed = not old or bool(old["lost"]) or not _has_same_output(stage, unit, old)
+            is_recovered = old and old["lost"] and not unit["lost"]
+            has_changed = not old or is_recovered or not _has_same_output(stage, unit, old)
             taken.append(
                 _as_row(stage, unit)
                 | {"batch_id": batch_id if unit["has_rows"] else None}

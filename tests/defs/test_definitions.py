@@ -3,12 +3,16 @@ import subprocess
 
 import dagster as dg
 import pytest
+from dagster._core.code_pointer import ModuleCodePointer
+from dagster._core.execution.asset_backfill import AssetBackfillData
+from dagster._core.origin import JobPythonOrigin, RepositoryPythonOrigin
 
 from edgar_assets import demo
-from edgar_assets.defs import defs
+from edgar_assets.defs import defs, recovery
 from edgar_assets.defs.checks import CHECKED
 from edgar_assets.defs.common import whole_graph
 from edgar_assets.defs.recovery import dead_runs, watched
+from edgar_assets.errors import RunError
 from edgar_assets.pipeline.checks import collapses, integrity_problems
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
@@ -77,6 +81,45 @@ def test_a_run_is_dead_after_two_silent_ticks(store, monkeypatch):
                 dead_runs(context)
                 seen.append([instance.get_run_by_id(run.run_id).status.value for run in (alive, dead, foreign)])
     assert seen == [["STARTED", "STARTED", "STARTED"], ["STARTED", "FAILURE", "STARTED"]]
+
+
+@pytest.mark.parametrize("status", ["STARTING", "STARTED"])
+def test_a_run_whose_worker_died_before_tagging_it_is_dead_too(store, monkeypatch, status):
+    monkeypatch.setenv("EDGAR_ASSETS_HOME", str(store.home))
+    origin = JobPythonOrigin("job", RepositoryPythonOrigin("python", ModuleCodePointer("edgar_assets.defs", "defs")))
+    with dg.instance_for_test() as instance:
+        ours, foreign = (
+            instance.add_run(dg.DagsterRun("job", status=dg.DagsterRunStatus[status], job_code_origin=each))
+            for each in (origin, None)
+        )
+        context, seen = dg.build_sensor_context(instance=instance), []
+        for patience in (60, 0):
+            monkeypatch.setattr(recovery, "SECONDS_TO_TAG", patience)
+            monkeypatch.setattr(recovery, "SECONDS_TO_START", patience)
+            dead_runs(context), dead_runs(context)
+            seen.append([instance.get_run_by_id(run.run_id).status.value for run in (ours, foreign)])
+    assert seen == [[status, status], ["FAILURE", status]]
+
+
+def test_a_backfill_does_not_go_on_over_a_restore(store):
+    with dg.instance_for_test() as instance:
+        tags = {"dagster/backfill": "abc"}
+        earlier = tags | {recovery.DATASET_TAG: "before the restore"}
+        instance.add_run(dg.DagsterRun("job", tags=earlier, status=dg.DagsterRunStatus.SUCCESS))
+        later = instance.add_run(dg.DagsterRun("job", tags=tags))
+        with pytest.raises(RunError, match="restored"), watched(store, instance, later):
+            pass
+
+
+@pytest.mark.parametrize("left_out", [None, "parsed_filings", "embeddings", "project_candidates"])
+def test_a_backfill_of_some_shards_targets_those_of_every_selected_asset(left_out):
+    keys = [key for key in GRAPH.materializable_asset_keys if key.to_user_string() != left_out]
+    with dg.instance_for_test() as instance:
+        target = AssetBackfillData.from_asset_partitions(GRAPH, ["1", "2"], keys, instance, 0.0, False).target_subset
+    assert target.asset_keys == set(keys)
+    assert {frozenset(each.get_partition_keys()) for each in target.partitions_subsets_by_asset_key.values()} == {
+        frozenset("12")
+    }
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from edgar_assets.exports.backup import write_backup
 from edgar_assets.exports.restore import restore_backup
 from edgar_assets.pipeline.corpus.parse import parse_filings
 from edgar_assets.pipeline.importing.ingest import import_files
+from edgar_assets.pipeline.repair import repair
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
-from edgar_assets.store.verify import repair
 from tests.pipeline.submissions import correction, txt
 
 FILED = [("8-K", True)]

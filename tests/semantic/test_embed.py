@@ -53,7 +53,7 @@ def test_a_filing_with_no_prose_is_done_with_no_rows(store):
     assert search("anything", store=store) == []
 
 
-def test_two_models_never_meet(store, model_copy):
+def test_two_models_never_meet_and_the_old_one_stays_until_the_new_one_is_whole(store, model_copy):
     add(store, submission(1, 1, {"1": [AI]}))
     add(store, submission(2, 1, {"1": [HACKERS]}))
     embed_filings(store), score_chunks(store), measure_exposures(store)
@@ -62,10 +62,14 @@ def test_two_models_never_meet(store, model_copy):
         with pytest.raises(ConfigurationError, match="vectors come from sentence-transformers"):
             search("computers", store=other)
         assert embed_filings(other, Shards(frozenset([shard_of("1", 1000)]), 1000)).embedded == 1
+        other.merge()
+        assert (models(other), len(other.query("from embeddings"))) == ({store.settings.embedding_model}, 2)
+        assert len(search("computers", mode="vector", store=store)) == 2
+        assert embed_filings(other).embedded == 1
         score_chunks(other), measure_exposures(other)
         (model,) = models(other)
         assert model.startswith("copy@")
-        assert [hit.cik for hit in search("computers", mode="vector", store=other)] == [1]
+        assert len(search("computers", mode="vector", store=other)) == 2
     assert embed_filings(store) == EmbedCounts(filings=2, passages=2, embedded=0)
 
 

@@ -118,7 +118,7 @@ def test_workers_give_the_same_rows_as_one_process(store, monkeypatch):
     assert compare_items(store) == 4
     alone = store.query("from paragraph_changes order by all")
     monkeypatch.setattr(item_changes, "FEWEST_FOR_WORKERS", 1)
-    monkeypatch.setattr(item_changes, "VERSION", "next")
+    monkeypatch.setattr("edgar_assets.pipeline.versions.COMPARISON_VERSION", "next")
     monkeypatch.setattr(item_changes, "compare", None)  # which only the workers still have
     with with_settings(store, workers=2) as shared:
         assert compare_items(shared) == 4

@@ -96,13 +96,35 @@ def test_staged_units_are_not_built_again(store):
     assert store.ledger.pending(BY_FILING, "1") == []
 
 
-def test_a_revision_takes_down_everything_built_on_the_filing(any_store):
+def test_a_revision_takes_down_the_filings_units_and_leaves_its_companys_stale(any_store):
     any_store.commit(*filing_batch({"a": 1, "b": 1}))
     build(any_store, BY_FILING), build(any_store, BY_COMPANY)
     any_store.commit(*filing_batch({"a": 2}, company="2"))
     assert {key: unit.state for key, unit in any_store.ledger.units(BY_FILING).items()} == {"a": "retired", "b": "done"}
-    assert any_store.ledger.units(BY_COMPANY)["1"].state == "retired"
+    assert any_store.ledger.backlog(BY_COMPANY) == (1, 1)
     assert (build(any_store, BY_FILING), build(any_store, BY_COMPANY)) == (["a"], ["1", "2"])
+
+
+def test_equal_output_makes_nothing_stale(any_store):
+    any_store.commit(*filing_batch({"a": 1}))
+    build(any_store, BY_FILING), build(any_store, BY_COMPANY)
+    assert (build(any_store, BY_FILING, version="2"), build(any_store, BY_COMPANY)) == (["a"], [])
+
+
+def test_the_output_of_a_unit_does_not_depend_on_its_batch_or_the_order_of_its_rows(store):
+    store.commit(*filing_batch({"a": 1, "b": 1}))
+    output = store.ledger.units(PARSED)["a"].output
+    stage, (unit,), rows = filing_batch({"a": 1})
+    store.commit(stage, [replace(unit, version="2")], {table: data[::-1] for table, data in rows.items()})
+    assert (store.ledger.units(PARSED)["a"].version, store.ledger.units(PARSED)["a"].output) == ("2", output)
+
+
+def test_a_first_build_of_a_company_that_began_before_a_revision_is_refused(store):
+    store.commit(*filing_batch({"a": 1}))
+    build(store, BY_FILING)
+    late = store.ledger.pending(BY_COMPANY, "1")
+    store.commit(*filing_batch({"a": 2}))
+    assert store.commit(BY_COMPANY, late, {}) == 0
 
 
 def test_work_that_began_before_a_revision_is_refused(any_store):

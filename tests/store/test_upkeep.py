@@ -1,14 +1,17 @@
 import os
 import time
+from uuid import uuid4
 
 import pytest
 
 from edgar_assets.errors import StoreError
+from edgar_assets.pipeline.repair import repair
 from edgar_assets.store import Store, upkeep
 from edgar_assets.store.raw import object_name
-from edgar_assets.store.tables.corpus import PARSED
-from edgar_assets.store.verify import repair, verify
-from tests.store.units import filing_batch, held, revisions_held
+from edgar_assets.store.tables.corpus import FILINGS, PARSED
+from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES
+from edgar_assets.store.verify import verify
+from tests.store.units import CHUNKS, filing_batch, held, revisions_held
 
 
 def fill(store, count=10):
@@ -44,6 +47,28 @@ def test_a_filing_revised_during_compaction_stays_revised(store, monkeypatch, re
     assert held(store) == expected
 
 
+def test_a_filing_revised_while_its_companys_rows_are_compacted_stays_retracted(any_store, monkeypatch):
+    any_store.commit(*filing_batch({"a": 1, "b": 1, "c": 1}))
+    rows = [{"accession": key, "company_id": "1", "prior_accession": "older"} for key in "abc"]
+    any_store.commit(COMPARED, any_store.ledger.pending(COMPARED, "1"), {ITEM_CHANGES: ITEM_CHANGES.from_dicts(rows)})
+    any_store.commit(*filing_batch({"a": 2}))
+    write_file = upkeep.write_file
+    monkeypatch.setattr(upkeep, "SMALL_BATCHES_TOLERATED", 0)
+    monkeypatch.setattr(upkeep, "write_file", lambda *a: any_store.commit(*filing_batch({"b": 2})) and write_file(*a))
+    assert upkeep.compact(any_store, [COMPARED]) == 1
+    assert any_store.query("select accession from item_changes").rows() == [("c",)]
+    assert any_store.ledger.backlog(COMPARED).stale == 1
+
+
+def test_a_large_batch_is_not_rewritten_for_each_few_small_ones(store):
+    store.commit(*filing_batch({uuid4().hex: 1 for _ in range(5000)}))
+    (large,) = store.snapshot([FILINGS]).files["filings"]
+    fill(store)
+    upkeep.compact(store)
+    assert large in (files := store.snapshot([FILINGS]).files["filings"])
+    assert len(files) == 2
+
+
 def test_clean_up_takes_only_old_files_that_nothing_names(store):
     fill(store, 1)
     folder = store.home / "tables" / "filings"
@@ -71,7 +96,7 @@ def test_raw_objects_are_stored_once_and_come_back_exactly(any_store, tmp_path):
     assert len(any_store.storage.listing("raw")) == 2
 
 
-def test_damage_is_found_and_repair_makes_it_pending_again(store):
+def test_damage_is_found_and_repair_takes_only_the_damaged_file(store):
     store.commit(*filing_batch({"a": 1}))
     (damaged,) = (store.home / "tables" / "filings").iterdir()
     store.commit(*filing_batch({"b": 1}))
@@ -83,9 +108,10 @@ def test_damage_is_found_and_repair_makes_it_pending_again(store):
     file_problem, raw_problem = verify(store)
     assert damaged.name in file_problem.found
     assert extract.sha256 in raw_problem.found
-    assert repair(store) == 2
-    assert held(store) == {"b": 1}
-    assert store.ledger.units(PARSED)["a"].state == "retired"
+    assert repair(store) == (1, 1)
+    assert store.query("select accession from filings").rows() == [("b",)]
+    assert len(store.query("from filing_chunks where accession = 'a'")) == CHUNKS
+    assert store.ledger.units(PARSED)["a"].lost == "filings"
     assert store.extracts.current("edgar", "test", "key") is None
 
 

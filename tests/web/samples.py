@@ -14,7 +14,7 @@ from edgar_assets.pipeline.corpus.parse import parse_filings
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.pipeline.meaning.item_changes import compare_items
 from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.companies import link_projects, resolve_projects
+from edgar_assets.pipeline.projects.companies import resolve_projects
 from edgar_assets.pipeline.projects.mentions import extract_mentions
 from edgar_assets.semantic.index import update_index
 from edgar_assets.store.ledger import ALL_SHARDS, Unit
@@ -79,7 +79,7 @@ def add_hostile_filings(store):
         b"<p>(Exact name of registrant as specified in its charter)</p><p>Item 8.01 Other Events</p></body></html>"
     )
     ingest(store, [_hostile_report(23), _hostile_report(24), cover])
-    for stage in (compare_items, gate_filings, extract_mentions, resolve_projects, link_projects, update_index):
+    for stage in (compare_items, gate_filings, extract_mentions, resolve_projects, update_index):
         stage(store)
 
 

@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -8,13 +9,19 @@ import pytest
 from edgar_assets.errors import SourceError, ThrottledError
 from edgar_assets.pipeline.acquisition import acquire, daily_archives, fetching
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
+from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.plan import Work, make_plan
-from edgar_assets.pipeline.acquisition.wanted import missing_filings
+from edgar_assets.pipeline.acquisition.wanted import failed_downloads, missing_filings
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.intake import store_filing
 from edgar_assets.pipeline.importing.ingest import import_files
+from edgar_assets.pipeline.repair import repair
 from edgar_assets.store import Shards
+from edgar_assets.store.tables.corpus import RAW
+from edgar_assets.store.verify import known_losses, verify
 from tests.pipeline.acquisition.steps import backfill, column, list_filings, of, statuses
+from tests.pipeline.stages import read
+from tests.semantic.samples import accession, html, submission
 from tests.stand_ins.edgar import FAULTS, LONG_AGO
 
 
@@ -153,3 +160,37 @@ def test_a_plan_sends_and_writes_nothing_and_agrees_with_the_run(store, sec, edg
     assert make_plan(store, of("ACME", 7)).unlisted_companies == 1
     assert (len(edgar.hits), store.ledger.seq()) == before
     assert acquire_filings(store, sec, of("ACME")).counts["fetched"] == 2
+
+
+def test_a_lone_document_is_partial_until_a_run_has_its_submission(store, sec, edgar, tmp_path):
+    body = submission(1, 1, {"8.01": ["See the release."]}, form="8-K", exhibits={"EX-99.1": ["Sales rose."]})
+    filing = edgar.file(1, accession=accession(1, 1), raw=body)
+    (tmp_path / "main.htm").write_text(html("See the release."))
+    (tmp_path / "manifest.csv").write_text(f"path,cik,accession,form\nmain.htm,1,{filing.accession},8-K")
+    import_files(store, [tmp_path / "main.htm"], tmp_path / "manifest.csv")
+    read(store)
+    assert statuses(store) == {filing.accession: "partial"}
+    edgar.faults[filing.accession].append("missing")
+    backfill(store, sec, of(1))
+    assert (statuses(store), list(failed_downloads(store, of(1)))) == (
+        {filing.accession: "partial"},
+        [filing.accession],
+    )
+    backfill(store, sec, of(1))
+    assert (statuses(store), store.ledger.failures(RAW)) == ({filing.accession: "parsed"}, [])
+    assert column(store, "select type from documents order by 1") == ["8-K", "EX-99.1"]
+
+
+def test_after_a_repair_a_run_fetches_what_has_no_bytes_and_changes_no_filing(store, sec, edgar):
+    filing = edgar.file(1, form="10-K")
+    backfill(store, sec, of(1))
+    acquire_companyfacts(store, sec, of(1))
+    shutil.rmtree(store.home / "raw")
+    repair(store)
+    edgar.faults[filing.accession].append("missing")
+    assert backfill(store, sec, of(1)).failures
+    assert column(store, "select is_fetched from coverage where status = 'parsed'") == [False]
+    assert (
+        backfill(store, sec, of(1)).counts["fetched"] == acquire_companyfacts(store, sec, of(1)).counts["fetched"] == 1
+    )
+    assert (verify(store), known_losses(store), column(store, "select change from changes")) == ([], [], ["added"])

@@ -19,6 +19,6 @@ def test_an_object_is_stale_until_the_present_version_has_read_it(store, sec, ed
     backfill(store, sec, of(1))
     load_companyfacts(store)
     assert states() == {"filing": (str(PROCESSOR_VERSION), False), "companyfacts": (COMPANYFACTS_VERSION, False)}
-    monkeypatch.setattr(records, "PROCESSOR_VERSION", PROCESSOR_VERSION + 1)
+    monkeypatch.setattr("edgar_assets.pipeline.corpus.parse.PROCESSOR_VERSION", PROCESSOR_VERSION + 1)
     assert states() == {"filing": (str(PROCESSOR_VERSION), True), "companyfacts": (COMPANYFACTS_VERSION, False)}
     assert all(Path(each.locations[0]).is_file() for each in records.extract_records(store))

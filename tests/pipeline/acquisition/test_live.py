@@ -3,20 +3,31 @@ import threading
 import time
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import dagster as dg
+import duckdb
 import pytest
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.acquisition import live
+from edgar_assets.demo.loopback import Reply, listening
+from edgar_assets.pipeline.acquisition import live, live_upkeep
 from edgar_assets.pipeline.acquisition.checked import mark_checked
 from edgar_assets.pipeline.acquisition.feed_cursor import Cursor
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
+from edgar_assets.pipeline.acquisition.universe import resolve_universe
+from edgar_assets.semantic import index
 from edgar_assets.sources.calendar import OPENS, Calendar, eastern, eastern_day
 from edgar_assets.sources.indexes import Sighting, read_feed
+from edgar_assets.store.tables.acquisition import SIGHTED
 from edgar_assets.store.tables.corpus import PARSED
+from tests import servers
 from tests.pipeline.acquisition.steps import backfill, column, list_filings, of, statuses
+from tests.pipeline.projects.project_filings import FILLER
+from tests.pipeline.reports import tagged
+from tests.pipeline.stages import stale
+from tests.semantic.samples import accession, submission
 
 WEDNESDAY_NOON, SATURDAY_NOON = (datetime.fromisoformat(f"2026-03-{day}T16:00Z") for day in (11, 14))
 
@@ -63,6 +74,75 @@ def test_a_new_filing_a_late_one_and_a_revision(store, sec, edgar):
     assert (filed_at, source) == (filing.accepted, "feed")
     assert "Second wording" in markdown
     assert column(store, "select change from changes order by seq") == ["added", "added", "revised"]
+
+
+def quarterly(edgar, serial, revenue):
+    figures = [("Revenues", "2024-01-01", "2024-03-31", revenue)]
+    body = submission(1, serial, {"1": [tagged(figures)]}, form="10-Q", accepted="20240501120000", period="20240331")
+    return edgar.file(1, form="10-Q", accession=accession(1, serial), accepted=now(), raw=body)
+
+
+def published(store, query):
+    """What another DuckDB client sees, which publishes nothing itself."""
+    with duckdb.connect(store.home / "edgar.duckdb", read_only=True) as db:
+        return db.execute(query).fetchall()
+
+
+def test_a_new_reports_figures_arrive_and_a_revised_8k_takes_none_away(store, sec, edgar):
+    revenue, note = "select value from fundamentals where metric = 'revenue'", edgar.file(1, accepted=now())
+    resolve_universe(store, sec, of(1))
+    with following(store, sec, of(1)) as wait_for:
+        quarterly(edgar, 1, 700)
+        servers.wait_for(lambda: published(store, revenue) == [(700,)], "the revenue", ignoring=duckdb.IOException)
+        landed = len(wait_for(2))
+        note.text, note.changed, note.updated = "Other words.", date.max, note.accepted + timedelta(hours=1)
+        while len(wait_for(0)) == landed or stale(store):
+            assert store.query(revenue).rows() == [(700,)]
+    assert column(store, "select change from changes order by seq")[-1] == "revised"
+
+
+def test_numbers_that_were_owed_at_a_kill_are_built_at_the_next_start(store, sec, edgar, monkeypatch):
+    quarterly(edgar, 1, 700)
+    with monkeypatch.context() as patch:
+        patch.setattr(live_upkeep, "_build_numbers", lambda _: 0)
+        with following(store, sec) as wait_for:
+            wait_for(1)
+    with following(store, sec):
+        pass
+    assert column(store, "select value from fundamentals") == [700]
+
+
+def test_an_unexpected_error_ends_neither_indexing_nor_publishing_nor_the_feed(store, sec, edgar, monkeypatch):
+    def failing_twice(function):
+        bugs = [KeyError("a bug")] * 2
+
+        def call(*arguments, **options):
+            if bugs and store.ledger.last_change(SIGHTED):
+                raise bugs.pop()
+            return function(*arguments, **options)
+
+        return call
+
+    monkeypatch.setattr(live_upkeep, "RETRY_SECONDS", (0.1,))
+    monkeypatch.setattr(store, "publish", failing_twice(store.publish))
+    monkeypatch.setattr(index, "update_index", failing_twice(index.update_index))
+    monkeypatch.setattr(live, "fetch_filing", failing_twice(live.fetch_filing))
+    edgar.file(1, accepted=now())
+    with following(store, sec) as wait_for:
+        assert wait_for(1)[0].outcome == "fetched"
+        servers.wait_for(lambda: published(store, "from filings"), "publishing", ignoring=duckdb.IOException)
+        servers.wait_for(lambda: list(store.home.glob("search/chunks/cursor.json")), "indexing")
+
+
+def test_it_compacts_and_deletes_as_it_goes(store, sec, edgar, monkeypatch):
+    monkeypatch.setattr(live_upkeep, "SECONDS_BETWEEN_COMPACTIONS", 0.1)
+    store.settings = store.settings.model_copy(update={"cleanup_grace_hours": 0})
+    for _ in range(40):
+        edgar.file(1, accepted=now())
+    with following(store, sec) as wait_for:
+        wait_for(40)
+        servers.wait_for(lambda: len(list(store.home.glob("tables/filings/*"))) <= 10, "compaction")
+    assert len(store.query("from filings")) == 40
 
 
 def test_a_filing_that_never_appears_is_recorded_and_the_next_run_gets_it(store, sec, edgar, monkeypatch):
@@ -124,7 +204,7 @@ def tick(store, tmp_path):
 
 
 def test_the_sensor_keeps_exactly_one_live_run_in_opening_hours(store, tick, monkeypatch):
-    from edgar_assets.defs import live as definitions
+    from edgar_assets.defs import automation as definitions
 
     monkeypatch.setattr(definitions, "now", lambda: SATURDAY_NOON)
     assert not tick(definitions.keep_live_running).run_requests
@@ -136,33 +216,78 @@ def test_the_sensor_keeps_exactly_one_live_run_in_opening_hours(store, tick, mon
     assert not tick(definitions.keep_live_running).run_requests
 
 
-def test_a_change_wakes_the_later_stages_once_without_those_skipped(store, sec, edgar, tick):
-    from edgar_assets.defs.live import follow_changes
+def test_a_change_wakes_the_later_stages_until_a_run_succeeds(store, sec, edgar, tick):
+    from edgar_assets.defs.automation import follow_changes
+
+    def ends(request, status):
+        tick.instance.add_run(dg.DagsterRun("catch_up", tags=request.tags, status=dg.DagsterRunStatus[status]))
+        return tick(follow_changes).run_requests
 
     assert not tick(follow_changes).run_requests
     edgar.file(1)
     backfill(store, sec, of(1))
     remember(store, of(1), skip=["embeddings"])
-    woken = tick(follow_changes)
-    selected = {key.to_user_string() for key in woken.run_requests[0].asset_selection}
+    (request,) = tick(follow_changes).run_requests
+    selected = {key.to_user_string() for key in request.asset_selection}
     assert "search_index" in selected
     assert not selected & {"embeddings", "raw_filings"}
-    assert not tick(follow_changes, woken.cursor).run_requests
+    assert ends(request, "CANCELED")
+    assert not ends(request, "FAILURE")  # a second failure in a row is tried again after a pause
+    assert not ends(request, "SUCCESS")
+    edgar.file(1)
+    backfill(store, sec, of(1))
+    assert tick(follow_changes).run_requests
 
 
-def test_the_live_job_follows_the_feed_until_closing_time(store, sec, edgar, monkeypatch):
+def test_catching_up_buys_nothing_from_a_model(store, sec, edgar, tick, monkeypatch):
+    from edgar_assets.defs import build_defs
+    from edgar_assets.defs.automation import follow_changes
+
+    edgar.file(1, text=f"We plan to build a plant in Reno, Nevada. {FILLER}")
+    backfill(store, sec, of(1))
+    remember(store, of(1), skip=["embeddings"])
+    store.settings, asked = store.settings.model_copy(update={"extraction_backend": "openai"}), []
+    (request,) = tick(follow_changes).run_requests
+    job = build_defs({"store": store}).resolve_job_def("catch_up")
+    with listening(lambda request: asked.append(request) or Reply(status=401)) as address:
+        monkeypatch.setenv("OPENAI_BASE_URL", address)
+        monkeypatch.setenv("OPENAI_API_KEY", "unused")
+        result = job.execute_in_process(request.run_config, asset_selection=request.asset_selection, tags=request.tags)
+    assert result.asset_materializations_for_node("project_mentions")[0].metadata["waiting"].value == 1
+    assert (asked, job.run_config) == ([], request.run_config)
+
+
+def test_the_live_job_follows_the_feed_until_closing_time_and_reports_its_assets(store, sec, edgar, monkeypatch):
     from edgar_assets.defs import live as definitions
 
-    filing = edgar.file(1, accepted=now())
+    filing = quarterly(edgar, 1, 700)
     monkeypatch.setattr(definitions, "now", lambda: WEDNESDAY_NOON)
-    monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.ledger.last_change(PARSED) else WEDNESDAY_NOON)
-    assert definitions.live.execute_in_process(resources={"store": store, "sec": sec}).success
+    monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.state.get(live_upkeep.STATE) else WEDNESDAY_NOON)
+    result = definitions.live.execute_in_process(resources={"store": store, "sec": sec})
     assert statuses(store) == {filing.accession: "parsed"}
+    changed = {event.asset_key.to_user_string() for event in result.get_asset_materialization_events()}
+    assert changed >= {"raw_filings", "parsed_filings", "merge", "search_index", "fundamentals"}
+
+
+def test_switching_the_sensor_off_ends_the_run_that_it_started(store, sec, edgar, tick, monkeypatch):
+    from edgar_assets.defs import live as definitions
+
+    def states():
+        status = "STOPPED" if store.ledger.last_change(PARSED) else "RUNNING"
+        return [SimpleNamespace(instigator_name="keep_live_running", status=SimpleNamespace(value=status))]
+
+    edgar.file(1, accepted=now())
+    for module in (definitions, live):
+        monkeypatch.setattr(module, "now", lambda: WEDNESDAY_NOON)
+    monkeypatch.setattr(type(tick.instance), "all_instigator_state", lambda _: states())
+    started = {"instance": tick.instance, "tags": {"dagster/sensor_name": "keep_live_running"}}
+    assert definitions.live.execute_in_process(resources={"store": store, "sec": sec}, **started).success
+    assert (len(store.query("from filings")), store.leases.is_held(live.LEASE)) == (1, False)
 
 
 def test_the_nightly_run_fills_what_the_feed_missed(store, sec, edgar, tick):
     from edgar_assets.defs import build_defs
-    from edgar_assets.defs.live import reconcile_nightly
+    from edgar_assets.defs.automation import reconcile_nightly
 
     defs = build_defs({"store": store, "sec": sec})
     edgar.company(1)
@@ -181,7 +306,7 @@ def test_the_nightly_run_fills_what_the_feed_missed(store, sec, edgar, tick):
 
 def test_the_schedule_waits_for_a_scope(store, tick):
     from edgar_assets.defs import defs
-    from edgar_assets.defs.live import reconcile_nightly
+    from edgar_assets.defs.automation import reconcile_nightly
 
     def requests():
         options = {"resources": {"store": store}, "repository_def": defs.get_repository_def()}

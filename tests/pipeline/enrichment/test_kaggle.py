@@ -10,10 +10,11 @@ from edgar_assets.cli.kaggle import identify
 from edgar_assets.demo.loopback import Reply
 from edgar_assets.errors import ConfigurationError, InputError
 from edgar_assets.pipeline.enrichment.kaggle import map_datasets, pull_datasets
+from edgar_assets.pipeline.repair import repair
 from edgar_assets.settings import Settings
 from edgar_assets.sources.kaggle import package
 from edgar_assets.sources.kaggle.allowlist import allowlist
-from edgar_assets.store.verify import repair, verify
+from edgar_assets.store.verify import verify
 from tests.stand_ins.kaggle import IMPATIENT, TOKEN, kaggle, reply  # noqa: F401
 
 SLUG = "someone/output"

@@ -14,7 +14,6 @@ from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.pipeline.importing.manifest import Manifest
 from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import PARSED
-from edgar_assets.store.verify import repair
 from tests.pipeline.submissions import ACCESSION, correction, nc, txt
 
 LONE = b"<html><body><p>An annual report of a company that is not named.</p></body></html>"
@@ -236,14 +235,3 @@ def test_linked_folders_are_followed_once_and_the_store_is_not_read(store, tmp_p
     assert import_files(store, [tmp_path / "files"]).counts == {"submissions": 1}
     with pytest.raises(InputError, match="data folder itself"):
         import_files(store, [store.home])
-
-
-@pytest.mark.parametrize("table", ["fetch_outcomes", "filings"])
-def test_repair_and_reprocess_bring_back_what_a_damaged_file_held(store, ingest, table):
-    ingest({"a.txt": txt()})
-    next((store.home / "tables" / table).iterdir()).unlink()
-    assert repair(store) == 1
-    parse.parse_filings(store, retry_failed=True)
-    store.merge()
-    assert [row["status"] for row in coverage(store).values()] == ["parsed"]
-    assert "archive's copy" in text_of(store)
