@@ -49,7 +49,7 @@ class Filters:
 
     def condition(self, store: Store) -> Condition:
         choices = {
-            "company": company_ids(store, _each(self.companies)),
+            "company": company_ids(store, _each(self.companies), self.as_of),
             "form": [_squeezed(form).removeprefix("FORM") for form in _listed(self.forms)],
             "item": [_item(item) for item in _listed(self.items)],
             "type": [_exhibit(type) for type in _listed(self.exhibits)],

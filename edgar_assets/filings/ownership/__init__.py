@@ -1,6 +1,6 @@
 """Forms 3, 4, 5, 13F, N-PORT, D and 144 and Schedules 13D and 13G, read into rows."""
 
-from edgar_assets.filings.ownership.forms import read_ownership
+from edgar_assets.filings.ownership.forms import read_issuer, read_ownership
 from edgar_assets.filings.ownership.records import Ownership
 
-__all__ = ["Ownership", "read_ownership"]
+__all__ = ["Ownership", "read_issuer", "read_ownership"]

@@ -10,7 +10,7 @@ from edgar_assets.errors import FilingError
 from edgar_assets.filings.findings import Finding
 from edgar_assets.filings.ownership import form_13f, profiles
 from edgar_assets.filings.ownership.fields import Fields
-from edgar_assets.filings.ownership.insiders import read_insider_form
+from edgar_assets.filings.ownership.insiders import issuer_of, read_insider_form
 from edgar_assets.filings.ownership.nport import read_nport
 from edgar_assets.filings.ownership.records import Ownership, Row
 from edgar_assets.filings.ownership.text_13f import read_text_report
@@ -62,6 +62,15 @@ def read_ownership(filing: Filing, form: str | None, filing_date: date | None) -
         explanation = "The form is free text and not XML, so it gives no rows. Its text is in documents."
         found.findings.append(Finding("unsupported_form", "text", explanation))
     return found
+
+
+def read_issuer(filing: Filing) -> Row | None:
+    """Only the issuer of a Form 3, 4 or 5. None for any other filing, and for a form that cannot be read."""
+    body = next((body for kind, body in _xml_forms(filing) if kind == "ownershipDocument"), None)
+    try:
+        return issuer_of(Fields(parse_xml(body).find(".//{*}issuer"), [])) if body else None
+    except (FilingError, etree.XMLSyntaxError):
+        return None
 
 
 def _xml_forms(filing: Filing) -> Iterator[tuple[str, bytes]]:

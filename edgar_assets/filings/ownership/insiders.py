@@ -9,9 +9,7 @@ def read_insider_form(form: Fields, into: Ownership) -> None:
     owners = [_owner(owner) for owner in form.each("reportingOwner")]
     into.insider_owners = [owner | {"owner_idx": index} for index, owner in enumerate(owners)]
     into.common = {
-        "cik": form.count("issuerCik"),
-        "issuer_name": form.text("issuerName"),
-        "ticker": form.text("issuerTradingSymbol"),
+        **issuer_of(form),
         "form": form.text("documentType"),
         "period_end": form.date("periodOfReport"),
         "amends_filing_of": form.date("dateOfOriginalSubmission"),
@@ -24,6 +22,14 @@ def read_insider_form(form: Fields, into: Ownership) -> None:
         lines = form.each(f"{table}Transaction", f"{table}Holding", f"{table}Security")
         for index, line in enumerate(lines):
             into.insider_lines.append(_line(line, notes) | {"is_derivative": table == "derivative", "row_idx": index})
+
+
+def issuer_of(form: Fields) -> Row:
+    return {
+        "cik": form.count("issuerCik"),
+        "issuer_name": form.text("issuerName"),
+        "ticker": form.text("issuerTradingSymbol"),
+    }
 
 
 def _owner(owner: Fields) -> Row:

@@ -3,10 +3,12 @@
 import pyarrow as pa
 
 from edgar_assets.filings.records import Filing, Span
-from edgar_assets.pipeline.acquisition.cover_tickers import cover_tickers
+from edgar_assets.filings.tickers.cover import cover_tickers
 from edgar_assets.pipeline.corpus.identity import Identity
+from edgar_assets.pipeline.corpus.ticker_statements import ticker_statements
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables.corpus import DOCUMENTS, FILING_CHUNKS, FILING_PARTIES, FILING_SECTIONS, FILINGS
+from edgar_assets.store.tables.tickers import TICKER_STATEMENTS
 
 
 def corpus_rows(filing: Filing, who: Identity, raw_sha256: str, processor_version: int) -> dict[Table, pa.Table]:
@@ -27,6 +29,7 @@ def corpus_rows(filing: Filing, who: Identity, raw_sha256: str, processor_versio
         DOCUMENTS: _documents(filing, who),
         FILING_SECTIONS: _sections(filing, who),
         FILING_CHUNKS: _chunks(filing, who),
+        TICKER_STATEMENTS: ticker_statements(filing, who),
     }
 
 

@@ -48,7 +48,7 @@ def evidence(store: Store, company: str, as_of: Moment | None = None) -> pl.Data
             resolved_by, edgar_accession, verified, matched_by, source_url, file, line, raw_sha256
         from ({_STATED}) where list_contains(?, cik::varchar) order by field, period, status, source_url, file, line
     """
-    return store.query(query, [company_ids(store, [company.strip()])], as_of=as_of)
+    return store.query(query, [company_ids(store, [company.strip()], as_of)], as_of=as_of)
 
 
 def identify(store: Store) -> list[Candidate]:

@@ -65,7 +65,7 @@ def find_projects(
         "status": _one_of(STATUSES, status, "status"),
         "place": place,
         "country": area.country if area and not area.region else None,
-        "companies": company_ids(store, _listed(companies)),
+        "companies": company_ids(store, _listed(companies), as_of),
         "limit": min(limit, _MOST_ROWS),
     }
     with store.reading(_LIST, as_of=as_of) as db:

@@ -5,10 +5,10 @@ from functools import cache
 from itertools import chain
 
 from edgar_assets.store.schema import Relation, Stage, Table, View
-from edgar_assets.store.tables import acquisition, corpus, coverage, enrichment, meaning, numbers, projects
+from edgar_assets.store.tables import acquisition, corpus, coverage, enrichment, meaning, numbers, projects, tickers
 
 LAYERS: dict[str, tuple[Relation, ...]] = {
-    "Corpus": (*corpus.RELATIONS, *acquisition.RELATIONS, coverage.COVERAGE),
+    "Corpus": (*corpus.RELATIONS, *acquisition.RELATIONS, *tickers.RELATIONS, coverage.COVERAGE),
     "Numbers": (*numbers.RELATIONS, *enrichment.RELATIONS),
     "Meaning": meaning.RELATIONS,
     "Projects": projects.RELATIONS,

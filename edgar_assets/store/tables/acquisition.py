@@ -2,6 +2,7 @@
 
 from edgar_assets.store.schema import Column, Stage, Table, View
 from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FORM
+from edgar_assets.store.tables.tickers import COMPANY_TICKERS, SOURCE, TICKER
 
 TICKER_LOG = Stage("ticker_changes", unit=None)
 UNIVERSES = Stage("universes", unit="snapshot_id")
@@ -14,7 +15,6 @@ SIGHTED = Stage("index_listings", unit="listing_id")
 FORM_KEY = "replace(replace(replace(upper({}), '-', ''), ' ', ''), 'SCHEDULE', 'SC')"
 
 CIK = Column("cik", "BIGINT", "The company's Central Index Key.")
-TICKER = Column("ticker", "VARCHAR", "The ticker as the SEC writes it, such as BRK-B.")
 NAME = Column("name", "VARCHAR", "The company's name.")
 FILING_DATE = Column("filing_date", "DATE", "The official filing date.")
 PERIOD_END = Column("period_end", "DATE", "The end of the period reported on.")
@@ -177,10 +177,11 @@ COMPANIES = View(
         CIK._replace(description="The company's Central Index Key; NULL if only a lone document names it."),
         COMPANY_ID,
         NAME,
-        TICKER._replace(description="Its main ticker; NULL if no list or cover page of the time gives one."),
+        TICKER._replace(description="Its main ticker; NULL if nothing known at the time gives one."),
+        SOURCE._replace(name="ticker_source", description="Where that comes from, named as in tickers.source."),
         *HEADER,
     ),
-    sql="""
+    sql=f"""
         with profile as (
             select cik::varchar as company_id, * from company_profiles
             qualify row_number() over (partition by cik order by known_at desc nulls last) = 1
@@ -199,10 +200,19 @@ COMPANIES = View(
                 arg_max(state_of_incorporation, (filed_at, accession)) as state_of_incorporation,
                 arg_max(fiscal_year_end, (filed_at, accession)) as fiscal_year_end
             from filing_parties group by cik
+        ), untagged as (
+            select cik, list(ticker order by preference) as stated, arg_min(source, preference) as stated_source
+            from ({COMPANY_TICKERS}) where is_current and is_stated group by cik
         )
         select coalesce(profile.cik, filer.cik, named.cik, cited.cik) as cik, company_id,
             coalesce(profile.name, company_name, named.name, cited.name) as name,
-            coalesce(tickers, cover_tickers)[1] as ticker, coalesce(tickers, cover_tickers) as tickers,
+            coalesce(profile.tickers, cover_tickers, stated)[1] as ticker,
+            case
+                when profile.tickers is not null then if(len(profile.tickers) > 0, 'sec', null)
+                when cover_tickers is not null then 'cover'
+                else stated_source
+            end as ticker_source,
+            coalesce(profile.tickers, cover_tickers, stated) as tickers,
             exchanges, coalesce(profile.sic, party.sic) as sic, sic_description, entity_type, category,
             coalesce(profile.state_of_incorporation, party.state_of_incorporation) as state_of_incorporation,
             coalesce(profile.fiscal_year_end, party.fiscal_year_end) as fiscal_year_end,
@@ -210,48 +220,7 @@ COMPANIES = View(
         from profile full join filer using (company_id) full join named using (company_id)
         full join cited using (company_id)
         left join party on party.cik = filer.cik
-    """,
-)
-
-TICKERS = View(
-    name="tickers",
-    description="One row per ticker and company that has had it. A company can have several, and tickers are reused.",
-    key=("ticker", "cik"),
-    columns=(
-        TICKER,
-        CIK,
-        NAME,
-        Column("is_current", "BOOLEAN", "Whether the company had the ticker when last seen."),
-        Column("first_seen", "TIMESTAMPTZ", "The time of the first list or filing in this dataset that gives it."),
-        Column("ended_by", "TIMESTAMPTZ", "When it was found to have left the SEC's list."),
-    ),
-    sql="""
-        with listed as (
-            select ticker, cik, arg_max(name, observed_at) as name, arg_max(is_listed, observed_at) as is_listed,
-                min(observed_at) as first_seen, max(observed_at) as last_change
-            from ticker_changes group by ticker, cik
-        ), statements as (
-            select cik, name, tickers, known_at, coalesce(known_at, '-infinity') as stated_at from company_profiles
-            union all
-            select cik, company_name, tickers, filed_at, coalesce(filed_at, period_end, '-infinity') from filings
-            where len(tickers) > 0 and cik is not null
-        ), stated as (
-            select ticker, cik, arg_max(name, stated_at) as name, min(known_at) as first_seen,
-                max(stated_at) as last_stated, any_value(newest) as newest
-            from (select *, max(stated_at) over (partition by cik) as newest from statements), unnest(tickers) t(ticker)
-            group by ticker, cik
-        )
-        select ticker, cik, coalesce(listed.name, stated.name) as name,
-            -- Off the SEC's list, it is the company's while its latest statement gives it and no other has taken it.
-            coalesce(
-                is_listed,
-                last_stated = newest and last_stated = max(last_stated) over alike
-                    and not coalesce(bool_or(is_listed) over alike, false)
-            ) as is_current,
-            least(listed.first_seen, stated.first_seen) as first_seen,
-            case when not is_listed then last_change end as ended_by
-        from listed full join stated using (ticker, cik)
-        window alike as (partition by ticker)
+        left join untagged on untagged.cik = coalesce(profile.cik, filer.cik, named.cik, cited.cik)
     """,
 )
 
@@ -265,5 +234,4 @@ RELATIONS = (
     INDEX_LISTINGS,
     LISTINGS,
     COMPANIES,
-    TICKERS,
 )

@@ -7,7 +7,7 @@ from typing import Any, cast
 import polars as pl
 
 from edgar_assets.errors import NotFoundError
-from edgar_assets.semantic.companies import company_ids
+from edgar_assets.semantic.companies import company_ids, ticker_holders, ticker_key
 from edgar_assets.store.tables.corpus import FILINGS
 from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.links import slug
@@ -51,7 +51,9 @@ def _read_directory(data: Dataset) -> Directory:
 
 
 def identify(data: Dataset, key: str) -> str:
-    """The company_id for a CIK, a ticker, a name or a page's slug. A ticker means today's holder, whatever `as_of`."""
+    """The company_id for a CIK, a ticker, a name or a page's slug. A ticker means its holder then, or else today's."""
+    if not key.isdigit() and (holders := _holders_then(data, key)):
+        return holders[0]
     data = replace(data, as_of=None) if data.as_of else data
     if key.isdigit() and key.isascii() and data.remember(key, "filings", lambda: _has_filed(data, key), [key]):
         return key  # without the directory, which every new filing renews
@@ -62,6 +64,13 @@ def identify(data: Dataset, key: str) -> str:
     if position is None:
         raise NotFoundError(f"The dataset has no company {key!r}.")
     return str(today.frame["company_id"][position])
+
+
+def _holders_then(data: Dataset, text: str) -> list[str]:
+    if not data.as_of:
+        return []
+    holders = data.remember("holders", "tickers", lambda: ticker_holders(data.store, data.as_of))
+    return holders.get(ticker_key(text.strip()), [])
 
 
 def _has_filed(data: Dataset, company_id: str) -> bool:
@@ -76,13 +85,13 @@ def find(data: Dataset, key: str) -> dict[str, Any]:
 
 
 def matching(data: Dataset, text: str | None) -> pl.DataFrame:
-    """Companies whose name, tickers or CIK hold every word. If the text is a ticker, today's holder comes first."""
+    """Companies whose name, tickers or CIK hold every word. If the text is a ticker, its holder comes first."""
     frame = directory(data).frame
     if not text or not text.strip():
         return frame
     today = directory(replace(data, as_of=None)).frame
     holders = today.filter(pl.col("tickers").list.contains(text.strip().upper()))["company_id"].to_list()
-    is_holder = pl.col("company_id").is_in(holders)
+    is_holder = pl.col("company_id").is_in(_holders_then(data, text) or holders)
     described = pl.concat_str("name", pl.col("tickers").list.join(" "), "company_id", separator=" ", ignore_nulls=True)
     has_words = [described.str.to_lowercase().str.contains(word, literal=True) for word in text.lower().split()]
     return frame.filter(is_holder | pl.all_horizontal(has_words)).sort(is_holder, descending=True, maintain_order=True)

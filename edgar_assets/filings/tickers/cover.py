@@ -4,17 +4,16 @@ import re
 from collections.abc import Sequence
 
 from edgar_assets.filings.records import Fact
+from edgar_assets.filings.tickers.symbols import OTHER_SECURITIES, as_ticker
 
 _SYMBOL, _TITLES = "dei:TradingSymbol", ("dei:Security12bTitle", "dei:Security12gTitle")
 _CIK, _CO_REGISTRANT = "dei:EntityCentralIndexKey", "dei:LegalEntityAxis"
+_NO_SYMBOL = "dei:NoTradingSymbolFlag"
 
-_TICKER = re.compile(r"(?:[A-Z ]+: ?)?([A-Z]{1,6})(?:[ ./-]([A-Z]))?")  # an exchange, the symbol, a share class
-_NO_TICKER = {"NONE", "N-A", "NA", "TRUE", "FALSE", "FIL"}
 # The first of these words in a title says what the security is: "Common Stock, with Preferred Purchase Rights".
 _KIND = re.compile(
     r"\b(?:(?P<shares>common|ordinary|capital stock|american depos[ai]t[ao]ry)"
-    r"|notes?|debentures?|bonds?|etns?|preferred|preference|depos[ai]t[ao]ry|warrants?|rights?|corporate units"
-    r"|units,? each)\b",
+    rf"|{OTHER_SECURITIES}|corporate units|units,? each)\b",
     re.IGNORECASE,
 )
 
@@ -24,9 +23,19 @@ def cover_tickers(facts: Sequence[Fact], cik: int | None = None) -> list[str]:
     cover = _about([fact for fact in facts if fact.concept in (_CIK, _SYMBOL, *_TITLES)], cik)
     titles = {_security(fact): fact.text or "" for fact in cover if fact.concept in _TITLES}
     symbols = (fact for fact in cover if fact.concept == _SYMBOL and _is_shares(titles.get(_security(fact), "")))
-    texts = (text.strip(' "“”') for fact in symbols for text in re.split("[,;]", (fact.text or "").upper()))
-    tickers = ("-".join(filter(None, match.groups())) for text in texts if (match := _TICKER.fullmatch(text)))
-    return [ticker for ticker in dict.fromkeys(tickers) if ticker not in _NO_TICKER]
+    tickers = (as_ticker(text) for fact in symbols for text in re.split("[,;]", fact.text or ""))
+    return list(dict.fromkeys(filter(None, tickers)))
+
+
+def tags_symbols(facts: Sequence[Fact]) -> bool:
+    """Whether the cover gives a symbol for anything, or says that there is none."""
+    return any(fact.concept in (_SYMBOL, _NO_SYMBOL) for fact in facts)
+
+
+def main_registrant(facts: Sequence[Fact]) -> int | None:
+    """The CIK of the company that the tagged cover is mainly about."""
+    stated = (fact for fact in facts if fact.concept == _CIK and _CO_REGISTRANT not in fact.dimensions)
+    return next((_number(fact.text or "") for fact in stated), None)
 
 
 def _about(cover: Sequence[Fact], cik: int | None) -> list[Fact]:

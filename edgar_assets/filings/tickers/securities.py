@@ -1,0 +1,67 @@
+"""Which securities a clause speaks of, and whether each is the filer's own common equity."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from edgar_assets.filings.tickers.symbols import OTHER_SECURITIES
+
+_SHARES = (
+    r"(?:common|ordinary|capital|voting)\s(?:stock|shares?|units|equity)|american\sdepos[ai]t[ao]ry\s\w+|ad[rs]s?"
+    r"|(?:trust|partner|partnership)\sunits|(?:shares|units)\sof\sbeneficial\sinterest|stock|shares"
+)
+_CLASS = r"(?:class|series)\s[A-Z]\b"
+_ADJECTIVES = r"(?:(?!and\s|or\s)[\w%.-]+\s){0,3}?"
+_SECURITY = re.compile(
+    rf"\b(?:(?:(?:{_CLASS}|common\sstock)\s{_ADJECTIVES})?"
+    rf"(?P<other>(?:{OTHER_SECURITIES}|units|index|fund|peer)(?:\s(?:stock|shares))?)"
+    rf"|(?P<class>{_CLASS})(?:\s{_ADJECTIVES}(?:{_SHARES}))?|{_SHARES})\b",
+    re.IGNORECASE,
+)
+# These have a security's name in them, but name none.
+_ASIDES = re.compile(
+    r"(?i:\bstock\s(?:exchange|market)s?|\b(?:shares|units)\sof\s(?!beneficial)|\bmarket\sinformation)|\([^()]*\)"
+)
+_OWNER_BEFORE = re.compile(r"(?:\b(whose|their)|\b((?:[A-Z\d][\w&.,-]*\s)*[A-Z\d][\w&.-]*|[a-z]+(?=['’]))(['’]s?)?)\s$")
+_OWNER_AFTER = re.compile(r"\sof\s(?:the\s|our\s)?((?:[A-Z\d][\w&.,-]*\s?)+|[a-z]+)")
+_OWNER_LENGTH = 80
+_THE_FILER = re.compile(r"(?:the |our )?(?:company|corporation|registrant|issuer|partnership|trust)|our|its|the", re.I)
+_LEGAL_FORMS = {"inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "llc", "lp"}
+
+
+class Security(NamedTuple):
+    is_own_shares: bool
+    share_class: str = ""
+
+
+@dataclass(frozen=True)
+class Filer:
+    name: str
+    is_alone: bool  # in a combined filing, "our" can be another registrant's
+    may_have_parent: bool  # whose name may be part of its own
+
+    def is_named(self, owner: str | None) -> bool:
+        """`owner` is None where the clause names nobody. A heading may have run into its start."""
+        if owner is None or _THE_FILER.fullmatch(owner):
+            return self.is_alone
+        words, own = _words(owner), _words(self.name)
+        if own and words[-len(own) :] == own:
+            return True
+        return self.is_alone and not self.may_have_parent and bool(words) and words == own[: len(words)]
+
+
+def securities_in(clause: str, filer: Filer) -> list[Security]:
+    text = " ".join(_ASIDES.sub(" ", clause).split())
+    found = []
+    for security in _SECURITY.finditer(text):
+        before = _OWNER_BEFORE.search(text, max(security.start() - _OWNER_LENGTH, 0), security.start())
+        after = _OWNER_AFTER.match(text, security.end())
+        owner = after[1].strip(" ,") if after else (before[1] or before[2]) if before else None
+        found.append(Security(not security["other"] and filer.is_named(owner), (security["class"] or "")[-1:].upper()))
+    return found
+
+
+def _words(name: str) -> list[str]:
+    """Without what spellings of one name differ in. EDGAR ends some names with a state, as in /DE/."""
+    words = re.findall(r"[a-z\d]+", re.sub(r"['’.]|/\w{2,3}/?$", "", name.lower()))
+    return [word.removesuffix("s") for word in words if word not in _LEGAL_FORMS and word != "the"]
