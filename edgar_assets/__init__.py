@@ -8,11 +8,13 @@ if TYPE_CHECKING:
     from edgar_assets.semantic.documents import document_contents, document_reference
     from edgar_assets.semantic.search import search
     from edgar_assets.store import connect
+    from edgar_assets.undated import UndatedFilingsWarning
 
-__all__ = ["connect", "document_contents", "document_reference", "read_filing", "search"]
+__all__ = ["UndatedFilingsWarning", "connect", "document_contents", "document_reference", "read_filing", "search"]
 
 # Imported on first use, so that reading a filing loads no database and a query loads no model.
 _HOMES = {
+    "UndatedFilingsWarning": "undated",
     "connect": "store",
     "document_contents": "semantic.documents",
     "document_reference": "semantic.documents",

@@ -4,15 +4,19 @@ import csv
 import json
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
+from functools import wraps
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import click
 
+from edgar_assets.clock import instant
 from edgar_assets.spreadsheet import as_text
+from edgar_assets.undated import count_undated, undated_note
 
 format_option = click.option(
     "--format",
@@ -21,11 +25,44 @@ format_option = click.option(
     default="table",
     help="JSON is one array of objects.",
 )
-as_of_option = click.option(
-    "--as-of", metavar="TIME", help="Show only what was known then. A bare date is the end of that Eastern day."
-)
 
 _CELL_WIDTH = 80
+_DATE_OPTIONS = ("as_of", "from_date", "to_date")
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def as_of_option(command: Command) -> Command:
+    """Adds --as-of. Given that or a date filter, the command ends by saying how many undated filings it left out."""
+
+    @wraps(command)
+    def with_note(**options: Any) -> Any:
+        dates = [options[name] for name in _DATE_OPTIONS if options.get(name)]
+        note = _undated_note(dates) if dates else None
+        try:
+            return command(**options)
+        finally:  # also after "no such filing", which it may explain
+            if note:
+                print_note(note)
+
+    text = "Show only what was known then. A bare date is the end of that Eastern day."
+    return cast(Command, click.option("--as-of", metavar="TIME", help=text)(with_note))
+
+
+def _undated_note(dates: Sequence[str]) -> str | None:
+    from edgar_assets.store import Store
+
+    for text in dates:
+        instant(text)  # a bad date gets its error alone
+    with Store() as store:
+        return undated_note(count_undated(store))
+
+
+def print_note(note: str) -> None:
+    """On standard error, and after the rows where both streams go to one place."""
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    click.echo(printable(note), err=True)
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output_format: str = "table") -> None:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from edgar_assets.semantic.hits import Hit
 
 REPEATS_NAMED = 3
-DATE_OPTIONS = ("from_date", "to_date", "as_of")
 # Commas part companies, except in "Tesla, Inc."
 COMPANY = re.compile(r"(?i)[^,]+(?:,\s+(?:inc|corp|ltd|llc|plc|l\.?p|n\.a)\b[^,]*)?")
 
@@ -66,7 +65,7 @@ def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: 
         if not text:
             return
         hits = find(query := " ".join(text), store=store, **options)
-        notes = notes_on(query, hits, store, is_by_date=any(options[name] for name in DATE_OPTIONS))
+        notes = notes_on(query, hits)
     if output_format != "table":
         print_rows([each.name for each in fields(Hit)], [list(asdict(hit).values()) for hit in hits], output_format)
     elif hits:

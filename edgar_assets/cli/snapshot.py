@@ -1,12 +1,8 @@
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
-from edgar_assets.cli.output import as_of_option
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from edgar_assets.cli.output import Command, as_of_option
 
 
 def content_options(command: Command) -> Command:

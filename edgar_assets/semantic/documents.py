@@ -13,6 +13,7 @@ from typing import Literal
 from edgar_assets.clock import Moment
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.store import Store
+from edgar_assets.undated import warn_of_undated
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ _CONTENTS = "select type, filename, filed_at, source_url, markdown from document
 def document_reference(id: str, *, as_of: Moment | None = None, store: Store | None = None) -> Reference:
     """A filing with all its files, given its accession; or one file, given its `document_id`."""
     accession, document_id = _parse(id)
-    with opened(store) as store, store.reading("filings documents", as_of=as_of, accessions=[accession]) as db:
+    with opened(store, as_of) as store, store.reading("filings documents", as_of=as_of, accessions=[accession]) as db:
         filing = db.execute(_FILING).fetchone()
         files = tuple(Document(*row) for row in db.execute(_FILES).fetchall())
     if filing is None:
@@ -92,7 +93,7 @@ def document_contents(id: str, *, as_of: Moment | None = None, store: Store | No
         primary = document_reference(accession, as_of=as_of, store=store).document_id
         cure = f"Its primary document is {primary}." if primary else "It has no document with text."
         raise InputError(f"{accession} is a filing, not a document. {cure}")
-    with opened(store) as store, store.reading("documents", as_of=as_of, accessions=[accession]) as db:
+    with opened(store, as_of) as store, store.reading("documents", as_of=as_of, accessions=[accession]) as db:
         row = db.execute(_CONTENTS, [document_id]).fetchone()
     if row is None:
         raise _not_found(f"document {document_id}", as_of)
@@ -100,12 +101,16 @@ def document_contents(id: str, *, as_of: Moment | None = None, store: Store | No
 
 
 @contextmanager
-def opened(store: Store | None) -> Iterator[Store]:
-    """The caller's store, or else the one in EDGAR_ASSETS_HOME."""
+def opened(store: Store | None, *dates: Moment | None) -> Iterator[Store]:
+    """The caller's store, or else the one in EDGAR_ASSETS_HOME, with a warning if `dates` will leave filings out.
+
+    The commands and the app bring their own store, and say that in their own way.
+    """
     if store is not None:
         yield store
     else:
         with Store() as own:
+            warn_of_undated(own, *dates, stacklevel=4)  # past contextlib and the public function
             yield own
 
 

@@ -47,7 +47,7 @@ def search(
         raise InputError(f"The limit must be from 1 to {MOST_HITS:,}.")
     query = Query.parse(text)
     filters = Filters(companies, forms, items, exhibits, from_date, to_date, as_of)
-    with opened(store) as store:
+    with opened(store, as_of, from_date, to_date) as store:
         with suppress(StoreError):  # a rebuild may have taken the files away, and the second try waits for it
             return _search(store, query, mode, filters, limit, group)
         return _search(store, query, mode, filters, limit, group)

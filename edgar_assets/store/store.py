@@ -26,6 +26,7 @@ from edgar_assets.store.shared import Cache, Leases, State
 from edgar_assets.store.snapshot import Snapshot, file_name
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import RELATIONS, STAGES, needed_by
+from edgar_assets.undated import warn_of_undated
 
 if TYPE_CHECKING:
     import polars as pl
@@ -270,4 +271,5 @@ def connect(as_of: Moment | None = None) -> duckdb.DuckDBPyConnection:
     With `as_of`, every table shows what could have been known then. A bare date is the end of that Eastern day.
     """
     with Store() as store:
+        warn_of_undated(store, as_of)
         return store.connect(as_of)

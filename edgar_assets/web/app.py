@@ -21,6 +21,7 @@ from edgar_assets.web import api, refresh, routes
 from edgar_assets.web.dataset import Memory
 from edgar_assets.web.links import AppLinks
 from edgar_assets.web.pages.page import POLICY, Page
+from edgar_assets.web.requests import UNDATED_HEADER, undated_left_out
 from edgar_assets.web.schemas import Problem
 
 HEADERS = {
@@ -47,6 +48,7 @@ def create_app(store: Store) -> FastAPI:
     for router in (api.router, refresh.router, routes.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("edgar_assets.web", "static")]))
+    app.add_middleware(UndatedHeader)
     app.add_middleware(Guard, allowed_hosts=store.settings.allowed_hosts)
     return app
 
@@ -83,6 +85,21 @@ class Guard:
         if host not in self.allowed_hosts and not (port.isdigit() and name in self.allowed_hosts):
             app = PlainTextResponse(f"This server does not answer to that Host. See {PREFIX}ALLOWED_HOSTS.", 400)
         return await app(scope, receive, send_guarded)
+
+
+class UndatedHeader:
+    """Tells how many undated filings a reply leaves out, whether it is rows, a download or an error."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_counted(message: Message) -> None:
+            if message["type"] == "http.response.start" and (count := undated_left_out(Request(scope))):
+                MutableHeaders(scope=message)[UNDATED_HEADER] = str(count)
+            await send(message)
+
+        await self.app(scope, receive, send_counted)
 
 
 async def _explain(request: Request, error: Exception) -> Response:

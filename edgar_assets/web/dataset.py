@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -15,6 +15,7 @@ from edgar_assets.store import Store
 from edgar_assets.store.ledger import digest_of
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import needed_by
+from edgar_assets.undated import count_undated
 from edgar_assets.web.formats import minute
 
 MEMORY_BYTES = 512 * 1024**2
@@ -88,6 +89,10 @@ class Dataset:
             return frame.with_columns(pl.col(exact).cast(pl.String).cast(pl.Float64)) if exact else frame
 
         return self.remember((sql, parameters), sql, read, companies, accessions)
+
+    def undated(self) -> int:
+        """How many filings any date leaves out, so that one answer serves for all."""
+        return replace(self, as_of=None).remember("undated", "filings", lambda: count_undated(self.store))
 
     def absent(self, what: str) -> str:
         return f"The dataset has no {what}{f' as of {minute(self.as_of)}' if self.as_of else ''}."

@@ -18,7 +18,7 @@ from edgar_assets.web.pages.page import Page
 from edgar_assets.web.pages.project import ProjectPages
 from edgar_assets.web.pages.search import search_page
 from edgar_assets.web.queries import companies, macro, projects, search
-from edgar_assets.web.requests import Data, Offset, Text
+from edgar_assets.web.requests import Data, Offset, Text, undated_left_out
 
 ROWS_PER_PAGE = 50
 
@@ -35,7 +35,8 @@ def links_for(request: Request) -> AppLinks:
 def html(request: Request, page: Page, status: int = 200, links: AppLinks | None = None) -> Response:
     state = request.app.state
     extra = {"query": request.query_params.multi_items(), "can_refresh": state.refresher.is_enabled}
-    return HTMLResponse(page.render(links or links_for(request), is_demo=state.is_demo, **extra), status)
+    text = page.render(links or links_for(request), is_demo=state.is_demo, undated=undated_left_out(request), **extra)
+    return HTMLResponse(text, status)
 
 
 def _download(frame: pl.DataFrame, name: str, extension: str) -> Response:

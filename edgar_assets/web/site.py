@@ -103,6 +103,7 @@ def _writer_of_worker(plan: _Plan) -> "_Writer":
 class _Writer:
     def __init__(self, plan: _Plan, data: Dataset) -> None:
         self.plan, self.data, self.is_demo = plan, data, data.store.is_demo
+        self.undated = data.undated() if data.as_of else 0
 
     def lists(self) -> None:
         directory = companies.directory(self.data).frame
@@ -144,7 +145,8 @@ class _Writer:
 
     def _page(self, page: Page) -> None:
         links = SiteLinks(page.path, self.plan.filings, self.plan.settings.app_url, self.plan.is_zipped)
-        html = page.render(links, is_demo=self.is_demo, built_at=self.plan.built_at, built_as_of=self.plan.as_of)
+        times = {"built_at": self.plan.built_at, "built_as_of": self.plan.as_of}
+        html = page.render(links, is_demo=self.is_demo, undated=self.undated, **times)
         self._file(file_of(page.path), html.encode())
 
     def _download(self, path: str, frame: pl.DataFrame) -> None:

@@ -136,12 +136,6 @@ def test_rows_are_printed_as_the_query_makes_them(store, output_format):
     assert "late" in result.stderr
 
 
-def test_a_ticker_that_was_not_yet_known_is_named_as_the_cause(demo_store):
-    query = f"from tickers where ticker = '{demo.TICKERS[0]}'"
-    assert "Select it by cik" in invoke(demo_store.home, "sql", query, "--as-of", "2001-01-01")
-    assert "Select it by cik" not in invoke(demo_store.home, "sql", query, "--as-of", "2100-01-01")
-
-
 def test_no_rows_is_an_empty_array_and_a_table_moves_no_cursor(store):
     assert invoke(store.home, "sql", "from filings", "--format", "json") == "[]\n"
     assert "\x1b" not in invoke(store.home, "sql", "select chr(27) || '[2J'")
@@ -170,7 +164,15 @@ def test_help_lists_every_command():
     assert all(f"\n  {name} " in output for names in SECTIONS.values() for name in names)
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["sql", "select count(*) from filings"], ["status"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--help"],
+        ["sql", "select count(*) from filings"],
+        ["sql", "from companies where ticker = 'F'", "--as-of", "2018-12-31"],
+        ["status"],
+    ],
+)
 def test_light_commands_load_no_dagster_dbt_or_model(store, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "edgar_assets", *arguments]
     result = subprocess.run(command, env=environment(store.home), capture_output=True, text=True, check=True)

@@ -213,11 +213,10 @@ def test_a_word_is_weighed_by_the_chunks_known_then(library, as_of):
     assert weights == {"ransom": rarity(len(texts), sum("ransom" in text for text in texts))}
 
 
-def test_notes_name_absent_words_and_undated_filings(store):
+def test_notes_name_absent_words(store):
     add(store, html(f"We control our costs. {SOUP}").encode(), "lone", Hints(cik=2, form="10-K"))
     hits = search("Export controls", store=store)
-    assert notes_on("Export controls", hits, store, is_by_date=False) == ["None of these hits has “Export”."]
-    assert "The dataset has 1." in notes_on("costs", [], store, is_by_date=True)[0]
+    assert notes_on("Export controls", hits) == ["None of these hits has “Export”."]
 
 
 def test_boilerplate_does_not_crowd_out_the_rest(store):

@@ -9,6 +9,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from edgar_assets.store.tables.enrichment import FRED_NOTICE, FRED_TERMS
+from edgar_assets.undated import undated_note
 from edgar_assets.web import formats, prose
 from edgar_assets.web.links import Links, external, slug
 
@@ -28,9 +29,11 @@ class Page:
     title: str
     context: Mapping[str, Any] = field(default_factory=dict)
 
-    def render(self, links: Links, *, is_demo: bool, **extra: Any) -> str:
+    def render(self, links: Links, *, is_demo: bool, undated: int = 0, **extra: Any) -> str:
+        """`undated` counts the filings that the page's dates leave out."""
         template = templates().get_template(self.template)
-        return template.render(self.context, page=self, links=links, is_demo=is_demo, **extra)
+        note = undated_note(undated)
+        return template.render(self.context, page=self, links=links, is_demo=is_demo, undated_note=note, **extra)
 
 
 @dataclass(frozen=True)

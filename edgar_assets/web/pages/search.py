@@ -18,8 +18,7 @@ def search_page(data: Dataset, text: str, filters: search.Filters, offset: int) 
     try:
         if text.strip():
             found, has_more = search.hits(data, text, filters, offset, HITS_PER_PAGE)
-            is_by_date = bool(data.as_of or filters.from_date or filters.to_date)
-            notes = notes_on(text, found, data.store, is_by_date=is_by_date)
+            notes = notes_on(text, found)
     except (InputError, NotFoundError) as error:
         problem = error
     context = {

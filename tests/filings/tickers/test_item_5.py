@@ -32,7 +32,7 @@ def tickers(text, form="10-K", name="LARKSPUR MILLS INC /DE/"):
         "Our common units are listed on the NYSE under the symbol “LARK” and our Series A preferred units under the "
         "symbol “LARKP”.",
         "Our units, Class A shares and warrants trade under the symbols “LARKU,” “LARK” and “LARKW,” respectively.",
-        f"Our 6% Notes are listed {ON_NYSE} LRKN. {OWN} Warrants to buy our common stock trade under the symbol LRKW.",
+        f"Our 6% Notes are listed {ON_NYSE} LRKN. {OWN} Warrants to buy our stock trade under the symbol LRKW.",
         f"{OWN} Before the merger, our common stock traded under the symbol “OLD”.",
         f"Our common stock began trading {ON_NYSE} OLD in 1999. {OWN}",
         f"Our common stock is listed {ON_NYSE} LARK, and was listed under the symbol OLD.",
