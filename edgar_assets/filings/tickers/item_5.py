@@ -36,8 +36,8 @@ _NAMING = re.compile(
     rf"(?: (?:is|are|of)|(?P<change>(?: was| has been| has)?(?: changed)?(?: from (?:{_SYMBOL}))? to))?[ :,–—-]+\(?"
     rf"|\((?=(?i:{US_MARKET}) ?:))(?P<label>(?i:{US_MARKET}) ?: ?)?"
     rf"(?P<symbols>(?:{_SYMBOL})(?:(?:,? and|,|(?<=,[”\"])) (?!(?i:{US_MARKET}))(?:{_SYMBOL}))*)"
-    r"(?P<market>,? on (?:[Tt]he )?(?![A-Z][a-z]+ \d)(?:[A-Z][\w-]* ?)+)?"
 )
+_MARKET_AFTER = re.compile(r",? on (?:[Tt]he )?(?![A-Z][a-z]+ \d)(?:[A-Z][\w-]* ?)+")
 _ABOUT_THE_FILER = re.compile(
     r"(?:(?:On|In|Effective|Since) [^,]{3,30}(?:, \d{4})?, )?(?i:(?:we|the (?:company|registrant)) (?:\w+ ){1,3}"
     r"(?:on|under|our|its)\b|(?:(?:our|its|the|company[’']s|common|stock|trading|ticker|nyse|nasdaq) )*$)"
@@ -100,7 +100,11 @@ def _namings(sentence: str, before: str, filer: Filer, is_foreign: bool) -> Iter
         if not securities and _ABOUT_THE_FILER.match(clause):  # "The ticker symbol is F."
             securities = securities_in(before, filer)[-1:] or [Security(filer.is_alone)]
             is_in_us = _is_in_us(before, is_in_us)
-        is_in_us = _is_in_us(found["label"] or found["market"] or clause, is_in_us)
+        market = found["label"] or clause
+        # Where the clause has named a market, the next one named belongs to the next symbol.
+        if not _ANY_MARKET.search(clause) and (after := _MARKET_AFTER.match(sentence, start)):
+            market, start = after[0], after.end()
+        is_in_us = _is_in_us(market, is_in_us)
         tense = _tense(clause, tense, is_change=bool(found["change"]))
         if not is_in_us or tense == "other" or _ENDED.match(sentence, start):
             continue

@@ -11,7 +11,7 @@ from edgar_assets.filings.tickers.symbols import as_share_ticker
 
 _SCHEMA_REF = re.compile(rb"""schemaRef\s[^<>]{0,500}?href=["']([^"'<>]{1,200})""")
 _SCHEMA_NAME = re.compile(r"([A-Za-z]+)[-_]\d{8}\.xsd")
-# Only a company whose traded shares are worth $75 million can be one, so never a wholly owned subsidiary.
+# Only a company whose traded shares are worth $75 million can be one, which leaves out wholly owned subsidiaries.
 _ACCELERATED_FILER = re.compile(r"\s*(?:large\s+)?accelerated", re.IGNORECASE)
 
 

@@ -32,14 +32,16 @@ def tickers(text, form="10-K", name="LARKSPUR MILLS INC /DE/"):
         "Our common units are listed on the NYSE under the symbol “LARK” and our Series A preferred units under the "
         "symbol “LARKP”.",
         "Our units, Class A shares and warrants trade under the symbols “LARKU,” “LARK” and “LARKW,” respectively.",
-        f"Our 6% Notes are listed {ON_NYSE} LRKN. {OWN} Warrants to buy our stock trade under the symbol LRKW.",
+        f"Our 6% Notes trade {ON_NYSE} LRKN. {OWN} Warrants to buy our stock trade under the symbol LRKW.",
         f"{OWN} Before the merger, our common stock traded under the symbol “OLD”.",
         f"Our common stock began trading {ON_NYSE} OLD in 1999. {OWN}",
         f"Our common stock is listed {ON_NYSE} LARK, and was listed under the symbol OLD.",
         f"Our common stock, which was listed {ON_NYSE} OLD, now trades under the symbol LARK.",
         f"Our common stock has traded {ON_NYSE} OLD since 1999. In May 2010, we changed our symbol from OLD to LARK.",
         f"{OWN} We expect that our common stock will trade under the symbol NEW after the merger.",
-        "Our shares are listed on the Toronto Stock Exchange under the symbol LM and on the NYSE under the symbol LARK.",
+        "Our shares trade on the Toronto Stock Exchange under the symbol LM and on the NYSE under the symbol LARK.",
+        "Our shares trade on the TSX under the symbol LM, on the NYSE under the symbol LARK, on the ASX under the "
+        "symbol LMX.",
         "Our shares trade under the symbol “LARK” on the NYSE and under the symbol “LM” on the TSX.",
         f"{OWN} The common stock of Thistle Foods, Inc., which we spun off, is listed {ON_NYSE} THSL.",
         f"{OWN} The peer group is Thistle Foods (symbol: THSL) and Nettle Corp. (NYSE: NETL).",
