@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
+from tests.pipeline.stated_tickers import COVER, state
 from tests.web import samples
 from tests.web.samples import serving
 
@@ -107,6 +108,16 @@ def test_the_clock_follows_the_links(page, app_url):
     expect(page.locator(".tiles")).to_contain_text("$1.2B")
     page.get_by_role("link", name="Back to today").click()
     expect(page.locator(".tiles")).to_contain_text("$1.55B")
+
+
+def test_a_page_of_the_past_counts_the_undated_filings(page, store):
+    state(store, (1, 2020, COVER, "ACME"), (2, None, COVER, "LONE"))
+    with serving(store) as address:
+        page.goto(f"{address}/companies?as_of=2024-01-01")
+        expect(page.get_by_text("1 filing has no filing time")).to_be_in_viewport()
+        page.get_by_role("link", name="Back to today").click()
+        expect(page.get_by_role("cell", name="LONE")).to_be_visible()
+        expect(page.locator(".banner")).to_have_count(0)
 
 
 def test_the_static_site_finds_a_company(page, site):
