@@ -8,7 +8,7 @@ import dagster as dg
 from dagster._core.storage import tags
 
 from edgar_assets.clock import EASTERN, now
-from edgar_assets.defs.common import SHARDS, StoreParam, whole_graph
+from edgar_assets.defs.common import CATCH_UP, SHARDS, StoreParam, whole_graph
 from edgar_assets.defs.live import live
 from edgar_assets.defs.recovery import DATASET_TAG
 from edgar_assets.errors import EdgarAssetsError
@@ -30,13 +30,11 @@ _SENSOR_STATUS = dg.DefaultSensorStatus.RUNNING if _is_on else dg.DefaultSensorS
 _SCHEDULE_STATUS = dg.DefaultScheduleStatus.RUNNING if _is_on else dg.DefaultScheduleStatus.STOPPED
 _WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED]
 _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
-_BUYS_NOTHING = {"ops": {"project_mentions": {"config": {"offline": True}}}}
 
 
 catch_up = dg.define_asset_job(
-    "catch_up",
+    CATCH_UP,
     whole_graph(fetch=False),
-    config=_BUYS_NOTHING,
     description="Every stage that works from stored data. It downloads no filing, and buys nothing from a model.",
 )
 reconcile = dg.define_asset_job(
@@ -115,6 +113,5 @@ def _whole_graph_run(
     every_shard = {tags.ASSET_PARTITION_RANGE_START_TAG: shards[0], tags.ASSET_PARTITION_RANGE_END_TAG: shards[-1]}
     return dg.RunRequest(
         asset_selection=None if keys is None else list(keys),
-        run_config=None if fetch or "projects" in skip else _BUYS_NOTHING,
         tags={**every_shard, **own_tags},
     )

@@ -43,6 +43,7 @@ EMBEDDINGS = {"skip": "embeddings"}  # is left out by `--skip embeddings`
 PROJECTS = {"skip": "projects"}  # is left out by `--skip projects`
 
 BACKFILL_TAG = "dagster/backfill"
+CATCH_UP = "catch_up"  # the job that sensors launch unattended, which must therefore spend nothing
 DOWNLOAD_CHECK = "downloads_succeeded"
 FAILURES_NAMED = 10
 ROW_COUNTS = "row_counts"  # in the shared state

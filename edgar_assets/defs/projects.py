@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import BY_SHARD, PROJECTS, StoreParam, report, row_counts, shards
+from edgar_assets.defs.common import BY_SHARD, CATCH_UP, PROJECTS, StoreParam, report, row_counts, shards
 from edgar_assets.store.schema import Relation
 from edgar_assets.store.tables.projects import graph, resolution
 from edgar_assets.store.tables.projects.extraction import EXTRACTED_MENTIONS, PROJECT_CANDIDATES
@@ -30,7 +30,7 @@ def project_mentions(
     """One row per mention of a project, with a checked quote, from the rules or, if it is chosen, from a model."""
     from edgar_assets.pipeline.projects.mentions import extract_mentions
 
-    outcome = extract_mentions(store, shards(context), offline=config.offline)
+    outcome = extract_mentions(store, shards(context), offline=config.offline or context.job_name == CATCH_UP)
     return report(store, EXTRACTED_MENTIONS, **outcome.metadata)
 
 

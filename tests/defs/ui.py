@@ -13,7 +13,7 @@ from tests.servers import free_port, wait_for
 # The daemon looks at a backfill twice a minute, and a backfill of everything takes a dozen looks.
 _BRISK_DAEMON = """
 import sys
-if "dagster._daemon" in sys.orig_argv or "dagster.daemon" in sys.orig_argv:
+if "dagster._daemon" in sys.orig_argv:
     from dagster._daemon import controller
     controller.DEFAULT_DAEMON_INTERVAL_SECONDS = 1
 """

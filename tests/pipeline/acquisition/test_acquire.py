@@ -73,8 +73,8 @@ def test_faults_lose_nothing(store, sec, edgar):
     ((absent, reason),) = backfill(store, sec, of(1), parse=False).failures.items()
     assert store.query("select accession, reason from coverage where status = 'failed'").rows() == [(absent, reason)]
     assert not backfill(store, sec, of(1), parse=False).failures
-    for accession, filing in edgar.filings.items():
-        (version,) = store.extracts.versions("edgar", "filing", [accession])[accession]
+    for filing in edgar.filings.values():
+        (version,) = store.extracts.versions("edgar", "filing", [filing.accession])[filing.accession]
         assert store.raw.get(version.sha256) == filing.txt()
 
 

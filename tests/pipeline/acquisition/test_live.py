@@ -252,9 +252,8 @@ def test_catching_up_buys_nothing_from_a_model(store, sec, edgar, tick, monkeypa
     with listening(lambda request: asked.append(request) or Reply(status=401)) as address:
         monkeypatch.setenv("OPENAI_BASE_URL", address)
         monkeypatch.setenv("OPENAI_API_KEY", "unused")
-        result = job.execute_in_process(request.run_config, asset_selection=request.asset_selection, tags=request.tags)
-    assert result.asset_materializations_for_node("project_mentions")[0].metadata["waiting"].value == 1
-    assert (asked, job.run_config) == ([], request.run_config)
+        result = job.execute_in_process(asset_selection=request.asset_selection, tags=request.tags)
+    assert (asked, result.asset_materializations_for_node("project_mentions")[0].metadata["waiting"].value) == ([], 1)
 
 
 def test_the_live_job_follows_the_feed_until_closing_time_and_reports_its_assets(store, sec, edgar, monkeypatch):
