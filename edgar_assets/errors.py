@@ -15,6 +15,8 @@ EdgarAssetsError
 └── RunError
 """
 
+QUERY_INTERRUPTED = "Query interrupted"  # DuckDB's RuntimeError, which is what it makes of Ctrl-C
+
 
 class EdgarAssetsError(Exception):
     """Something expected went wrong; the message names the cause and, where there is one, the cure."""

@@ -6,9 +6,7 @@ from typing import Any, cast
 
 import click
 
-from edgar_assets.errors import ConfigurationError, EdgarAssetsError, InputError
-
-STOPPED = "Stopped; nothing is lost, and running the command again goes on from here."
+from edgar_assets.errors import QUERY_INTERRUPTED, ConfigurationError, EdgarAssetsError, InputError
 
 SECTIONS = {
     "Build": ["demo", "run", "ingest", "plan", "reprocess", "live"],
@@ -36,12 +34,12 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
-            click.echo(f"\n{STOPPED}", err=True)
-            raise SystemExit(130) from None
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, KeyboardInterrupt) or str(error) == QUERY_INTERRUPTED:
+                click.echo("\nStopped by Ctrl-C; what was finished is kept.", err=True)
+                raise SystemExit(130) from None
             if cause := _full_disk(error) or (isinstance(error, EdgarAssetsError) and str(error)):
                 raise click.ClickException(cause) from error
             raise

@@ -47,8 +47,7 @@ def run(
         config = completed(store, asked).model_dump(mode="json") | {"revalidate": revalidate}
     configs = {
         "universe": config | {"remember": not one_off, "skip": list(skip)},
-        "inventory": config | {"local_zip": submissions_zip and str(submissions_zip)},
-        "raw_filings": config,
-        "raw_companyfacts": config | {"local_zip": companyfacts_zip and str(companyfacts_zip)},
+        "inventory": {"local_zip": submissions_zip and str(submissions_zip)},
+        "raw_companyfacts": {"local_zip": companyfacts_zip and str(companyfacts_zip)},
     }
     conclude(launch(config=configs, skip=skip))

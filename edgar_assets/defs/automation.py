@@ -5,10 +5,9 @@ from datetime import timedelta
 from itertools import takewhile
 
 import dagster as dg
-from dagster._core.storage import tags
 
 from edgar_assets.clock import EASTERN, now
-from edgar_assets.defs.common import CATCH_UP, SHARDS, StoreParam, whole_graph
+from edgar_assets.defs.common import CATCH_UP, EVERY_SHARD, StoreParam, whole_graph
 from edgar_assets.defs.live import live
 from edgar_assets.defs.recovery import DATASET_TAG
 from edgar_assets.errors import EdgarAssetsError
@@ -108,10 +107,9 @@ def _has_run(
 def _whole_graph_run(
     store: Store, repository: dg.RepositoryDefinition | None, *, fetch: bool, own_tags: Mapping[str, str] = {}
 ) -> dg.RunRequest:
-    skip, shards = skipped_stages(store), SHARDS.get_partition_keys()
+    skip = skipped_stages(store)
     keys = whole_graph(skip=skip, fetch=fetch).resolve(repository.asset_graph) if skip and repository else None
-    every_shard = {tags.ASSET_PARTITION_RANGE_START_TAG: shards[0], tags.ASSET_PARTITION_RANGE_END_TAG: shards[-1]}
     return dg.RunRequest(
         asset_selection=None if keys is None else list(keys),
-        tags={**every_shard, **own_tags},
+        tags={**EVERY_SHARD, **own_tags},
     )

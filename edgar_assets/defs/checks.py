@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
-from edgar_assets.defs.common import StoreParam
+from edgar_assets.defs.common import DOWNLOAD_CHECK, FAILED_DOWNLOADS, StoreParam
 from edgar_assets.pipeline.checks import collapses, integrity_problems
 from edgar_assets.store.schema import Relation
 from edgar_assets.store.tables import RELATIONS, STAGES, tables_of
@@ -47,6 +47,25 @@ def keys_and_references(
         for key in context.selected_asset_check_keys:
             problems = integrity_problems(store, db, CHECKED[key.asset_key.to_user_string()])
             yield dg.AssetCheckResult(passed=not problems, asset_key=key.asset_key, description="; ".join(problems))
+
+
+@dg.multi_asset_check(
+    specs=[
+        dg.AssetCheckSpec(DOWNLOAD_CHECK, asset=asset, description="Everything that was last asked for has arrived.")
+        for asset in ("inventory", "raw_filings", "raw_companyfacts", "raw_fred", "raw_kaggle")
+    ],
+    can_subset=True,
+)
+def downloads(context: dg.AssetCheckExecutionContext, store: StoreParam) -> Iterator[dg.AssetCheckResult]:
+    """A failure stops nothing, and the next run asks again."""
+    for key in context.selected_asset_check_keys:
+        failed = store.state.get(FAILED_DOWNLOADS).get(key.asset_key.to_user_string(), {"count": 0, "first": []})
+        yield dg.AssetCheckResult(
+            passed=not failed["count"],
+            asset_key=key.asset_key,
+            description="\n".join(failed["first"]),
+            metadata={"failed": failed["count"]},
+        )
 
 
 @dg.asset_check(asset="merge")

@@ -1,14 +1,14 @@
 """What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
 
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypedDict
 
 import dagster as dg
 
 from edgar_assets.settings import load_settings
-from edgar_assets.store import Shards, Store, digest_of
+from edgar_assets.store import ALL_SHARDS, Shards, Store, digest_of
 from edgar_assets.store.schema import Relation, Table
 from edgar_assets.store.tables import needed_by
 
@@ -17,17 +17,15 @@ warnings.filterwarnings("ignore", category=dg.BetaWarning)  # backfill policies;
 _settings = load_settings()
 
 SHARDS = dg.StaticPartitionsDefinition([str(shard) for shard in range(_settings.shards)])
+EVERY_SHARD = {  # tags for a run that is no backfill
+    "dagster/asset_partition_range_start": "0",
+    "dagster/asset_partition_range_end": str(_settings.shards - 1),
+}
 
 
 class _Partitioning(TypedDict):
     partitions_def: dg.PartitionsDefinition[str]
     backfill_policy: dg.BackfillPolicy
-
-
-class _Fetching(TypedDict):
-    group_name: str
-    tags: dict[str, str]
-    check_specs: list[dg.AssetCheckSpec]
 
 
 # Arguments for `dg.asset`. On a cluster each shard is a run that any node can take. One machine is faster with a
@@ -46,10 +44,9 @@ BACKFILL_TAG = "dagster/backfill"
 CATCH_UP = "catch_up"  # the job that sensors launch unattended, which must therefore spend nothing
 DOWNLOAD_CHECK = "downloads_succeeded"
 FAILURES_NAMED = 10
-ROW_COUNTS = "row_counts"  # in the shared state
+FAILED_DOWNLOADS, ROW_COUNTS = "failed_downloads", "row_counts"  # in the shared state
 
 StoreParam = dg.ResourceParam[Store]
-Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
 
 def whole_graph(*, skip: Collection[str] = (), fetch: bool = True) -> dg.AssetSelection:
@@ -61,6 +58,9 @@ def whole_graph(*, skip: Collection[str] = (), fetch: bool = True) -> dg.AssetSe
 
 
 def shards(context: dg.AssetExecutionContext) -> Shards:
+    """All, for a run that names none, as one from the Launchpad may."""
+    if not (context.has_partition_key or context.has_partition_key_range):
+        return ALL_SHARDS
     return Shards(frozenset(map(int, context.partition_keys)), _settings.shards)
 
 
@@ -90,16 +90,10 @@ def _count(store: Store, relation: Relation) -> int:
     return int(total)
 
 
-def fetching(asset: str) -> _Fetching:
-    """Arguments for `dg.asset`, for one that downloads."""
-    check = dg.AssetCheckSpec(DOWNLOAD_CHECK, asset=asset, description="Everything that was asked for has arrived.")
-    return {"group_name": "sources", "tags": FETCHES, "check_specs": [check]}
-
-
-def downloads(problems: Collection[str]) -> dg.AssetCheckResult:
-    """The result of a `fetching` asset's check. A failure stops nothing, and the next run asks again."""
-    named = "\n".join(islice(problems, FAILURES_NAMED))
-    return dg.AssetCheckResult(passed=not problems, description=named or None, metadata={"failed": len(problems)})
+def note_downloads(store: Store, asset: str, problems: Collection[str]) -> None:
+    """Keep what an asset failed to download, for its check."""
+    with store.state.edit(FAILED_DOWNLOADS) as failed:
+        failed[asset] = {"count": len(problems), "first": list(islice(problems, FAILURES_NAMED))}
 
 
 def failures(reasons: Mapping[str, str], notices: Sequence[str] = ()) -> dict[str, Any]:

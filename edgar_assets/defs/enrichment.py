@@ -2,19 +2,19 @@
 
 import dagster as dg
 
-from edgar_assets.defs.common import Results, StoreParam, downloads, fetching, report
+from edgar_assets.defs.common import FETCHES, StoreParam, note_downloads, report
 from edgar_assets.store.tables import tables_of
 from edgar_assets.store.tables.enrichment.datasets import MAPPED
 
 
-@dg.asset(**fetching("raw_kaggle"))
-def raw_kaggle(store: StoreParam) -> Results:
+@dg.asset(group_name="sources", tags=FETCHES)
+def raw_kaggle(store: StoreParam) -> dg.MaterializeResult[None]:
     """The ZIP of each new version of a dataset on the allowlist. Does nothing without one."""
     from edgar_assets.pipeline.enrichment.kaggle import pull_datasets
 
     tally = pull_datasets(store)
-    yield report(store, notice="\n".join(tally.problems), **tally.counts)
-    yield downloads(tally.problems)
+    note_downloads(store, "raw_kaggle", tally.problems)
+    return report(store, notice="\n".join(tally.problems), **tally.counts)
 
 
 @dg.asset(deps=[raw_kaggle], group_name="numbers")

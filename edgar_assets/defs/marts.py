@@ -1,12 +1,12 @@
 """The dbt models as assets, and their tests as asset checks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
-from edgar_assets.defs.common import PROJECTS, Results, StoreParam, row_counts
+from edgar_assets.defs.common import PROJECTS, StoreParam, row_counts
 from edgar_assets.pipeline.numbers.marts.project import load_project
 from edgar_assets.store.schema import Table
 from edgar_assets.store.tables import RELATIONS, needed_by
@@ -36,7 +36,9 @@ class Translator(DagsterDbtTranslator):
 
 
 @dbt_assets(manifest=_project.manifest, dagster_dbt_translator=Translator())
-def marts(context: dg.AssetExecutionContext, store: StoreParam) -> Results:
+def marts(
+    context: dg.AssetExecutionContext, store: StoreParam
+) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     from edgar_assets.pipeline.numbers.marts.build import build_marts, failure_reason
 
     models = [model for model in _project.models if dg.AssetKey(model.name) in context.selected_asset_keys]

@@ -7,18 +7,7 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import (
-    BY_SHARD,
-    FETCHES,
-    Results,
-    StoreParam,
-    described,
-    downloads,
-    failures,
-    fetching,
-    report,
-    shards,
-)
+from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, described, failures, note_downloads, report, shards
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
@@ -44,25 +33,22 @@ RESOURCES = {"sec": sec_resource}
 SecParam = dg.ResourceParam[Sec]
 
 
-class ScopeConfig(dg.Config):
-    """What is left out is taken from the config of `universe`, and failing that from the last run."""
+class UniverseConfig(dg.Config):
+    """With no companies named, the last run's scope is used."""
 
     tickers: list[str] = Field([], description="Tickers or CIKs.")
     universes: list[str] = Field([], description="sp500, russell3000, all, or paths of CSV files.")
     forms: list[str] = Field([], description="By default 10-K, 10-Q and 8-K. Amendments are included.")
-    since: str | None = Field(None, description="The first filing date, such as 2020-01-01.")
+    since: str | None = Field("", description="The first filing date, such as 2020-01-01.")
     revalidate: bool = Field(False, description="Ask the SEC whether what is held has changed.")
+    remember: bool = Field(True, description="Make this the scope of live runs, schedules and later runs.")
+    skip: list[str] | None = Field(None, description="Stages that sensors and schedules leave out.")
 
     def scope(self, store: Store) -> Scope:
         return completed(store, typed_scope(self.tickers, self.universes, self.forms, self.since))
 
 
-class UniverseConfig(ScopeConfig):
-    remember: bool = Field(True, description="Make this the scope of live runs, schedules and later runs.")
-    skip: list[str] | None = Field(None, description="Stages that sensors and schedules leave out.")
-
-
-class BulkConfig(ScopeConfig):
+class BulkConfig(dg.Config):
     local_zip: str | None = Field(None, description="A copy of the SEC's nightly ZIP file, read in place of requests.")
 
     @property
@@ -72,7 +58,18 @@ class BulkConfig(ScopeConfig):
 
 @dg.asset(group_name="sources", tags=FETCHES, kinds={"python"})
 def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.MaterializeResult[None]:
-    """One row per company asked for, in dated snapshots, with the SEC's list of tickers."""
+    """One row per company asked for, in dated snapshots, with the SEC's list of tickers.
+
+    Its config says what every asset of the same launch fetches:
+
+    ```yaml
+    ops:
+      universe:
+        config:
+          tickers: [AAPL, F]
+          since: "2023"
+    ```
+    """
     scope = config.scope(store)
     found = resolve_universe(store, sec, scope, revalidate=config.revalidate)
     if config.remember:
@@ -81,50 +78,49 @@ def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.Mat
     return report(store, companies=len(found.ciks), unmatched=len(found.unmatched), notice="\n".join(found.notices))
 
 
-@dg.asset(**fetching("inventory"), deps=[universe], kinds={"python", "parquet"})
-def inventory(context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: BulkConfig) -> Results:
+@dg.asset(group_name="sources", tags=FETCHES, deps=[universe], kinds={"python", "parquet"})
+def inventory(
+    context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: BulkConfig
+) -> dg.MaterializeResult[None]:
     """One row per filing that EDGAR lists for those companies, and each company's header."""
-    scope, revalidate = _request(context, store, sec, config)
+    scope, revalidate = _request(context, store, sec)
     found = refresh_inventory(store, sec, scope, revalidate=revalidate, local_zip=config.zip_path)
     failed = {f"CIK {cik}": reason for cik, reason in found.failures.items()}
     said = failures(failed, [*found.notices, *scope_notices(store, scope)])
-    yield report(store, *tables_of(LISTED), asked=found.asked, changed=found.changed, **said)
-    yield downloads(described(failed))
+    note_downloads(store, "inventory", described(failed))
+    return report(store, *tables_of(LISTED), asked=found.asked, changed=found.changed, **said)
 
 
-@dg.asset(**BY_SHARD, **fetching("raw_filings"), deps=[inventory], kinds={"python"})
-def raw_filings(context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: ScopeConfig) -> Results:
+@dg.asset(**BY_SHARD, group_name="sources", tags=FETCHES, deps=[inventory], kinds={"python"})
+def raw_filings(context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam) -> dg.MaterializeResult[None]:
     """One raw object per listed filing of the shard. In a long backfill they are also read as they arrive."""
-    scope, revalidate = _request(context, store, sec, config)
+    scope, revalidate = _request(context, store, sec)
     acquired = acquire_filings(store, sec, scope, shards(context), revalidate=revalidate)
     said = failures(acquired.failures | acquired.unreadable)
-    yield report(store, FETCH_OUTCOMES, **{**acquired.counts, **said})
     # The check is the whole asset's, so one shard's success must not hide another's failure.
-    yield downloads(described(failed_downloads(store, scope) | acquired.failures))
+    note_downloads(store, "raw_filings", described(failed_downloads(store, scope) | acquired.failures))
+    return report(store, FETCH_OUTCOMES, **{**acquired.counts, **said})
 
 
-@dg.asset(**fetching("raw_companyfacts"), deps=[inventory], kinds={"python"})
+@dg.asset(group_name="sources", tags=FETCHES, deps=[inventory], kinds={"python"})
 def raw_companyfacts(
     context: dg.AssetExecutionContext, store: StoreParam, sec: SecParam, config: BulkConfig
-) -> Results:
+) -> dg.MaterializeResult[None]:
     """One raw companyfacts file per company, fetched again when it has filed new XBRL."""
-    scope, revalidate = _request(context, store, sec, config)
+    scope, revalidate = _request(context, store, sec)
     acquired = acquire_companyfacts(store, sec, scope, revalidate=revalidate, local_zip=config.zip_path)
     refused = acquired.counts["refused"]
     notices = [f"The SEC refused {refused:,} companyfacts file(s). The next run asks again."] if refused else []
-    yield report(store, **{**acquired.counts, **failures(acquired.failures, notices)})
-    yield downloads([*described(acquired.failures), *notices])
+    note_downloads(store, "raw_companyfacts", [*described(acquired.failures), *notices])
+    return report(store, **{**acquired.counts, **failures(acquired.failures, notices)})
 
 
-def _request(context: dg.AssetExecutionContext, store: Store, sec: Sec, own: ScopeConfig) -> tuple[Scope, bool]:
-    """The scope to fetch, and whether to revalidate. Each run of a backfill is given the config of all its assets."""
+def _request(context: dg.AssetExecutionContext, store: Store, sec: Sec) -> tuple[Scope, bool]:
+    """What the config of `universe` asks for, which each run of a backfill is given: a scope, and to revalidate."""
     given: Any = context.run.run_config
     for key in ("ops", "universe", "config"):
         given = given.get(key) or {}
-    launched = UniverseConfig(**given)
-    named = own if own.tickers or own.universes else launched
-    asked = typed_scope(named.tickers, named.universes, own.forms or named.forms, own.since or named.since)
-    scope = completed(store, asked)
-    if not store.ledger.units(SCOPES, [scope.id]):  # `universe` was not given this scope, or was left out
+    scope = (config := UniverseConfig(**given)).scope(store)
+    if not store.ledger.units(SCOPES, [scope.id]):  # `universe` itself was left out
         resolve_universe(store, sec, scope)
-    return scope, own.revalidate or launched.revalidate
+    return scope, config.revalidate

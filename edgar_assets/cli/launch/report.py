@@ -1,9 +1,11 @@
 """Turns a run's Dagster events into a line for each step, and keeps what went wrong."""
 
+import signal
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from edgar_assets.cli.output import printable
+from edgar_assets.errors import QUERY_INTERRUPTED
 
 if TYPE_CHECKING:
     import dagster as dg
@@ -42,6 +44,10 @@ class RunReport:
     def _notice_failure(self, step: str | None, error: Any) -> None:
         if any(cause.cls_name in _INTERRUPTS for cause in _causes(error)):
             self.was_interrupted = True
+            return
+        if any(QUERY_INTERRUPTED in cause.message for cause in _causes(error)):
+            self.was_interrupted = True
+            signal.raise_signal(signal.SIGINT)  # Dagster never saw it, and would go on with the other steps
             return
         self.say(f"✗ {step or 'start'}", "red")
         if (problem := _explain(step, error)) not in self.problems:

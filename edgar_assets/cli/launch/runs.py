@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from edgar_assets.cli.launch.event_log import with_open_event_log
 from edgar_assets.cli.launch.report import RunReport
 from edgar_assets.defs import defs
-from edgar_assets.defs.common import SHARDS, whole_graph
+from edgar_assets.defs.common import EVERY_SHARD, whole_graph
 from edgar_assets.defs.recovery import DATASET_TAG
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.store import Store
@@ -48,16 +48,15 @@ def materialize(
 
 
 def _run_here(instance: dg.DagsterInstance, report: RunReport, keys: set[dg.AssetKey], config: Config) -> None:
-    run_id, shards = str(uuid4()), SHARDS.get_partition_keys()
-    every_shard = {tags.ASSET_PARTITION_RANGE_START_TAG: shards[0], tags.ASSET_PARTITION_RANGE_END_TAG: shards[-1]}
+    run_id = str(uuid4())
     with Store() as store:
         dataset = store.id  # now, in case this process dies before it has started a heartbeat
     instance.add_event_listener(run_id, report.notice)
     result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
-        run_config=_run_config(config, keys) | {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+        run_config=_run_config(config) | {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=instance,
         asset_selection=list(keys),
-        tags={**every_shard, tags.MAX_RETRIES_TAG: "0", DATASET_TAG: dataset},
+        tags={**EVERY_SHARD, tags.MAX_RETRIES_TAG: "0", DATASET_TAG: dataset},
         run_id=run_id,
         raise_on_error=False,
     )
@@ -77,7 +76,7 @@ def _backfill(instance: dg.DagsterInstance, report: RunReport, keys: set[dg.Asse
         all_partitions=True,
         title=None,
         description=None,
-        run_config=_run_config(config, keys),
+        run_config=_run_config(config),
     )
     instance.add_backfill(backfill)
     report.say(f"The cluster's daemon now has backfill {backfill.backfill_id}. Ctrl-C here leaves it running.")
@@ -107,5 +106,6 @@ def _follow(instance: dg.DagsterInstance, report: RunReport, backfill: Partition
     return status
 
 
-def _run_config(config: Config, keys: Collection[dg.AssetKey]) -> dict[str, Any]:
-    return {"ops": {name: {"config": dict(values)} for name, values in config.items() if dg.AssetKey(name) in keys}}
+def _run_config(config: Config) -> dict[str, Any]:
+    """Also of assets that are not in the run, since those that fetch read the config of `universe`."""
+    return {"ops": {name: {"config": dict(values)} for name, values in config.items()}}

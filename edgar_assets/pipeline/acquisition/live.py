@@ -205,7 +205,7 @@ def _outcome_of(future: Future[Landed]) -> Landed | SourceError:
 
 def _warm_up(parser: Parser) -> None:
     """Pays for starting the workers, and for first uses, before a filing has to wait for them."""
-    started = [parser.workers.pool.schedule(_load_schemas) for _ in range(parser.store.settings.workers)]
+    started = [parser.workers.schedule(_load_schemas) for _ in range(parser.store.settings.workers)]
     _load_schemas()
     wait(started)
 

@@ -130,7 +130,8 @@ def completed(store: Store, asked: Scope) -> Scope:
     last = remembered(store)
     if not last.names_companies:
         raise InputError(
-            "Name the companies first, for example with `edgar-assets run --tickers AAPL,MSFT` or `--universe sp500`."
+            "Name the companies first, for example with `edgar-assets run --tickers AAPL,MSFT` or `--universe sp500`. "
+            "In Dagster, set `tickers` or `universes` in the config of `universe`."
         )
     return Scope(
         tickers=last.tickers, universes=last.universes, forms=asked.forms or last.forms, since=asked.since or last.since

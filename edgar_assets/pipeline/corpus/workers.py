@@ -20,6 +20,7 @@ _IMPORTED_LATE_BY_PYARROW = ["dateutil.parser", "fsspec", "pandas"]  # one that 
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 class Workers(Generic[Job, Result]):
@@ -44,13 +45,19 @@ class Workers(Generic[Job, Result]):
         """Results in order, with a few jobs queued ahead. What a job itself caused comes back as a FilingError."""
         running: deque[tuple[Job, Future[Result]]] = deque()
         for job in jobs:
-            running.append(
-                (job, self.pool.schedule(self.function, [job], timeout=self.settings.filing_timeout_seconds))
-            )
+            running.append((job, self.schedule(self.function, job)))
             if len(running) > 8 * self.settings.workers:
                 yield self._outcome(*running.popleft())
         while running:
             yield self._outcome(*running.popleft())
+
+    def schedule(self, function: Callable[..., T], *arguments: object) -> "Future[T]":
+        """The first call starts the processes. They inherit deafness to Ctrl-C, or each would print a trace."""
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return self.pool.schedule(function, list(arguments), timeout=self.settings.filing_timeout_seconds)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _outcome(self, job: Job, future: "Future[Result]") -> tuple[Job, Result | FilingError]:
         match future.exception():
