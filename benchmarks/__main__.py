@@ -35,6 +35,7 @@ BENCHMARKS = {
     "acquisition.backfill": "acquisition:backfill",
     "acquisition.refresh": "acquisition:refresh",
     "acquisition.live": "acquisition:live",
+    "acquisition.live_numbers": "acquisition:live_numbers",
     "embedding.speed": "embedding:speed",
     "embedding.reuse": "embedding:reuse",
     "search.ranking": "search:ranking",

@@ -1,5 +1,6 @@
 """Backfill, refresh and the live feed, against the loopback stand-in for EDGAR, which serves the folder's filings."""
 
+import json
 import multiprocessing
 import os
 import re
@@ -7,14 +8,17 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from itertools import cycle, islice
 from multiprocessing.synchronize import Barrier, Event
 from pathlib import Path
 from unittest.mock import patch
 
+import duckdb
+
 from benchmarks.bench import Bench, open_store
-from benchmarks.folder import Submission
+from benchmarks.folder import Report, Submission
 from benchmarks.measure import percentile
 from benchmarks.report import figure, table
 from edgar_assets import search
@@ -24,9 +28,12 @@ from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
+from edgar_assets.pipeline.numbers.facts import import_companyfacts, load_companyfacts
+from edgar_assets.pipeline.numbers.marts.build import build_marts
 from edgar_assets.settings import Settings
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
+from edgar_assets.store.publish import DATABASE
 from edgar_assets.store.tables.corpus import PARSED
 from tests.stand_ins.edgar import LONG_AGO, Edgar, serving
 
@@ -106,17 +113,69 @@ def live(bench: Bench) -> str:
     return table([f"Seconds from the poll that sees one of {count} 8-Ks to", "Median", "95th percentile"], rows)
 
 
-def _delays(edgar: Edgar, store: Store, accession: str, filed_at: float) -> tuple[float, float]:
+def live_numbers(bench: Bench) -> str:
+    """Each 10-Q is of a company that has the folder's longest history of facts. Another process backfills."""
+    with_revenue = [each for each in bench.reports if each.form == "10-Q" and _tags_revenue(each)]
+    reports = list(islice(cycle(bench.some(with_revenue, "10-Q with tagged revenue")), bench.size(20, quick=2)))
+    history = max(bench.some(bench.contents.companyfacts, "companyfacts"), key=lambda path: path.stat().st_size)
+    reports = [report.copy(number) for number, report in enumerate(reports, 1)]
+    with _stand_in(bench) as (edgar, store):
+        for report in reports:
+            edgar.company(report.cik)
+            import_companyfacts(store, json.dumps(json.loads(history.read_bytes()) | {"cik": report.cik}).encode())
+        load_companyfacts(store)
+        build_marts(store)
+        for submission in _submissions(bench, len(reports) * 50 + 100, "8-K", "10-Q", "10-K"):
+            _file(edgar, 1, submission)
+        backlog, followed, stop = _listed(store, [1]), _listed(store, [each.cik for each in reports]), PROCESSES.Event()
+        edgar.latency = LATENCY
+        follower = _started(_follow, store.settings, followed, stop)
+        _until(lambda: len(edgar.asked("browse-edgar")) > 1)
+        backfiller = _started(_backfill, store.settings, backlog)
+        delays = [_delay_of_revenue(edgar, store, report) for report in reports]
+        if not backfiller.is_alive():
+            raise RuntimeError("The backfill ended before the last 10-Q came.")
+        stop.set()
+        _finish(follower)
+        _finish(backfiller)
+    row = ["Its revenue in `edgar.duckdb`", figure(percentile(delays, 50)), figure(max(delays))]
+    return table([f"Seconds from the poll that sees one of {len(reports)} 10-Qs to", "Median", "At worst"], [row])
+
+
+def _tags_revenue(report: Report) -> bool:
+    return bool(re.search(rb'name="us-gaap:Revenue(s"|FromContractWithCustomerEx)', report.path.read_bytes()))
+
+
+def _delay_of_revenue(edgar: Edgar, store: Store, report: Report) -> float:
+    def has_arrived() -> object:
+        query = "from fundamental_versions where cik = ? and accession = ? and metric = 'revenue'"
+        with duckdb.connect((store.home / DATABASE).resolve(), read_only=True) as db:
+            return db.execute(query, [report.cik, report.accession]).fetchone()
+
+    raw = replace(report, filed=now().date()).submission()
+    edgar.file(report.cik, form=report.form, accepted=now(), accession=report.accession, raw=raw)
+    polled_at = _next_poll(edgar, time.monotonic())
+    _until(lambda: store.ledger.units(PARSED, [report.accession]))
+    _until(has_arrived, pause=0.1)
+    return time.monotonic() - polled_at
+
+
+def _next_poll(edgar: Edgar, after: float) -> float:
     def polls() -> list[float]:
-        return [hit.at for hit in edgar.hits if hit.path.endswith("start=0") and hit.at >= filed_at]
+        return [hit.at for hit in edgar.hits if hit.path.endswith("start=0") and hit.at >= after]
 
     _until(polls)
+    return min(polls())
+
+
+def _delays(edgar: Edgar, store: Store, accession: str, filed_at: float) -> tuple[float, float]:
+    polled_at = _next_poll(edgar, filed_at)
     _until(lambda: store.ledger.units(PARSED, [accession]))
     with store.connect() as db:
         _until(lambda: db.execute("select 1 from filing_chunks where accession = ?", [accession]).fetchall())
     in_sql = time.monotonic()
     _until(lambda: search(_marker(accession), mode="keyword", store=store))
-    return in_sql - min(polls()), time.monotonic() - min(polls())
+    return in_sql - polled_at, time.monotonic() - polled_at
 
 
 def _marker(accession: str) -> str:
@@ -187,9 +246,9 @@ def _finish(process: multiprocessing.process.BaseProcess) -> None:
         raise RuntimeError(f"A process exited with {process.exitcode}.")
 
 
-def _until(is_true: Callable[[], object]) -> None:
+def _until(is_true: Callable[[], object], pause: float = 0.03) -> None:
     deadline = time.monotonic() + 120
     while not is_true():
         if time.monotonic() > deadline:
             raise TimeoutError("What was awaited did not happen in two minutes.")
-        time.sleep(0.03)
+        time.sleep(pause)

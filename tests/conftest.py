@@ -1,6 +1,8 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
@@ -58,6 +60,35 @@ def settings(tmp_path):
 def store(settings):
     with Store(settings, create=True) as store:
         yield store
+
+
+@pytest.fixture(params=["laptop", "cluster"])
+def any_store(request, tmp_path):
+    """SQLite with a folder, then PostgreSQL with S3."""
+    addresses = {}
+    if request.param == "cluster":
+        addresses = {
+            "catalog_url": request.getfixturevalue("postgres_url"),
+            "storage_url": request.getfixturevalue("s3_url"),
+        }
+    with Store(Settings(home=tmp_path / "it's [a] home=1", **addresses), create=True) as store:
+        yield store
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (path := tmp_path / "disk").mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", path], capture_output=True).returncode:
+        pytest.skip("needs permission to mount a small tmpfs")
+
+    def fill(spare):
+        """Leave this many bytes free, or with None all that can be."""
+        with (path / "filler").open("wb", buffering=0) as filler:
+            if spare is not None:
+                os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(path).free - spare)
+
+    yield SimpleNamespace(path=path, fill=fill)
+    subprocess.run(["umount", "--lazy", path], check=True)
 
 
 @pytest.fixture(scope="session")

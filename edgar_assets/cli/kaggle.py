@@ -41,7 +41,7 @@ def pull(slugs: tuple[str, ...]) -> None:
             "Only datasets on your allowlist are pulled. Write one as docs/enrichment.md shows, and name it in "
             "EDGAR_ASSETS_KAGGLE_SOURCES_FILE."
         )
-    with Store(create=True) as store, display(Console(stderr=True)):
+    with Store(create=True) as store, store.leases.writing(), display(Console(stderr=True)):
         store.refuse_demo()
         pulled, mapped = pull_datasets(store, slugs), map_datasets(store)
         store.publish()

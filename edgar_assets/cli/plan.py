@@ -39,7 +39,8 @@ def plan(asked: "Scope", revalidate: bool, exact: bool, output_format: str) -> N
         store = stack.enter_context(Store(settings, create=True))
         scope = completed(store, asked)
         if exact:
-            _list_filings(store, scope)
+            with store.leases.writing():
+                _list_filings(store, scope)
         found = make_plan(store, scope, revalidate=revalidate)
         kinds = {"filing lists": found.listings, "filings": found.filings, "companyfacts": found.companyfacts}
         rows = [(kind, *astuple(work)) for kind, work in kinds.items()]

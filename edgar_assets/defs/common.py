@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 import dagster as dg
 
 from edgar_assets.settings import load_settings
-from edgar_assets.store import ALL_SHARDS, Shards, Store, digest_of
+from edgar_assets.store import Shards, Store, digest_of
 from edgar_assets.store.schema import Relation, Table
 from edgar_assets.store.tables import needed_by
 
@@ -58,9 +58,6 @@ def whole_graph(*, skip: Collection[str] = (), fetch: bool = True) -> dg.AssetSe
 
 
 def shards(context: dg.AssetExecutionContext) -> Shards:
-    """All, for a run that names none, as one from the Launchpad may."""
-    if not (context.has_partition_key or context.has_partition_key_range):
-        return ALL_SHARDS
     return Shards(frozenset(map(int, context.partition_keys)), _settings.shards)
 
 

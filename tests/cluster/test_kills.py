@@ -1,6 +1,5 @@
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -89,22 +88,14 @@ def test_random_kills_lose_and_duplicate_nothing(store, files, tmp_path):
     assert verify(store) == []
 
 
-def test_a_full_disk_is_named_and_loses_nothing(files, tmp_path):
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], capture_output=True).returncode:
-        pytest.skip("needs permission to mount a small tmpfs")
-    try:
-        with Store(Settings(home=disk / "data"), create=True) as store:
-            build(store, files[:5])
-            for spare in (0, 100_000, 400_000):
-                with (disk / "filler").open("wb", buffering=0) as filler:
-                    os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(disk).free - spare)
-                with pytest.raises(StoreError, match=r"No space left|disk is full|disk I/O"):
-                    build(store, files).publish()
-                assert store.query(HALF_FILINGS).is_empty()
-                (disk / "filler").unlink()
-            assert contents(build(store, files)) == undisturbed(tmp_path, files)
-            assert verify(store) == []
-    finally:
-        subprocess.run(["umount", "--lazy", disk], check=True)
+def test_a_full_disk_is_named_and_loses_nothing(files, tmp_path, small_disk):
+    with Store(Settings(home=small_disk.path / "data"), create=True) as store:
+        build(store, files[:5])
+        for spare in (0, 100_000, 400_000):
+            small_disk.fill(spare)
+            with pytest.raises(StoreError, match=r"No space left|is full"):
+                build(store, files).publish()
+            assert store.query(HALF_FILINGS).is_empty()
+        small_disk.fill(None)
+        assert contents(build(store, files)) == undisturbed(tmp_path, files)
+        assert verify(store) == []

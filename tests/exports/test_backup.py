@@ -285,3 +285,17 @@ def test_a_clean_backup_holds_just_the_snapshot(store, target):
     assert {member.name for member, _ in members_of(path)} == {*manifest["files"], "MANIFEST.json", "backup.json"}
     assert manifest["files"]["filings.parquet"]["rows"] == 2
     assert [each.name for each in target.home.iterdir()] == ["snapshots"]
+
+
+def test_a_writer_that_starts_while_the_backup_is_unpacked_keeps_its_dataset(any_store, tmp_path, monkeypatch):
+    path, install = write_backup(any_store, tmp_path / "empty.tar.zst").path, restore._install
+
+    def install_beside_a_writer(*arguments):
+        with any_store.leases.writing():
+            any_store.commit(*filing_batch({"a": 1}))
+            return install(*arguments)
+
+    monkeypatch.setattr(restore, "_install", install_beside_a_writer)
+    with pytest.raises(StoreError, match="being written by"):
+        restore_backup(path, any_store.settings, replace=True)
+    assert held(any_store) == {"a": 1}

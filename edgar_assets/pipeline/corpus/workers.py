@@ -6,8 +6,9 @@ import resource
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from typing import Generic, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -52,12 +53,14 @@ class Workers(Generic[Job, Result]):
             yield self._outcome(*running.popleft())
 
     def schedule(self, function: Callable[..., T], *arguments: object) -> "Future[T]":
-        """The first call starts the processes. They inherit deafness to Ctrl-C, or each would print a trace."""
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            return self.pool.schedule(function, list(arguments), timeout=self.settings.filing_timeout_seconds)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return self._started_pool.schedule(function, list(arguments), timeout=self.settings.filing_timeout_seconds)
+
+    @cached_property
+    def _started_pool(self) -> ProcessPool:
+        """A process that met Ctrl-C while starting would print a trace, so a thread that is deaf to it starts them."""
+        with ThreadPoolExecutor(1, "start", signal.pthread_sigmask, (signal.SIG_BLOCK, [signal.SIGINT])) as thread:
+            thread.submit(lambda: self.pool.active).result()
+        return self.pool
 
     def _outcome(self, job: Job, future: "Future[Result]") -> tuple[Job, Result | FilingError]:
         match future.exception():
