@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
@@ -23,7 +25,8 @@ from edgar_assets.pipeline.numbers import facts
 
 def load_companyfacts(store):
     print(flush=True)
-    duckdb.sql("select sum(hash(range)) from range(1000000000000000)").fetchall()
+    db = duckdb.connect(config={"threads": 1})  # it would wait for another thread's task to end
+    db.sql("select sum(hash(range)) from range(1000000000000000)").fetchall()
 
 facts.load_companyfacts = load_companyfacts
 main()
@@ -38,17 +41,16 @@ def files(tmp_path):
     return tmp_path / "files"
 
 
+@contextmanager
 def started(*command, home):
     """In a process group of its own that hears Ctrl-C, as under a terminal."""
-    return subprocess.Popen(
-        command,
-        env=environment(home),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        process_group=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, env=environment(home), process_group=0, preexec_fn=hearing, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def said(text):
