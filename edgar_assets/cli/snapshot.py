@@ -27,3 +27,5 @@ def snapshot(out: Path | None, as_of: str | None, csv: bool, tables: tuple[str, 
     with Store() as store, display(Console(stderr=True)):
         folder, written = save_snapshot(store, out, as_of=as_of, csv=csv, tables=tables)
     click.echo(f"{folder}\n{written.contents}, {decimal(written.bytes)}. Cite it as {written.id}.")
+    if written.stale:
+        click.echo(f"It has stale rows from {', '.join(written.stale)}, which `reprocess` would replace.", err=True)

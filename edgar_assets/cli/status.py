@@ -35,6 +35,7 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
     """
     from edgar_assets.store import Store
     from edgar_assets.store.tables import STAGES
+    from edgar_assets.store.verify import known_losses, lost_rows
 
     with Store() as store:
         if repair:
@@ -42,7 +43,7 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
         if verify:
             return _verify(store)
         store.connect().close()  # republishes edgar.duckdb if the folder has moved
-        summary = headline(store)
+        summary = "\n".join([headline(store), *(each.found for each in lost_rows(store)), *known_losses(store)])
         with ThreadPoolExecutor(store.settings.workers) as threads:  # each stage is a scan of all its units
             found = list(threads.map(partial(_progress, store), STAGES.values()))
     rows = [row for row, _ in found if any(row[1:])]
@@ -58,7 +59,7 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
 
 
 def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int, int], list[str]]:
-    """A stage's row of the table, and what it has failed at or lost."""
+    """A stage's row of the table, and its failures."""
     from edgar_assets.pipeline.versions import current_versions
 
     states, versions, problems = store.ledger.states(stage), None, []
@@ -68,8 +69,6 @@ def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int,
         problems.append(f"{stage.name}: {error}")
     waiting, stale = store.ledger.backlog(stage, versions)
     problems += [f"{stage.name} {unit.key}: {unit.reason}" for unit in store.ledger.failures(stage)]
-    if lost := store.ledger.losses(stage):
-        problems.insert(0, f"{stage.name}: {len(lost):,} have lost {lost[0].lost} to damage. See `status --verify`.")
     return (stage.name, states["done"], waiting, states["failed"], states["withdrawn"], stale), problems
 
 

@@ -23,6 +23,7 @@ class Manifest(BaseModel):
     as_of: AwareDatetime | None
     code: dict[str, str]  # the versions of the packages that wrote the files
     processors: dict[str, list[str]]  # by stage, the versions that made its rows
+    stale: dict[str, int] = {}  # by stage, the filings or companies whose rows are older than their inputs
     files: dict[str, File]
 
     @property

@@ -27,6 +27,7 @@ from edgar_assets.store.snapshot import Snapshot
 from edgar_assets.store.tables import RELATIONS, needed_by, tables_of
 from edgar_assets.store.tables.enrichment import may_leave
 from edgar_assets.store.tables.enrichment.series import FRED
+from edgar_assets.store.verify import HISTORIES
 
 # These tell how and when this store came by its data, and so differ between stores that hold the same. The text of an
 # error can also quote a local path or a contact address. A test fails for each new text column until it is judged.
@@ -65,6 +66,7 @@ def write_snapshot(
 ) -> Manifest:
     """Fill an empty folder with the named tables, or with all."""
     relations, moment = exported(tables), None if as_of is None else instant(as_of)
+    stale = _stale_units(store, relations)
     snapshot, processors = _at_one_commit(store, relations)
     rows = {}
     with _connected(snapshot, moment, folder) as db, progress("Writing tables", len(relations)) as advance:
@@ -88,6 +90,7 @@ def write_snapshot(
         as_of=moment,
         code=code,
         processors=processors,
+        stale=stale,
         files=files,
     )
     (folder / manifest.FILE_NAME).write_bytes(f"{written.model_dump_json(indent=2)}\n".encode())
@@ -103,6 +106,17 @@ def exported(names: Collection[str] = ()) -> list[Relation]:
         replace(each, columns=tuple(c for c in each.columns if c.name not in LOCAL_COLUMNS.get(each.name, ())))
         for each in (RELATIONS[name] for name in available if name in names or not names)
     ]
+
+
+def _stale_units(store: Store, relations: list[Relation]) -> dict[str, int]:
+    """By stage. A table that has lost rows is refused, since no one who is given the snapshot could tell."""
+    tables = [each for each in needed_by(" ".join(each.name for each in relations)) if isinstance(each, Table)]
+    stages = {table.stage for table in tables}
+    lost = {name for stage in stages - HISTORIES for unit in store.ledger.losses(stage) for name in unit.lost_tables}
+    if damaged := sorted(lost & {table.name for table in tables}):
+        raise StoreError(f"No snapshot was made, since {damaged[0]} has lost rows. See `edgar-assets status --verify`.")
+    counts = {stage.name: len(store.ledger.stale_units(stage)) for stage in stages if stage.inputs}
+    return {name: count for name, count in sorted(counts.items()) if count}
 
 
 def _at_one_commit(store: Store, relations: list[Relation]) -> tuple[Snapshot, dict[str, list[str]]]:

@@ -14,11 +14,11 @@ from edgar_assets.pipeline.numbers import facts
 from edgar_assets.sources.submissions import FILE_NAME
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import extracts, in_slices, units
-from edgar_assets.store.ledger import unit_of
+from edgar_assets.store.ledger import RAW_BYTES, unit_of
 from edgar_assets.store.raw import object_name
 from edgar_assets.store.tables import STAGES, TABLES
 from edgar_assets.store.tables.acquisition import LISTED, PROFILES
-from edgar_assets.store.tables.corpus import FETCH_OUTCOMES, PARSE_OUTCOMES, PARSED, RAW
+from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED, RAW
 from edgar_assets.store.upkeep import rewrite
 from edgar_assets.store.verify import LOST_LOG_ROWS, DamagedFile, damaged_files, damaged_objects
 
@@ -41,7 +41,10 @@ def repair(store: Store) -> Repaired:
             else:
                 store.discard([batch_id])
         _record_absent_objects(store, absent)
-        intake.recover_arrivals(store)
+        # From the catalog and not from what was just found, so that a repair that was killed is finished.
+        losses = {unit.key: unit.lost for unit in store.ledger.losses(RAW)}
+        unstated = {key for key, lost in losses.items() if lost != RAW_BYTES} | (_with_lost_bytes(store) - set(losses))
+        intake.restate_arrivals(store, sorted(unstated))
     store.publish()
     return Repaired(len(damaged), len(absent))
 
@@ -91,10 +94,13 @@ def _record_absent_objects(store: Store, hashes: Sequence[str]) -> None:
             for place in store.raw.places:
                 place.remove(object_name(sha256))
         with store.catalog.writing() as db:
-            theirs = units.c.key.in_(sa.select(extracts.c.key).where(absent, is_filing))
-            db.execute(units.update().where(units.c.stage == RAW.name, theirs).values(lost=FETCH_OUTCOMES.name))
             db.execute(extracts.update().where(absent, is_filing).values(lost_at=now()))
             db.execute(extracts.delete().where(absent, ~is_filing))
+
+
+def _with_lost_bytes(store: Store) -> set[str]:
+    with store.catalog.reading() as db:
+        return set(db.scalars(sa.select(extracts.c.key).where(extracts.c.lost_at.is_not(None))))
 
 
 def _list_again(store: Store, ciks: Collection[str]) -> None:

@@ -39,6 +39,7 @@ class Instant(sa.TypeDecorator[datetime]):
 
 
 metadata = sa.MetaData()
+_IS_LOST = sa.text("lost is not null")
 
 # One row. Each commit starts by advancing it, which puts commits in one order on either database.
 head = sa.Table(
@@ -88,6 +89,7 @@ units = sa.Table(
     sa.Column("batch_id", sa.Text, index=True),  # NULL when it has no rows
     sa.Index("ix_units_company", "stage", "company"),
     sa.Index("ix_units_seq", "stage", "seq"),
+    sa.Index("ix_units_lost", "stage", "lost", sqlite_where=_IS_LOST, postgresql_where=_IS_LOST),
 )
 
 # Units whose rows are still in a live batch's files, and which every reader leaves out.

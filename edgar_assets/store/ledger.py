@@ -11,6 +11,8 @@ import sqlalchemy as sa
 from edgar_assets.store.catalog import UNMERGED, Catalog, batches, head, in_slices, units
 from edgar_assets.store.schema import Stage
 
+RAW_BYTES = "raw bytes"  # what a fetched filing can lose; any other loss is of tables
+
 UnitState = Literal["done", "failed", "withdrawn", "retired"]
 
 
@@ -30,6 +32,10 @@ class Unit:
     output: str | None = None
     lost: str | None = None  # what damage has taken from it: the names of tables, or its raw bytes
     cited_by: tuple[str, ...] = ()  # for a filing that is withdrawn: companies that may have its figures
+
+    @property
+    def lost_tables(self) -> list[str]:
+        return self.lost.split(", ") if self.lost and self.lost != RAW_BYTES else []
 
 
 class Backlog(NamedTuple):
@@ -87,13 +93,23 @@ class Ledger:
         also_current: Collection[str] = (),
         companies: Collection[str] | None = None,
     ) -> list[Unit]:
-        """The units that a stage has not built from its present inputs with this version, company by company."""
+        """The units that a stage has not built from its present inputs with this version, company by company.
+
+        One whose inputs have lost rows is left out, since what it has is better than what could be built now.
+        """
         versions = [version, *also_current]
         with self.catalog.reading() as db:
             basis: int = db.execute(sa.select(head.c.seq)).scalar_one()
             due = db.execute(_due(stage, versions, retry_failed=retry_failed, companies=companies)).all()
             offered = (unit for batch in db.execute(_unmerged(stage)) for unit in batch.staged_units)
             staged = {unit["key"]: unit["basis"] for unit in offered if unit["version"] in versions}
+        damaged = {
+            unit.company if stage.per_company else unit.key
+            for each in stage.inputs
+            for unit in self.losses(each)
+            if unit.lost_tables
+        }
+        due = [row for row in due if row.key not in damaged or (stage.per_company and row.state != "done")]
         found = {row.key: row.company for row in due if staged.get(row.key, -1) < row.seq}
         work = (Unit(key, company, version, basis) for key, company in found.items() if (company or key) in shards)
         return sorted(work, key=lambda unit: (unit.company or "", unit.key))
@@ -119,6 +135,12 @@ class Ledger:
         queries = [query] if keys is None else [query.where(due.c.key.in_(some)) for some in in_slices(keys)]
         with self.catalog.reading() as db:
             return {row.key: row.company for each in queries for row in db.execute(each)}
+
+    def retracted_from(self, stage: Stage, companies: Sequence[str]) -> list[str]:
+        """Those of the companies whose unit has had a filing retracted since it was built."""
+        ours = (units.c.stage == stage.name) & units.c.key.in_(companies) & (units.c.state == "done")
+        with self.catalog.reading() as db:
+            return list(db.scalars(sa.select(units.c.key).where(ours, units.c.retracted_seq > units.c.basis)))
 
     def unmerged_batches(self, stage: Stage) -> dict[str, set[str]]:
         """The versions in each batch that is staged or held, oldest first."""
@@ -207,8 +229,6 @@ def _due(
     if companies is not None:
         query, own = query.where(source.c.company.in_(companies)), own.where(built.c.key.in_(companies))
     if not stage.per_company:
-        # What was built on rows that have since been lost is better than what could be built now.
-        is_whole = source.c.lost.is_(None) if stage.inputs[0].inputs else sa.true()
-        return query.where(source.c.stage == first, source.c.state == "done", is_whole)
+        return query.where(source.c.stage == first, source.c.state == "done")
     # A company that has lost a filing may have no input left that points at it.
     return sa.union_all(query.where(source.c.stage.in_(names)), own.where(is_retracted))

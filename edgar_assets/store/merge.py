@@ -168,7 +168,7 @@ def _is_same(stage: Stage, new: Record, old: Record) -> bool:
 def _has_same_output(stage: Stage, new: Record, old: Record) -> bool:
     """A stage that has no inputs also knows its output by the digest of what it was given."""
     was_given_the_same = not stage.inputs and bool(new["digest"]) and _agree(new, old, "digest", "version", "state")
-    return was_given_the_same or _agree(new, old, "output")
+    return was_given_the_same or (bool(new["output"]) and _agree(new, old, "output"))  # format 1 kept none
 
 
 def _agree(new: Record, old: Record, *fields: str) -> bool:

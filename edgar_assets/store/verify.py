@@ -15,13 +15,13 @@ from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.store import Store
 from edgar_assets.store.tables import RELATIONS, STAGES
 from edgar_assets.store.tables.acquisition import PROFILES, SCOPES, SIGHTED, UNIVERSES
-from edgar_assets.store.tables.corpus import RAW
+from edgar_assets.store.tables.corpus import PARSED, RAW
 
 LOST_LOG_ROWS = "lost_log_rows"  # in the shared state: how many, by table
 
 _REPAIR = "restore a backup, or run `edgar-assets status --repair` and then "
 # These keep what a source said at one time, which it will not say again.
-_HISTORIES = (PROFILES, SCOPES, SIGHTED, UNIVERSES)
+HISTORIES = {PROFILES, SCOPES, SIGHTED, UNIVERSES}
 
 
 class Problem(NamedTuple):
@@ -55,8 +55,13 @@ def verify(store: Store) -> list[Problem]:
         example = store.storage.address(object_name(absent[0]))
         found = f"{len(absent):,} raw object(s) are missing or damaged, such as {example}."
         problems.append(Problem(found, _REPAIR + "`run` or `ingest` again."))
+    return problems + lost_rows(store)
+
+
+def lost_rows(store: Store) -> list[Problem]:
+    """What a repair has recorded that leaves a table incomplete until a run makes it good."""
     cure = "restore a backup, or run `edgar-assets reprocess`; what has no raw bytes needs `run` or `ingest` again."
-    return problems + [Problem(found, cure) for found in _lost_rows(store, in_histories=False)]
+    return [Problem(found, cure) for found in _lost_rows(store, in_histories=False)]
 
 
 def known_losses(store: Store) -> list[str]:
@@ -66,7 +71,8 @@ def known_losses(store: Store) -> list[str]:
         f"{table} has lost {rows:,} row(s) to damage." for table, rows in store.state.get(LOST_LOG_ROWS).items()
     ]
     notes = [f"{found} Only a backup has the past ones." for found in for_good]
-    if without_bytes := len(store.ledger.losses(RAW)):
+    forgotten = list(store.ledger.units(RAW, state="retired"))  # by a repair in format 1
+    if without_bytes := len(store.ledger.losses(RAW)) + len(store.ledger.units(PARSED, forgotten, state="done")):
         notes.append(f"{without_bytes:,} filing(s) keep their rows, but have no raw bytes until `run` or `ingest`.")
     return notes
 
@@ -102,8 +108,8 @@ def damaged_objects(store: Store) -> list[str]:
 
 def _lost_rows(store: Store, *, in_histories: bool) -> Iterator[str]:
     for stage in STAGES.values():
-        if stage is not RAW and (stage in _HISTORIES) == in_histories:
+        if stage is not RAW and (stage in HISTORIES) == in_histories:
             lost = store.ledger.losses(stage)
             for tables, count in Counter(unit.lost for unit in lost).items():
                 example = next(unit.key for unit in lost if unit.lost == tables)
-                yield f"Damage has taken the rows in {tables} of {count:,} {stage.unit}(s), such as {example}."
+                yield f"Damage has taken any rows in {tables} of {count:,} {stage.unit}(s), such as {example}."

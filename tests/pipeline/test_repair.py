@@ -1,20 +1,25 @@
 """Repair keeps what it cannot rebuild, and says what is lost until a run has made it good."""
 
+import hashlib
 import shutil
 
 import pytest
 from click.testing import CliRunner
 
 from edgar_assets.cli import main
+from edgar_assets.errors import StoreError
 from edgar_assets.exports.backup import write_backup
 from edgar_assets.exports.restore import restore_backup
+from edgar_assets.exports.snapshot import save_snapshot
 from edgar_assets.pipeline.corpus import parse
 from edgar_assets.pipeline.repair import repair
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
+from edgar_assets.store.raw import object_name
 from edgar_assets.store.verify import known_losses, verify
 from tests.commands import environment
-from tests.pipeline.reports import Annual
+from tests.pipeline.new_versions import raise_version
+from tests.pipeline.reports import Annual, event
 from tests.pipeline.stages import catch_up, read, stale, take_in
 from tests.tables import contents
 
@@ -90,8 +95,11 @@ def test_rows_that_cannot_be_rebuilt_cost_no_others_and_stay_on_record(original,
     assert {name for name, rows in original.rows.items() if left[name] != rows} == {"filing_chunks", "parse_outcomes"}
     assert coverage(restored) == [("failed", False, 2), ("withdrawn", False, 1)]
     exit_code, said = status(restored, "--verify")
-    assert (exit_code, "the rows in filing_chunks" in said, "in order" in said) == (1, True, False)
-    assert "lost filing_chunks" in status(restored)[1]
+    assert (exit_code, "rows in filing_chunks" in said, "in order" in said) == (1, True, False)
+    assert "rows in filing_chunks" in status(restored)[1]
+    with pytest.raises(StoreError, match="filing_chunks has lost rows"):
+        save_snapshot(restored)
+    assert save_snapshot(restored, tables=["filings"])[1].stale == {"parsed_filings": 2}
     take_in(restored, *BODIES)
     catch_up(restored)
     assert (contents(restored, NAMING_FILES), verify(restored)) == (original.rows, [])
@@ -114,7 +122,7 @@ def test_a_lost_log_is_always_mentioned(whole):
         0,
         f"{known_losses(whole)[0]}\nEvery other hash, key and reference is in order.\n",
     )
-    assert "changes has lost 2 row(s)" in known_losses(whole)[0]
+    assert "changes has lost 2 row(s)" in status(whole)[1]
 
 
 def test_a_new_reader_leaves_filings_without_raw_bytes_as_they_are(original, restored, monkeypatch):
@@ -122,3 +130,32 @@ def test_a_new_reader_leaves_filings_without_raw_bytes_as_they_are(original, res
     parsed = read(restored)
     assert (parsed.counts, parsed.failures) == ({parse.WITHOUT_BYTES: 3}, {})
     assert contents(restored, NAMING_FILES) == original.rows
+
+
+@pytest.mark.parametrize("table", ["filing_facts", "filing_sections", "filings"])
+def test_what_was_built_on_lost_rows_outlasts_new_filings_and_versions(original, restored, monkeypatch, table):
+    damage(restored, table)
+    repair(restored)
+    filings = restored.query("from filings").height
+    raise_version(monkeypatch, "rules")
+    take_in(restored, event(1))
+    catch_up(restored)
+    assert restored.query("from filings").height == filings + 1
+    left = contents(restored)
+    for name in ("fundamentals", "item_changes", "projects"):
+        assert left[name] == original.rows[name], name
+    assert stale(restored).keys() >= {"statement_marts", "item_changes"}
+
+
+def test_an_earlier_edition_never_stands_in_for_a_lost_one(whole):
+    revised = Annual(1, 2022, edition=1)
+    take_in(whole, revised.body())
+    (whole.home / object_name(hashlib.sha256(revised.body()).hexdigest())).unlink()
+    for step in (lambda _: None, repair):
+        step(whole)
+        parse.parse_filings(whole, everything=True)
+        whole.merge()
+        assert len(whole.query("from documents where contains(markdown, ?)", [str(revised.number)])) == 1
+    assert whole.query("select accession from coverage where not is_fetched").item() == revised.accession
+    take_in(whole, revised.body())
+    assert (verify(whole), known_losses(whole)) == ([], [])

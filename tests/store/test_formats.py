@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import FORMAT_VERSION
 from edgar_assets.store.tables import RELATIONS
-from edgar_assets.store.verify import verify
+from edgar_assets.store.verify import known_losses, verify
 from tests.commands import edgar_assets, environment
 from tests.pipeline.new_versions import raise_version
 from tests.pipeline.stages import read, stale
+from tests.pipeline.submissions import ACCESSION, correction
 from tests.tables import contents
 
 FORMAT_1 = "2551f09"
@@ -37,6 +39,23 @@ columns = {name: ", ".join(map(json.dumps, each.column_names)) for name, each in
 queries, db = [f"select count(*), sum(hash({each})) from {name}" for name, each in columns.items()], connect()
 print(json.dumps({query: db.execute(query).fetchone() for query in queries}))
 """
+STAGE = """
+import sys, pathlib
+from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.importing.ingest import import_files
+from edgar_assets.store import Store
+store = Store()
+store.refuse_demo = lambda: None
+import_files(store, [pathlib.Path(sys.argv[1])])
+parse_filings(store)
+"""
+
+
+def released_python(folder, *arguments, home):
+    variables = environment(home) | {"PYTHONPATH": str(folder / "code")}
+    done = subprocess.run([sys.executable, *arguments], cwd=folder, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -50,12 +69,7 @@ def released(tmp_path_factory):
         files.extraction_filter = getattr(tarfile, "data_filter", None)
         files.extractall(folder / "code")
 
-    def python(*arguments):
-        variables = environment(folder / "data") | {"PYTHONPATH": str(folder / "code")}
-        done = subprocess.run([sys.executable, *arguments], cwd=folder, env=variables, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
+    python = partial(released_python, folder, home=folder / "data")
     assert python("-c", "from edgar_assets.store.catalog import FORMAT_VERSION as n; print(n)") == "1\n"
     python("-m", "edgar_assets", "demo")
     python("-m", "edgar_assets", "reprocess", "--all")
@@ -117,3 +131,24 @@ def test_its_mentions_stay_while_they_are_extracted_again(home, monkeypatch):
         gate_filings(store)
         assert extract_mentions(store).counts["mentions"] == before["project_mentions"]
         assert store.count(*LAYERS) == before
+
+
+def test_a_deletion_that_it_had_staged_retracts_the_filing(released, home, tmp_path):
+    with Store(Settings(home=shutil.copytree(home, tmp_path / "other", symlinks=True))) as other:
+        accession, cik = other.query("select accession, cik from project_mentions order by all").row(0)
+    deletion = correction(day="20500101", cik=cik, deletion=True).replace(ACCESSION.encode(), accession.encode())
+    (tmp_path / "deletion.txt").write_bytes(deletion)
+    released_python(released, "-c", STAGE, tmp_path / "deletion.txt", home=home)
+    with Store(Settings(home=home)) as store:
+        assert store.merge() == 1
+        for name in ("filings", "embeddings", "project_mentions", "fundamentals"):
+            assert store.query(f"from {name} where accession = ?", [accession]).is_empty()
+
+
+def test_filings_that_its_repair_forgot_are_in_coverage_again(released, home):
+    shutil.rmtree(home / "raw")
+    released_python(released, "-m", "edgar_assets", "status", "--repair", home=home)
+    with Store(Settings(home=home)) as store:
+        found = store.query("from coverage where status = 'parsed' and not is_fetched")
+        assert len(found) == len(demo.submissions())
+        assert f"{len(found)} filing(s) keep their rows" in known_losses(store)[0]

@@ -7,7 +7,7 @@ from edgar_assets.clock import now
 from edgar_assets.errors import MissingAtSourceError
 from edgar_assets.pipeline.acquisition import histories
 from edgar_assets.pipeline.acquisition.scope import Scope, members
-from edgar_assets.pipeline.acquisition.wanted import REVALIDATABLE, Wanted, fetch_filing
+from edgar_assets.pipeline.acquisition.wanted import DOWNLOADED, Wanted, fetch_filing
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.intake import hints_of, versions_of
 from edgar_assets.sources.sec import Sec
@@ -25,8 +25,9 @@ _DISAGREEING = f"""
     select accession, coalesce(listed.cik, got.cik) as holder, coalesce(listed.form, got.form), listed.filing_date,
         listed.accession is not null, filings.accession is not null
     from fetch_outcomes as got left join listed using (accession) left join filings using (accession)
-    where accession in ({REVALIDATABLE})
-        and accession in (select accession from parse_outcomes where status <> 'failed')
+    where accession in ({DOWNLOADED})
+        and (filings.accession is not null
+            or accession in (select accession from parse_outcomes where status <> 'failed'))
         and ($everyone or holder in (select unnest($ciks::bigint[])))
         and ({FORM_KEY.format("listed.form")} is distinct from {FORM_KEY.format("filings.form")}
             or listed.filing_date is distinct from filings.filing_date

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -16,6 +16,7 @@ from edgar_assets.store import Store
 from edgar_assets.store.tables.acquisition import SIGHTED
 from edgar_assets.store.tables.corpus import CHANGE_LOG, PARSED, RAW
 from edgar_assets.store.tables.numbers.marts import MARTS
+from edgar_assets.store.tables.projects.resolution import RESOLVED
 from edgar_assets.store.upkeep import clean_up, compact
 
 STATE = "live_numbers"  # the companies whose numbers are owed, oldest first, each with a mark of its last request
@@ -41,7 +42,9 @@ def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collecti
     def numbers() -> None:
         while companies := _build_numbers(store):
             publisher.wake()
-            on_update("numbers", companies)
+            on_update("numbers", len(companies))
+            _restore_projects(store, companies)
+            publisher.wake()
 
     with ExitStack() as stack:  # they end in the opposite order, so the last to write is published
         publisher = stack.enter_context(_Task("Publishing", store.publish).running())
@@ -63,16 +66,26 @@ def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collecti
         yield landed
 
 
-def _build_numbers(store: Store) -> int:
+def _build_numbers(store: Store) -> list[str]:
     """The latest few companies that are owed, so that a backlog does not hold up what has just been filed."""
     load_project()  # before the first filing has to wait for it
     if not (latest := dict(islice(reversed(store.state.get(STATE).items()), COMPANIES_PER_BUILD))):
-        return 0
+        return []
     build_marts(store, ["fundamentals"], list(latest))
     with store.state.edit(STATE) as owed:
         for company in (company for company, mark in latest.items() if owed.get(company) == mark):
             del owed[company]
-    return len(latest)
+    return list(latest)
+
+
+def _restore_projects(store: Store, companies: Sequence[str]) -> None:
+    """A retracted filing takes with it the projects that it was first to mention. The other filings give them back."""
+    if retracted := store.ledger.retracted_from(RESOLVED, companies):
+        from edgar_assets.pipeline.projects.companies import embed_projects, resolve_projects
+
+        resolve_projects(store, retracted)
+        embed_projects(store, retracted)
+        build_marts(store, ["project_count_changes"], retracted)
 
 
 def _tidy(store: Store) -> None:

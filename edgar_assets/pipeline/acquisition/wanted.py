@@ -22,6 +22,11 @@ HELD = """
     where status = 'fetched'
 """
 REVALIDATABLE = f"{HELD} and starts_with(origin, '/Archives/')"  # not imported
+# The SEC can also correct or delete a filing whose bytes we have lost.
+DOWNLOADED = f"""
+    {REVALIDATABLE} union all
+    select accession from fetch_outcomes where status = 'lost' and starts_with(origin, '/Archives/')
+"""
 
 _ADDRESS = re.compile(r"https?://\S+\w")
 
@@ -65,7 +70,7 @@ def fetch_filing(
 ) -> Literal["fetched", "reused", "unchanged", "revised"]:
     recorded = versions_of(store, [filing.accession]).get(filing.accession, [])
     versions = [version for version in recorded if store.raw.locations(version.sha256)]  # a backup may have none
-    is_held = held_as(store, versions) == "submission"
+    is_held = held_as(store, recorded) == "submission"
     if is_held and not revalidate:
         return "reused"
     last = next((version for version in reversed(versions) if version.url and not version.parent_sha256), None)

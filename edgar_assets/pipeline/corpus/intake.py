@@ -10,10 +10,10 @@ from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.revisions import Version
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.ledger import RAW_BYTES
 from edgar_assets.store.tables.corpus import FETCH_OUTCOMES, RAW
 
 SOURCE, KIND = "edgar", "filing"
-RAW_BYTES = "raw bytes"  # as a unit's loss
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +64,22 @@ def inputs_digest(versions: Sequence[Extract]) -> str:
     return digest_of(hashes_to_read(versions), hints_of(versions).model_dump_json())
 
 
+def expected_hashes(versions: Sequence[Extract]) -> list[str]:
+    """Those to read, but for any that was lost before the filing last came."""
+    came_at = max((each.fetched_at for each in versions if not each.lost_at), default=None)
+    given_up = {each.sha256 for each in versions if each.lost_at and came_at and each.lost_at < came_at}
+    return [sha256 for sha256 in hashes_to_read(versions) if sha256 not in given_up]
+
+
 def held_as(store: Store, versions: Sequence[Extract]) -> Literal["submission", "document"] | None:
-    """The most that the stored bytes have of a filing. A correction's header alone is nothing of it."""
-    present = (each.sha256 for each in versions if store.raw.locations(each.sha256))
-    read = (Version.of(sha256, store.raw.get(sha256)) for sha256 in present)
+    """The most that the stored bytes have of a filing. A correction's header alone is nothing of it.
+
+    Nor is a version that has only outlived a lost one, which may have been a later edition.
+    """
+    to_read = [each for each in versions if each.sha256 in hashes_to_read(versions)]
+    lost_at = max((each.lost_at for each in to_read if each.lost_at), default=None)
+    since_loss = (each.sha256 for each in to_read if not lost_at or each.fetched_at > lost_at)
+    read = (Version.of(sha256, store.raw.get(sha256)) for sha256 in since_loss if store.raw.locations(sha256))
     dialects = {version.header.dialect for version in read if not version.is_only_a_correction}
     return "submission" if dialects - {"document"} else "document" if dialects else None
 
@@ -108,15 +120,15 @@ def _with_outcome(store: Store, unit: Unit, versions: Sequence[Extract], failure
     )
 
 
-def recover_arrivals(store: Store) -> None:
-    """Record again, from the catalog, the filings whose row in `fetch_outcomes` a repair has found wrong or lost."""
-    for some in in_slices([unit for unit in store.ledger.losses(RAW) if unit.lost != RAW_BYTES]):
-        keys = [unit.key for unit in some]
+def restate_arrivals(store: Store, accessions: Sequence[str]) -> None:
+    """Write these filings' rows of `fetch_outcomes` again from the catalog, as after a loss of them or of bytes."""
+    for keys in in_slices(accessions):
+        some = store.ledger.units(RAW, keys, state="done") | store.ledger.units(RAW, keys, state="failed")
         stored = versions_of(store, keys)
         said = store.query("select accession, cik, form, origin from fetch_outcomes", accessions=keys).rows()
         forms = dict(store.query("select accession, form from filings", accessions=keys).rows())
         arrivals = {row[0]: Arrival(*row) for row in said}
-        for unit in some:
+        for unit in some.values():
             versions = stored.get(unit.key, [])
             cik = int(unit.company) if unit.company and unit.company.isdecimal() else None
             origin = urlsplit(versions[-1].url or unit.key).path if versions else unit.key

@@ -13,7 +13,7 @@ from edgar_assets.errors import FilingError
 from edgar_assets.filings import read_filing
 from edgar_assets.filings.ownership import is_structured
 from edgar_assets.pipeline.corpus.identity import HASH_ID_PREFIX, Hints, identify
-from edgar_assets.pipeline.corpus.intake import hashes_to_read, hints_of, inputs_digest, versions_of
+from edgar_assets.pipeline.corpus.intake import expected_hashes, hints_of, inputs_digest, versions_of
 from edgar_assets.pipeline.corpus.revisions import Revision, Version, is_of_a_lone_document
 from edgar_assets.pipeline.corpus.rows import corpus_rows
 from edgar_assets.pipeline.corpus.workers import Workers
@@ -104,7 +104,7 @@ def status_of(unit: Unit) -> str:
 
 def outcome_rows(units: Iterable[Unit]) -> pa.Table:
     return PARSE_OUTCOMES.from_tuples(
-        (unit.key, status_of(unit), f"Damage has taken its rows in {unit.lost}." if unit.lost else unit.reason)
+        (unit.key, status_of(unit), f"Damage has taken any rows it had in {unit.lost}." if unit.lost else unit.reason)
         for unit in units
     )
 
@@ -150,7 +150,7 @@ class Parser:
                 versions = stored.get(unit.key, [])
                 yield Job(
                     replace(unit, version=current.text, digest=inputs_digest(versions)),
-                    hashes_to_read(versions),
+                    expected_hashes(versions),
                     hints_of(versions),
                     self.store.raw,
                     self.store.settings.stylesheets,
@@ -183,9 +183,11 @@ def read(job: Job) -> Reading:
         return _withdrawn(replace(job.unit, revision=held.revision if held else ""), _DELETED)
     # A backup may have left out some versions, or all.
     hashes = [sha256 for sha256 in job.hashes if job.raw.locations(sha256)]
-    if not hashes and held and held.state != "failed" and held.digest == job.unit.digest and not held.lost:
+    # What is left may be an earlier edition than the one that was read.
+    stands = hashes != job.hashes and held and held.state != "failed" and held.digest == job.unit.digest
+    if stands and held and not held.lost:
         return Reading(None)
-    if not hashes:
+    if stands or not hashes:
         raise FilingError("Its raw bytes are not in this store. Fetch or ingest it again.")
     revision = Revision.of([Version.of(sha256, job.raw.get(sha256)) for sha256 in hashes])
     processor_version = int(job.versions.text)

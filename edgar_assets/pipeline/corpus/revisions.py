@@ -13,6 +13,7 @@ from edgar_assets.filings.sgml.fields import first_text
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 _DIALECTS = ["document", "nc", "txt"]  # worst first
+_PART, _WHOLE = "part", "whole"  # of a submission; they sort worst first too
 _CORRECTED_FIELDS = ("form", "filing_date", "period_end", "parties", "items", "document_types")
 _SEC_ADDRESS = re.compile(rb"(?:Washington|WASHINGTON)(?s:.{1,200}?)\b20549\b")
 
@@ -84,10 +85,11 @@ class Revision:
     def order(self, processor_version: int) -> str:
         """Sorts as the merge must choose. Between equals, the merge takes the one that saw more versions."""
         corrected = (self.header.corrected_at or _NEVER).isoformat()
-        body_dialect = _DIALECTS.index(self.body.header.dialect) if self.body else 0
-        return f"{corrected}|{self.best_dialect}|{processor_version:05}|{min(body_dialect, 1)}"
+        is_whole = self.body and self.body.header.dialect != "document"
+        return f"{corrected}|{self.best_dialect}|{processor_version:05}|{_WHOLE if is_whole else _PART}"
 
 
 def is_of_a_lone_document(order: str) -> bool:
     """Whether the revision that sorts so was read from a lone document."""
-    return str(_DIALECTS.index("document")) in order.split("|")
+    _, best_dialect, *_, last = order.split("|") if order else ("", "", "")
+    return last == _PART or best_dialect == str(_DIALECTS.index("document"))  # format 1 tells only the second

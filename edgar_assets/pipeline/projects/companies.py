@@ -1,6 +1,7 @@
 """The stages that work a company at a time: resolution with timelines and the graph's links, and project vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 from typing import Any
 
@@ -45,12 +46,12 @@ _DESCRIPTIONS = """
 """
 
 
-def resolve_projects(store: Store) -> Outcome:
+def resolve_projects(store: Store, only: Collection[str] | None = None) -> Outcome:
     """A company's mentions, projects, timelines and links change in one commit, since the views join them."""
     overrides = overrides_of(store.settings)
     outcome = Outcome(notices=_check_overrides(store, overrides))
     resolver = Resolver(taxonomy_of(store.settings), load_embedder(store.settings).embed, overrides)
-    for units in _pending_companies(store, [RESOLVED, LINKED], "Resolving projects"):
+    for units in _pending_companies(store, [RESOLVED, LINKED], "Resolving projects", only):
         companies = [unit.key for unit in units[RESOLVED]]
         mentions = store.query("from extracted_mentions order by company_id, mention_id", companies=companies)
         reports, history = list(map(Report._make, mentions.select(Report._fields).iter_rows())), History()
@@ -73,9 +74,9 @@ def copy_resolved_mentions(store: Store) -> None:
         resolve_projects(store)
 
 
-def embed_projects(store: Store) -> Outcome:
+def embed_projects(store: Store, only: Collection[str] | None = None) -> Outcome:
     embedder, outcome = load_embedder(store.settings), Outcome()
-    for units in _pending_companies(store, [PROJECTS_EMBEDDED], "Embedding projects"):
+    for units in _pending_companies(store, [PROJECTS_EMBEDDED], "Embedding projects", only):
         companies = [unit.key for unit in units[PROJECTS_EMBEDDED]]
         described = store.query(_DESCRIPTIONS, companies=companies).to_arrow()
         same_model = [
@@ -94,11 +95,17 @@ def embed_projects(store: Store) -> Outcome:
     return outcome
 
 
-def _pending_companies(store: Store, stages: Sequence[Stage], description: str) -> Iterator[dict[Stage, list[Unit]]]:
-    """Some companies at a time that any of the stages has yet to build, with a unit for each stage."""
-    with store.leases.hold(stages[0].name):
+def _pending_companies(
+    store: Store, stages: Sequence[Stage], description: str, only: Collection[str] | None
+) -> Iterator[dict[Stage, list[Unit]]]:
+    """Some companies at a time that any of the stages has yet to build, with a unit for each stage.
+
+    A build of `only` some does not wait for one of all.
+    """
+    with store.leases.hold(stages[0].name) if only is None else nullcontext():
         versions = {stage: version_of(stage, store.settings) for stage in stages}
-        pending = {unit.key for stage in stages for unit in store.ledger.pending(stage, versions[stage])}
+        due = (store.ledger.pending(stage, versions[stage], companies=only) for stage in stages)
+        pending = {unit.key for units in due for unit in units}
         with progress(description, len(pending)) as advance:
             for keys in in_slices(sorted(pending), COMPANIES_PER_COMMIT):
                 basis = store.ledger.seq()

@@ -208,7 +208,7 @@ CHANGES = Table(
     columns=(
         Column("seq", "BIGINT", "The commit's number. It only grows, so keep the last one seen as a cursor."),
         ACCESSION,
-        Column("change", "VARCHAR", "added, revised or withdrawn."),
+        Column("change", "VARCHAR", "added, revised (also when a newer reader gives other rows) or withdrawn."),
         Column("committed_at", "TIMESTAMPTZ", "When this store took the change."),
     ),
 )

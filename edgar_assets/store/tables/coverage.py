@@ -60,7 +60,7 @@ COVERAGE = View(
             filings.accession is not null as is_parsed,
             origin
         from listed full join fetch_outcomes as got using (accession)
-        left join parse_outcomes as outcome using (accession) left join filings using (accession)
+        full join parse_outcomes as outcome using (accession) left join filings using (accession)
         -- Under as_of, a filing that was listed before it was public has no row.
         where (outcome.status in ('parsed', 'partial')) is not true or filings.accession is not null
     """,

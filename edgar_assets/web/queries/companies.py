@@ -101,7 +101,7 @@ def coverage(data: Dataset) -> pl.DataFrame:
     """Of the filings that were asked for, by form."""
     return data.query(
         """
-        select form, count(*) as total, count(*) filter (status = 'parsed') as held,
+        select form, count(*) as total, count(*) filter (status in ('parsed', 'partial')) as held,
             count(*) filter (status in ('fetched', 'not_fetched')) as waiting,
             count(*) filter (status = 'failed') as failed
         from coverage where status not in ('not_requested', 'withdrawn') group by form order by total desc, form

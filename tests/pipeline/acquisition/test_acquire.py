@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,6 +18,7 @@ from edgar_assets.pipeline.corpus.intake import store_filing
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.pipeline.repair import repair
 from edgar_assets.store import Shards
+from edgar_assets.store.raw import object_name
 from edgar_assets.store.tables.corpus import RAW
 from edgar_assets.store.verify import known_losses, verify
 from tests.pipeline.acquisition.steps import backfill, column, list_filings, of, statuses
@@ -194,3 +196,24 @@ def test_after_a_repair_a_run_fetches_what_has_no_bytes_and_changes_no_filing(st
         backfill(store, sec, of(1)).counts["fetched"] == acquire_companyfacts(store, sec, of(1)).counts["fetched"] == 1
     )
     assert (verify(store), known_losses(store), column(store, "select change from changes")) == ([], [], ["added"])
+
+
+def test_a_lost_download_is_asked_for_though_the_one_that_it_replaced_is_held(store, sec, edgar):
+    filing = edgar.file(1, text="First words.")
+    backfill(store, sec, of(1))
+    filing.text, filing.changed = "Second words.", date.max
+    backfill(store, sec, of(1), revalidate=True)
+    (store.home / object_name(hashlib.sha256(filing.txt()).hexdigest())).unlink()
+    repair(store)
+    assert backfill(store, sec, of(1)).counts["fetched"] == 1
+    assert known_losses(store) == []
+
+
+def test_a_filing_whose_bytes_are_lost_is_still_withdrawn(store, sec, edgar):
+    kept, deleted = edgar.file(1), edgar.file(1)
+    backfill(store, sec, of(1))
+    shutil.rmtree(store.home / "raw")
+    repair(store)
+    edgar.by_company[1].remove(edgar.filings.pop(deleted.accession))
+    backfill(store, sec, of(1))
+    assert statuses(store) == {kept.accession: "parsed", deleted.accession: "withdrawn"}

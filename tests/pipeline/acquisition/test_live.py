@@ -26,7 +26,7 @@ from tests import servers
 from tests.pipeline.acquisition.steps import backfill, column, list_filings, of, statuses
 from tests.pipeline.projects.project_filings import FILLER
 from tests.pipeline.reports import tagged
-from tests.pipeline.stages import stale
+from tests.pipeline.stages import catch_up, stale
 from tests.semantic.samples import accession, submission
 
 WEDNESDAY_NOON, SATURDAY_NOON = (datetime.fromisoformat(f"2026-03-{day}T16:00Z") for day in (11, 14))
@@ -101,10 +101,24 @@ def test_a_new_reports_figures_arrive_and_a_revised_8k_takes_none_away(store, se
     assert column(store, "select change from changes order by seq")[-1] == "revised"
 
 
+def test_a_project_is_back_soon_after_its_first_filing_is_revised(store, sec, edgar):
+    plans = f"We plan to build the Vega plant in Reno, Nevada. {FILLER}"
+    first, second = edgar.file(1, text=plans), edgar.file(1, text=plans)
+    backfill(store, sec, of(1))
+    catch_up(store)
+    first.text, first.changed, first.updated = "Nothing.", date.max, now().replace(microsecond=0) + timedelta(hours=1)
+    with following(store, sec) as wait_for:
+        wait_for(2)
+    assert column(store, "select accession from project_mentions join projects using (project_id)") == [
+        second.accession
+    ]
+    assert column(store, "select projects from projects_by_type") == [1]
+
+
 def test_numbers_that_were_owed_at_a_kill_are_built_at_the_next_start(store, sec, edgar, monkeypatch):
     quarterly(edgar, 1, 700)
     with monkeypatch.context() as patch:
-        patch.setattr(live_upkeep, "_build_numbers", lambda _: 0)
+        patch.setattr(live_upkeep, "_build_numbers", lambda _: [])
         with following(store, sec) as wait_for:
             wait_for(1)
     with following(store, sec):

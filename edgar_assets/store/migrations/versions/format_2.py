@@ -10,6 +10,8 @@ down_revision = "1"
 def upgrade() -> None:
     op.add_column("units", sa.Column("output", sa.Text))
     op.add_column("units", sa.Column("lost", sa.Text))
+    is_lost = sa.text("lost is not null")
+    op.create_index("ix_units_lost", "units", ["stage", "lost"], sqlite_where=is_lost, postgresql_where=is_lost)
     op.add_column("extracts", sa.Column("lost_at", sa.DateTime))
     op.create_table(
         "retracted",

@@ -49,7 +49,7 @@ FILING_FACTS = Table(
 
 COMPANY_FACTS = Table(
     name="company_facts",
-    description="One row per fact in a company's latest companyfacts file. Query facts instead.",
+    description="One row per fact in a company's latest companyfacts file, even of a withdrawn filing. Query facts.",
     stage=COMPANYFACTS,
     key=("cik", *_WHAT_IT_STATES),
     known_at="filed_at",
