@@ -13,11 +13,12 @@ _MAY_MEAN_FULL = re.compile("disk I/O error|unable to open database file")  # SQ
 
 def full_disk(error_text: str, *folders: Path) -> str | None:
     """A sentence that names the disk, if the error means a full one: that of a folder, or of temporary files."""
-    is_certain = _SAYS_FULL.search(error_text)
-    if not is_certain and not _MAY_MEAN_FULL.search(error_text):
+    if not says_disk_is_full(error_text) and not _MAY_MEAN_FULL.search(error_text):
         return None
-    free = {each: shutil.disk_usage(each).free for each in (*folders, Path(tempfile.gettempdir())) if each.exists()}
-    fullest = min(free, key=free.__getitem__)
-    if is_certain or free[fullest] < NEARLY_NOTHING:
-        return f"The disk that holds {fullest} is full; free some space and run the command again."
-    return None
+    present = (each for each in (*folders, Path(tempfile.gettempdir())) if each.exists())
+    full = next((each for each in present if shutil.disk_usage(each).free < NEARLY_NOTHING), None)
+    return f"The disk that holds {full} is full; free some space and run the command again." if full else None
+
+
+def says_disk_is_full(error_text: str) -> bool:
+    return bool(_SAYS_FULL.search(error_text))

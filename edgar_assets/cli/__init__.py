@@ -38,7 +38,7 @@ class Commands(click.Group):
             raise
         except (Exception, KeyboardInterrupt) as error:
             if isinstance(error, KeyboardInterrupt) or str(error) == QUERY_INTERRUPTED:
-                click.echo("\nStopped by Ctrl-C; what was finished is kept.", err=True)
+                click.echo("\nStopped; what was finished is kept.", err=True)
                 raise SystemExit(130) from None
             if cause := _full_disk(error) or (isinstance(error, EdgarAssetsError) and str(error)):
                 raise click.ClickException(cause) from error
@@ -49,12 +49,15 @@ def _full_disk(error: Exception) -> str | None:
     """Any library can be the one that meets it, and each has its own words."""
     import traceback
 
-    from edgar_assets.disk import full_disk
+    from edgar_assets.disk import full_disk, says_disk_is_full
     from edgar_assets.settings import load_settings
 
     if isinstance(error, ConfigurationError | InputError):
         return None
-    return full_disk("".join(traceback.format_exception(error)), load_settings().home)
+    text = "".join(traceback.format_exception(error))
+    is_unexplained = says_disk_is_full(text) and (not isinstance(error, EdgarAssetsError) or "\n" in str(error))
+    unnamed = "A disk that this command writes to is full." if is_unexplained else None
+    return full_disk(text, load_settings().home) or unnamed
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -41,7 +41,8 @@ def live(asked: "Scope", minutes: float | None) -> None:
         scope = live_scope(store, asked)
         with Sec(store) as sec:
             if asked != Scope():
-                for notice in resolve_universe(store, sec, scope).notices:
+                universe = resolve_universe(store, sec, scope)
+                for notice in universe.failures + universe.notices:
                     click.echo(printable(notice), err=True)
             companies = "all filers" if scope.is_all_filers else f"{len(members(store, scope)):,} companies"
             click.echo(f"Following {', '.join(scope.forms or DEFAULT_FORMS)} from {companies}.", err=True)

@@ -20,17 +20,18 @@ def serve(port: int, host: str) -> None:
     from edgar_assets.store import Store
     from edgar_assets.web.app import create_app
 
-    with Store() as store, _listen(host, port) as listener:
+    with Store() as store, listen(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         config = uvicorn.Config(create_app(store), log_level="warning", server_header=False)
         click.echo(f"Serving {store.home} at {address} (the API is at {address}/api). Ctrl-C stops it.")
         uvicorn.Server(config).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port.") from None
+        cause = (error.strerror or "").partition(" (while")[0]
+        raise InputError(f"Cannot listen on {host} port {port}: {cause}; try another --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

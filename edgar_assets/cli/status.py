@@ -39,7 +39,8 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
 
     with Store() as store:
         if repair:
-            return _repair(store)
+            with Store(create=True) as writable:
+                return _repair(writable)
         if verify:
             return _verify(store)
         store.connect().close()  # republishes edgar.duckdb if the folder has moved

@@ -1,11 +1,10 @@
 import os
-import socket
 import sys
 from pathlib import Path
 
 import click
 
-from edgar_assets.errors import InputError
+from edgar_assets.cli.serve import listen
 
 
 @click.command()
@@ -15,12 +14,7 @@ def ui(port: int) -> None:
     from edgar_assets.cli.launch.instance import prepare_instance
     from edgar_assets.store import Store
 
-    try:
-        socket.create_server(("127.0.0.1", port)).close()  # Dagster would go on running without its web server
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on port {port} ({os.strerror(error.errno or 0)}); choose another with --port."
-        ) from None
+    listen("127.0.0.1", port).close()  # on a busy port Dagster would go on running without its web server
     with Store(create=True) as store:
         prepare_instance()
     click.echo(f"Dagster for {store.home} will be at http://127.0.0.1:{port}", err=True)

@@ -20,7 +20,6 @@ from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import PARSED
 
 TIME_TO_START = timedelta(minutes=2)
-LONGEST_CATCH_UP = timedelta(hours=2)  # a run whose worker was killed can stay "started" for ever
 MOST_DOUBLINGS = 7  # of the wait after runs that fail, which then is about an hour
 CHANGES_TAG = "edgar-assets/changes_seq"  # the last change to a filing that a run was asked to catch up with
 
@@ -51,7 +50,7 @@ def keep_live_running(context: dg.SensorEvaluationContext, store: StoreParam) ->
     if problem := _cannot_fetch(store):
         return dg.SkipReason(problem)
     # The lease is the run's own heartbeat: Dagster can report a killed run as healthy.
-    if store.leases.is_held(LEASE) or _has_run(context.instance, live.name, TIME_TO_START, None):
+    if store.leases.is_held(LEASE) or _is_starting(context.instance, live.name):
         return dg.SkipReason("A live run is going or starting.")
     return dg.RunRequest()
 
@@ -66,7 +65,7 @@ def follow_changes(context: dg.SensorEvaluationContext, store: StoreParam) -> dg
     failed = list(takewhile(lambda each: not each.dagster_run.is_success, latest))
     if latest and not failed and latest[0].dagster_run.tags.get(CHANGES_TAG) == str(seq):
         return dg.SkipReason("No filing has changed.")
-    if any(_has_run(context.instance, job.name, LONGEST_CATCH_UP, _UNDER_WAY) for job in (catch_up, reconcile)):
+    if any(_is_under_way(context.instance, job.name, store) for job in (catch_up, reconcile)):
         return dg.SkipReason("The later stages are running; they will be woken again when they finish.")
     if len(failed) > 1 and now() - failed[0].update_timestamp < timedelta(minutes=2 ** (len(failed) - 1)):
         return dg.SkipReason(f"The last {len(failed)} runs did not succeed, so the next one waits.")
@@ -82,7 +81,7 @@ def reconcile_nightly(context: dg.ScheduleEvaluationContext, store: StoreParam) 
         return dg.SkipReason(problem)
     if not remembered(store).names_companies:
         return dg.SkipReason("No run has named any companies yet.")
-    if _has_run(context.instance, reconcile.name, timedelta(hours=12), _UNDER_WAY):
+    if _is_under_way(context.instance, reconcile.name, store):
         return dg.SkipReason("The last reconcile has not finished.")
     return _whole_graph_run(store, context.repository_def, fetch=True)
 
@@ -96,12 +95,16 @@ def _cannot_fetch(store: Store) -> str | None:
     return None
 
 
-def _has_run(
-    instance: dg.DagsterInstance, job: str, within: timedelta, statuses: list[dg.DagsterRunStatus] | None
-) -> bool:
+def _is_starting(instance: dg.DagsterInstance, job: str) -> bool:
     waiting = dg.RunsFilter(job_name=job, statuses=_WAITING)
-    recent = dg.RunsFilter(job_name=job, statuses=statuses, created_after=now() - within)
+    recent = dg.RunsFilter(job_name=job, created_after=now() - TIME_TO_START)
     return bool(instance.get_runs_count(waiting) or instance.get_runs_count(recent))
+
+
+def _is_under_way(instance: dg.DagsterInstance, job: str, store: Store) -> bool:
+    """However long it takes: `dead_runs` fails one that has died."""
+    runs = instance.get_runs(dg.RunsFilter(job_name=job, statuses=_WAITING + _UNDER_WAY))
+    return any(run.tags.get(DATASET_TAG, store.id) == store.id for run in runs)
 
 
 def _whole_graph_run(

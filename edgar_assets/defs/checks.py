@@ -52,19 +52,17 @@ def keys_and_references(
 @dg.multi_asset_check(
     specs=[
         dg.AssetCheckSpec(DOWNLOAD_CHECK, asset=asset, description="Everything that was last asked for has arrived.")
-        for asset in ("inventory", "raw_filings", "raw_companyfacts", "raw_fred", "raw_kaggle")
+        for asset in ("universe", "inventory", "raw_filings", "raw_companyfacts", "raw_fred", "raw_kaggle")
     ],
     can_subset=True,
 )
 def downloads(context: dg.AssetCheckExecutionContext, store: StoreParam) -> Iterator[dg.AssetCheckResult]:
     """A failure stops nothing, and the next run asks again."""
     for key in context.selected_asset_check_keys:
-        failed = store.state.get(FAILED_DOWNLOADS).get(key.asset_key.to_user_string(), {"count": 0, "first": []})
+        runs = set(map(tuple, store.state.get(FAILED_DOWNLOADS).get(key.asset_key.to_user_string(), {}).values()))
+        failed, named = sum(run[0] for run in runs), sorted(problem for run in runs for problem in run[1:])
         yield dg.AssetCheckResult(
-            passed=not failed["count"],
-            asset_key=key.asset_key,
-            description="\n".join(failed["first"]),
-            metadata={"failed": failed["count"]},
+            passed=not failed, asset_key=key.asset_key, description="\n".join(named), metadata={"failed": failed}
         )
 
 

@@ -87,10 +87,11 @@ def _count(store: Store, relation: Relation) -> int:
     return int(total)
 
 
-def note_downloads(store: Store, asset: str, problems: Collection[str]) -> None:
-    """Keep what an asset failed to download, for its check."""
+def note_downloads(store: Store, asset: str, problems: Collection[str], shards: Sequence[str] = ("0",)) -> None:
+    """Keep what an asset failed to download, for its check. By shard: one that succeeds hides no failure."""
     with store.state.edit(FAILED_DOWNLOADS) as failed:
-        failed[asset] = {"count": len(problems), "first": list(islice(problems, FAILURES_NAMED))}
+        noted = failed.get(asset, {}) | dict.fromkeys(shards, (len(problems), *islice(problems, FAILURES_NAMED)))
+        failed[asset] = {shard: each for shard, each in noted.items() if shard in SHARDS.get_partition_keys()}
 
 
 def failures(reasons: Mapping[str, str], notices: Sequence[str] = ()) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 import dagster as dg
 
 from edgar_assets.clock import now
-from edgar_assets.defs.common import StoreParam
+from edgar_assets.defs.common import DOWNLOAD_CHECK, StoreParam
 from edgar_assets.defs.sources import SecParam
 from edgar_assets.pipeline.acquisition.live import LEASE, Landed, follow_feed
 from edgar_assets.pipeline.acquisition.live_upkeep import Update
@@ -27,7 +27,7 @@ _UPDATED = {
     "search_index": ("filings", ["search_index"]),
 }
 
-Event = Landed | tuple[Update, int]
+Event = Landed | Update
 
 
 @dg.op(out=dg.Out(dg.Nothing))
@@ -42,6 +42,8 @@ def follow_the_feed(context: dg.OpExecutionContext, store: StoreParam, sec: SecP
             for landed in (each for each in events if isinstance(each, Landed)):
                 counts[landed.outcome] += 1
                 context.log.info(f"{landed.row.accession} {landed.row.form} {landed.outcome} {landed.reason or ''}")
+                if not landed.has_arrived:
+                    yield _failed_download(landed)
             yield from _materializations(events, store.settings.shards)
     yield dg.Output(None, metadata=dict(counts))
 
@@ -55,8 +57,9 @@ def _events(context: dg.OpExecutionContext, store: Store, sec: Sec, until: datet
     """The feed is followed in a thread, since Dagster records only what the op's own thread yields."""
     events, stop = SimpleQueue[Event](), threading.Event()
     with ThreadPoolExecutor(1, "live") as thread:
-        callbacks: dict[str, Any] = {"on_landed": events.put, "on_update": lambda *update: events.put(update)}
-        following = thread.submit(follow_feed, store, sec, until=until, stop=stop, **callbacks)
+        following = thread.submit(
+            follow_feed, store, sec, until=until, stop=stop, on_landed=events.put, on_update=events.put
+        )
         try:
             while True:
                 has_ended = wait([following], SECONDS_BETWEEN_REPORTS).done
@@ -84,14 +87,19 @@ def _sensor_is_off(context: dg.OpExecutionContext, store: Store) -> bool:
     return "RUNNING" not in states and not is_on_by_default
 
 
+def _failed_download(landed: Landed) -> dg.AssetCheckEvaluation:
+    description = f"{landed.row.accession}: {landed.reason}"
+    return dg.AssetCheckEvaluation(dg.AssetKey("raw_filings"), DOWNLOAD_CHECK, passed=False, description=description)
+
+
 def _materializations(events: list[Event], shards: int) -> Iterator[dg.AssetMaterialization]:
     """One for each asset that has changed, however many filings arrived together."""
     changed: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
     for event in events:
-        if not isinstance(event, Landed):
-            unit, assets = _UPDATED[event[0]]
+        if isinstance(event, Update):
+            unit, assets = _UPDATED[event.what]
             for asset in assets:
-                changed[asset, None][unit] += event[1]
+                changed[asset, None][unit] += event.count
         elif event.outcome in ("fetched", "revised"):
             shard = str(shard_of(str(event.row.cik), shards))
             for asset_and_partition in (("raw_filings", shard), ("parsed_filings", shard), ("merge", None)):

@@ -15,7 +15,6 @@ from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
 from edgar_assets.pipeline.acquisition.notices import dropped_companies, scope_notices
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
-from edgar_assets.pipeline.acquisition.wanted import failed_downloads
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from edgar_assets.store.tables import tables_of
@@ -75,7 +74,13 @@ def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.Mat
     if config.remember:
         found.notices += dropped_companies(store, scope)
         remember(store, scope, config.skip)
-    return report(store, companies=len(found.ciks), unmatched=len(found.unmatched), notice="\n".join(found.notices))
+    note_downloads(store, "universe", found.failures)
+    return report(
+        store,
+        companies=len(found.ciks),
+        unmatched=len(found.unmatched),
+        notice="\n".join(found.failures + found.notices),
+    )
 
 
 @dg.asset(group_name="sources", tags=FETCHES, deps=[universe], kinds={"python", "parquet"})
@@ -97,8 +102,7 @@ def raw_filings(context: dg.AssetExecutionContext, store: StoreParam, sec: SecPa
     scope, revalidate = _request(context, store, sec)
     acquired = acquire_filings(store, sec, scope, shards(context), revalidate=revalidate)
     said = failures(acquired.failures | acquired.unreadable)
-    # The check is the whole asset's, so one shard's success must not hide another's failure.
-    note_downloads(store, "raw_filings", described(failed_downloads(store, scope) | acquired.failures))
+    note_downloads(store, "raw_filings", described(acquired.failures), context.partition_keys)
     return report(store, FETCH_OUTCOMES, **{**acquired.counts, **said})
 
 

@@ -15,7 +15,7 @@ from edgar_assets.store.catalog import state
 from tests.commands import BIN, edgar_assets, environment, sql
 from tests.servers import wait_for
 
-STOPPED = ["Stopped by Ctrl-C; what was finished is kept."]
+STOPPED = ["Stopped; what was finished is kept."]
 SKIP = ["--skip", "embeddings", "--skip", "projects"]
 # A step whose query never ends, as DuckDB meets Ctrl-C in its own way.
 WITH_AN_ENDLESS_QUERY = """
@@ -27,6 +27,23 @@ def load_companyfacts(store):
     print(flush=True)
     db = duckdb.connect(config={"threads": 1})  # it would wait for another thread's task to end
     db.sql("select sum(hash(range)) from range(1000000000000000)").fetchall()
+
+facts.load_companyfacts = load_companyfacts
+main()
+"""
+WITH_CTRL_C_IN_A_FINALIZER = """
+import signal, time
+from edgar_assets.cli import main
+from edgar_assets.pipeline.numbers import facts
+
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def load_companyfacts(store):
+    Garbage()
+    time.sleep(60)
+    return {}
 
 facts.load_companyfacts = load_companyfacts
 main()
@@ -98,6 +115,19 @@ def test_a_full_disk_and_a_read_only_one(files, small_disk):
     assert said(edgar_assets("ingest", files, home=home, status=1).stderr) == [
         f"Error: Cannot write to the data folder {home}: Read-only file system."
     ]
+
+
+def test_a_full_disk_that_is_not_the_datasets_is_not_taken_for_it(demo_store, small_disk):
+    small_disk.fill(0)
+    out = small_disk.path / "backup.tar.zst"
+    (line,) = said(edgar_assets("backup", "--out", out, home=demo_store.home, status=1).stderr)
+    assert ("full" in line or "No space left" in line, str(demo_store.home) in line) == (True, False)
+
+
+def test_ctrl_c_that_python_can_only_ignore_still_stops_the_run(files, tmp_path):
+    command = sys.executable, "-c", WITH_CTRL_C_IN_A_FINALIZER, "ingest", files, *SKIP
+    with started(*command, home=tmp_path / "data") as process:
+        assert (said(process.communicate(timeout=120)[1]), process.returncode) == (STOPPED, 130)
 
 
 def test_a_restore_is_refused_during_an_ingest_which_loses_nothing(store, files, tmp_path):

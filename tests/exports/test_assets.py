@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import dagster as dg
 import pytest
 
-from edgar_assets.defs import enrichment, exports, fred
+from edgar_assets.defs import build_defs, enrichment, exports, fred
 from edgar_assets.demo.loopback import listening
 from edgar_assets.settings import Settings
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
@@ -42,3 +44,25 @@ def test_the_assets_fetch_load_and_export(store, kaggle):  # noqa: F811
     assert said("kaggle_version", "notice").startswith("First version")
     assert not kaggle.blobs
     assert KEY not in repr(result.all_events)
+
+
+@pytest.mark.parametrize(
+    ("selected", "config", "written"),
+    [
+        ("merge snapshot backup", {}, []),
+        ("merge snapshot backup", {"backup": {"config": {"with_raw": False}}}, ["backups"]),
+        ("merge snapshot", {}, ["snapshots"]),
+        ("snapshot backup", {}, ["backups", "snapshots"]),
+    ],
+)
+def test_an_export_is_written_unless_it_was_only_swept_up(store, selected, config, written):
+    job = build_defs({"store": store}).resolve_implicit_global_asset_job_def()
+    job.execute_in_process({"ops": config}, asset_selection=list(map(dg.AssetKey, selected.split())))
+    assert [name for name in ("backups", "snapshots") if (store.home / name).exists()] == written
+
+
+def test_what_is_left_of_a_backfill_of_everything_writes_no_export(store, monkeypatch):
+    everything = SimpleNamespace(asset_selection=list(map(dg.AssetKey, ["merge", "snapshot", "backup"])))
+    monkeypatch.setattr(dg.DagsterInstance, "get_backfill", lambda _, name: {"first": everything}[name])
+    dg.materialize([exports.backup], resources={"store": store}, tags={"dagster/root_backfill_id": "first"})
+    assert not (store.home / "backups").exists()

@@ -1,11 +1,15 @@
 """What the commands that build the dataset share: launching assets, and the closing summary."""
 
+import os
+import signal
+import sys
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import click
 
-from edgar_assets.cli.launch.report import RunReport
+from edgar_assets.cli.launch.report import INTERRUPTS, RunReport
 from edgar_assets.errors import RunError
 
 skip_option = click.option(
@@ -33,6 +37,7 @@ def launch(
     from edgar_assets.pipeline.progress import display, progress
     from edgar_assets.store import Store
 
+    sys.unraisablehook = _repeat_ignored_interrupt
     report = RunReport(Console(stderr=True, highlight=False))
     # A bad setting or folder is said here, before Dagster wraps it.
     with Store(create=True) as store, store.leases.writing(), display(report.console):
@@ -45,6 +50,14 @@ def launch(
     if report.problems:
         raise RunError("\n".join(report.problems))
     return report.failed
+
+
+def _repeat_ignored_interrupt(ignored: Any) -> None:
+    """Ctrl-C can land in a finalizer, where Python would only print it and go on."""
+    if ignored.exc_type.__name__ in INTERRUPTS:
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(ignored)
 
 
 def conclude(failed: int, next_steps: Sequence[str] = ()) -> None:

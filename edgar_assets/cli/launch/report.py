@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import dagster as dg
     from rich.console import Console
 
-_INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
+INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
 
 
 class RunReport:
@@ -42,7 +42,7 @@ class RunReport:
         self.console.print(line, style=style, markup=False, emoji=False, soft_wrap=True)
 
     def _notice_failure(self, step: str | None, error: Any) -> None:
-        if any(cause.cls_name in _INTERRUPTS for cause in _causes(error)):
+        if any(cause.cls_name in INTERRUPTS for cause in _causes(error)):
             self.was_interrupted = True
             return
         if any(QUERY_INTERRUPTED in cause.message for cause in _causes(error)):

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from edgar_assets.filings.records import Filing
 from edgar_assets.filings.tickers.cover import main_registrant
-from edgar_assets.filings.tickers.securities import Filer, Security, securities_in
+from edgar_assets.filings.tickers.securities import Filer, Security, names_another_company, securities_in
 from edgar_assets.filings.tickers.symbols import US_MARKET, as_ticker
 
 _TOPICS = ("market_for_equity", "offer_and_listing")
@@ -43,13 +43,15 @@ _ABOUT_THE_FILER = re.compile(
     r"(?:on|under|our|its)\b|(?:(?:our|its|the|company[’']s|common|stock|trading|ticker|nyse|nasdaq) )*$)"
 )
 _US_MARKET = re.compile(US_MARKET, re.IGNORECASE)
-_ANY_MARKET = re.compile(r"\bon (?:[Tt]he [A-Z]|(?![A-Z][a-z]+\.? \d)[A-Z])|\bExchange\b")
+_ANY_MARKET = re.compile(
+    r"\bon (?:[Tt]he [A-Z]|(?![A-Z][a-z]+\.? \d)[A-Z])|\bExchange\b|\b(?:listed|traded|trades?) in [A-Z]"
+)
 
 Tense = Literal["present", "changed", "begun", "other"]
 _VERB = re.compile(
     r"\b(?:(?P<present>is|are|has|have|trades|trade)|(?P<begun>began|begun|commenced|started|resumed)"
     r"|(?P<other>was|were|had|ceased|delisted|not|no longer|will \w+|would \w+|to (?:be|begin|have|list|trade)"
-    r"|applied|approved|reserved))\b"
+    r"|appl(?:y|ied)|approved|reserved|intends?|expects?|may be))\b"
 )
 _EARLIER = re.compile(
     r"\b(?:prior to|until|through [A-Z\d]|before|previously|former|formerly|originally|initially)", re.I
@@ -100,6 +102,8 @@ def _namings(sentence: str, before: str, filer: Filer, is_foreign: bool) -> Iter
         if not securities and _ABOUT_THE_FILER.match(clause):  # "The ticker symbol is F."
             securities = securities_in(before, filer)[-1:] or [Security(filer.is_alone)]
             is_in_us = _is_in_us(before, is_in_us)
+        if names_another_company(clause, filer):
+            securities = [Security(is_own_shares=False)]
         market = found["label"] or clause
         # Where the clause has named a market, the next one named belongs to the next symbol.
         if not _ANY_MARKET.search(clause) and (after := _MARKET_AFTER.match(sentence, start)):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from edgar_assets.filings.tickers.symbols import OTHER_SECURITIES
+from edgar_assets.filings.tickers.symbols import OTHER_SECURITIES, US_MARKET
 
 _SHARES = (
     r"(?:common|ordinary|capital|voting)\s(?:stock|shares?|units|equity)|american\sdepos[ai]t[ao]ry\s\w+|ad[rs]s?"
@@ -27,6 +27,9 @@ _OWNER_AFTER = re.compile(r"\sof\s(?:the\s|our\s)?((?:[A-Z\d][\w&.,-]*\s?)+|[a-z
 _OWNER_LENGTH = 80
 _THE_FILER = re.compile(r"(?:the |our )?(?:company|corporation|registrant|issuer|partnership|trust)|our|its|the", re.I)
 _LEGAL_FORMS = {"inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "llc", "lp"}
+_COMPANY = re.compile(rf"(?:[A-Z][\w&.'’-]*,?\s)+(?i:{'|'.join(sorted(_LEGAL_FORMS))}|l\.p)\b")
+_MARKET_OPERATOR = re.compile(rf"{US_MARKET}|exchange|market|dealers|quotation|regulatory", re.IGNORECASE)
+_HELD_BY = re.compile(r"\b(?:held|owned)\s(?:\w+\s){0,3}by\b")
 
 
 class Security(NamedTuple):
@@ -59,6 +62,13 @@ def securities_in(clause: str, filer: Filer) -> list[Security]:
         owner = after[1].strip(" ,") if after else (before[1] or before[2]) if before else None
         found.append(Security(not security["other"] and filer.is_named(owner), (security["class"] or "")[-1:].upper()))
     return found
+
+
+def names_another_company(clause: str, filer: Filer) -> bool:
+    """Whether a symbol that follows may be that of a parent, buyer or peer, whoever's shares the clause began with."""
+    after_shares = _SECURITY.split(_ASIDES.sub(" ", clause))[-1]
+    names = (found[0] for found in _COMPANY.finditer(after_shares) if not _MARKET_OPERATOR.search(found[0]))
+    return bool(_HELD_BY.search(after_shares)) or not all(map(filer.is_named, names))
 
 
 def _words(name: str) -> list[str]:

@@ -46,6 +46,7 @@ class Landed:
     outcome: str  # fetched, revised, unchanged, reused or failed
     reason: str | None = None
     companies: frozenset[str] = frozenset()  # whose filing it is, or was until now
+    has_arrived: bool = True  # False if it is the download that failed
 
 
 def live_scope(store: Store, asked: Scope | None = None) -> Scope:
@@ -63,7 +64,7 @@ def follow_feed(
     asked: Scope | None = None,
     until: datetime | None = None,
     on_landed: Callable[[Landed], None] = lambda _: None,
-    on_update: OnUpdate = lambda *_: None,
+    on_update: OnUpdate = lambda _: None,
     poll_seconds: float = POLL_SECONDS,
     stop: threading.Event | None = None,
 ) -> None:
@@ -166,7 +167,7 @@ class _Follower:
             self.retries[row.accession] = failures + 1, self.polls + RETRY_AFTER_POLLS[failures]
             return None
         record_arrivals(self.store, [Wanted(*row).arrival(str(outcome))])
-        return Landed(row, "failed", str(outcome))
+        return Landed(row, "failed", str(outcome), has_arrived=False)
 
     def _ready(self) -> list[Sighting]:
         busy = {row.accession for row in self.running.values()}

@@ -24,10 +24,16 @@ COMPANIES_PER_BUILD = 10
 SECONDS_BETWEEN_COMPACTIONS = 10.0
 RETRY_SECONDS = (1, 2, 5, 15, 60)
 
-Update = Literal["numbers", "search_index"]
-OnUpdate = Callable[[Update, int], None]  # with the number of companies or filings
-
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Update:
+    what: Literal["numbers", "search_index"]
+    count: int  # of companies or of filings
+
+
+OnUpdate = Callable[[Update], None]
 
 
 @contextmanager
@@ -37,12 +43,11 @@ def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collecti
 
     def index() -> None:
         if filings := update_index(store):
-            on_update("search_index", filings)
+            on_update(Update("search_index", filings))
 
     def numbers() -> None:
-        while companies := _build_numbers(store):
+        while companies := _build_numbers(store, on_update):
             publisher.wake()
-            on_update("numbers", len(companies))
             _restore_projects(store, companies)
             publisher.wake()
 
@@ -66,12 +71,16 @@ def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collecti
         yield landed
 
 
-def _build_numbers(store: Store) -> list[str]:
+def _build_numbers(store: Store, on_update: OnUpdate) -> list[str]:
     """The latest few companies that are owed, so that a backlog does not hold up what has just been filed."""
     load_project()  # before the first filing has to wait for it
     if not (latest := dict(islice(reversed(store.state.get(STATE).items()), COMPANIES_PER_BUILD))):
         return []
-    build_marts(store, ["fundamentals"], list(latest))
+    outcome = build_marts(store, ["fundamentals"], list(latest))
+    for unit in store.ledger.units(MARTS, sorted(outcome.held_back)).values():
+        log.warning("The numbers of company %s were not brought up to date. %s", unit.key, unit.reason)
+    if outcome.companies:
+        on_update(Update("numbers", len(outcome.companies)))
     with store.state.edit(STATE) as owed:
         for company in (company for company, mark in latest.items() if owed.get(company) == mark):
             del owed[company]

@@ -40,6 +40,7 @@ class Universe:
     ciks: set[int] = field(default_factory=set)
     unmatched: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # of downloads, for which an older list stood in
 
 
 def resolve_universe(store: Store, sec: Sec, scope: Scope, *, revalidate: bool = False) -> Universe:
@@ -138,7 +139,7 @@ def _company_list(store: Store, sec: Sec, name: str, revalidate: bool, universe:
         except SourceError as error:
             if not held:
                 raise
-            universe.notices.append(f"{error} Using the holdings downloaded on {held.fetched_at:%Y-%m-%d}.")
+            universe.failures.append(f"{error} Using the holdings downloaded on {held.fetched_at:%Y-%m-%d}.")
         else:
             store.extracts.put("ishares", "holdings", name, body, url=sec.settings.ishares_url + FUNDS[name])
             return holdings
@@ -159,7 +160,7 @@ def _ticker_book(store: Store, sec: Sec, revalidate: bool, is_needed: bool, univ
             except SourceError as error:
                 if isinstance(error, ThrottledError) or (is_needed and not held):
                     raise
-                universe.notices.append(f"The list of tickers was not refreshed. {error}")
+                universe.failures.append(f"The list of tickers was not refreshed. {error}")
     return _held_book(store)
 
 

@@ -13,7 +13,6 @@ from edgar_assets.pipeline.corpus.intake import Arrival, held_as, store_filing, 
 from edgar_assets.sources.archives import get_submission, submission_path
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import ALL_SHARDS, Shards, Store
-from edgar_assets.store.tables.corpus import RAW
 
 # Neither a correction header nor one of its documents counts as the filing.
 HELD = """
@@ -56,13 +55,6 @@ def missing_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> 
 
 def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:
     return _listed(store, scope, shards, f"accession in ({REVALIDATABLE})")
-
-
-def failed_downloads(store: Store, scope: Scope) -> dict[str, str]:
-    """The reason for each filing of the scope that is still missing after a failed request."""
-    reasons = {unit.key: str(unit.reason) for unit in store.ledger.failures(RAW)}
-    missing = (filing.accession for filing in missing_filings(store, scope)) if reasons else ()
-    return {accession: reasons[accession] for accession in missing if accession in reasons}
 
 
 def fetch_filing(

@@ -12,7 +12,7 @@ from edgar_assets.pipeline.acquisition import acquire, daily_archives, fetching
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.plan import Work, make_plan
-from edgar_assets.pipeline.acquisition.wanted import failed_downloads, missing_filings
+from edgar_assets.pipeline.acquisition.wanted import missing_filings
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.intake import store_filing
 from edgar_assets.pipeline.importing.ingest import import_files
@@ -174,7 +174,7 @@ def test_a_lone_document_is_partial_until_a_run_has_its_submission(store, sec, e
     assert statuses(store) == {filing.accession: "partial"}
     edgar.faults[filing.accession].append("missing")
     backfill(store, sec, of(1))
-    assert (statuses(store), list(failed_downloads(store, of(1)))) == (
+    assert (statuses(store), [unit.key for unit in store.ledger.failures(RAW)]) == (
         {filing.accession: "partial"},
         [filing.accession],
     )

@@ -1,5 +1,8 @@
 """The assets that fetch, launched as from the UI: only `universe` has config."""
 
+from dataclasses import replace
+from datetime import timedelta
+
 import dagster as dg
 import pytest
 
@@ -55,11 +58,13 @@ def test_a_scope_that_universe_has_not_resolved_is_still_fetched(store, edgar, m
 
 
 def test_a_failed_download_fails_a_check_until_it_arrives(edgar, materialize):
+    edgar.company(1, "ACME")
     filing = edgar.file(1, form="10-K")
     edgar.faults[filing.accession].append("missing")
     edgar.faults["companyfacts/"].extend(["web page"] * 4)
     checks = materialize(tickers=["1"])
     assert {name: each.passed for name, each in checks.items()} == {
+        "universe": True,
         "inventory": True,
         "raw_filings": False,
         "raw_companyfacts": False,
@@ -67,3 +72,12 @@ def test_a_failed_download_fails_a_check_until_it_arrives(edgar, materialize):
     assert filing.accession in checks["raw_filings"].description
     assert not materialize(["raw_filings"], shards=("0", "0"))["raw_filings"].passed  # the filing is not of this shard
     assert all(each.passed for each in materialize().values())
+
+
+def test_a_list_of_tickers_that_could_not_be_refreshed_fails_a_check(store, edgar, materialize):
+    edgar.company(1, "ACME")
+    materialize(["universe"], tickers=["ACME"])
+    held = store.extracts.current("edgar", "tickers", "company_tickers")
+    store.extracts.record([replace(held, fetched_at=held.fetched_at - timedelta(days=1))])
+    edgar.faults["company_tickers"].extend(["web page"] * 8)
+    assert "not refreshed" in materialize(["universe"])["universe"].description

@@ -4,6 +4,7 @@ import time
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import dagster as dg
 import duckdb
@@ -17,11 +18,12 @@ from edgar_assets.pipeline.acquisition.feed_cursor import Cursor
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
+from edgar_assets.pipeline.numbers.marts.runner import Runner
 from edgar_assets.semantic import index
 from edgar_assets.sources.calendar import OPENS, Calendar, eastern, eastern_day
 from edgar_assets.sources.indexes import Sighting, read_feed
 from edgar_assets.store.tables.acquisition import SIGHTED
-from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.tables.corpus import PARSED, RAW
 from tests import servers
 from tests.pipeline.acquisition.steps import backfill, column, list_filings, of, statuses
 from tests.pipeline.projects.project_filings import FILLER
@@ -118,12 +120,20 @@ def test_a_project_is_back_soon_after_its_first_filing_is_revised(store, sec, ed
 def test_numbers_that_were_owed_at_a_kill_are_built_at_the_next_start(store, sec, edgar, monkeypatch):
     quarterly(edgar, 1, 700)
     with monkeypatch.context() as patch:
-        patch.setattr(live_upkeep, "_build_numbers", lambda _: [])
+        patch.setattr(live_upkeep, "_build_numbers", lambda *_: [])
         with following(store, sec) as wait_for:
             wait_for(1)
     with following(store, sec):
         pass
     assert column(store, "select value from fundamentals") == [700]
+
+
+def test_numbers_that_cannot_be_built_are_named(store, sec, edgar, monkeypatch, caplog):
+    monkeypatch.setattr(Runner, "run", Mock(side_effect=duckdb.OutOfMemoryException("Out of memory")))
+    quarterly(edgar, 1, 700)
+    with following(store, sec) as wait_for:
+        wait_for(1)
+    assert "company 1 were not brought up to date. Its marts cannot be computed: Out of memory" in caplog.text
 
 
 def test_an_unexpected_error_ends_neither_indexing_nor_publishing_nor_the_feed(store, sec, edgar, monkeypatch):
@@ -230,7 +240,7 @@ def test_the_sensor_keeps_exactly_one_live_run_in_opening_hours(store, tick, mon
     assert not tick(definitions.keep_live_running).run_requests
 
 
-def test_a_change_wakes_the_later_stages_until_a_run_succeeds(store, sec, edgar, tick):
+def test_a_change_wakes_the_later_stages_until_a_run_succeeds(store, sec, edgar, tick, monkeypatch):
     from edgar_assets.defs.automation import follow_changes
 
     def ends(request, status):
@@ -250,7 +260,9 @@ def test_a_change_wakes_the_later_stages_until_a_run_succeeds(store, sec, edgar,
     assert not ends(request, "SUCCESS")
     edgar.file(1)
     backfill(store, sec, of(1))
-    assert tick(follow_changes).run_requests
+    (request,) = tick(follow_changes).run_requests
+    monkeypatch.setattr("edgar_assets.defs.automation.now", lambda: now() + timedelta(days=1))
+    assert not ends(request, "STARTED")
 
 
 def test_catching_up_buys_nothing_from_a_model(store, sec, edgar, tick, monkeypatch):
@@ -280,6 +292,17 @@ def test_the_live_job_follows_the_feed_until_closing_time_and_reports_its_assets
     assert statuses(store) == {filing.accession: "parsed"}
     changed = {event.asset_key.to_user_string() for event in result.get_asset_materialization_events()}
     assert changed >= {"raw_filings", "parsed_filings", "merge", "search_index", "fundamentals"}
+
+
+def test_a_filing_that_the_live_job_gives_up_on_fails_the_download_check(store, sec, edgar, monkeypatch):
+    from edgar_assets.defs import live as definitions
+
+    edgar.faults[edgar.file(1, accepted=now()).accession].append("missing")
+    monkeypatch.setattr(live, "RETRY_AFTER_POLLS", ())
+    monkeypatch.setattr(definitions, "now", lambda: WEDNESDAY_NOON)
+    monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.ledger.failures(RAW) else WEDNESDAY_NOON)
+    (check,) = definitions.live.execute_in_process(resources={"store": store, "sec": sec}).get_asset_check_evaluations()
+    assert (check.asset_key.to_user_string(), check.passed) == ("raw_filings", False)
 
 
 def test_switching_the_sensor_off_ends_the_run_that_it_started(store, sec, edgar, tick, monkeypatch):

@@ -98,7 +98,7 @@ def test_a_web_page_from_ishares_is_not_holdings(store, sec, edgar):
     edgar.files[FUNDS["sp500"]] = page
     found = resolve_universe(store, sec, scope, revalidate=True)
     assert found.ciks == {1}
-    assert "Using the holdings downloaded" in found.notices[0]
+    assert "Using the holdings downloaded" in found.failures[0]
 
 
 def test_tickers_are_dated_and_a_delisted_one_still_resolves(store, sec, edgar, monkeypatch):
