@@ -50,6 +50,7 @@ def test_the_assets_fetch_load_and_export(store, kaggle):  # noqa: F811
     ("selected", "config", "written"),
     [
         ("merge snapshot backup", {}, []),
+        ("merge snapshot backup", {"backup": {"config": {}}}, ["backups"]),
         ("merge snapshot backup", {"backup": {"config": {"with_raw": False}}}, ["backups"]),
         ("merge snapshot", {}, ["snapshots"]),
         ("snapshot backup", {}, ["backups", "snapshots"]),
