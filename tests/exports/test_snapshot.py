@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime
+from graphlib import TopologicalSorter
 from itertools import product
 from pathlib import Path
 
@@ -69,8 +70,9 @@ def test_the_manifest_describes_every_file(of_demo):
 
 
 def test_another_layout_of_the_same_rows_gives_the_same_files(of_demo, demo_store, store, tmp_path):
-    for stage in (stage for stage in STAGES.values() if stage.unit):
-        units = [unit for unit in demo_store.ledger.units(stage).values() if unit.state == "done"]
+    for stage in TopologicalSorter({each: each.inputs for each in STAGES.values() if each.unit}).static_order():
+        basis = store.ledger.seq()  # commits are numbered by each store for itself
+        units = [replace(unit, basis=basis) for unit in demo_store.ledger.units(stage, state="done").values()]
         frames = {table: demo_store.query(f"from {table.name}").reverse() for table in tables_of(stage)}
         for some in (units[1::2], units[::2]):
             is_chosen = pl.col(stage.unit).cast(str).is_in([unit.key for unit in some])
