@@ -21,6 +21,11 @@ def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _split_at_commas(value: object) -> object:
+    """A path may hold spaces."""
+    return [each.strip() for each in value.split(",") if each.strip()] if isinstance(value, str) else value
+
+
 def _split_numbers(value: object) -> object:
     return _split(value.strip("[]") if isinstance(value, str) else value)
 
@@ -47,6 +52,7 @@ class Settings(BaseSettings):
     shards: int = Field(4, ge=1, le=1024)
     workers: int = Field(default_factory=_usable_cores, ge=1)
     cleanup_grace_hours: float = Field(24, ge=0)
+    plugins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
 
     # SEC
     user_agent: SecretStr | None = None
