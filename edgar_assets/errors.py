@@ -2,6 +2,7 @@
 
 EdgarAssetsError
 ├── ConfigurationError
+│   └── DeclarationError
 ├── InputError
 ├── NotFoundError
 ├── FilingError
@@ -24,6 +25,10 @@ class EdgarAssetsError(Exception):
 
 class ConfigurationError(EdgarAssetsError):
     """A setting is missing or invalid."""
+
+
+class DeclarationError(ConfigurationError):
+    """A table, stage or form is declared wrongly, or its code does not keep to the declaration."""
 
 
 class InputError(EdgarAssetsError):

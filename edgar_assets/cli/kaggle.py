@@ -31,7 +31,7 @@ def pull(slugs: tuple[str, ...]) -> None:
     """Download the allowlist's datasets, or just SLUGS, where they have changed, and map them to tables."""
     from rich.console import Console
 
-    from edgar_assets.pipeline.enrichment.kaggle import map_datasets, pull_datasets
+    from edgar_assets.pipeline.enrichment.kaggle import DatasetBuilder, pull_datasets
     from edgar_assets.pipeline.progress import display
     from edgar_assets.settings import load_settings
     from edgar_assets.store import Store
@@ -43,7 +43,7 @@ def pull(slugs: tuple[str, ...]) -> None:
         )
     with Store(create=True) as store, store.leases.writing(), display(Console(stderr=True)):
         store.refuse_demo()
-        pulled, mapped = pull_datasets(store, slugs), map_datasets(store)
+        pulled, mapped = pull_datasets(store, slugs), DatasetBuilder.run(store)
         store.publish()
     counts = (pulled.counts + mapped.counts).items()
     click.echo(f"{', '.join(f'{count:,} {name}' for name, count in counts) or 'The allowlist is empty'}.")

@@ -61,11 +61,11 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
 
 def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int, int], list[str]]:
     """A stage's row of the table, and its failures."""
-    from edgar_assets.pipeline.versions import current_versions
+    from edgar_assets.pipeline.builders import builders
 
     states, versions, problems = store.ledger.states(stage), None, []
     try:
-        versions = current_versions(stage, store.settings) if states else None
+        versions = builder.versions(store) if states and (builder := builders().get(stage)) else None
     except ConfigurationError as error:
         problems.append(f"{stage.name}: {error}")
     waiting, stale = store.ledger.backlog(stage, versions)

@@ -7,11 +7,14 @@ from importlib import import_module
 from typing import Any
 
 import dagster as dg
-from dagster._core.definitions.unresolved_asset_job_definition import UnresolvedAssetJobDefinition
 from dagster_duckdb import DuckDBResource
 
 from edgar_assets.defs.recovery import watched
+from edgar_assets.defs.sources import sec_resource
+from edgar_assets.defs.stages import stage_assets
 from edgar_assets.store import Store
+
+PUBLISHED = dg.AssetKey("edgar_duckdb")
 
 
 @dg.resource(description="The dataset that the EDGAR_ASSETS_* settings name.")
@@ -42,19 +45,25 @@ def _after_every_sharded_ancestor(assets: Sequence[Any]) -> Sequence[Any]:
     return [dg.map_asset_specs(extended, [asset])[0] if asset.partitions_def else asset for asset in assets]
 
 
+def _published_last(assets: Sequence[Any]) -> Sequence[Any]:
+    """Make `edgar_duckdb` wait for each asset of the dataset that nothing else waits for."""
+    specs = [spec for asset in assets for spec in getattr(asset, "specs", [asset]) if spec.group_name != "exports"]
+    last = {spec.key for spec in specs} - {dep.asset_key for spec in specs for dep in spec.deps}
+    deps = sorted(last - {dg.AssetKey("search_index")})  # which is this machine's, and no part of the dataset
+    return dg.map_asset_specs(lambda spec: spec.merge_attributes(deps=deps) if spec.key == PUBLISHED else spec, assets)
+
+
 def build_defs(resources: Mapping[str, object] | None = None) -> dg.Definitions:
     modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-    shared: dict[str, object] = {"store": store_resource, "duckdb": DuckDBResource(database=":memory:")}
-    for module in modules:
-        shared |= getattr(module, "RESOURCES", {})
-    defined = {id(value): value for module in modules for value in vars(module).values()}.values()
-    assets = [_in_one_run(asset) for asset in dg.load_assets_from_modules(modules, include_specs=True)]
+    shared = {"store": store_resource, "sec": sec_resource, "duckdb": DuckDBResource(database=":memory:")}
+    found = dg.load_definitions_from_modules(modules)
+    assets = [_in_one_run(asset) for asset in (*(found.assets or ()), *stage_assets())]
     return dg.Definitions(
-        assets=_after_every_sharded_ancestor(assets),
-        asset_checks=dg.load_asset_checks_from_modules(modules),
-        jobs=[each for each in defined if isinstance(each, dg.JobDefinition | UnresolvedAssetJobDefinition)],
-        sensors=[each for each in defined if isinstance(each, dg.SensorDefinition)],
-        schedules=[each for each in defined if isinstance(each, dg.ScheduleDefinition)],
+        assets=_after_every_sharded_ancestor(_published_last(assets)),
+        asset_checks=found.asset_checks,
+        jobs=found.jobs,
+        sensors=found.sensors,
+        schedules=found.schedules,
         resources={**shared, **(resources or {})},
         # A process for each asset would cost seconds each; stages get their parallelism from worker pools and shards.
         executor=dg.in_process_executor,

@@ -7,26 +7,24 @@ from dagster_duckdb import DuckDBResource
 
 from edgar_assets.defs.common import DOWNLOAD_CHECK, FAILED_DOWNLOADS, StoreParam
 from edgar_assets.pipeline.checks import collapses, integrity_problems
-from edgar_assets.store.schema import Relation
+from edgar_assets.store.schema import Relation, Table
+from edgar_assets.defs.stages import asset_of
+from edgar_assets.pipeline.builders import builders
+from collections import defaultdict
 from edgar_assets.store.tables import RELATIONS, STAGES, tables_of
 from edgar_assets.store.tables.corpus import PARSED
 
-_NAMED_AS_STAGES = [
-    "companyfacts",
-    "embeddings",
-    "chunk_scores",
-    "item_changes",
-    "project_candidates",
-    "project_mentions",
-    "projects",
-    "knowledge_graph",
-]
-_TABLES = {"merge": tables_of(PARSED)} | {name: tables_of(STAGES[name]) for name in _NAMED_AS_STAGES}
-_THE_REST = [each for each in RELATIONS.values() if not any(each in tables for tables in _TABLES.values())]
-CHECKED: dict[str, list[Relation]] = {
-    **{name: [*tables] for name, tables in _TABLES.items()},
-    "edgar_duckdb": _THE_REST,
-}
+
+def _relations_by_asset() -> dict[str, list[Relation]]:
+    """A table is checked after the asset that builds it. Views, and the tables of downloads, are checked last."""
+    found = defaultdict(list)
+    for relation in RELATIONS.values():
+        stage = relation.stage if isinstance(relation, Table) else None
+        found[asset_of(stage) if stage and stage in builders() else "edgar_duckdb"].append(relation)
+    return found
+
+
+CHECKED = _relations_by_asset()
 
 
 @dg.multi_asset_check(

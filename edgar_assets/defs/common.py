@@ -1,12 +1,15 @@
 """What every asset shares: the shard partitions, the tags that commands select by, and the report of counts."""
 
 import warnings
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypedDict
 
 import dagster as dg
 
+from edgar_assets.pipeline.outcome import FAILURES_NAMED, Outcome
+from edgar_assets.store.plugin_tables import load_plugins
 from edgar_assets.settings import load_settings
 from edgar_assets.store import Shards, Store, digest_of
 from edgar_assets.store.schema import Relation, Table
@@ -15,6 +18,7 @@ from edgar_assets.store.tables import needed_by
 warnings.filterwarnings("ignore", category=dg.BetaWarning)  # backfill policies; nothing that a user can act on
 
 _settings = load_settings()
+load_plugins(_settings.plugins)
 
 SHARDS = dg.StaticPartitionsDefinition([str(shard) for shard in range(_settings.shards)])
 EVERY_SHARD = {  # tags for a run that is no backfill
@@ -37,13 +41,11 @@ BY_SHARD: _Partitioning = {
 
 FETCHES = {"fetches": ""}  # asks an outside service, so `ingest` and `reprocess` leave it out
 ON_REQUEST = {"on_request": ""}  # is no part of a whole-graph run
-EMBEDDINGS = {"skip": "embeddings"}  # is left out by `--skip embeddings`
 PROJECTS = {"skip": "projects"}  # is left out by `--skip projects`
 
 BACKFILL_TAG = "dagster/backfill"
 CATCH_UP = "catch_up"  # the job that sensors launch unattended, which must therefore spend nothing
 DOWNLOAD_CHECK = "downloads_succeeded"
-FAILURES_NAMED = 10
 FAILED_DOWNLOADS, ROW_COUNTS = "failed_downloads", "row_counts"  # in the shared state
 
 StoreParam = dg.ResourceParam[Store]
@@ -94,11 +96,18 @@ def note_downloads(store: Store, asset: str, problems: Collection[str], shards: 
         failed[asset] = {shard: each for shard, each in noted.items() if shard in SHARDS.get_partition_keys()}
 
 
+def launch_config(context: dg.AssetExecutionContext, asset: str) -> dict[str, Any]:
+    """The config that this launch gave an asset. Each run of a backfill has it, even one without that asset."""
+    given: Any = context.run.run_config
+    for key in ("ops", asset, "config"):
+        given = given.get(key) or {}
+    return dict(given)
+
+
 def failures(reasons: Mapping[str, str], notices: Sequence[str] = ()) -> dict[str, Any]:
     """The metadata that tells a command how many inputs failed, names the first few, and adds any notices."""
-    lines = [*islice(described(reasons), FAILURES_NAMED), *notices]
-    return ({"failed": len(reasons)} if reasons else {}) | ({"notice": "\n".join(lines)} if lines else {})
+    return Outcome(Counter(failed=len(reasons)) if reasons else Counter(), dict(reasons), list(notices)).metadata
 
 
 def described(reasons: Mapping[str, str]) -> list[str]:
-    return [f"{name}: {reason}" for name, reason in reasons.items()]
+    return Outcome(failures=dict(reasons)).problems

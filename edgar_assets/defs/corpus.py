@@ -1,11 +1,12 @@
-"""From stored bytes to the corpus tables."""
+"""From local files and stored bytes to the corpus tables, and the search index over them."""
 
 from pathlib import Path
 
 import dagster as dg
+from pydantic import Field
 
 from edgar_assets.defs.common import BY_SHARD, ON_REQUEST, StoreParam, failures, report, shards
-from edgar_assets.pipeline.corpus.parse import WITHOUT_BYTES, parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.store.tables import tables_of
 from edgar_assets.store.tables.corpus import PARSED
@@ -17,8 +18,9 @@ class ImportConfig(dg.Config):
 
 
 class ParseConfig(dg.Config):
-    retry_failed: bool = False
-    everything: bool = False
+    everything: bool = Field(False, description="Read every filing again.")
+    retry_failed: bool = Field(False, description="Try again whatever failed, in every stage of this launch.")
+    offline: bool = Field(False, description="Buy nothing from a model, in any stage of this launch.")
 
 
 @dg.asset(group_name="sources", tags=ON_REQUEST, kinds={"python"})
@@ -33,18 +35,25 @@ def imported_files(store: StoreParam, config: ImportConfig) -> dg.MaterializeRes
     return report(store, **{**imported.counts, **failures(imported.failures, notes)})
 
 
-@dg.asset(**BY_SHARD, group_name="corpus", deps=["raw_filings", imported_files], kinds={"python", "parquet"})
+@dg.asset(**BY_SHARD, group_name="corpus", deps=["raw_filings", imported_files], code_version=Parser.code_version(), kinds={"python", "parquet"})
 def parsed_filings(
     context: dg.AssetExecutionContext, store: StoreParam, config: ParseConfig
 ) -> dg.MaterializeResult[None]:
     """One staged set of rows per new or stale filing of the shard: documents, Items, chunks, facts and holdings."""
-    parsed = parse_filings(store, shards(context), **config.model_dump())
-    note = "The filings without raw bytes keep their rows. `status --repair`, then `run` or `ingest`, gets them again."
-    notes = [note] if parsed.counts[WITHOUT_BYTES] else []
-    return dg.MaterializeResult(metadata={**parsed.counts, **failures(parsed.failures, notes)})
+    return dg.MaterializeResult(metadata=Parser.run(store, shards(context), **config.model_dump()).metadata)
 
 
 @dg.asset(group_name="corpus", deps=[parsed_filings], kinds={"duckdb", "parquet"})
 def merge(store: StoreParam) -> dg.MaterializeResult[None]:
     """One row per filing in `filings`, with its rows in every other corpus table: the shards' batches, committed."""
     return report(store, *tables_of(PARSED), merged=store.merge())
+
+
+@dg.asset(group_name="meaning", deps=[merge, "embeddings"], kinds={"tantivy", "lancedb"})
+def search_index(store: StoreParam) -> dg.MaterializeResult[None]:
+    """This machine's keyword and vector index. With no embeddings it holds the text alone."""
+    from edgar_assets.pipeline.progress import progress
+    from edgar_assets.semantic.index import update_index
+
+    with progress("Indexing for search", None) as advance:
+        return dg.MaterializeResult(metadata={"filings": update_index(store, advance)})

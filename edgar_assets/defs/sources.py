@@ -1,4 +1,4 @@
-"""From a list of companies to their raw filings."""
+"""The assets that fetch: from a list of companies to their raw filings, and from FRED and Kaggle."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, described, failures, note_downloads, report, shards
+from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, described, failures, launch_config, note_downloads, report, shards
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
@@ -15,6 +15,9 @@ from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
 from edgar_assets.pipeline.acquisition.notices import dropped_companies, scope_notices
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
+from edgar_assets.pipeline.enrichment.fred import fetch_series
+from edgar_assets.pipeline.enrichment.kaggle import pull_datasets
+from edgar_assets.store.tables.enrichment import FRED_NOTICE, FRED_TERMS
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from edgar_assets.store.tables import tables_of
@@ -28,7 +31,6 @@ def sec_resource(context: dg.InitResourceContext) -> Iterator[Sec]:
         yield sec
 
 
-RESOURCES = {"sec": sec_resource}
 SecParam = dg.ResourceParam[Sec]
 
 
@@ -119,12 +121,26 @@ def raw_companyfacts(
     return report(store, **{**acquired.counts, **failures(acquired.failures, notices)})
 
 
+@dg.asset(group_name="sources", tags=FETCHES)
+def raw_fred(store: StoreParam) -> dg.MaterializeResult[None]:
+    """FRED's replies for each series of the chosen bundles. Does nothing without FRED_API_KEY."""
+    outcome = fetch_series(store)
+    outcome.notices += [f"{FRED_NOTICE} Its terms: {FRED_TERMS}"] if outcome.counts else []
+    note_downloads(store, "raw_fred", outcome.problems)
+    return report(store, **outcome.metadata)
+
+
+@dg.asset(group_name="sources", tags=FETCHES)
+def raw_kaggle(store: StoreParam) -> dg.MaterializeResult[None]:
+    """The ZIP of each new version of a dataset on the allowlist. Does nothing without one."""
+    outcome = pull_datasets(store)
+    note_downloads(store, "raw_kaggle", outcome.problems)
+    return report(store, **outcome.metadata)
+
+
 def _request(context: dg.AssetExecutionContext, store: Store, sec: Sec) -> tuple[Scope, bool]:
-    """What the config of `universe` asks for, which each run of a backfill is given: a scope, and to revalidate."""
-    given: Any = context.run.run_config
-    for key in ("ops", "universe", "config"):
-        given = given.get(key) or {}
-    scope = (config := UniverseConfig(**given)).scope(store)
+    """What the config of `universe` asks for: a scope, and to revalidate."""
+    scope = (config := UniverseConfig(**launch_config(context, "universe"))).scope(store)
     if not store.ledger.units(SCOPES, [scope.id]):  # `universe` itself was left out
         resolve_universe(store, sec, scope)
     return scope, config.revalidate

@@ -5,21 +5,8 @@ import dagster as dg
 from edgar_assets.defs.common import StoreParam
 from edgar_assets.store.upkeep import clean_up, compact
 
-_LAST_STAGES = [
-    "derived_metrics",
-    "statement_findings",
-    "fred_series",
-    "mapped_datasets",
-    "factor_panel",
-    "item_changes",
-    "knowledge_graph",
-    "project_embeddings",
-    "project_count_changes",
-    "project_overrun_versions",
-]
 
-
-@dg.asset(group_name="exports", deps=_LAST_STAGES, kinds={"duckdb"})
+@dg.asset(group_name="exports", kinds={"duckdb"})
 def edgar_duckdb(store: StoreParam) -> dg.MaterializeResult[None]:
     """One view per table, described and read-only. Small batches are joined first, and expired files deleted."""
     counts = {"batches_compacted": compact(store), "files_deleted": clean_up(store)}

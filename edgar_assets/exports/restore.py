@@ -184,7 +184,8 @@ def _install(backup: Catalog, draft: Path, settings: Settings) -> Restored:
             raise StoreError("The catalog that is there was made by a newer edgar-assets, so it was not replaced.")
         copy_catalog(backup, catalog)
     storage.remove(OWNER_FILE)
-    with Store(settings, create=True) as store:
+    with Store(settings) as store:
+        store.claim_storage()
         store.publish()
     return Restored(settings.home, "store", absent, set_aside)
 

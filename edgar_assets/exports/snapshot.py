@@ -24,7 +24,7 @@ from edgar_assets.store import Store, publish
 from edgar_assets.store.catalog import units
 from edgar_assets.store.schema import Relation, Table
 from edgar_assets.store.snapshot import Snapshot
-from edgar_assets.store.tables import RELATIONS, needed_by, tables_of
+from edgar_assets.store.tables import RELATIONS, needed_by, stages_under, tables_of
 from edgar_assets.store.tables.enrichment import may_leave
 from edgar_assets.store.tables.enrichment.series import FRED
 from edgar_assets.store.verify import HISTORIES
@@ -121,8 +121,7 @@ def _stale_units(store: Store, relations: list[Relation]) -> dict[str, int]:
 
 def _at_one_commit(store: Store, relations: list[Relation]) -> tuple[Snapshot, dict[str, list[str]]]:
     """The files to read, and the versions that made them. Uncleared series are cut here, below every view."""
-    read = needed_by(" ".join(relation.name for relation in relations))
-    stages = {each.stage.name for each in read if isinstance(each, Table)} - {FRED.name}
+    stages = {stage.name for stage in stages_under(*relations)} - {FRED.name}
     with store.catalog.reading() as db:
         snapshot = Snapshot.take(db, store.storage, RELATIONS.values())
         series: Iterable[str] = db.scalars(sa.select(units.c.key).where(units.c.stage == FRED.name))

@@ -7,7 +7,7 @@ import duckdb
 from edgar_assets.store import Store
 from edgar_assets.store.integrity import names_needed, row_problems
 from edgar_assets.store.schema import Relation, Table, View
-from edgar_assets.store.tables import needed_by
+from edgar_assets.store.tables import needed_by, stages_under
 
 FEW_COMPANIES = 200  # up to this many changed ones are checked alone, which spares reading the whole table
 COLLAPSE_MIN_FILINGS = 10
@@ -18,7 +18,7 @@ def integrity_problems(store: Store, db: duckdb.DuckDBPyConnection, relations: S
     seq, passed, problems = store.ledger.seq(), store.state.get("checks_passed"), []
     for relation in relations:
         needed = needed_by(names_needed(relation))
-        stages = {each.stage for each in needed if isinstance(each, Table)}
+        stages = stages_under(*needed)
         since = passed.get(relation.name, 0)
         if stages := {stage for stage in stages if not stage.unit or store.ledger.last_change(stage) > since}:
             by_company = since and all(stage.per_filing or stage.per_company for stage in stages)

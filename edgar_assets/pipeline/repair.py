@@ -10,7 +10,7 @@ from edgar_assets.clock import now
 from edgar_assets.pipeline.acquisition import checked, companyfacts, histories
 from edgar_assets.pipeline.corpus import intake
 from edgar_assets.pipeline.corpus.parse import outcome_rows
-from edgar_assets.pipeline.numbers import facts
+from edgar_assets.pipeline.numbers.companyfacts import KIND as COMPANYFACTS_KIND
 from edgar_assets.sources.submissions import FILE_NAME
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import extracts, in_slices, units
@@ -86,7 +86,7 @@ def _record_absent_objects(store: Store, hashes: Sequence[str]) -> None:
         with store.catalog.reading() as db:
             found = db.execute(sa.select(extracts.c.kind, extracts.c.key).where(absent)).all()
         with store.state.edit(companyfacts.STATE) as settled:
-            for cik in (row.key for row in found if row.kind == facts.KIND):
+            for cik in (row.key for row in found if row.kind == COMPANYFACTS_KIND):
                 settled.pop(cik, None)
         names = (FILE_NAME.fullmatch(row.key) for row in found if row.kind == histories.KIND)
         _list_again(store, {str(int(name[1])) for name in names if name})

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
@@ -13,12 +13,13 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
-from edgar_assets.errors import StoreError
+from edgar_assets.errors import DeclarationError, StoreError
 from edgar_assets.store.catalog import UNMERGED, batches, files
 from edgar_assets.store.ledger import Unit, digest_of
 from edgar_assets.store.schema import Stage, Table, scratch_database
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.storage import Storage
+from edgar_assets.store.tables import TABLES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,7 +31,7 @@ Rows: TypeAlias = "Mapping[Table, pa.Table | pl.DataFrame]"
 
 
 @dataclass(frozen=True)
-class Batch:
+class WrittenBatch:
     id: str
     stage: Stage
     files: list[dict[str, Any]]
@@ -47,17 +48,14 @@ class Batch:
             db.execute(files.insert(), self.files)
 
 
-def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Rows) -> Batch:
+def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Rows) -> WrittenBatch:
     """Write the files. No reader sees them until the merge takes the batch."""
     batch_id, started_at, written = uuid4().hex, now(), []
     hashes: dict[str, dict[str, int]] = defaultdict(dict)  # by unit and table
     for table, frame in rows.items():
-        if table.stage is not stage:
-            raise ValueError(f"{table.name} is not a table of {stage.name}")
         if not len(frame):
             continue
-        data = frame if isinstance(frame, pa.Table) else frame.to_arrow()
-        data = data.select(table.column_names).cast(table.arrow_schema)
+        data = _conformed(table, frame)
         if stage.unit:
             for key, row_hash in _hashes_by_unit(table, data):
                 hashes[key][table.name] = row_hash
@@ -65,12 +63,32 @@ def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Row
         written.append(write_file(storage, batch_id, table, [data]))
     keys = {unit.key for unit in units}
     if len(keys) < len(units) or not hashes.keys() <= keys:
-        raise ValueError(f"a batch of {stage.name} must name each of its units once")
+        raise DeclarationError(f"The stage {stage.name} gave rows whose {stage.unit} is not in its batch, or a unit twice.")
     offered = [
         asdict(unit) | {"has_rows": unit.key in hashes, "output": _output(unit, hashes.get(unit.key, {}))}
         for unit in units
     ]
-    return Batch(batch_id, stage, written, offered, started_at)
+    return WrittenBatch(batch_id, stage, written, offered, started_at)
+
+
+def check_tables(stages: Collection[Stage], rows: Rows) -> None:
+    """Rows of a table that is not registered would be stored where no reader could see them."""
+    if not isinstance(rows, Mapping) or not all(isinstance(table, Table) for table in rows):
+        raise DeclarationError(f"The stage {next(iter(stages)).name} must give its rows as {{TABLE: frame}}.")
+    for table in rows:
+        if TABLES.get(table.name) is not table:
+            raise DeclarationError(f"The table {table.name} is not registered. See docs/extending.md.")
+        if table.stage not in stages:
+            raise DeclarationError(f"{table.name} is not a table of {' or '.join(stage.name for stage in stages)}.")
+
+
+def _conformed(table: Table, frame: "pa.Table | pl.DataFrame") -> pa.Table:
+    if not isinstance(frame, pa.Table) and not hasattr(frame, "to_arrow"):
+        raise DeclarationError(f"The rows of {table.name} must be a Polars frame or an Arrow table. See `Table.from_dicts`.")
+    data = frame if isinstance(frame, pa.Table) else frame.to_arrow()
+    if missing := [name for name in table.column_names if name not in data.column_names]:
+        raise DeclarationError(f"The rows given for {table.name} lack the column {', '.join(missing)}.")
+    return data.select(table.column_names).cast(table.arrow_schema)
 
 
 def _hashes_by_unit(table: Table, data: pa.Table) -> list[tuple[str, int]]:

@@ -6,7 +6,7 @@ import duckdb
 
 from edgar_assets.store.schema import Relation, Table
 from edgar_assets.store.store import Store
-from edgar_assets.store.tables import needed_by
+from edgar_assets.store.tables import needed_by, stages_under
 
 
 def names_needed(relation: Relation) -> str:
@@ -31,7 +31,7 @@ def row_problems(
 
 
 def _stale_companies(store: Store, relation: Relation) -> list[str]:
-    stages = {each.stage for each in needed_by(names_needed(relation)) if isinstance(each, Table)}
+    stages = stages_under(*needed_by(names_needed(relation)))
     stages |= {above for stage in stages for above in stage.upstream if above.inputs}
     stale = {company for stage in stages for company in store.ledger.stale_units(stage).values()}
     return sorted(filter(None, stale | {unit.company for stage in stages for unit in store.ledger.losses(stage)}))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, NamedTuple
 
@@ -86,18 +86,18 @@ class Ledger:
     def pending(
         self,
         stage: Stage,
-        version: str,
+        versions: Sequence[str],
         shards: Shards = ALL_SHARDS,
         *,
         retry_failed: bool = False,
-        also_current: Collection[str] = (),
         companies: Collection[str] | None = None,
     ) -> list[Unit]:
-        """The units that a stage has not built from its present inputs with this version, company by company.
+        """The units that a stage has not built from its present inputs with one of these versions, by company.
 
         One whose inputs have lost rows is left out, since what it has is better than what could be built now.
         """
-        versions = [version, *also_current]
+        if isinstance(versions, str):
+            versions = [versions]
         with self.catalog.reading() as db:
             basis: int = db.execute(sa.select(head.c.seq)).scalar_one()
             due = db.execute(_due(stage, versions, retry_failed=retry_failed, companies=companies)).all()
@@ -111,8 +111,25 @@ class Ledger:
         }
         due = [row for row in due if row.key not in damaged or (stage.per_company and row.state != "done")]
         found = {row.key: row.company for row in due if staged.get(row.key, -1) < row.seq}
-        work = (Unit(key, company, version, basis) for key, company in found.items() if (company or key) in shards)
+        work = (Unit(key, owner, versions[0], basis) for key, owner in found.items() if (owner or key) in shards)
         return sorted(work, key=lambda unit: (unit.company or "", unit.key))
+
+    def changed(self, stage: Stage, version: str, digests: Mapping[str, str]) -> list[Unit]:
+        """For a stage with no inputs: the units that were not built, with this version, from these digests."""
+        basis, built = self.seq(), self.units(stage, list(digests), state="done").values()
+        current = {(unit.key, unit.digest) for unit in built if unit.version == version and not unit.reason}
+        return [
+            Unit(key, key if stage.per_company else None, version, basis, digest=digest)
+            for key, digest in digests.items()
+            if (key, digest) not in current
+        ]
+
+    def make_stale(self, stage: Stage, keys: Sequence[str], version: str) -> None:
+        """Have those of the units that have this version built again."""
+        with self.catalog.writing() as db:
+            ours = units.update().where(units.c.stage == stage.name, units.c.version == version)
+            for some in in_slices(keys):
+                db.execute(ours.where(units.c.key.in_(some)).values(version=""))
 
     def confirm(self, stage: Stage, unchanged: Sequence[Unit]) -> None:
         """Note that pending units would come out as they are, so that they need not be built."""

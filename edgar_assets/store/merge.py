@@ -11,6 +11,7 @@ from edgar_assets.clock import now
 from edgar_assets.store.batches import write_batch
 from edgar_assets.store.catalog import batches, in_slices, retracted, superseded, units, upsert
 from edgar_assets.store.ledger import Unit
+from edgar_assets.store.plugin_tables import require_plugins
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import STAGES
@@ -28,6 +29,9 @@ class Merge:
     seq: int
     storage: Storage
     _changes: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        require_plugins(self.db)  # one may have been added since this process began
 
     def take(self, stage: Stage, batch_id: str, offered: Sequence[Record]) -> int:
         """Insert each unit if it is absent, and replace it only with a better one. Returns how many were taken."""

@@ -1,4 +1,4 @@
-"""The store's front door: what stages write through and readers read through."""
+"""The `Store`, through which stages write and readers read."""
 
 import os
 import tempfile
@@ -19,6 +19,7 @@ from edgar_assets.store import publish
 from edgar_assets.store.catalog import FORMAT_VERSION, UNMERGED, Catalog, batches, files, head, units
 from edgar_assets.store.extracts import Extracts
 from edgar_assets.store.ledger import Ledger, Unit
+from edgar_assets.store.plugin_tables import load_plugins, require_plugins, unregistered_tables
 from edgar_assets.store.publish import Script
 from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Relation, Stage, Table, View
@@ -48,6 +49,7 @@ class Store:
 
     def __init__(self, settings: Settings | None = None, *, create: bool = False) -> None:
         self.settings = settings or load_settings()
+        load_plugins(self.settings.plugins)
         self.home = self.settings.home
         self.catalog = self._open_catalog(create)
         self.storage = Storage(self.settings.storage_url or self.home)
@@ -59,6 +61,8 @@ class Store:
         self.leases = Leases(self.state)
         if create:
             self.claim_storage()
+            with self.catalog.reading() as db:
+                require_plugins(db)
 
     def __enter__(self) -> Self:
         return self
@@ -105,8 +109,9 @@ class Store:
 
         With `hold`, only a merge that names the batch takes it.
         """
-        from edgar_assets.store.batches import write_batch
+        from edgar_assets.store.batches import check_tables, write_batch
 
+        check_tables([stage], rows)
         batch = write_batch(self.storage, stage, done, rows)
         with self.catalog.writing() as db:
             batch.register(db, "held" if hold else "staged")
@@ -143,11 +148,10 @@ class Store:
 
     def commit_together(self, done: Mapping[Stage, Sequence[Unit]], rows: "Rows") -> dict[Stage, int]:
         """The same for several stages whose tables must change in one commit."""
-        from edgar_assets.store.batches import write_batch
+        from edgar_assets.store.batches import check_tables, write_batch
         from edgar_assets.store.merge import Merge
 
-        if strays := [table.name for table in rows if table.stage not in done]:
-            raise ValueError(f"{', '.join(strays)} is not a table of {' or '.join(stage.name for stage in done)}")
+        check_tables(done, rows)
         written = [
             write_batch(self.storage, stage, some, {table: rows[table] for table in rows if table.stage is stage})
             for stage, some in done.items()
@@ -237,7 +241,9 @@ class Store:
     def connect(self, as_of: Moment | None = None) -> duckdb.DuckDBPyConnection:
         """A read-only connection to every table at the latest commit. Connect again to see later ones."""
         script = self._script(as_of)
-        if as_of is not None or not os.access(self.home, os.W_OK):
+        with self.catalog.reading() as db:
+            lacks_plugins = bool(unregistered_tables(db))  # publishing would take their views from other readers
+        if as_of is not None or lacks_plugins or not os.access(self.home, os.W_OK):
             return publish.open_private(self.home, self.storage, script)
         path = script.generation(self.home)
         is_current = path.exists() and (self.home / publish.DATABASE).resolve() == path

@@ -12,9 +12,10 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
-from edgar_assets.store.batches import ABANDONED_AFTER, Batch, write_file
+from edgar_assets.store.batches import ABANDONED_AFTER, WrittenBatch, write_file
 from edgar_assets.store.catalog import batches, files, in_slices, retracted, superseded, units, upsert
 from edgar_assets.store.merge import retire_batches
+from edgar_assets.store.plugin_tables import require_plugins
 from edgar_assets.store.schema import Stage, Table
 from edgar_assets.store.snapshot import FOLDER, file_name
 from edgar_assets.store.store import Store
@@ -97,7 +98,7 @@ def _groups(sizes: Sequence[_Size]) -> Iterator[list[str]]:
 
 def rewrite(store: Store, stage: Stage, ids: list[str], instead: Mapping[Table, pa.Table] | None = None) -> int:
     """Replace batches with one that has their current rows, or for some tables the rows given. Returns how many."""
-    tables, new, instead = tables_of(stage), Batch(uuid4().hex, stage, [], [], now()), instead or {}
+    tables, new, instead = tables_of(stage), WrittenBatch(uuid4().hex, stage, [], [], now()), instead or {}
     snapshot = store.snapshot(tables)
     snapshot.keep_batches(tables, set(ids))
     with store.reading("") as duckdb:
@@ -108,6 +109,7 @@ def rewrite(store: Store, stage: Stage, ids: list[str], instead: Mapping[Table, 
             new.files.append(write_file(store.storage, new.id, table, parts))
     new.files.extend(write_file(store.storage, new.id, table, [rows]) for table, rows in instead.items() if len(rows))
     with store.catalog.committing() as (db, _):
+        require_plugins(db)
         still_live = sa.select(sa.func.count()).where(batches.c.id.in_(ids), batches.c.state == "live")
         if db.scalar(still_live) != len(ids):  # a merge or another compaction got there first
             new.register(db, "retired")

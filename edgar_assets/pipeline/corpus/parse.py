@@ -5,50 +5,43 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any
+from functools import cached_property
 
 import pyarrow as pa
 
 from edgar_assets.errors import FilingError
 from edgar_assets.filings import read_filing
-from edgar_assets.filings.ownership import is_structured
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.builder import Builder
+from edgar_assets.pipeline.outcome import Outcome
+from edgar_assets.store.batches import Rows
 from edgar_assets.pipeline.corpus.identity import HASH_ID_PREFIX, Hints, identify
 from edgar_assets.pipeline.corpus.intake import expected_hashes, hints_of, inputs_digest, versions_of
 from edgar_assets.pipeline.corpus.revisions import Revision, Version, is_of_a_lone_document
 from edgar_assets.pipeline.corpus.rows import corpus_rows
-from edgar_assets.pipeline.corpus.workers import Workers
+from edgar_assets.pipeline.workers import Workers
 from edgar_assets.pipeline.numbers.facts import fact_rows
-from edgar_assets.pipeline.numbers.ownership import ownership_rows
+from edgar_assets.pipeline.forms import FORMS, form_rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Table
-from edgar_assets.store.tables import TABLES
+from edgar_assets.store.tables import TABLES, tables_of
 from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
 
-# Raise one when the reader's output changes, and filings are read again from stored bytes. Only those whose rows then
-# differ make anything stale.
-PROCESSOR_VERSION = 3  # of text and XBRL, and so of every filing
-FORMS_VERSION = 1  # of the structured forms in `filings/ownership`, and so of those filings alone
+# Raise it when the reader's output changes, and filings are read again from stored bytes. Only those whose rows then
+# differ make anything stale. Each structured form has its own version too, in pipeline/forms.py.
+PROCESSOR_VERSION = 3
 
+FORM_TYPES = "form_types"  # in the shared state: those that had a reader at the last run
 BATCH_BYTES = 128 << 20
 BATCH_SECONDS = 60  # the most work that a killed run loses
 
 WITHOUT_BYTES = "without_raw_bytes"  # the status of a filing that keeps its rows because it cannot be read again
 _DELETED = "The SEC deleted it."
 _ONLY_A_CORRECTION = "Only a correction to its header is held."
-
-
-class ReaderVersions(NamedTuple):
-    """The versions that a unit can have: one for most filings, and one for structured forms."""
-
-    text: str
-    forms: str
-
-
-def reader_versions() -> ReaderVersions:
-    return ReaderVersions(str(PROCESSOR_VERSION), f"{PROCESSOR_VERSION}.{FORMS_VERSION}")
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,6 @@ class Job:
     hints: Hints
     raw: RawObjects
     stylesheets: Path | None
-    versions: ReaderVersions
     held: Unit | None = None  # the last reading of it
 
 
@@ -66,30 +58,6 @@ class Job:
 class Reading:
     unit: Unit | None  # None if the last reading stands
     rows: dict[str, bytes] = field(default_factory=dict)  # by table, in Arrow's format: far quicker than its pickles
-
-
-@dataclass
-class Parsed:
-    counts: Counter[str] = field(default_factory=Counter)  # by status
-    failures: dict[str, str] = field(default_factory=dict)  # the reason, by accession
-    batch_ids: list[str] = field(default_factory=list)  # staged, for `store.merge`
-
-
-def pending_filings(store: Store, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False) -> list[Unit]:
-    text, forms = reader_versions()
-    return store.ledger.pending(PARSED, text, shards, retry_failed=retry_failed, also_current=[forms])
-
-
-def parse_filings(
-    store: Store, shards: Shards = ALL_SHARDS, *, retry_failed: bool = False, everything: bool = False
-) -> Parsed:
-    """Stage the rows of every filing that is new or stale, or with `everything` of all."""
-    if everything:
-        pending = store.ledger.pending(PARSED, "none yet", shards)
-    elif not (pending := pending_filings(store, shards, retry_failed=retry_failed)):
-        return Parsed()
-    with Parser(store) as parser, progress("Reading filings", len(pending)) as advance:
-        return parser.parse(pending, advance)
 
 
 def status_of(unit: Unit) -> str:
@@ -109,62 +77,112 @@ def outcome_rows(units: Iterable[Unit]) -> pa.Table:
     )
 
 
-class Parser:
-    """Keeps its workers between calls, so that the live feed pays for starting them once."""
+class Parser(Builder):
+    """Writes the rows of new and stale filings for the next merge.
 
-    def __init__(self, store: Store, *, urgent: bool = False) -> None:
-        self.store = store
-        self.workers = Workers(read, store.settings, urgent=urgent)
+    It keeps its workers between calls of `parse`, so that the live feed pays for starting them once.
+    """
 
-    def __enter__(self) -> Self:
-        return self
+    stage = PARSED
+    activity = "Reading filings"
+    assets = {"merge": tables_of(PARSED)}
+    defined_by_hand = True
 
-    def __exit__(self, *details: object) -> None:
-        self.workers.__exit__(*details)
+    def __init__(
+        self, store: Store, shards: Shards = ALL_SHARDS, *, everything: bool = False, urgent: bool = False, **options: Any
+    ) -> None:
+        super().__init__(store, shards, **options)
+        self.everything, self.urgent = everything, urgent
+        self._rows: dict[str, dict[str, bytes]] = {}  # of the filings of the batch, by accession
+        self._on_each: Callable[[int], None] = lambda _: None
 
-    def parse(self, units: Sequence[Unit], advance: Callable[[int], None] = lambda _: None) -> Parsed:
-        parsed, readings, size, started = Parsed(), dict[Unit, dict[str, bytes]](), 0, time.monotonic()
-        for job, outcome in self.workers.map(self._jobs(units)):
-            if isinstance(outcome, FilingError):
-                outcome = Reading(replace(job.unit, state="failed", reason=str(outcome)))
-            parsed.counts[status_of(unit) if (unit := outcome.unit) else WITHOUT_BYTES] += 1
-            if unit:
-                readings[unit] = outcome.rows
-            if unit and unit.reason and unit.state != "withdrawn":
-                parsed.failures[unit.key] = unit.reason
-            size += sum(map(len, outcome.rows.values()))
-            advance(1)
-            if readings and (size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS):
-                parsed.batch_ids.append(self._write(readings))
-                readings, size, started = {}, 0, time.monotonic()
-        if readings:
-            parsed.batch_ids.append(self._write(readings))
-        return parsed
+    @cached_property
+    def workers(self) -> Workers[Job, Reading]:
+        return self._resources.enter_context(Workers(read, self.settings, urgent=self.urgent))
+
+    @classmethod
+    def code_version(cls) -> str:
+        return str(PROCESSOR_VERSION)
+
+    @classmethod
+    def versions(cls, store: Store) -> list[str]:
+        return [cls.code_version(), *(f"{cls.code_version()}.{form.label}" for form in FORMS)]
+
+    def pending(self) -> list[Unit]:
+        self._notice_new_forms()
+        return self.store.ledger.pending(PARSED, ["none yet"], self.shards) if self.everything else super().pending()
+
+    def parse(self, units: Sequence[Unit], on_each: Callable[[int], None] = lambda _: None) -> Outcome:
+        """Read these filings now, with no progress bar."""
+        self.outcome, self._on_each = Outcome(), on_each
+        for some in self.batches(units, {}):
+            self._build_or_split(some)
+        return self.outcome
+
+    def batches(self, units: Sequence[Unit], weights: Mapping[str, int]) -> Iterator[Sequence[Unit]]:
+        """The reading happens here, since a batch ends by size and time, and the workers run on past its end."""
+        done: list[Unit] = []
+        size, started, results = 0, time.monotonic(), self.workers.map(self._jobs(units)) if units else ()
+        for count, (job, reading) in enumerate(results, 1):
+            if isinstance(reading, FilingError):
+                reading = Reading(replace(job.unit, state="failed", reason=str(reading)))
+            if reading.unit:
+                done.append(reading.unit)
+                self._rows[reading.unit.key] = reading.rows
+                size += sum(map(len, reading.rows.values()))
+            else:
+                self.outcome.counts[WITHOUT_BYTES] += 1
+            self.show_progress(count)
+            self._on_each(1)
+            if done and (count == len(units) or size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS):
+                yield sorted(done, key=lambda unit: unit.key)
+                done, size, started, self._rows = [], 0, time.monotonic(), {}
+
+    def build(self, batch: Batch) -> Rows:
+        parts = defaultdict(list)
+        for key in batch.keys:
+            for name, message in self._rows[key].items():
+                parts[name].append(pa.ipc.read_record_batch(message, TABLES[name].arrow_schema))
+        return {TABLES[name]: pa.Table.from_batches(batches) for name, batches in parts.items()}
+
+    def commit(self, units: Sequence[Unit], rows: Rows) -> None:
+        rows = {**rows, PARSE_OUTCOMES: outcome_rows(units)}
+        self.outcome.batch_ids.append(self.store.write(PARSED, self._with_citations(units), rows))
+
+    def count(self, units: Sequence[Unit], rows: Rows) -> None:
+        self.outcome.counts.update(status for status in map(status_of, units) if status != "failed")
+
+    def finish(self) -> None:
+        if self.outcome.counts[WITHOUT_BYTES]:
+            self.outcome.notices.append(
+                "The filings without raw bytes keep their rows. `status --repair`, then `run` or `ingest`, gets them again."
+            )
+
+    def _notice_new_forms(self) -> None:
+        """Filings that were read before their form had a reader are read again."""
+        types = {name for form in FORMS for name in form.types}
+        if types != (known := set(self.store.state.get(FORM_TYPES))):
+            query = "select accession from filings where list_contains(?, regexp_replace(form, '/A$', ''))"
+            held = self.store.query(query, [sorted(types - known)])["accession"]
+            self.store.ledger.make_stale(PARSED, held.to_list(), self.code_version())
+            with self.store.state.edit(FORM_TYPES) as state:
+                state.clear()
+                state |= dict.fromkeys(types, True)
 
     def _jobs(self, units: Sequence[Unit]) -> Iterator[Job]:
-        current = reader_versions()
         for some in in_slices(units):
             keys = [unit.key for unit in some]
             stored, parsed = versions_of(self.store, keys), self.store.ledger.units(PARSED, keys)
             for unit in some:
                 versions = stored.get(unit.key, [])
                 yield Job(
-                    replace(unit, version=current.text, digest=inputs_digest(versions)),
+                    replace(unit, version=self.code_version(), digest=inputs_digest(versions)),
                     expected_hashes(versions),
                     hints_of(versions),
                     self.store.raw,
                     self.store.settings.stylesheets,
-                    current,
                     parsed.get(unit.key),
                 )
-
-    def _write(self, readings: Mapping[Unit, Mapping[str, bytes]]) -> str:
-        units, parts = sorted(readings, key=lambda unit: unit.key), defaultdict(list)
-        for unit in units:
-            for name, message in readings[unit].items():
-                parts[name].append(pa.ipc.read_record_batch(message, TABLES[name].arrow_schema))
-        rows = {TABLES[name]: pa.Table.from_batches(batches) for name, batches in parts.items()}
-        return self.store.write(PARSED, self._with_citations(units), rows | {PARSE_OUTCOMES: outcome_rows(units)})
 
     def _with_citations(self, units: Sequence[Unit]) -> Sequence[Unit]:
         """Companyfacts gives a filing's figures to each of its registrants, whether or not the filing was held."""
@@ -190,7 +208,7 @@ def read(job: Job) -> Reading:
     if stands or not hashes:
         raise FilingError("Its raw bytes are not in this store. Fetch or ingest it again.")
     revision = Revision.of([Version.of(sha256, job.raw.get(sha256)) for sha256 in hashes])
-    processor_version = int(job.versions.text)
+    processor_version = int(job.unit.version)
     unit = replace(job.unit, revision=revision.order(processor_version))
     if job.hints.moved_to:
         return _withdrawn(unit, f"It is now known as {job.hints.moved_to}.")
@@ -204,12 +222,13 @@ def read(job: Job) -> Reading:
     filing = read_filing(revision.body.raw, job.hints.form, stylesheets=job.stylesheets, header=header)
     who = identify(unit.key, filing.header, job.hints)
     rows = corpus_rows(filing, who, revision.body.sha256, processor_version)
-    rows |= fact_rows(filing, who) | ownership_rows(filing, who)
+    form, structured = form_rows(filing, who)
+    rows |= fact_rows(filing, who) | structured
     unread = f"{revision.unread} more lone document(s) have this accession; they are stored but not read."
     unit = replace(
         unit,
         company=who.company_id,
-        version=job.versions.forms if is_structured(filing, who.form) else job.versions.text,
+        version=f"{unit.version}.{form.label}" if form else unit.version,
         reason=unread if revision.unread else None,
     )
     return Reading(unit, {table.name: _packed(table, data) for table, data in rows.items() if len(data)})

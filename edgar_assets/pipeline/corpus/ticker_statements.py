@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from edgar_assets.filings.ownership import read_issuer
+from edgar_assets.filings.structured.insiders import read_issuer
 from edgar_assets.filings.records import Filing
 from edgar_assets.filings.tickers.insider_form import field_tickers
 from edgar_assets.filings.tickers.item_5 import item_5_tickers

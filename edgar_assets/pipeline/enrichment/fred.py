@@ -10,7 +10,10 @@ from itertools import takewhile
 
 from edgar_assets.clock import now
 from edgar_assets.errors import ConfigurationError, SourceError, StoreError, ThrottledError
-from edgar_assets.pipeline.enrichment.tally import Tally
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.builder import Builder
+from edgar_assets.pipeline.outcome import Outcome
+from edgar_assets.store.batches import Rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.fred.bundles import Group, chosen_series
 from edgar_assets.sources.fred.client import Fred, Limits, NoVintagesError, UnavailableError
@@ -18,51 +21,55 @@ from edgar_assets.sources.fred.replies import Page, SeriesReply, Span, parse, re
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.tables.enrichment.series import FRED, FRED_REVISIONS, FRED_SERIES
 
-VERSION = "1"
 SOURCE, SERIES, OBSERVATIONS = "fred", "series", "observations"
 
 
-def fetch_series(store: Store, limits: Limits | None = None) -> Tally:
+def fetch_series(store: Store, limits: Limits | None = None) -> Outcome:
     """Ask about each series of the chosen bundles. Without a key, and in the demo, there is nothing to do."""
-    tally = Tally()
+    outcome = Outcome()
     if not store.settings.fred_api_key or store.is_demo:
-        return tally
+        return outcome
     chosen = chosen_series(store.settings)
     with store.leases.hold(SOURCE), Fred(store, limits) as fred, progress("FRED series", len(chosen)) as advance:
         for series_id, group in chosen.items():
             try:
-                tally.counts["fetched" if _fetch(store, fred, series_id, group) else "unchanged"] += 1
+                outcome.counts["fetched" if _fetch(store, fred, series_id, group) else "unchanged"] += 1
             except (ConfigurationError, ThrottledError, UnavailableError) as error:  # the rest would fare no better
-                tally.problems.append(f"Stopped at {series_id}. {error}")
+                outcome.failures[f"Stopped at {series_id}"] = str(error)
                 break
             except SourceError as error:
-                tally.problems.append(f"{series_id}: {error}")
+                outcome.failures[series_id] = str(error)
             advance(1)
-    tally.counts.update(failed=len(chosen) - tally.counts.total(), requests=fred.requests)
-    return tally
+    outcome.counts.update(failed=len(chosen) - outcome.counts.total(), requests=fred.requests)
+    return outcome
 
 
-def load_series(store: Store) -> Tally:
-    """Build the rows of each stored series whose replies or description changed. Uses no network."""
-    tally, basis = Tally(), store.ledger.seq()
-    stored = store.extracts.versions(SOURCE, SERIES)
-    chosen, built = chosen_series(store.settings) if stored else {}, store.ledger.units(FRED)
-    for series_id, fetches in stored.items():
-        group = chosen.get(series_id) or Group(**fetches[-1].details["group"], series=())
-        digest = digest_of(fetches[-1].sha256, fetches[-1].details["pages"], group.publisher, group.scope)
-        if (old := built.get(series_id)) and (old.digest, old.version, old.state) == (digest, VERSION, "done"):
-            continue
-        unit = Unit(series_id, version=VERSION, basis=basis, digest=digest)
-        try:
-            description = _description(store, fetches[-1], group)
-            rows = [(series_id, *revision) for revision in revisions(_spans(store, fetches))]
-        except (SourceError, StoreError) as error:
-            store.commit(FRED, [replace(unit, state="failed", reason=str(error))], {})
-            tally.fail(series_id, error)
-            continue
-        tables = {FRED_SERIES: FRED_SERIES.from_dicts([description]), FRED_REVISIONS: FRED_REVISIONS.from_tuples(rows)}
-        tally.counts["loaded"] += store.commit(FRED, [unit], tables)
-    return tally
+class FredBuilder(Builder):
+    """One row per stored FRED series, and one per value that it has ever had."""
+
+    stage = FRED
+    version = 1
+    batch_size = 1
+    activity = "Loading FRED series"
+    unit_errors = (SourceError, StoreError)
+    sharded = False
+    after = ("raw_fred",)
+
+    def pending(self) -> list[Unit]:
+        self._fetches = self.store.extracts.versions(SOURCE, SERIES)
+        chosen = chosen_series(self.settings) if self._fetches else {}
+        self._groups, digests = {}, {}
+        for series_id, (*_, last) in self._fetches.items():
+            group = self._groups[series_id] = chosen.get(series_id) or Group(**last.details["group"], series=())
+            digests[series_id] = digest_of(last.sha256, last.details["pages"], group.publisher, group.scope)
+        return self.store.ledger.changed(FRED, self.code_version(), digests)
+
+    def build(self, batch: Batch) -> Rows:
+        (series_id,) = batch.keys
+        fetches = self._fetches[series_id]
+        description = _description(self.store, fetches[-1], self._groups[series_id])
+        rows = [(series_id, *revision) for revision in revisions(_spans(self.store, fetches))]
+        return {FRED_SERIES: FRED_SERIES.from_dicts([description]), FRED_REVISIONS: FRED_REVISIONS.from_tuples(rows)}
 
 
 def _fetch(store: Store, fred: Fred, series_id: str, group: Group) -> bool:

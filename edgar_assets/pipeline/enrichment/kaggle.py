@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING
 
 from edgar_assets.clock import now
 from edgar_assets.errors import ConfigurationError, InputError, SourceError, StoreError
-from edgar_assets.pipeline.enrichment.tally import Tally
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.builder import Builder
+from edgar_assets.pipeline.outcome import Outcome
+from edgar_assets.store.batches import Rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.kaggle import SNAPSHOT_MARK, page_of
 from edgar_assets.sources.kaggle.allowlist import Dataset, allowlist
@@ -27,22 +30,20 @@ from edgar_assets.store.tables.enrichment.series import DATASET_OBSERVATIONS, DA
 
 if TYPE_CHECKING:
     from edgar_assets.sources.kaggle.client import Kaggle, Patience
-    from edgar_assets.store.batches import Rows
 
-VERSION = "1"
 SOURCE, KIND = "kaggle", "dataset"
 
 _OUR_OWN = "It is a snapshot made by edgar-assets, and so no evidence from outside."
 
 
-def pull_datasets(store: Store, only: Collection[str] = (), patience: "Patience | None" = None) -> Tally:
+def pull_datasets(store: Store, only: Collection[str] = (), patience: "Patience | None" = None) -> Outcome:
     """Download each dataset whose version is new. Without an allowlist, and in the demo, there is nothing to do."""
-    tally, listed = Tally(), {dataset.slug: dataset for dataset in allowlist(store.settings) or ()}
+    outcome, listed = Outcome(), {dataset.slug: dataset for dataset in allowlist(store.settings) or ()}
     if unlisted := [slug for slug in only if slug.lower() not in listed]:
         raise InputError(f"{', '.join(unlisted)} is not on the allowlist, so it is not pulled.")
     chosen = [listed[slug.lower()] for slug in only] or list(listed.values())
     if not chosen or store.is_demo:
-        return tally
+        return outcome
     from edgar_assets.sources.kaggle.client import Kaggle
 
     with (
@@ -53,39 +54,52 @@ def pull_datasets(store: Store, only: Collection[str] = (), patience: "Patience 
         stored = stored_versions(store)
         for dataset in chosen:
             try:
-                tally.counts[_pull(store, kaggle, dataset, stored[dataset.slug])] += 1
+                outcome.counts[_pull(store, kaggle, dataset, stored[dataset.slug])] += 1
             except (ConfigurationError, InputError, SourceError) as error:
-                tally.fail(dataset.slug, error)
+                outcome.fail(dataset.slug, error)
             advance(1)
-    return tally
+    return outcome
 
 
-def map_datasets(store: Store) -> Tally:
-    """Build the rows of each release whose bytes or mapping changed, and take down those of unlisted datasets."""
-    tally, datasets = Tally(), allowlist(store.settings)
-    if datasets is None:
-        return tally
-    basis, built, stored = store.ledger.seq(), store.ledger.units(MAPPED), stored_versions(store)
-    for dataset in datasets:
-        releases = [next(same) for _, same in groupby(stored[dataset.slug], lambda each: each.details["contents"])]
-        for release in releases:
-            digest = digest_of(release.sha256, dataset.model_dump_json(exclude={"notes"}))
-            unit, old = Unit(release.key, version=VERSION, basis=basis, digest=digest), built.get(release.key)
-            if old and (old.digest, old.version, old.state, old.reason) == (digest, VERSION, "done", None):
-                continue
-            try:
-                store.commit(MAPPED, [unit], _stored_rows(store, dataset, release))
-                tally.counts["mapped"] += 1
-            except (InputError, StoreError) as error:
-                # A mapping describes today's files. An older release that it does not fit keeps the rows it has.
-                if release is releases[-1]:
-                    store.commit(MAPPED, [replace(unit, state="failed", reason=str(error))], {})
-                    tally.fail(dataset.slug, error)
-    listed = {dataset.slug for dataset in datasets}
-    held = (key for key, unit in built.items() if unit.state != "withdrawn")
-    if unlisted := [Unit(key, basis=basis, state="withdrawn") for key in held if _slug_in(key) not in listed]:
-        tally.counts["withdrawn"] += store.commit(MAPPED, unlisted, {})
-    return tally
+class DatasetBuilder(Builder):
+    """One row per stored release, with its claims and observations. The `claims` view ranks them against EDGAR."""
+
+    stage = MAPPED
+    version = 1
+    batch_size = 1
+    activity = "Mapping datasets"
+    sharded = False
+    after = ("raw_kaggle",)
+
+    def pending(self) -> list[Unit]:
+        self._datasets = allowlist(self.settings)
+        self._releases: dict[str, tuple[Dataset, Extract, bool]] = {}  # with whether it is the dataset's latest
+        stored, digests = stored_versions(self.store), {}
+        for dataset in self._datasets or ():
+            releases = [next(same) for _, same in groupby(stored[dataset.slug], lambda each: each.details["contents"])]
+            for release in releases:
+                self._releases[release.key] = dataset, release, release is releases[-1]
+                digests[release.key] = digest_of(release.sha256, dataset.model_dump_json(exclude={"notes"}))
+        return self.store.ledger.changed(MAPPED, self.code_version(), digests)
+
+    def build(self, batch: Batch) -> Rows:
+        dataset, release, is_latest = self._releases[batch.keys[0]]
+        try:
+            return _stored_rows(self.store, dataset, release)
+        except (InputError, StoreError) as error:
+            if is_latest:
+                batch.fail(release.key, error)
+            else:  # a mapping describes today's files, so an older release that it does not fit keeps its rows
+                batch.skip(release.key)
+            return {}
+
+    def finish(self) -> None:
+        """Take down the datasets that have left the allowlist."""
+        if self._datasets is not None:
+            listed, basis = {dataset.slug for dataset in self._datasets}, self.store.ledger.seq()
+            held = (key for key, unit in self.store.ledger.units(MAPPED).items() if unit.state != "withdrawn")
+            if unlisted := [Unit(key, basis=basis, state="withdrawn") for key in held if _slug_in(key) not in listed]:
+                self.outcome.counts["withdrawn"] += self.store.commit(MAPPED, unlisted, {})
 
 
 def stored_versions(store: Store) -> defaultdict[str, list[Extract]]:
@@ -137,14 +151,14 @@ def _pull(store: Store, kaggle: "Kaggle", dataset: Dataset, stored: list[Extract
     return "republished" if same else "downloaded"
 
 
-def _stored_rows(store: Store, dataset: Dataset, release: Extract) -> "Rows":
+def _stored_rows(store: Store, dataset: Dataset, release: Extract) -> Rows:
     with tempfile.TemporaryDirectory(prefix=".mapping-", dir=store.home) as folder:
         store.raw.copy_to(release.sha256, Path(folder, "dataset.zip"))
         with open_package(Path(folder, "dataset.zip")) as package:
             return _rows(package, dataset, release)
 
 
-def _rows(package: Package, dataset: Dataset, release: Extract) -> "Rows":
+def _rows(package: Package, dataset: Dataset, release: Extract) -> Rows:
     known_at = release.source_updated_at or release.stored_at
     cited = {"release_id": release.key, "source_url": release.url, "raw_sha256": release.sha256, "known_at": known_at}
     about = {"dataset": dataset.slug, "theme": dataset.theme, "precedence": dataset.precedence, **release.details}

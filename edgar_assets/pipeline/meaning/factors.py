@@ -1,23 +1,22 @@
 """The factor stages: each chunk's score on each theme, then each filing's exposure."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.versions import version_of
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.builder import Builder
 from edgar_assets.semantic.anchors import Anchor, anchor_vectors, load_anchors
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.model import require_model, stored_model
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import VectorCache, to_matrix
-from edgar_assets.store import ALL_SHARDS, Shards, Store
-from edgar_assets.store.catalog import in_slices
-from edgar_assets.store.tables.meaning import CHUNK_SCORES, EXPOSED, FILING_EXPOSURES, SCORED
-
-FILINGS_PER_BATCH = 200
+from edgar_assets.store import Store, digest_of
+from edgar_assets.store.batches import Rows
+from edgar_assets.store.tables.meaning import CHUNK_SCORES, EXPOSED, FACTOR_PANEL, FILING_EXPOSURES, SCORED
 
 _PROSE = """
     select accession, document_id, chunk_idx, passage_idx, cik, model, filed_at, vector
@@ -52,31 +51,44 @@ _EXPOSURES = r"""
 """
 
 
-def score_chunks(store: Store, shards: Shards = ALL_SHARDS) -> int:
-    """Returns the number of filings scored."""
-    if not (pending := store.ledger.pending(SCORED, version_of(SCORED, store.settings), shards)):
-        return 0
-    anchors, embedder = load_anchors(store.settings.anchors_file), load_embedder(store.settings)
-    require_model(stored_model(store), embedder.model)
-    targets = anchor_vectors(anchors, VectorCache(store.home, embedder))
-    with progress("Scoring themes", len(pending)) as advance:
-        for units in in_slices(pending, FILINGS_PER_BATCH):
-            passages = store.query(_PROSE, [embedder.model], accessions=[unit.key for unit in units])
-            store.commit(SCORED, units, {CHUNK_SCORES: _scores(passages, anchors, targets)} if len(passages) else {})
-            advance(len(units))
-    return len(pending)
+class ScoreBuilder(Builder):
+    """One row per theme and chunk: how close the chunk comes to the theme's anchor."""
+
+    stage = SCORED
+    version = "1"
+    activity = "Scoring themes"
+    skipped_with = "embeddings"
+
+    @classmethod
+    def versions(cls, store: Store) -> list[str]:
+        return [digest_of(cls.version, load_anchors(store.settings.anchors_file))]
+
+    @cached_property
+    def anchors(self) -> tuple[Sequence[Anchor], Vectors]:
+        anchors, embedder = load_anchors(self.settings.anchors_file), load_embedder(self.settings)
+        require_model(stored_model(self.store), embedder.model)
+        return anchors, anchor_vectors(anchors, VectorCache(self.store.home, embedder))
+
+    def build(self, batch: Batch) -> Rows:
+        anchors, targets = self.anchors
+        passages = batch.query(_PROSE, [load_embedder(self.settings).model])
+        return {CHUNK_SCORES: _scores(passages, anchors, targets)} if len(passages) else {}
 
 
-def measure_exposures(store: Store) -> int:
-    """Fills the table under `factor_panel`. Returns the number of filings measured."""
-    pending = store.ledger.pending(EXPOSED, version_of(EXPOSED, store.settings))
-    with progress("Measuring exposures", len(pending)) as advance:
-        for units in in_slices(pending, 5 * FILINGS_PER_BATCH):
-            rows = store.query(_EXPOSURES, accessions=[unit.key for unit in units])
-            kind = pl.col("form").replace_strict(PERIOD_KINDS, default=None, return_dtype=pl.String)
-            store.commit(EXPOSED, units, {FILING_EXPOSURES: rows.with_columns(period_kind=kind)})
-            advance(len(units))
-    return len(pending)
+class ExposureBuilder(Builder):
+    """One row per company, period and theme: its exposure, standardised against what was known then."""
+
+    stage = EXPOSED
+    version = "1"
+    batch_size = 1000
+    activity = "Measuring exposures"
+    assets = {"factor_panel": [FACTOR_PANEL, FILING_EXPOSURES]}
+    sharded = False
+    skipped_with = "embeddings"
+
+    def build(self, batch: Batch) -> Rows:
+        kind = pl.col("form").replace_strict(PERIOD_KINDS, default=None, return_dtype=pl.String)
+        return {FILING_EXPOSURES: batch.query(_EXPOSURES).with_columns(period_kind=kind)}
 
 
 def _scores(passages: pl.DataFrame, anchors: Sequence[Anchor], targets: Vectors) -> pl.DataFrame:

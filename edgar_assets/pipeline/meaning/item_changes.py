@@ -2,21 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from edgar_assets.errors import FilingError
-from edgar_assets.pipeline.corpus.workers import Workers
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.versions import version_of
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.builder import Builder
 from edgar_assets.semantic.redline import Redline, compare
 from edgar_assets.semantic.reports import PERIOD_KINDS
-from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit, digest_of
-from edgar_assets.store.catalog import in_slices
+from edgar_assets.store import Store, digest_of
+from edgar_assets.store.batches import Rows
 from edgar_assets.store.tables.corpus import PARSED
 from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
 
-COMPANIES_PER_BATCH = 20
 FEWEST_FOR_WORKERS = 24  # reports in a batch; fewer are compared before the processes would have started
 YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
 
@@ -42,43 +39,43 @@ class _Job(NamedTuple):
     items: list[tuple[Row, Row]]  # each with the same Item a year before
 
 
-def compare_items(store: Store, shards: Shards = ALL_SHARDS) -> int:
-    """Returns the number of Items compared."""
-    pending, compared = store.ledger.pending(COMPARED, version_of(COMPARED, store.settings), shards), 0
-    with Workers(_redlines, store.settings) as workers, progress("Comparing Items", len(pending)) as advance:
-        for units in in_slices(pending, COMPANIES_PER_BATCH):
-            compared += _compare_companies(store, units, workers)
-            advance(len(units))
-    return compared
+class ItemChangeBuilder(Builder):
+    """One row per Item of a periodic report: how much it changed in a year, and which paragraphs."""
 
+    stage = COMPARED
+    version = 3
+    batch_size = 20
+    activity = "Comparing Items"
 
-def _compare_companies(store: Store, units: Sequence[Unit], workers: Workers[_Job, list[Redline]]) -> int:
-    companies = [unit.key for unit in units]
-    reports = store.query(_REPORTS, [list(PERIOD_KINDS)], companies=companies).to_dicts()
-    held = store.ledger.units(COMPARED, companies)
-    readings = store.ledger.units(PARSED, [report["accession"] for report in reports])
-    done, unchanged, changed = [], [], []
-    for unit in units:
-        pairs = list(_year_pairs([report for report in reports if report["company_id"] == unit.key]))
-        read = [readings[each["accession"]] for pair in pairs for each in pair]
-        digest = digest_of([(each.key, each.output, each.lost) for each in read])
-        if (old := held.get(unit.key)) and (old.digest, old.version) == (digest, unit.version):
-            unchanged.append(unit)
-        else:
-            done.append(replace(unit, digest=digest))
-            changed += [pairs] if pairs else []
-    store.ledger.confirm(COMPARED, unchanged)
-    jobs = (job for pairs in changed for job in _jobs(store, pairs))
-    is_large = store.settings.workers > 1 and sum(map(len, changed)) >= FEWEST_FOR_WORKERS
-    items, paragraphs = [], []
-    for job, redlines in workers.map(jobs) if is_large else ((job, _redlines(job)) for job in jobs):
-        # The limits that stop a worker are meant for reading, and this text has been read.
-        for row, changes in _rows(job, _redlines(job) if isinstance(redlines, FilingError) else redlines):
-            items.append(row)
-            paragraphs += changes
-    rows = {ITEM_CHANGES: ITEM_CHANGES.from_dicts(items), PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs)}
-    store.commit(COMPARED, done, rows)
-    return len(items)
+    def build(self, batch: Batch) -> Rows:
+        changed = list(self._changed_pairs(batch))
+        jobs = (job for pairs in changed for job in _jobs(self.store, pairs))
+        is_large = self.settings.workers > 1 and sum(map(len, changed)) >= FEWEST_FOR_WORKERS
+        items, paragraphs = [], []
+        for job, redlines in self.map(_redlines, jobs, in_workers=is_large):
+            # The limits that stop a worker are meant for reading, and this text has been read.
+            for row, changes in _rows(job, _redlines(job) if isinstance(redlines, FilingError) else redlines):
+                items.append(row)
+                paragraphs += changes
+        return {ITEM_CHANGES: ITEM_CHANGES.from_dicts(items), PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs)}
+
+    def _changed_pairs(self, batch: Batch) -> Iterator[list[tuple[Row, Row]]]:
+        """Each company's pairs of reports, unless they are the same as last time, as after an 8-K."""
+        ledger, reports = self.store.ledger, batch.query(_REPORTS, [list(PERIOD_KINDS)]).to_dicts()
+        held, unchanged = ledger.units(COMPARED, batch.keys, state="done"), []
+        readings = ledger.units(PARSED, [report["accession"] for report in reports])
+        for company, unit in list(batch.units.items()):
+            pairs = list(_year_pairs([report for report in reports if report["company_id"] == company]))
+            read = [readings[each["accession"]] for pair in pairs for each in pair]
+            digest = digest_of([(each.key, each.output, each.lost) for each in read])
+            if (old := held.get(company)) and (old.digest, old.version, old.reason) == (digest, unit.version, None):
+                unchanged.append(unit)
+                batch.skip(company)
+                continue
+            batch.update(company, digest=digest)
+            if pairs:
+                yield pairs
+        ledger.confirm(COMPARED, unchanged)
 
 
 def _year_pairs(reports: Sequence[Row]) -> Iterator[tuple[Row, Row]]:

@@ -1,4 +1,4 @@
-"""XBRL facts into rows: from a filing that has been read, and from stored companyfacts files."""
+"""A filing's XBRL facts, and the findings about them, as rows."""
 
 import hashlib
 import json
@@ -35,13 +35,6 @@ from edgar_assets.store.tables.numbers.facts import (
     FILING_FACTS,
 )
 from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS
-
-if TYPE_CHECKING:
-    from edgar_assets.store import Store
-
-SOURCE, KIND = "edgar", "companyfacts"
-COMPANYFACTS_VERSION = "2"
-COMPANIES_PER_BATCH = 40
 
 _Key = tuple[str, date | None, date | None, str | None, str]  # the first five of these
 _FACT_COLUMNS = (
@@ -111,7 +104,7 @@ def arrow_rows(table: Table, columns: Mapping[str, Sequence[Any]], constants: Ma
 
 def finding_rows(findings: Iterable[Finding], identity: Identity) -> dict[Table, pa.Table]:
     distinct = {(each.finding, each.subject): each for each in findings}
-    columns = _columns(list(distinct.values()))
+    columns = columns_of(list(distinct.values()))
     return {FILING_FINDINGS: arrow_rows(FILING_FINDINGS, columns, of_filing(identity))} if columns else {}
 
 
@@ -137,63 +130,5 @@ def _subject(key: _Key) -> str:
     return " ".join(str(part) for part in key if part not in (None, "{}"))
 
 
-def import_companyfacts(store: "Store", body: bytes, **extract_fields: Any) -> Extract:
-    """Keep a companyfacts file for `load_companyfacts`. Raises `FilingError` if it is not one."""
-    if held := store.extracts.holding(SOURCE, KIND, hashlib.sha256(body).hexdigest()):
-        key, last_filed = held[0].key, held[0].details.get("last_filed", "")
-    else:
-        company = read_companyfacts(body)
-        key, last_filed = str(company.cik), str(max((fact.filing_date for fact in company.facts), default=""))
-    return store.extracts.put(SOURCE, KIND, key, body, details={"last_filed": last_filed}, **extract_fields)
-
-
-def stale_companyfacts(store: "Store", ciks: Sequence[str] | None = None) -> list[Extract]:
-    """The newest stored file of each company whose rows do not yet come from it."""
-    loaded = store.ledger.units(COMPANYFACTS, ciks, state="done")
-    current = {(cik, unit.digest) for cik, unit in loaded.items() if unit.version == COMPANYFACTS_VERSION}
-    # By content first, so that importing an old download does not take away newer facts.
-    newest = (
-        max(versions, key=lambda each: (each.details.get("last_filed", ""), each.fetched_at))
-        for _, versions in sorted(store.extracts.versions(SOURCE, KIND, ciks).items())
-    )
-    return [extract for extract in newest if (extract.key, extract.sha256) not in current]
-
-
-def load_companyfacts(store: "Store") -> dict[str, int]:
-    """Turn the stale files into rows."""
-    basis, stale, failed = store.ledger.seq(), stale_companyfacts(store), 0
-    if not stale:
-        return {"companies": 0, "failed": 0}
-    with Workers(_listed_rows, store.settings) as workers, progress("Loading companyfacts", len(stale)) as advance:
-        results = workers.map((store.raw, extract.sha256) for extract in stale)
-        for some in in_slices(stale, COMPANIES_PER_BATCH):
-            units, parts = [], defaultdict(list)
-            for extract, (_, rows) in zip(some, results, strict=False):
-                unit = Unit(extract.key, extract.key, COMPANYFACTS_VERSION, basis, digest=extract.sha256)
-                if isinstance(rows, FilingError):
-                    unit = replace(unit, state="failed", reason=str(rows), digest=None)
-                    failed += 1
-                else:
-                    for name, data in rows.items():
-                        parts[TABLES[name]].append(data)
-                units.append(unit)
-                advance(1)
-            store.commit(COMPANYFACTS, units, {table: pa.concat_tables(data) for table, data in parts.items()})
-    return {"companies": len(stale) - failed, "failed": failed}
-
-
-def _listed_rows(job: tuple[RawObjects, str]) -> dict[str, pa.Table]:
-    """By the name of the table. Runs in a worker."""
-    raw, sha256 = job
-    company = read_companyfacts(raw.get(sha256))
-    shared = {"cik": company.cik, "company_id": str(company.cik), "company_name": company.name, "raw_sha256": sha256}
-    tables = {}
-    for table, records in ((COMPANY_FACTS, company.facts), (COMPANYFACTS_FILINGS, company.filings())):
-        if columns := _columns(records):
-            columns["filed_at"] = list(map(cache(end_of_day), columns["filing_date"]))
-            tables[table.name] = arrow_rows(table, columns, shared)
-    return tables
-
-
-def _columns(records: Sequence[NamedTuple]) -> dict[str, Sequence[Any]]:
+def columns_of(records: Sequence[NamedTuple]) -> dict[str, Sequence[Any]]:
     return dict(zip(records[0]._fields, zip(*records, strict=True), strict=True)) if records else {}

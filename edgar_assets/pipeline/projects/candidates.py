@@ -4,20 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, Row, Rows, taxonomy_of
-from edgar_assets.pipeline.versions import version_of
-from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.projects.definitions import taxonomy_of
+from edgar_assets.pipeline.projects.filing_builder import FilingBuilder, Row, RowsByName
+from edgar_assets.store import Store, Unit, digest_of
+from edgar_assets.store.batches import Rows
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import GATED, GATED_SECTIONS, PROJECT_CANDIDATES
-from spid.gate import MIN_SECTION_WORDS, Gate, is_eligible
+from spid.gate import GATE_VERSION, MIN_SECTION_WORDS, Gate, is_eligible
 from spid.records import Passage, Window
 from spid.taxonomy import Taxonomy
 from spid.text import estimate_tokens
 
 FILINGS_PER_READ = 200
 
-_TABLES = {"sections": GATED_SECTIONS, "windows": PROJECT_CANDIDATES}
 _SECTIONS = """
     select accession, section_idx, s.form, kind, part, item, spans, targets, s.filed_at, company_name, type
     from filing_sections s join filings using (accession)
@@ -33,14 +33,19 @@ class _Job(NamedTuple):
     taxonomy: Taxonomy
 
 
-def gate_filings(store: Store, shards: Shards = ALL_SHARDS) -> Outcome:
-    taxonomy, outcome = taxonomy_of(store.settings), Outcome()
-    pending = store.ledger.pending(GATED, version_of(GATED, store.settings), shards)
-    with progress("Finding passages about projects", len(pending)) as advance:
-        FilingWriter(store, GATED, _TABLES, outcome, advance).write(
-            _gate, _jobs(store, pending, taxonomy), len(pending)
-        )
-    return outcome
+class CandidateBuilder(FilingBuilder):
+    """One row per focus window: the sentences of a paragraph that may describe a project."""
+
+    stage = GATED
+    version = GATE_VERSION
+    activity = "Finding passages about projects"
+
+    @classmethod
+    def versions(cls, store: Store) -> list[str]:
+        return [digest_of(cls.version, taxonomy_of(store.settings).digest)]
+
+    def build(self, batch: Batch) -> Rows:
+        return self.rows_of(batch, _gate, _jobs(self.store, list(batch.units.values()), taxonomy_of(self.settings)))
 
 
 def _jobs(store: Store, pending: Sequence[Unit], taxonomy: Taxonomy) -> Iterator[_Job]:
@@ -65,7 +70,7 @@ def _is_eligible(section: Row) -> bool:
     return is_eligible(form, section["kind"], section["part"], section["item"], document_type, characters)
 
 
-def _gate(job: _Job) -> Rows:
+def _gate(job: _Job) -> RowsByName:
     gate, passages = Gate(job.taxonomy), _passages(job)
     sections: list[Row] = []
     candidates: list[Row] = []
@@ -84,7 +89,7 @@ def _gate(job: _Job) -> Rows:
             }
         )
         candidates += [identity | _candidate(window, number) for number, window in enumerate(windows, len(candidates))]
-    return {"sections": sections, "windows": candidates}
+    return {GATED_SECTIONS.name: sections, PROJECT_CANDIDATES.name: candidates}
 
 
 def _why_unread(section: Row, passages: list[Passage]) -> str | None:

@@ -1,37 +1,37 @@
 """The stages that work a company at a time: resolution with timelines and the graph's links, and project vectors."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import Outcome, overrides_of, taxonomy_of
-from edgar_assets.pipeline.versions import version_of
+from edgar_assets.pipeline.batch import Batch
+from edgar_assets.pipeline.builder import Builder
+from edgar_assets.pipeline.projects.definitions import overrides_of, taxonomy_of
 from edgar_assets.semantic.embedder import load_embedder
-from edgar_assets.store import Store, Unit
-from edgar_assets.store.catalog import in_slices
-from edgar_assets.store.schema import Stage
-from edgar_assets.store.tables.projects.graph import LINKED, MENTION_LINKS
+from edgar_assets.store import Store, Unit, digest_of
+from edgar_assets.store.batches import Rows
+from edgar_assets.store.tables.projects.graph import KG_EDGES, KG_NODES, LINKED, MENTION_LINKS
 from edgar_assets.store.tables.projects.resolution import (
     MENTION_ASSIGNMENTS,
     PROJECT_EMBEDDING_VERSIONS,
     PROJECT_EVENT_VERSIONS,
+    PROJECT_EMBEDDINGS,
+    PROJECT_TIMELINE,
+    PROJECTS,
     PROJECT_VERSIONS,
     PROJECTS_EMBEDDED,
     RESOLVED,
     RESOLVED_MENTIONS,
 )
-from spid.graph import links_of
+from spid.graph import GRAPH_VERSION, links_of
 from spid.overrides import Overrides
 from spid.records import Report
-from spid.resolution import Resolver
+from spid.resolution import RESOLUTION_VERSION, Resolver
 from spid.timeline import History, follow
-
-COMPANIES_PER_COMMIT = 200
 
 # A project is described anew only when its label changes, so most filings embed nothing.
 _DESCRIPTIONS = """
@@ -46,71 +46,75 @@ _DESCRIPTIONS = """
 """
 
 
-def resolve_projects(store: Store, only: Collection[str] | None = None) -> Outcome:
+class ProjectBuilder(Builder):
     """A company's mentions, projects, timelines and links change in one commit, since the views join them."""
-    overrides = overrides_of(store.settings)
-    outcome = Outcome(notices=_check_overrides(store, overrides))
-    resolver = Resolver(taxonomy_of(store.settings), load_embedder(store.settings).embed, overrides)
-    for units in _pending_companies(store, [RESOLVED, LINKED], "Resolving projects", only):
-        companies = [unit.key for unit in units[RESOLVED]]
-        mentions = store.query("from extracted_mentions order by company_id, mention_id", companies=companies)
+
+    stage = RESOLVED
+    committed_with = (LINKED,)
+    version = f"{RESOLUTION_VERSION}.{GRAPH_VERSION}"
+    activity = "Resolving projects"
+    assets = {"projects": [PROJECTS], "project_timeline": [PROJECT_TIMELINE], "knowledge_graph": [KG_EDGES, KG_NODES]}
+    sharded = False
+    skipped_with = "projects"
+
+    @classmethod
+    def versions(cls, store: Store) -> list[str]:
+        settings = store.settings
+        return [digest_of(cls.version, taxonomy_of(settings).digest, load_embedder(settings).model, overrides_of(settings))]
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(taxonomy_of(self.settings), load_embedder(self.settings).embed, overrides_of(self.settings))
+
+    def pending(self) -> list[Unit]:
+        self.outcome.notices += _check_overrides(self.store, overrides_of(self.settings))
+        return super().pending()
+
+    def build(self, batch: Batch) -> Rows:
+        mentions = batch.query("from extracted_mentions order by company_id, mention_id")
         reports, history = list(map(Report._make, mentions.select(Report._fields).iter_rows())), History()
         for _, own in groupby(reports, key=lambda report: report.company_id):
-            follow(resolver.resolve(own), history)
-        rows = {
-            RESOLVED_MENTIONS: mentions.to_arrow(),
+            follow(self.resolver.resolve(own), history)
+        return {
+            RESOLVED_MENTIONS: mentions,
             MENTION_ASSIGNMENTS: MENTION_ASSIGNMENTS.from_dicts(history.assignments),
             PROJECT_VERSIONS: PROJECT_VERSIONS.from_dicts(history.versions),
             PROJECT_EVENT_VERSIONS: PROJECT_EVENT_VERSIONS.from_dicts(history.events),
             MENTION_LINKS: MENTION_LINKS.from_dicts(_links(reports)),
         }
-        outcome.counts["companies"] += store.commit_together(units, rows)[RESOLVED]
-    return outcome
 
 
 def copy_resolved_mentions(store: Store) -> None:
     """Projects of format 1 have no copy of their mentions. They need one before any is extracted again."""
     if len(store.query("select 1 from mention_assignments where input_accessions is null limit 1")):
-        resolve_projects(store)
+        ProjectBuilder.run(store)
 
 
-def embed_projects(store: Store, only: Collection[str] | None = None) -> Outcome:
-    embedder, outcome = load_embedder(store.settings), Outcome()
-    for units in _pending_companies(store, [PROJECTS_EMBEDDED], "Embedding projects", only):
-        companies = [unit.key for unit in units[PROJECTS_EMBEDDED]]
-        described = store.query(_DESCRIPTIONS, companies=companies).to_arrow()
-        same_model = [
-            key
-            for key, unit in store.ledger.units(PROJECTS_EMBEDDED, companies).items()
-            if unit.version == embedder.model
-        ]
-        held = store.query("select text, vector from project_embedding_versions", companies=same_model)
+class ProjectEmbeddingBuilder(Builder):
+    """One row per project, with a vector for finding similar ones."""
+
+    stage = PROJECTS_EMBEDDED
+    version = 1
+    activity = "Embedding projects"
+    assets = {"project_embeddings": [PROJECT_EMBEDDINGS]}
+    sharded = False
+    skipped_with = "projects"
+
+    @classmethod
+    def versions(cls, store: Store) -> list[str]:
+        return [f"{cls.version} {load_embedder(store.settings).model}"]
+
+    def build(self, batch: Batch) -> Rows:
+        described, built = batch.query(_DESCRIPTIONS).to_arrow(), self.store.ledger.units(self.stage, batch.keys)
+        same_model = [key for key, unit in built.items() if unit.version == batch.units[key].version]
+        held = self.store.query("select text, vector from project_embedding_versions", companies=same_model)
         vectors: dict[str, Any] = dict(zip(held["text"], held["vector"].to_numpy(), strict=True))
         texts = described["text"].to_pylist()
         new = sorted(set(texts) - vectors.keys())
-        vectors.update(zip(new, embedder.embed(new), strict=True))
+        vectors.update(zip(new, load_embedder(self.settings).embed(new), strict=True))
+        batch.counts["embedded"] = len(new)
         column = pa.array([vectors[text] for text in texts], pa.list_(pa.float32()))
-        store.commit_together(units, {PROJECT_EMBEDDING_VERSIONS: described.append_column("vector", column)})
-        outcome.counts["embedded"] += len(new)
-    return outcome
-
-
-def _pending_companies(
-    store: Store, stages: Sequence[Stage], description: str, only: Collection[str] | None
-) -> Iterator[dict[Stage, list[Unit]]]:
-    """Some companies at a time that any of the stages has yet to build, with a unit for each stage.
-
-    A build of `only` some does not wait for one of all.
-    """
-    with store.leases.hold(stages[0].name) if only is None else nullcontext():
-        versions = {stage: version_of(stage, store.settings) for stage in stages}
-        due = (store.ledger.pending(stage, versions[stage], companies=only) for stage in stages)
-        pending = {unit.key for units in due for unit in units}
-        with progress(description, len(pending)) as advance:
-            for keys in in_slices(sorted(pending), COMPANIES_PER_COMMIT):
-                basis = store.ledger.seq()
-                yield {stage: [Unit(key, key, versions[stage], basis) for key in keys] for stage in stages}
-                advance(len(keys))
+        return {PROJECT_EMBEDDING_VERSIONS: described.append_column("vector", column)}
 
 
 def _links(reports: Sequence[Report]) -> Iterator[dict[str, Any]]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from edgar_assets.pipeline.projects.boundary import as_our_errors, taxonomy_of
-from edgar_assets.pipeline.projects.mentions import gated_filings, pending_filings, questions_of
+from edgar_assets.pipeline.projects.definitions import as_our_errors, taxonomy_of
+from edgar_assets.pipeline.projects.mentions import extraction_version, gated_filings, questions_of
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
+from edgar_assets.store.tables.projects.extraction import EXTRACTED
 from spid.llm.money import REPLY_TOKENS_PER_TOKEN, Budget, estimate, prices_of
 from spid.llm.prompt import Prompt
 from spid.llm.replies import ANSWERS
@@ -45,7 +46,7 @@ def estimate_extraction(
     spent = 0.0
     if store:
         prompt, seen = Prompt(taxonomy, settings.openai_model), set[str]()
-        for units in in_slices(pending_filings(store, is_model=True)):
+        for units in in_slices(store.ledger.pending(EXTRACTED, [extraction_version(settings, by_model=True)])):
             questions = {
                 prompt.key(each): each for each in questions_of(gated_filings(store, units, taxonomy)).values()
             }

@@ -1,4 +1,4 @@
-"""One filing's windows to its rows: the rules' or the model's claims, checked, and the ledger of its sections."""
+"""One filing's windows to its rows: the rules' or the model's claims, checked, and what came of each section."""
 
 import hashlib
 from bisect import bisect_right
@@ -9,8 +9,9 @@ from datetime import date
 from pathlib import Path, PureWindowsPath
 
 from edgar_assets.clock import EASTERN
-from edgar_assets.pipeline.projects.boundary import Row, Rows
+from edgar_assets.pipeline.projects.filing_builder import Row, RowsByName
 from edgar_assets.store import Unit
+from edgar_assets.store.tables.projects.extraction import EXTRACTED_MENTIONS, EXTRACTED_SECTIONS, PROJECT_REJECTIONS
 from spid.checking import Checker
 from spid.llm.prompt import claims_of
 from spid.llm.replies import Answer
@@ -45,9 +46,9 @@ class GatedFiling:
         return day
 
 
-def extract(job: GatedFiling) -> Rows:
+def extract(job: GatedFiling) -> RowsByName:
     mentions, rejections = _read_windows(job) if job.windows else ([], [])
-    return {"mentions": mentions, "sections": _ledger(job, mentions), "rejections": rejections}
+    return {EXTRACTED_MENTIONS.name: mentions, EXTRACTED_SECTIONS.name: _section_rows(job, mentions), PROJECT_REJECTIONS.name: rejections}
 
 
 def _read_windows(job: GatedFiling) -> tuple[list[Row], list[Row]]:
@@ -70,7 +71,7 @@ def _read_windows(job: GatedFiling) -> tuple[list[Row], list[Row]]:
         for mention_id, mention in _with_ids(mentions):
             chunk_idx = max(bisect_right(job.chunk_starts[mention.document_id], mention.start) - 1, 0)
             position = {"mention_id": mention_id, "section_idx": candidate["section_idx"], "chunk_idx": chunk_idx}
-            mention_rows.append(identity | position | _particulars(mention, job))
+            mention_rows.append(identity | position | _mention_columns(mention, job))
     return mention_rows, rejection_rows
 
 
@@ -92,7 +93,7 @@ def _year_end(filing: Row) -> int:
     return (int(month_day[:2]) - (int(month_day[2:]) <= 7) - 1) % 12 + 1
 
 
-def _particulars(mention: Mention, job: GatedFiling) -> Row:
+def _mention_columns(mention: Mention, job: GatedFiling) -> Row:
     claim, place = mention.claim, mention.place or Place()
     amount, currency = mention.total_cost or (None, None)
     spent, spent_currency = mention.spent_to_date or (None, None)
@@ -122,7 +123,7 @@ def _particulars(mention: Mention, job: GatedFiling) -> Row:
     }
 
 
-def _ledger(job: GatedFiling, mentions: list[Row]) -> list[Row]:
+def _section_rows(job: GatedFiling, mentions: list[Row]) -> list[Row]:
     found = Counter(mention["section_idx"] for mention in mentions)
     answers: dict[int, dict[str, Answer]] = defaultdict(dict)
     for name, answer in (job.answers or {}).items():

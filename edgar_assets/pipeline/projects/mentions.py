@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.pipeline.projects.boundary import FilingWriter, Outcome, as_our_errors, taxonomy_of
+from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.projects.companies import copy_resolved_mentions
+from edgar_assets.pipeline.projects.definitions import as_our_errors, taxonomy_of
+from edgar_assets.pipeline.projects.filing_builder import FilingBuilder
 from edgar_assets.pipeline.projects.mention_rows import GatedFiling, extract
-from edgar_assets.pipeline.versions import version_of
-from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
+from edgar_assets.settings import Settings
+from edgar_assets.store import Store, Unit, digest_of
+from edgar_assets.store.batches import Rows
 from edgar_assets.store.catalog import in_slices
-from edgar_assets.store.tables.projects.extraction import (
-    EXTRACTED,
-    EXTRACTED_MENTIONS,
-    EXTRACTED_SECTIONS,
-    PROJECT_REJECTIONS,
-)
+from edgar_assets.store.tables.projects.extraction import EXTRACTED
+from spid import rules
+from spid.checking import CHECKS_VERSION
 from spid.errors import CapReachedError, ModelServerError
 from spid.llm.money import prices_of
 from spid.llm.prompt import Prompt, Question
@@ -28,9 +28,8 @@ if TYPE_CHECKING:
     from spid.llm.backend import ModelBackend
 
 FILINGS_PER_PURCHASE = 200
-FILINGS_PER_BATCH = 5000  # a batch may take a day, so it should be large
+FILINGS_PER_BATCH_JOB = 5000  # the model's Batch API may take a day, so a job should be large
 
-_TABLES = {"mentions": EXTRACTED_MENTIONS, "sections": EXTRACTED_SECTIONS, "rejections": PROJECT_REJECTIONS}
 _FILINGS = """
     select f.accession, f.cik, company_id, company_name, form, f.filed_at, period_end, sic, fiscal_year_end
     from filings f left join filing_parties party on party.accession = f.accession and party.cik = f.cik
@@ -42,27 +41,74 @@ _CHUNK_STARTS = """
 """
 
 
-def extract_mentions(store: Store, shards: Shards = ALL_SHARDS, *, offline: bool = False) -> Outcome:
-    """With `offline`, a model's replies come only from the cache, and filings that need more are left pending."""
-    outcome, taxonomy = Outcome(), taxonomy_of(store.settings)
-    with as_our_errors():
-        is_model = store.settings.extraction_backend == "openai" and not store.is_demo
-        pending = pending_filings(store, shards, is_model=is_model)
-        if pending:
-            copy_resolved_mentions(store)
-        with progress("Extracting projects", len(pending)) as advance:
-            writer = FilingWriter(store, EXTRACTED, _TABLES, outcome, advance)
-            if is_model:
-                _ask_the_model(writer, pending, taxonomy, offline)
+class MentionBuilder(FilingBuilder):
+    """One row per mention of a project, with a checked quote, from the rules or, if it is chosen, from a model."""
+
+    stage = EXTRACTED
+    version = f"{rules.RULES_VERSION}.{CHECKS_VERSION}"
+    activity = "Extracting projects"
+    can_spend = True
+
+    _model: "ModelBackend | None" = None
+    _stopped_by: CapReachedError | ModelServerError | None = None
+
+    @classmethod
+    def versions(cls, store: Store) -> list[str]:
+        return [extraction_version(store.settings, by_model=_uses_model(store))]
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return taxonomy_of(self.settings)
+
+    def pending(self) -> list[Unit]:
+        if _uses_model(self.store):
+            with as_our_errors():
+                self._model = model_backend(self.store, self.taxonomy)
+            self.batch_size = FILINGS_PER_BATCH_JOB if self._model.batch else FILINGS_PER_PURCHASE
+        if pending := super().pending():
+            copy_resolved_mentions(self.store)
+        return pending
+
+    def build(self, batch: Batch) -> Rows:
+        slices = in_slices(list(batch.units.values()))
+        jobs = (job for units in slices for job in gated_filings(self.store, units, self.taxonomy))
+        with as_our_errors():
+            return self.rows_of(batch, extract, self._answered(self._model, batch, list(jobs)) if self._model else jobs)
+
+    def _answered(self, model: "ModelBackend", batch: Batch, jobs: Sequence[GatedFiling]) -> list[GatedFiling]:
+        """The filings whose answers are all held, after buying what the cap allows. The others stay pending."""
+        questions = questions_of(jobs)
+        try:
+            if not self._stopped_by and not self.offline:
+                model.buy(questions)
+        except (CapReachedError, ModelServerError) as error:
+            self._stopped_by = error
+        answers, answered = model.answers(questions), []
+        for job in jobs:
+            if job.windows.keys() <= answers.keys():
+                own = {name: answers[name] for name in job.windows}
+                answered.append(replace(job, answers=own, prompt_hash=model.prompt.digest))
             else:
-                jobs = (job for units in in_slices(pending) for job in gated_filings(store, units, taxonomy))
-                writer.write(extract, jobs, len(pending))
-    return outcome
+                batch.skip(job.unit.key)
+                batch.counts["waiting"] += 1
+        return answered
+
+    def finish(self) -> None:
+        if waiting := self.outcome.counts["waiting"]:
+            reason = self._stopped_by or "This run buys nothing from the model."
+            self.outcome.notices.append(f"{reason} {waiting:,} filings wait for the next `run`.")
+            self.outcome.counts["failed"] += waiting if isinstance(reason, ModelServerError) else 0
 
 
-def pending_filings(store: Store, shards: Shards = ALL_SHARDS, *, is_model: bool) -> list[Unit]:
-    settings = store.settings.model_copy(update={"extraction_backend": "openai" if is_model else "rules"})
-    return store.ledger.pending(EXTRACTED, version_of(EXTRACTED, settings), shards)
+def extraction_version(settings: Settings, *, by_model: bool) -> str:
+    """The backend is part of it, so another backend's rows replace a filing's rows and never add to them."""
+    taxonomy, model = taxonomy_of(settings), settings.openai_model
+    maker = (model, Prompt(taxonomy, model).digest) if by_model else rules.RULES_VERSION
+    return digest_of(maker, CHECKS_VERSION, taxonomy.digest)
+
+
+def _uses_model(store: Store) -> bool:
+    return store.settings.extraction_backend == "openai" and not store.is_demo
 
 
 def gated_filings(store: Store, units: Sequence[Unit], taxonomy: Taxonomy) -> list[GatedFiling]:
@@ -104,29 +150,3 @@ def model_backend(store: Store, taxonomy: Taxonomy) -> "ModelBackend":
         concurrency=settings.openai_concurrency,
         batch=settings.openai_batch,
     )
-
-
-def _ask_the_model(writer: FilingWriter, pending: Sequence[Unit], taxonomy: Taxonomy, offline: bool) -> None:
-    """Once the cap or the server stops the buying, the filings whose answers are all held are still committed."""
-    store, outcome = writer.store, writer.outcome
-    backend, stop = model_backend(store, taxonomy), None
-    for units in in_slices(pending, FILINGS_PER_BATCH if backend.batch else FILINGS_PER_PURCHASE):
-        jobs = gated_filings(store, units, taxonomy)
-        questions = questions_of(jobs)
-        try:
-            if stop is None and not offline:
-                backend.buy(questions)
-        except (CapReachedError, ModelServerError) as error:
-            stop = error
-        answers = backend.answers(questions)
-        answered = [
-            replace(job, answers={name: answers[name] for name in job.windows}, prompt_hash=backend.prompt.digest)
-            for job in jobs
-            if job.windows.keys() <= answers.keys()
-        ]
-        writer.write(extract, answered, len(answered))
-        outcome.counts["waiting"] += len(jobs) - len(answered)
-    if outcome.counts["waiting"]:
-        reason = stop or "This run buys nothing from the model."
-        outcome.notices.insert(0, f"{reason} {outcome.counts['waiting']:,} filings wait for the next `run`.")
-        outcome.counts["failed"] += outcome.counts["waiting"] if isinstance(stop, ModelServerError) else 0

@@ -24,6 +24,19 @@ TABLES = {name: relation for name, relation in RELATIONS.items() if isinstance(r
 STAGES = {table.stage.name: table.stage for table in TABLES.values()}
 
 
+def add_relation(relation: Relation) -> None:
+    """One of a plugin's, which `edgar_assets.plugins.register` has checked."""
+    LAYERS["Plugins"] = (*LAYERS.get("Plugins", ()), relation)
+    RELATIONS[relation.name] = relation
+    if isinstance(relation, Table):
+        TABLES[relation.name], STAGES[relation.stage.name] = relation, relation.stage
+
+
+def stages_under(*relations: Relation) -> set[Stage]:
+    """The stages whose tables these relations are, or select from."""
+    return {each.stage for each in needed_by(" ".join(each.name for each in relations)) if isinstance(each, Table)}
+
+
 def tables_of(stage: Stage) -> list[Table]:
     return [table for table in TABLES.values() if table.stage is stage]
 

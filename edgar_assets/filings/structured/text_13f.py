@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from edgar_assets.filings.ownership.records import Row
+from edgar_assets.filings.structured.content import Row
 
 _AMOUNT = r"\d[\d,]{0,20}(?:\.\d{1,6})?"
 _ROW = re.compile(

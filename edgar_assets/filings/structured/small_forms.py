@@ -2,14 +2,15 @@
 
 import re
 
-from edgar_assets.filings.ownership.fields import Fields
-from edgar_assets.filings.ownership.records import Ownership, Row
+from edgar_assets.filings.structured.fields import Fields
+from edgar_assets.filings.structured.content import FormContent, FormRows, Row
 
 
-def read_form_d(form: Fields, into: Ownership) -> None:
+def read_form_d(content: FormContent) -> FormRows:
+    form = content.fields
     issuer, offered = form.within("primaryIssuer"), form.within("typesOfSecuritiesOffered")
     is_indefinite = form.text("totalOfferingAmount") == "Indefinite"
-    into.common = _filing(form) | {"cik": issuer.count("cik"), "issuer_name": issuer.text("entityName")}
+    content.common = _filing(form) | {"cik": issuer.count("cik"), "issuer_name": issuer.text("entityName")}
     offering = {
         "entity_type": issuer.text("entityType"),
         "jurisdiction": issuer.text("jurisdictionOfInc"),
@@ -30,18 +31,19 @@ def read_form_d(form: Fields, into: Ownership) -> None:
             for person in form.each("relatedPersonInfo")
         ],
     }
-    into.exempt_offerings = [offering]
+    return {"exempt_offerings": [offering]}
 
 
-def read_form_144(form: Fields, into: Ownership) -> None:
-    into.common = _filing(form) | {
+def read_form_144(content: FormContent) -> FormRows:
+    form = content.fields
+    content.common = _filing(form) | {
         "cik": form.count("issuerCik"),
         "issuer_name": form.text("issuerName"),
         "seller_name": form.text("nameOfPersonForWhoseAccountTheSecuritiesAreToBeSold"),
         "relationships": form.all("relationshipToIssuer"),
         "plan_adopted_on": form.date("planAdoptionDate"),
     }
-    into.proposed_sales = [
+    sales = [
         {
             "row_idx": index,
             "security_title": block.text("securitiesClassTitle"),
@@ -54,10 +56,12 @@ def read_form_144(form: Fields, into: Ownership) -> None:
         }
         for index, block in enumerate(form.each("securitiesInformation"))
     ]
+    return {"proposed_sales": sales}
 
 
-def read_schedule_13(form: Fields, into: Ownership) -> None:
-    into.common = _filing(form) | {
+def read_schedule_13(content: FormContent) -> FormRows:
+    form = content.fields
+    content.common = _filing(form) | {
         "cik": form.count("issuerCik", "issuerCIK"),
         "issuer_name": form.text("issuerName"),
         "security_title": form.text("securitiesClassTitle"),
@@ -65,7 +69,7 @@ def read_schedule_13(form: Fields, into: Ownership) -> None:
         "event_date": form.date("dateOfEvent", "eventDateRequiresFilingThisStatement"),
         "purpose": form.text("transactionPurpose"),
     }
-    into.beneficial_owners = [
+    owners = [
         {
             "row_idx": index,
             "owner_cik": person.count("reportingPersonCIK", "reportingCik"),
@@ -80,6 +84,7 @@ def read_schedule_13(form: Fields, into: Ownership) -> None:
         }
         for index, person in enumerate(form.each("reportingPersonInfo", "coverPageHeaderReportingPersonDetails"))
     ]
+    return {"beneficial_owners": owners}
 
 
 def _filing(form: Fields) -> Row:

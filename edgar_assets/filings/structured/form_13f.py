@@ -6,8 +6,10 @@ from datetime import date
 from decimal import Decimal
 
 from edgar_assets.filings.findings import Finding
-from edgar_assets.filings.ownership.fields import Fields, stream
-from edgar_assets.filings.ownership.records import Ownership, Row
+from edgar_assets.filings.structured.fields import Fields, stream
+from edgar_assets.filings.structured.content import FormContent, FormRows, NoXmlError, Row
+from edgar_assets.filings.structured.text_13f import read_text_report
+from edgar_assets.filings.xml.parsing import parse_xml
 
 FIRST_DAY_IN_DOLLARS = date(2023, 1, 3)
 FIRST_SCHEMA_IN_DOLLARS = "X0202"
@@ -19,7 +21,24 @@ _ENOUGH_ROWS, _ENOUGH_SHARE = 5, 0.8
 _CHEAP_BY_NATURE = re.compile(r"\*W|\b(?:W EXP|WTS?|WARRANTS?|RIGHTS?|RTS?|NOTES?|BONDS?)\b", re.I)
 
 
-def read_cover(cover: Fields) -> Row:
+def read_13f(content: FormContent) -> FormRows:
+    cover: Row | None = None
+    lines: list[Row] | None = None  # None if there is no table
+    for kind, body in content.xml:
+        if kind == "informationTable":
+            lines = (lines or []) + [_position(Fields(row, content.findings)) for row in stream(body, "infoTable")]
+        elif kind:
+            cover = _cover(Fields(parse_xml(body), content.findings))
+    if cover is None and lines is None:
+        if not content.form.startswith("13F-HR"):
+            return {}
+        cover, lines = read_text_report(content.text, content.form.endswith("/A"))
+        if lines is None:
+            raise NoXmlError
+    return _in_dollars(content, cover or {}, lines)
+
+
+def _cover(cover: Fields) -> Row:
     form = cover.text("submissionType") or ""
     kind = (cover.text("amendmentType") or "restatement").lower().replace(" ", "_")
     return {
@@ -32,10 +51,6 @@ def read_cover(cover: Fields) -> Row:
         "stated_value": cover.number("tableValueTotal"),
         "schema": cover.text("schemaVersion"),
     }
-
-
-def read_table(body: bytes, findings: list[Finding]) -> list[Row]:
-    return [_position(Fields(element, findings)) for element in stream(body, "infoTable")]
 
 
 def _position(line: Fields) -> Row:
@@ -56,11 +71,11 @@ def _position(line: Fields) -> Row:
     }
 
 
-def assemble(cover: Row, lines: list[Row] | None, filing_date: date | None, into: Ownership) -> None:
-    """Put the values in dollars and check them against the cover. `lines` is None if there is no table."""
+def _in_dollars(content: FormContent, cover: Row, lines: list[Row] | None) -> FormRows:
+    """Put the values in dollars and check them against the cover."""
     for line in lines or ():
         line["shares"] = line["quantity"] if line["quantity_type"] == "shares" and not line["put_call"] else None
-    multiplier, source = _multiplier(cover.get("schema"), filing_date, lines or (), into.findings)
+    multiplier, source = _multiplier(cover.get("schema"), content.filing_date, lines or (), content.findings)
     total = Decimal(0)
     for index, line in enumerate(lines or ()):
         line["row_idx"] = index
@@ -69,25 +84,24 @@ def assemble(cover: Row, lines: list[Row] | None, filing_date: date | None, into
             total += line["value_usd"]
     stated, stated_rows = cover.get("stated_value"), cover.get("stated_positions")
     stated = None if stated is None else stated * multiplier
-    into.common = cover | {"value_multiplier": multiplier}
-    into.holding_lines = lines or []
+    content.common = cover | {"value_multiplier": multiplier}
     report = {"report_type": "13F", "multiplier_source": source, "stated_value_usd": stated}
-    into.holding_reports = [report if lines is None else report | {"positions": len(lines), "value_usd": total}]
     if lines is None:
         if stated_rows or stated:
             explanation = "The cover page states holdings, but the information table is not in this file."
-            into.findings.append(Finding("holdings_missing", "information table", explanation, stated))
-        return
+            content.findings.append(Finding("holdings_missing", "information table", explanation, stated))
+        return {"holding_reports": [report]}
     if stated is not None and stated != total:
         cause = (
             ", by no more than the rounding of each row" if 2 * abs(stated - total) <= len(lines) * multiplier else ""
         )
         explanation = f"The filer's rows do not add up to its cover page's total{cause}. The rows are shown as filed."
-        into.findings.append(Finding("holdings_total_mismatch", "value", explanation, stated, total))
+        content.findings.append(Finding("holdings_total_mismatch", "value", explanation, stated, total))
     if stated_rows is not None and stated_rows != len(lines):
         explanation = "The filer's cover page states another number of rows than its table has."
         counts = Decimal(stated_rows), Decimal(len(lines))
-        into.findings.append(Finding("holdings_total_mismatch", "rows", explanation, *counts))
+        content.findings.append(Finding("holdings_total_mismatch", "rows", explanation, *counts))
+    return {"holding_reports": [report | {"positions": len(lines), "value_usd": total}], "holding_lines": lines}
 
 
 def _multiplier(

@@ -15,6 +15,7 @@ from pebble import ProcessExpired, ProcessPool
 
 from edgar_assets.errors import DamageError, EdgarAssetsError, FilingError
 from edgar_assets.settings import Settings
+from edgar_assets.store.plugin_tables import load_plugins
 
 JOBS_PER_WORKER = 500  # restarting a process is cheaper than finding what native parsers leak
 _IMPORTED_LATE_BY_PYARROW = ["dateutil.parser", "fsspec", "pandas"]  # one that is not installed is ignored
@@ -32,7 +33,7 @@ class Workers(Generic[Job, Result]):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([function.__module__, *_IMPORTED_LATE_BY_PYARROW])
         self.pool = ProcessPool(
-            settings.workers, JOBS_PER_WORKER, _confine, [settings.filing_memory_mb, urgent], context
+            settings.workers, JOBS_PER_WORKER, _prepare_worker, [settings.filing_memory_mb, urgent, settings.plugins], context
         )
 
     def __enter__(self) -> Self:
@@ -79,11 +80,12 @@ class Workers(Generic[Job, Result]):
             case ProcessExpired() as error:
                 reason = f"crashed its worker (exit code {error.exitcode})"
             case error:
-                reason = f"met a bug in edgar-assets ({type(error).__name__}: {error})"
+                reason = f"met a bug in {'edgar-assets or a plugin' if self.settings.plugins else 'edgar-assets'} ({type(error).__name__}: {error})"
         return job, FilingError(f"Reading it {reason}.")
 
 
-def _confine(memory_mb: int, urgent: bool) -> None:
+def _prepare_worker(memory_mb: int, urgent: bool, plugins: Iterable[str]) -> None:
+    load_plugins(plugins)
     os.nice(0 if urgent else 5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     with suppress(ValueError):  # macOS refuses, and a lower hard limit may be in force already

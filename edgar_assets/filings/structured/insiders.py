@@ -1,15 +1,18 @@
 """Forms 3, 4 and 5."""
 
-from edgar_assets.filings.ownership.fields import Fields
-from edgar_assets.filings.ownership.records import Ownership, Row
-from edgar_assets.filings.xml.parsing import local_name
+from edgar_assets.filings.structured.fields import Fields
+from edgar_assets.filings.structured.content import FormContent, FormRows, Row, xml_documents
+from edgar_assets.errors import FilingError
+from edgar_assets.filings.records import Filing
+from lxml import etree
+from edgar_assets.filings.xml.parsing import local_name, parse_xml
 
 
-def read_insider_form(form: Fields, into: Ownership) -> None:
+def read_insider_form(content: FormContent) -> FormRows:
+    form, rows = content.fields, []
     owners = [_owner(owner) for owner in form.each("reportingOwner")]
-    into.insider_owners = [owner | {"owner_idx": index} for index, owner in enumerate(owners)]
-    into.common = {
-        **issuer_of(form),
+    content.common = {
+        **_issuer(form),
         "form": form.text("documentType"),
         "period_end": form.date("periodOfReport"),
         "amends_filing_of": form.date("dateOfOriginalSubmission"),
@@ -21,10 +24,20 @@ def read_insider_form(form: Fields, into: Ownership) -> None:
         # The first schema, of 2003, has no tables and calls each row a security.
         lines = form.each(f"{table}Transaction", f"{table}Holding", f"{table}Security")
         for index, line in enumerate(lines):
-            into.insider_lines.append(_line(line, notes) | {"is_derivative": table == "derivative", "row_idx": index})
+            rows.append(_line(line, notes) | {"is_derivative": table == "derivative", "row_idx": index})
+    return {"insider_lines": rows, "insider_owners": [owner | {"owner_idx": at} for at, owner in enumerate(owners)]}
 
 
-def issuer_of(form: Fields) -> Row:
+def read_issuer(filing: Filing) -> Row | None:
+    """Only the issuer of a Form 3, 4 or 5. None for any other filing, and for a form that cannot be read."""
+    body = next((body for kind, body in xml_documents(filing) if kind == "ownershipDocument"), None)
+    try:
+        return _issuer(Fields(parse_xml(body).find(".//{*}issuer"), [])) if body else None
+    except (FilingError, etree.XMLSyntaxError):
+        return None
+
+
+def _issuer(form: Fields) -> Row:
     return {
         "cik": form.count("issuerCik"),
         "issuer_name": form.text("issuerName"),

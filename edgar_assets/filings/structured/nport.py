@@ -3,48 +3,48 @@
 from decimal import Decimal
 
 from edgar_assets.filings.findings import Finding
-from edgar_assets.filings.ownership.fields import Fields, stream
-from edgar_assets.filings.ownership.records import Ownership, Row
+from edgar_assets.filings.structured.fields import Fields, stream
+from edgar_assets.filings.structured.content import FormContent, FormRows, Row
 from edgar_assets.filings.xml.parsing import local_name
 
 _QUANTITY_TYPES = {"NS": "shares", "PA": "principal", "NC": "contracts"}
 
 
-def read_nport(body: bytes, into: Ownership) -> None:
-    net_assets = None
-    for element in stream(body, "submissionType", "genInfo", "netAssets", "invstOrSec"):
+def read_nport(content: FormContent) -> FormRows:
+    net_assets, lines = None, list[Row]()
+    for element in stream(content.body, "submissionType", "genInfo", "netAssets", "invstOrSec"):
         name = local_name(element.tag)
         if name == "invstOrSec":
             # What a derivative refers to has a name, CUSIP and balance of its own.
             for reference in list(element.iter("{*}descRefInstrmnt", "{*}dbtSecRefInstruments")):
                 reference.clear()
-            into.holding_lines.append(_position(Fields(element, into.findings)) | {"row_idx": len(into.holding_lines)})
+            lines.append(_position(Fields(element, content.findings)) | {"row_idx": len(lines)})
             continue
-        fields = Fields(element, into.findings)
+        fields = Fields(element, content.findings)
         if name == "submissionType":
-            into.common["form"] = fields.text(name)
+            content.common["form"] = fields.text(name)
         elif name == "netAssets":
             net_assets = fields.number(name)
         else:
-            into.common |= {
+            content.common |= {
                 "cik": fields.count("regCik"),
                 "holder_name": fields.text("seriesName", "regName"),
                 "series_id": fields.text("seriesId"),
                 "period_end": fields.date("repPdDate"),
             }
-    into.common["value_multiplier"] = 1
+    content.common["value_multiplier"] = 1
     report = {
         "report_type": "N-PORT",
-        "amendment_type": "restatement" if (into.common.get("form") or "").endswith("/A") else None,
+        "amendment_type": "restatement" if (content.common.get("form") or "").endswith("/A") else None,
         "multiplier_source": "form",
-        "positions": len(into.holding_lines),
-        "value_usd": sum((line["value_usd"] or 0 for line in into.holding_lines), Decimal(0)),
+        "positions": len(lines),
+        "value_usd": sum((line["value_usd"] or 0 for line in lines), Decimal(0)),
         "net_assets_usd": net_assets,
     }
-    into.holding_reports = [report]
-    if net_assets and not into.holding_lines:
+    if net_assets and not lines:
         explanation = "The fund reports net assets but lists no holdings."
-        into.findings.append(Finding("holdings_missing", "portfolio", explanation, net_assets))
+        content.findings.append(Finding("holdings_missing", "portfolio", explanation, net_assets))
+    return {"holding_reports": [report], "holding_lines": lines}
 
 
 def _position(line: Fields) -> Row:
