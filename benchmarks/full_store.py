@@ -11,7 +11,7 @@ from benchmarks.generated import commit_rows, filing_units
 from benchmarks.measure import edgar_assets, timed
 from benchmarks.report import duration, table
 from edgar_assets import document_contents
-from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION, parse_filings
+from edgar_assets.pipeline.corpus.parse import PROCESSOR_VERSION, Parser
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.semantic.index import CURSORS_STATE, Cursor
 from edgar_assets.store import Store
@@ -97,5 +97,5 @@ def _one_more(bench: Bench, store: Store, number: int) -> float:
         report = bench.usual_reports[0]
         write_submissions([replace(report.copy(number), cik=report.cik)], files)
         import_files(store, [files])
-    parse_filings(store)
+    Parser.run(store)
     return timed(store.merge).seconds + timed(store.publish).seconds

@@ -10,8 +10,8 @@ from benchmarks.bench import Bench, open_store
 from benchmarks.measure import timed
 from benchmarks.project_accuracy import merge_scores
 from benchmarks.report import figure, share, table
-from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.mentions import extract_mentions
+from edgar_assets.pipeline.projects.candidates import CandidateBuilder
+from edgar_assets.pipeline.projects.mentions import MentionBuilder
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.settings import Settings
 from edgar_assets.store.tables.projects.extraction import EXTRACTED, GATED
@@ -37,15 +37,15 @@ def tokens(bench: Bench) -> str:
     with bench.copy_of(bench.whole) as home, server.serving() as address:
         with open_store(home, workers=1) as store:
             store.retire(GATED, list(store.ledger.units(GATED)))
-            cpu_seconds = timed(gate_filings, store).cpu_seconds + timed(extract_mentions, store).cpu_seconds
+            cpu_seconds = timed(CandidateBuilder.run, store).cpu_seconds + timed(MentionBuilder.run, store).cpu_seconds
         with (
             patch.dict(os.environ, OPENAI_BASE_URL=address, OPENAI_API_KEY=KEY),
             open_store(home, extraction_backend="openai", spending_cap_usd=1000) as store,
         ):
-            extract_mentions(store)
+            MentionBuilder.run(store)
             forms, requests = store.query(TOKENS_BY_FORM).rows(), len(server.requests)
             store.retire(EXTRACTED, list(store.ledger.units(EXTRACTED)))
-            extract_mentions(store)
+            MentionBuilder.run(store)
     reports = [(eligible, sent) for form, _, eligible, sent in forms if form != "8-K"]
     rows = [
         *(

@@ -16,8 +16,22 @@ from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_
 from edgar_assets.store.tables.corpus import PARSED
 
 __all__ = [
-    *("ACCESSION", "CIK", "COMPANY_ID", "FILED_AT", "FORM", "PARSED", "STAGES"),
-    *("Batch", "Builder", "Column", "Form", "FormContent", "Stage", "Table", "View", "register"),
+    "ACCESSION",
+    "CIK",
+    "COMPANY_ID",
+    "FILED_AT",
+    "FORM",
+    "PARSED",
+    "STAGES",
+    "Batch",
+    "Builder",
+    "Column",
+    "Form",
+    "FormContent",
+    "Stage",
+    "Table",
+    "View",
+    "register",
 ]
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
@@ -93,7 +107,7 @@ def _builder_problems(builder: type[Builder]) -> Iterator[str]:
         if STAGES.get(each.name) is not each:
             yield f"its input {each.name} is not registered"
         if not (each.per_filing or (each.per_company and stage.per_company)):
-            yield f"a stage kept by {stage.unit} cannot follow {each.name}, which is kept by {each.unit}. Join it in a view"
+            yield f"it is kept by {stage.unit} and its input {each.name} by {each.unit}, so join the two in a view"
 
 
 def _form_problems(form: Form) -> Iterator[str]:

@@ -5,7 +5,8 @@ import click
 import pytest
 
 from edgar_assets.cli import main
-from edgar_assets.exports.dictionary import data_dictionary
+from edgar_assets.exports.dictionary import BOOKKEEPING, MAIN, data_dictionary
+from edgar_assets.store.tables import RELATIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -48,3 +49,11 @@ def test_the_commands_shown_exist_and_take_their_options(page):
 
 def test_the_data_dictionary_is_current():
     assert (ROOT / "docs" / "data-dictionary.md").read_text().strip() == data_dictionary().strip()
+
+
+def test_the_joins_in_the_dictionarys_diagram_match_rows_and_never_multiply_them(demo_store):
+    assert set(RELATIONS) - set(MAIN) >= BOOKKEEPING
+    for name, (parent, *columns) in ((name, join) for name, join in MAIN.items() if join):
+        joined = f"select count(*) from {name} join {parent} using ({', '.join(columns)})"
+        rows = demo_store.count(RELATIONS[name])[name]
+        assert min(rows, 1) <= demo_store.query(joined).item() <= rows, name

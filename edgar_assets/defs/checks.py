@@ -1,18 +1,17 @@
 """Asset checks, from the keys and references that the tables declare."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
 from edgar_assets.defs.common import DOWNLOAD_CHECK, FAILED_DOWNLOADS, StoreParam
-from edgar_assets.pipeline.checks import collapses, integrity_problems
-from edgar_assets.store.schema import Relation, Table
 from edgar_assets.defs.stages import asset_of
 from edgar_assets.pipeline.builders import builders
-from collections import defaultdict
-from edgar_assets.store.tables import RELATIONS, STAGES, tables_of
-from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.pipeline.checks import collapses, integrity_problems
+from edgar_assets.store.schema import Relation, Table
+from edgar_assets.store.tables import RELATIONS
 
 
 def _relations_by_asset() -> dict[str, list[Relation]]:

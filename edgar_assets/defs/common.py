@@ -9,9 +9,9 @@ from typing import Any, TypedDict
 import dagster as dg
 
 from edgar_assets.pipeline.outcome import FAILURES_NAMED, Outcome
-from edgar_assets.store.plugin_tables import load_plugins
 from edgar_assets.settings import load_settings
 from edgar_assets.store import Shards, Store, digest_of
+from edgar_assets.store.plugin_tables import load_plugins
 from edgar_assets.store.schema import Relation, Table
 from edgar_assets.store.tables import needed_by
 

@@ -35,7 +35,13 @@ def imported_files(store: StoreParam, config: ImportConfig) -> dg.MaterializeRes
     return report(store, **{**imported.counts, **failures(imported.failures, notes)})
 
 
-@dg.asset(**BY_SHARD, group_name="corpus", deps=["raw_filings", imported_files], code_version=Parser.code_version(), kinds={"python", "parquet"})
+@dg.asset(
+    **BY_SHARD,
+    group_name="corpus",
+    deps=["raw_filings", imported_files],
+    code_version=Parser.code_version(),
+    kinds={"python", "parquet"},
+)
 def parsed_filings(
     context: dg.AssetExecutionContext, store: StoreParam, config: ParseConfig
 ) -> dg.MaterializeResult[None]:

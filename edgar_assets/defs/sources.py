@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
-from edgar_assets.defs.common import BY_SHARD, FETCHES, StoreParam, described, failures, launch_config, note_downloads, report, shards
+from edgar_assets.defs.common import (
+    BY_SHARD,
+    FETCHES,
+    StoreParam,
+    described,
+    failures,
+    launch_config,
+    note_downloads,
+    report,
+    shards,
+)
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
@@ -17,12 +26,12 @@ from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, 
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.pipeline.enrichment.fred import fetch_series
 from edgar_assets.pipeline.enrichment.kaggle import pull_datasets
-from edgar_assets.store.tables.enrichment import FRED_NOTICE, FRED_TERMS
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from edgar_assets.store.tables import tables_of
 from edgar_assets.store.tables.acquisition import LISTED, SCOPES
 from edgar_assets.store.tables.corpus import FETCH_OUTCOMES
+from edgar_assets.store.tables.enrichment import FRED_NOTICE, FRED_TERMS
 
 
 @dg.resource(required_resource_keys={"store"}, description="The SEC, behind the request budget; in a demo, the sample.")

@@ -44,7 +44,9 @@ def _assets_of(builder: type[Builder]) -> dg.AssetsDefinition:
         backfill_policy=BY_SHARD["backfill_policy"] if builder.sharded else None,
     )
     def build(context: dg.AssetExecutionContext, store: StoreParam) -> Iterator[dg.MaterializeResult[None]]:
-        metadata = builder.run(store, shards(context) if builder.sharded else ALL_SHARDS, **run_options(context)).metadata
+        metadata = builder.run(
+            store, shards(context) if builder.sharded else ALL_SHARDS, **run_options(context)
+        ).metadata
         store.publish()
         for name, counted in relations.items():
             if dg.AssetKey(name) in context.selected_asset_keys:

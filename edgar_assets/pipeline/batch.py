@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import duckdb
 
@@ -38,7 +38,7 @@ class Batch:
         scope = Scope(accessions=self.keys) if self.stage.per_filing else Scope(companies=self.keys)
         with self.store.reading(" ".join(name for name in missing if not missing[name]), **scope) as db:
             try:
-                return db.sql(sql, params=parameters).pl()
+                return cast("pl.DataFrame", db.sql(sql, params=parameters).pl())
             except duckdb.CatalogException as error:
                 for name, stages in missing.items():
                     if stages and f"name {name} does not exist" in str(error).lower():

@@ -2,6 +2,7 @@
 
 import inspect
 import traceback
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -191,27 +192,35 @@ class Builder:
         batch = self._batch([unit])
         batch.fail(unit.key, reason := error if is_expected else _describe(error, type(self)))
         self._record(batch, {})
-        if len(self._crashed) >= MOST_CRASHES and len({each.company for each in self._crashed}) >= MOST_COMPANIES_CRASHED:
-            raise RunError(f"The stage {self.stage.name} stopped after {len(self._crashed)} failures in a row. {reason}")
+        if (
+            len(self._crashed) >= MOST_CRASHES
+            and len({each.company for each in self._crashed}) >= MOST_COMPANIES_CRASHED
+        ):
+            raise RunError(
+                f"The stage {self.stage.name} stopped after {len(self._crashed)} failures in a row. {reason}"
+            )
 
     def _batch(self, units: Sequence[Unit]) -> Batch:
         return Batch(self.store, self.stage, {unit.key: unit for unit in units})
 
     def _record(self, batch: Batch, rows: "Rows") -> None:
         units = list(batch.units.values())
+        if failed := [unit.key for unit in units if unit.state == "failed"]:
+            from edgar_assets.store.batches import without_units
+
+            rows = without_units(rows, failed)
         if units:
             self.commit(units, rows)
         self.outcome.counts += batch.counts
-        self.count(units, rows)
+        self.count(units)
         for unit in units:
             if unit.reason and unit.state != "withdrawn":
                 self.outcome.fail(unit.key, unit.reason)
 
-    def count(self, units: Sequence[Unit], rows: "Rows") -> None:
-        """Add a committed batch to the outcome: its units, and the rows of the stage's first table."""
+    def count(self, units: Sequence[Unit]) -> None:
+        """Add a committed batch to the outcome."""
         noun = "filings" if self.stage.per_filing else "companies" if self.stage.per_company else "loaded"
-        counts = {noun: sum(unit.state == "done" for unit in units), "rows": len(rows.get(tables_of(self.stage)[0], ()))}
-        self.outcome.counts.update({name: count for name, count in counts.items() if count})
+        self.outcome.counts += Counter(noun for unit in units if unit.state == "done")
 
 
 PLUGIN_BUILDERS: list[type[Builder]] = []
@@ -221,7 +230,9 @@ def _would_fail_any_unit(error: Exception) -> bool:
     """Whether the fault is with a setting, the store or the machine, or the user pressed Ctrl-C."""
     if isinstance(error, duckdb.Error):
         return not isinstance(error, duckdb.DataError | duckdb.OutOfMemoryException)
-    return isinstance(error, EdgarAssetsError | OSError | ImportError | SQLAlchemyError) or str(error) == QUERY_INTERRUPTED
+    return (
+        isinstance(error, EdgarAssetsError | OSError | ImportError | SQLAlchemyError) or str(error) == QUERY_INTERRUPTED
+    )
 
 
 def _describe(error: Exception, builder: type[Builder]) -> str:

@@ -6,7 +6,7 @@ import duckdb
 
 from edgar_assets.store import Store
 from edgar_assets.store.integrity import names_needed, row_problems
-from edgar_assets.store.schema import Relation, Table, View
+from edgar_assets.store.schema import Relation, View
 from edgar_assets.store.tables import needed_by, stages_under
 
 FEW_COMPANIES = 200  # up to this many changed ones are checked alone, which spares reading the whole table

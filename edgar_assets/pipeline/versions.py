@@ -1,4 +1,5 @@
 """Temporary."""
+
 from edgar_assets.settings import Settings
 from edgar_assets.store import digest_of
 from edgar_assets.store.schema import Stage

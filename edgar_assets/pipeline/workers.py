@@ -33,7 +33,11 @@ class Workers(Generic[Job, Result]):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([function.__module__, *_IMPORTED_LATE_BY_PYARROW])
         self.pool = ProcessPool(
-            settings.workers, JOBS_PER_WORKER, _prepare_worker, [settings.filing_memory_mb, urgent, settings.plugins], context
+            settings.workers,
+            JOBS_PER_WORKER,
+            _prepare_worker,
+            [settings.filing_memory_mb, urgent, settings.plugins],
+            context,
         )
 
     def __enter__(self) -> Self:
@@ -80,7 +84,8 @@ class Workers(Generic[Job, Result]):
             case ProcessExpired() as error:
                 reason = f"crashed its worker (exit code {error.exitcode})"
             case error:
-                reason = f"met a bug in {'edgar-assets or a plugin' if self.settings.plugins else 'edgar-assets'} ({type(error).__name__}: {error})"
+                where = "edgar-assets or a plugin" if self.settings.plugins else "edgar-assets"
+                reason = f"met a bug in {where} ({type(error).__name__}: {error})"
         return job, FilingError(f"Reading it {reason}.")
 
 

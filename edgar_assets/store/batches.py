@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 from uuid import uuid4
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
@@ -63,7 +64,9 @@ def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Row
         written.append(write_file(storage, batch_id, table, [data]))
     keys = {unit.key for unit in units}
     if len(keys) < len(units) or not hashes.keys() <= keys:
-        raise DeclarationError(f"The stage {stage.name} gave rows whose {stage.unit} is not in its batch, or a unit twice.")
+        raise DeclarationError(
+            f"The stage {stage.name} gave rows whose {stage.unit} is not in its batch, or a unit twice."
+        )
     offered = [
         asdict(unit) | {"has_rows": unit.key in hashes, "output": _output(unit, hashes.get(unit.key, {}))}
         for unit in units
@@ -82,9 +85,18 @@ def check_tables(stages: Collection[Stage], rows: Rows) -> None:
             raise DeclarationError(f"{table.name} is not a table of {' or '.join(stage.name for stage in stages)}.")
 
 
+def without_units(rows: Rows, keys: Sequence[str]) -> Rows:
+    tables = {table: _conformed(table, frame) for table, frame in rows.items() if len(frame)}
+    return {
+        table: data.filter(~pc.field(table.stage.unit).cast(pa.string()).isin(keys)) for table, data in tables.items()
+    }
+
+
 def _conformed(table: Table, frame: "pa.Table | pl.DataFrame") -> pa.Table:
     if not isinstance(frame, pa.Table) and not hasattr(frame, "to_arrow"):
-        raise DeclarationError(f"The rows of {table.name} must be a Polars frame or an Arrow table. See `Table.from_dicts`.")
+        raise DeclarationError(
+            f"The rows of {table.name} must be a Polars frame or an Arrow table. See `Table.from_dicts`."
+        )
     data = frame if isinstance(frame, pa.Table) else frame.to_arrow()
     if missing := [name for name in table.column_names if name not in data.column_names]:
         raise DeclarationError(f"The rows given for {table.name} lack the column {', '.join(missing)}.")

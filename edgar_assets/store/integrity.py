@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import duckdb
 
-from edgar_assets.store.schema import Relation, Table
+from edgar_assets.store.schema import Relation
 from edgar_assets.store.store import Store
 from edgar_assets.store.tables import needed_by, stages_under
 

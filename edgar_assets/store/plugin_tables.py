@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from edgar_assets.errors import ConfigurationError, EdgarAssetsError, InputError
 from edgar_assets.store.catalog import Catalog, batches, files, retracted, superseded, units
-from edgar_assets.store.tables import STAGES, TABLES
+from edgar_assets.store.tables import RELATIONS, STAGES, TABLES
 from edgar_assets.store.tables.corpus import PARSED
 
 _LOADING = threading.RLock()
@@ -29,7 +29,9 @@ def load_plugins(plugins: Iterable[str]) -> None:
         except Exception as error:
             lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.name == "<module>"]
             place = f" at line {lines[0]}" if lines else ""
-            raise ConfigurationError(f"Cannot load the plugin {plugin}{place}: {type(error).__name__}: {error}") from error
+            raise ConfigurationError(
+                f"Cannot load the plugin {plugin}{place}: {type(error).__name__}: {error}"
+            ) from error
 
 
 def _import_file(path: Path) -> None:
@@ -41,8 +43,11 @@ def _import_file(path: Path) -> None:
     assert spec
     assert spec.loader
     sys.modules[path.stem] = module = module_from_spec(spec)
+    declared = len(RELATIONS)
     try:
         spec.loader.exec_module(module)
+        if len(RELATIONS) == declared:
+            raise ConfigurationError(f"The plugin {path} registers nothing. It should end with a call of `register`.")
     except BaseException:
         del sys.modules[path.stem]
         raise

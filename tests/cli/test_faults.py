@@ -21,31 +21,31 @@ SKIP = ["--skip", "embeddings", "--skip", "projects"]
 WITH_AN_ENDLESS_QUERY = """
 import sys, duckdb
 from edgar_assets.cli import main
-from edgar_assets.pipeline.numbers import facts
+from edgar_assets.pipeline.numbers import companyfacts
 
-def load_companyfacts(store):
+def pending(builder):
     print(flush=True)
     db = duckdb.connect(config={"threads": 1})  # it would wait for another thread's task to end
     db.sql("select sum(hash(range)) from range(1000000000000000)").fetchall()
 
-facts.load_companyfacts = load_companyfacts
+companyfacts.CompanyFactsBuilder.pending = pending
 main()
 """
 WITH_CTRL_C_IN_A_FINALIZER = """
 import signal, time
 from edgar_assets.cli import main
-from edgar_assets.pipeline.numbers import facts
+from edgar_assets.pipeline.numbers import companyfacts
 
 class Garbage:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
 
-def load_companyfacts(store):
+def pending(builder):
     Garbage()
     time.sleep(60)
-    return {}
+    return []
 
-facts.load_companyfacts = load_companyfacts
+companyfacts.CompanyFactsBuilder.pending = pending
 main()
 """
 

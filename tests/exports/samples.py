@@ -3,7 +3,7 @@
 import json
 
 from edgar_assets.demo.loopback import listening
-from edgar_assets.pipeline.enrichment.fred import fetch_series, load_series
+from edgar_assets.pipeline.enrichment.fred import FredBuilder, fetch_series
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from tests.stand_ins.fred import KEY, FredStandIn
@@ -23,4 +23,4 @@ def add_fred(store, values):
     with listening(fred) as url:
         settings = Settings(home=store.home, fred_url=url, fred_api_key=KEY, fred_bundles_file=bundles)
         with Store(settings) as own:
-            assert fetch_series(own).problems + load_series(own).problems == []
+            assert fetch_series(own).problems + FredBuilder.run(own).problems == []

@@ -4,7 +4,7 @@ import pytest
 
 from edgar_assets.exports.backup import write_backup
 from edgar_assets.exports.restore import restore_backup
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.pipeline.repair import repair
 from edgar_assets.settings import Settings
@@ -19,7 +19,7 @@ def ingest(tmp_path):
     def ingest(store, body):
         (tmp_path / "filing.txt").write_bytes(body)
         import_files(store, [tmp_path / "filing.txt"])
-        parse_filings(store)
+        Parser.run(store)
         store.merge()
 
     return ingest

@@ -1,8 +1,8 @@
 """Later versions of the stages. The reader must run in this process for its output to change."""
 
 from edgar_assets.filings import read_filing
-from edgar_assets.pipeline import versions
 from edgar_assets.pipeline.corpus import parse
+from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
 from edgar_assets.pipeline.projects import mention_rows
 from spid import rules
 from tests.semantic.samples import SOUP
@@ -29,4 +29,4 @@ def raise_version(patch, which):
         patch.setattr(rules, "RULES_VERSION", rules.RULES_VERSION + 1)
         extract_differently(patch)
     if which == "passages":
-        patch.setattr(versions, "PASSAGES_VERSION", versions.PASSAGES_VERSION + 1)
+        patch.setattr(EmbeddingBuilder, "version", EmbeddingBuilder.version + 1)

@@ -3,35 +3,35 @@
 import tempfile
 from pathlib import Path
 
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.builders import builders
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
-from edgar_assets.pipeline.meaning.embed import embed_filings
-from edgar_assets.pipeline.meaning.factors import measure_exposures, score_chunks
-from edgar_assets.pipeline.meaning.item_changes import compare_items
-from edgar_assets.pipeline.numbers.facts import load_companyfacts
+from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
+from edgar_assets.pipeline.meaning.factors import ExposureBuilder, ScoreBuilder
+from edgar_assets.pipeline.meaning.item_changes import ItemChangeBuilder
+from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder
 from edgar_assets.pipeline.numbers.marts.build import build_marts
-from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.companies import embed_projects, resolve_projects
-from edgar_assets.pipeline.projects.mentions import extract_mentions
-from edgar_assets.pipeline.versions import current_versions
+from edgar_assets.pipeline.projects.candidates import CandidateBuilder
+from edgar_assets.pipeline.projects.companies import ProjectBuilder, ProjectEmbeddingBuilder
+from edgar_assets.pipeline.projects.mentions import MentionBuilder
 from edgar_assets.store.tables import STAGES
 
 LATER_STAGES = [
-    load_companyfacts,
-    embed_filings,
-    score_chunks,
-    measure_exposures,
-    compare_items,
-    gate_filings,
-    extract_mentions,
-    resolve_projects,
-    embed_projects,
+    CompanyFactsBuilder.run,
+    EmbeddingBuilder.run,
+    ScoreBuilder.run,
+    ExposureBuilder.run,
+    ItemChangeBuilder.run,
+    CandidateBuilder.run,
+    MentionBuilder.run,
+    ProjectBuilder.run,
+    ProjectEmbeddingBuilder.run,
     build_marts,
 ]
 
 
 def read(store):
-    parsed = parse_filings(store)
+    parsed = Parser.run(store)
     store.merge()
     return parsed
 
@@ -51,7 +51,6 @@ def catch_up(store):
 
 def stale(store):
     """What `status` shows in that column."""
-    backlogs = {
-        name: store.ledger.backlog(each, current_versions(each, store.settings)) for name, each in STAGES.items()
-    }
+    versions = {stage: builder.versions(store) for stage, builder in builders().items()}
+    backlogs = {name: store.ledger.backlog(each, versions.get(each)) for name, each in STAGES.items()}
     return {name: backlog.stale for name, backlog in backlogs.items() if backlog.stale}

@@ -8,9 +8,11 @@ from hypothesis import Phase, example, given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
+from edgar_assets.pipeline import forms
 from edgar_assets.pipeline.corpus import parse
-from edgar_assets.pipeline.corpus.workers import Workers
-from edgar_assets.pipeline.numbers.facts import import_companyfacts
+from edgar_assets.pipeline.forms import FORMS
+from edgar_assets.pipeline.numbers.companyfacts import import_companyfacts
+from edgar_assets.pipeline.workers import Workers
 from edgar_assets.semantic.search import search
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store, upkeep
@@ -223,7 +225,11 @@ def test_a_new_version_of_the_forms_reads_only_those(store, monkeypatch):
     take_in(
         store, form[: form.index(b"<html>")] + b"<XML><ownershipDocument/></XML>" + form[form.index(b"\n</TEXT>") :]
     )
-    monkeypatch.setattr(parse, "FORMS_VERSION", parse.FORMS_VERSION + 1)
+    monkeypatch.setattr(parse, "FORMS", [FORMS[0], *(replace(each, version="next") for each in FORMS[1:])])
+    assert parse.pending_filings(store) == []
+    monkeypatch.setattr(forms, "FORMS", [replace(each, version="next") for each in FORMS])
+    monkeypatch.setattr(parse, "FORMS", forms.FORMS)
+    monkeypatch.setattr(Workers, "map", lambda self, jobs: ((job, self.function(job)) for job in jobs))
     assert [unit.key for unit in parse.pending_filings(store)] == [ACCESSION]
     read(store)
     assert parse.pending_filings(store) == []

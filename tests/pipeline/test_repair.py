@@ -153,7 +153,7 @@ def test_an_earlier_edition_never_stands_in_for_a_lost_one(whole):
     (whole.home / object_name(hashlib.sha256(revised.body()).hexdigest())).unlink()
     for step in (lambda _: None, repair):
         step(whole)
-        parse.parse_filings(whole, everything=True)
+        parse.Parser.run(whole, everything=True)
         whole.merge()
         assert len(whole.query("from documents where contains(markdown, ?)", [str(revised.number)])) == 1
     assert whole.query("select accession from coverage where not is_fetched").item() == revised.accession

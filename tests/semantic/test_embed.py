@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.pipeline.meaning.embed import EmbedCounts, embed_filings
-from edgar_assets.pipeline.meaning.factors import measure_exposures, score_chunks
+from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
+from edgar_assets.pipeline.meaning.factors import ExposureBuilder, ScoreBuilder
 from edgar_assets.semantic.search import search
 from edgar_assets.store import Shards
 from edgar_assets.store.ledger import shard_of
@@ -26,29 +26,29 @@ def test_each_row_holds_the_vector_of_its_text(library, embedder):
 
 def test_a_second_run_does_nothing_and_needs_no_model(library, monkeypatch):
     monkeypatch.setattr("edgar_assets.semantic.embedder.Embedder._runtime", property(lambda _: pytest.fail("loaded")))
-    assert embed_filings(library) == EmbedCounts()
+    assert EmbeddingBuilder.run(library).counts == {}
 
 
 def test_a_correction_embeds_only_its_new_words(store):
     add(store, submission(1, 1, {"1": [AI, SOUP]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     add(store, submission(1, 1, {"1": [AI, SOUP, FLOOD]}))
     assert store.query("from embeddings").is_empty()
-    assert embed_filings(store) == EmbedCounts(filings=1, passages=3, embedded=1)
+    assert EmbeddingBuilder.run(store).counts == {"filings": 1, "embedded": 1, "from_cache": 2}
 
 
 def test_with_no_cache_file_the_companys_other_filings_serve(store):
     add(store, submission(1, 1, {"1": [AI, SOUP]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     shutil.rmtree(store.home / "cache")
     add(store, submission(1, 2, {"1": [AI, SOUP, FLOOD]}))
-    assert embed_filings(store).embedded == 1
+    assert EmbeddingBuilder.run(store).counts["embedded"] == 1
 
 
 def test_a_filing_with_no_prose_is_done_with_no_rows(store):
     add(store, submission(1, 1, {}))
-    assert embed_filings(store) == EmbedCounts(filings=1)
-    assert (score_chunks(store), measure_exposures(store)) == (1, 1)
+    assert EmbeddingBuilder.run(store).counts == {"filings": 1}
+    assert ScoreBuilder.run(store).counts == ExposureBuilder.run(store).counts == {"filings": 1}
     assert store.ledger.states(EMBEDDED) == {"done": 1}
     assert search("anything", store=store) == []
 
@@ -56,26 +56,26 @@ def test_a_filing_with_no_prose_is_done_with_no_rows(store):
 def test_two_models_never_meet_and_the_old_one_stays_until_the_new_one_is_whole(store, model_copy):
     add(store, submission(1, 1, {"1": [AI]}))
     add(store, submission(2, 1, {"1": [HACKERS]}))
-    embed_filings(store), score_chunks(store), measure_exposures(store)
+    EmbeddingBuilder.run(store), ScoreBuilder.run(store), ExposureBuilder.run(store)
     assert len(search("computers", mode="vector", store=store)) == 2
     with with_settings(store, embedding_model=str(model_copy)) as other:
         with pytest.raises(ConfigurationError, match="vectors come from sentence-transformers"):
             search("computers", store=other)
-        assert embed_filings(other, Shards(frozenset([shard_of("1", 1000)]), 1000)).embedded == 1
+        assert EmbeddingBuilder.run(other, Shards(frozenset([shard_of("1", 1000)]), 1000)).counts["embedded"] == 1
         other.merge()
         assert (models(other), len(other.query("from embeddings"))) == ({store.settings.embedding_model}, 2)
         assert len(search("computers", mode="vector", store=store)) == 2
-        assert embed_filings(other).embedded == 1
-        score_chunks(other), measure_exposures(other)
+        assert EmbeddingBuilder.run(other).counts["embedded"] == 1
+        ScoreBuilder.run(other), ExposureBuilder.run(other)
         (model,) = models(other)
         assert model.startswith("copy@")
         assert len(search("computers", mode="vector", store=other)) == 2
-    assert embed_filings(store) == EmbedCounts(filings=2, passages=2, embedded=0)
+    assert EmbeddingBuilder.run(store).counts == {"filings": 2, "from_cache": 2}
 
 
 def test_a_mistyped_model_costs_no_vectors(store, tmp_path):
     add(store, submission(1, 1, {"1": [AI]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     with with_settings(store, embedding_model=str(tmp_path / "typo")) as other, pytest.raises(ConfigurationError):
-        embed_filings(other)
+        EmbeddingBuilder.run(other)
     assert len(store.query("from embeddings")) == 1

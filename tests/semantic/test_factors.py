@@ -5,8 +5,8 @@ import pytest
 
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.pipeline.corpus.identity import Hints
-from edgar_assets.pipeline.meaning.embed import embed_filings
-from edgar_assets.pipeline.meaning.factors import measure_exposures, score_chunks
+from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
+from edgar_assets.pipeline.meaning.factors import ExposureBuilder, ScoreBuilder
 from edgar_assets.semantic.anchors import BUILT_IN, load_anchors
 from edgar_assets.semantic.embedder import Embedder
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, add, html, submission, with_settings
@@ -15,7 +15,7 @@ PANEL = "select * from factor_panel where factor = 'ai' order by company_id, per
 
 
 def build(store):
-    embed_filings(store), score_chunks(store), measure_exposures(store)
+    EmbeddingBuilder.run(store), ScoreBuilder.run(store), ExposureBuilder.run(store)
 
 
 @pytest.fixture

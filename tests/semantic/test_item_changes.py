@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from edgar_assets import read_filing
 from edgar_assets.pipeline.meaning import item_changes
-from edgar_assets.pipeline.meaning.item_changes import compare_items
+from edgar_assets.pipeline.meaning.item_changes import ItemChangeBuilder
 from edgar_assets.semantic.redline import compare
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission, with_settings, withdraw
 
@@ -50,7 +50,7 @@ def test_items_are_compared_with_the_year_before(store):
     add(store, submission(1, 2, {"1": [AI], "1A": [SOUP, REWORDED]}))
     add(store, submission(2, 1, {"1": [SOUP]}))
     add(store, submission(1, 3, {"1": [SOUP]}, form="10-K/A"))
-    assert compare_items(store) == 2
+    assert ItemChangeBuilder.run(store).counts["items"] == 2
     items = store.query("select item, prior_accession, change > 0 from item_changes order by item")
     assert items.rows() == [("1", accession(1, 1), False), ("1A", accession(1, 1), True)]
     assert store.query("select change, text, prior_text from paragraph_changes order by change_idx").rows() == [
@@ -75,7 +75,7 @@ def test_a_pointer_is_compared_only_if_the_filing_holds_its_text(store, monkeypa
     items = {"1": [AI], "1A": [HACKERS], "2": [FLOOD], "7": [SOUP]}
     add(store, submission(1, 1, items, **LAST_YEAR))
     add(store, submission(1, 2, items))
-    compare_items(store)
+    ItemChangeBuilder.run(store)
     assert store.query("select item from item_changes order by item")["item"].to_list() == ["1A", "2", "7"]
 
 
@@ -91,23 +91,23 @@ def test_a_pointer_that_is_followed_in_one_year_only_is_no_change(store, monkeyp
     add(store, submission(1, 1, items, **LAST_YEAR))
     monkeypatch.setattr("tests.semantic.samples.read_filing", read_as_pointer)
     add(store, submission(1, 2, items))
-    compare_items(store)
+    ItemChangeBuilder.run(store)
     assert store.query("select change from item_changes")["change"].to_list() == [0, 0]
 
 
 def test_only_a_change_to_a_report_is_compared_again(store):
     add(store, submission(1, 2, {"1": [AI]}))
-    assert compare_items(store) == 0
+    assert ItemChangeBuilder.run(store).counts["items"] == 0
     add(store, submission(1, 1, {"1": [AI]}, **LAST_YEAR))
-    assert compare_items(store) == 1
+    assert ItemChangeBuilder.run(store).counts["items"] == 1
     add(store, submission(1, 3, {"8.01": [SOUP]}, form="8-K"))
-    assert compare_items(store) == 0
+    assert ItemChangeBuilder.run(store).counts["items"] == 0
     assert store.query("select change from item_changes").item() == 0
     add(store, submission(1, 1, {"1": [FLOOD]}, **LAST_YEAR))
-    compare_items(store)
+    ItemChangeBuilder.run(store)
     assert store.query("select change from item_changes").item() > 0.9
     withdraw(store, 1, 1)
-    compare_items(store)
+    ItemChangeBuilder.run(store)
     assert store.query("from item_changes").is_empty()
 
 
@@ -115,12 +115,12 @@ def test_workers_give_the_same_rows_as_one_process(store, monkeypatch):
     for cik in (1, 2):
         add(store, submission(cik, 1, {"1": [SOUP], "1A": [HACKERS, AI]}, **LAST_YEAR))
         add(store, submission(cik, 2, {"1": [SOUP], "1A": [REWORDED, FLOOD][:cik]}))
-    assert compare_items(store) == 4
+    assert ItemChangeBuilder.run(store).counts["items"] == 4
     alone = store.query("from paragraph_changes order by all")
     monkeypatch.setattr(item_changes, "FEWEST_FOR_WORKERS", 1)
-    monkeypatch.setattr("edgar_assets.pipeline.versions.COMPARISON_VERSION", "next")
+    monkeypatch.setattr(ItemChangeBuilder, "version", "next")
     monkeypatch.setattr(item_changes, "compare", None)  # which only the workers still have
     with with_settings(store, workers=2) as shared:
-        assert compare_items(shared) == 4
+        assert ItemChangeBuilder.run(shared).counts["items"] == 4
     assert len(alone) == 5
     assert store.query("from paragraph_changes order by all").equals(alone)

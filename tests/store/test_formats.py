@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from edgar_assets import demo
-from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.mentions import extract_mentions
+from edgar_assets.pipeline.projects.candidates import CandidateBuilder
+from edgar_assets.pipeline.projects.mentions import MentionBuilder
 from edgar_assets.semantic.search import search
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
@@ -41,13 +41,13 @@ print(json.dumps({query: db.execute(query).fetchone() for query in queries}))
 """
 STAGE = """
 import sys, pathlib
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.store import Store
 store = Store()
 store.refuse_demo = lambda: None
 import_files(store, [pathlib.Path(sys.argv[1])])
-parse_filings(store)
+Parser.run(store)
 """
 
 
@@ -128,8 +128,8 @@ def test_its_mentions_stay_while_they_are_extracted_again(home, monkeypatch):
     raise_version(monkeypatch, "rules")
     with Store(Settings(home=home)) as store:
         before = store.count(*LAYERS)
-        gate_filings(store)
-        assert extract_mentions(store).counts["mentions"] == before["project_mentions"]
+        CandidateBuilder.run(store)
+        assert MentionBuilder.run(store).counts["mentions"] == before["project_mentions"]
         assert store.count(*LAYERS) == before
 
 

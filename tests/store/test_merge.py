@@ -30,7 +30,7 @@ def keys(units):
 
 
 def build(store, stage, version="1"):
-    pending = store.ledger.pending(stage, version)
+    pending = store.ledger.pending(stage, [version])
     store.commit(stage, pending, {})
     return keys(pending)
 
@@ -92,8 +92,8 @@ def test_only_missing_or_stale_units_are_pending(any_store):
 
 def test_staged_units_are_not_built_again(store):
     store.commit(*filing_batch({"a": 1}))
-    store.write(BY_FILING, store.ledger.pending(BY_FILING, "1"), {})
-    assert store.ledger.pending(BY_FILING, "1") == []
+    store.write(BY_FILING, store.ledger.pending(BY_FILING, ["1"]), {})
+    assert store.ledger.pending(BY_FILING, ["1"]) == []
 
 
 def test_a_revision_takes_down_the_filings_units_and_leaves_its_companys_stale(any_store):
@@ -122,14 +122,14 @@ def test_the_output_of_a_unit_does_not_depend_on_its_batch_or_the_order_of_its_r
 def test_a_first_build_of_a_company_that_began_before_a_revision_is_refused(store):
     store.commit(*filing_batch({"a": 1}))
     build(store, BY_FILING)
-    late = store.ledger.pending(BY_COMPANY, "1")
+    late = store.ledger.pending(BY_COMPANY, ["1"])
     store.commit(*filing_batch({"a": 2}))
     assert store.commit(BY_COMPANY, late, {}) == 0
 
 
 def test_work_that_began_before_a_revision_is_refused(any_store):
     any_store.commit(*filing_batch({"a": 1}))
-    late = any_store.ledger.pending(BY_FILING, "1")
+    late = any_store.ledger.pending(BY_FILING, ["1"])
     any_store.commit(*filing_batch({"a": 2}))
     assert any_store.commit(BY_FILING, late, {}) == 0
     assert build(any_store, BY_FILING) == ["a"]
@@ -138,7 +138,7 @@ def test_work_that_began_before_a_revision_is_refused(any_store):
 def test_a_node_that_returns_late_cannot_overwrite_newer_work(any_store):
     any_store.commit(*filing_batch({"a": 1}))
     build(any_store, BY_FILING)
-    late = any_store.ledger.pending(BY_COMPANY, "1")
+    late = any_store.ledger.pending(BY_COMPANY, ["1"])
     any_store.commit(*filing_batch({"b": 1}))
     build(any_store, BY_FILING), build(any_store, BY_COMPANY)
     assert any_store.commit(BY_COMPANY, [replace(unit, reason="late") for unit in late], {}) == 0
@@ -155,7 +155,7 @@ def test_rows_of_a_unit_that_is_not_named_are_refused(store):
 def test_each_unit_is_in_exactly_one_shard(store, count):
     for company in range(10):
         store.commit(*filing_batch({f"a{company}": 1}, company=str(company)))
-    found = [store.ledger.pending(BY_FILING, "1", Shards(frozenset([shard]), count)) for shard in range(count)]
+    found = [store.ledger.pending(BY_FILING, ["1"], Shards(frozenset([shard]), count)) for shard in range(count)]
     assert sorted(keys(sum(found, []))) == [f"a{company}" for company in range(10)]  # noqa: RUF017
 
 
@@ -165,15 +165,15 @@ def test_the_shard_of_a_company_never_changes():
 
 def test_a_staged_unit_is_pending_again_when_its_input_changes(store):
     store.commit(*filing_batch({"a": 1}))
-    store.write(BY_FILING, store.ledger.pending(BY_FILING, "1"), {})
+    store.write(BY_FILING, store.ledger.pending(BY_FILING, ["1"]), {})
     store.commit(*filing_batch({"a": 2}))
-    assert keys(store.ledger.pending(BY_FILING, "1")) == ["a"]
+    assert keys(store.ledger.pending(BY_FILING, ["1"])) == ["a"]
 
 
 def test_late_work_cannot_keep_a_filing_with_its_old_company(store):
     store.commit(*filing_batch({"a": 1}, company="1"))
     build(store, BY_FILING), build(store, BY_COMPANY)
-    late = store.ledger.pending(BY_COMPANY, "2")
+    late = store.ledger.pending(BY_COMPANY, ["2"])
     store.commit(*filing_batch({"a": 2}, company="2"))
     build(store, BY_FILING)
     assert store.commit(BY_COMPANY, late, {}) == 0

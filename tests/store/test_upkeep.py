@@ -50,7 +50,7 @@ def test_a_filing_revised_during_compaction_stays_revised(store, monkeypatch, re
 def test_a_filing_revised_while_its_companys_rows_are_compacted_stays_retracted(any_store, monkeypatch):
     any_store.commit(*filing_batch({"a": 1, "b": 1, "c": 1}))
     rows = [{"accession": key, "company_id": "1", "prior_accession": "older"} for key in "abc"]
-    any_store.commit(COMPARED, any_store.ledger.pending(COMPARED, "1"), {ITEM_CHANGES: ITEM_CHANGES.from_dicts(rows)})
+    any_store.commit(COMPARED, any_store.ledger.pending(COMPARED, ["1"]), {ITEM_CHANGES: ITEM_CHANGES.from_dicts(rows)})
     any_store.commit(*filing_batch({"a": 2}))
     write_file = upkeep.write_file
     monkeypatch.setattr(upkeep, "SMALL_BATCHES_TOLERATED", 0)

@@ -1,1 +1,1 @@
-"""Readers of structured forms: 3, 4, 5, 13F, N-PORT, D, 144 and Schedules 13D and 13G. `pipeline/forms.py` lists them."""
+"""Readers of structured forms: 3, 4, 5, 13F, N-PORT, D, 144 and Schedules 13D and 13G."""

@@ -6,8 +6,8 @@ from datetime import date
 from decimal import Decimal
 
 from edgar_assets.filings.findings import Finding
-from edgar_assets.filings.structured.fields import Fields, stream
 from edgar_assets.filings.structured.content import FormContent, FormRows, NoXmlError, Row
+from edgar_assets.filings.structured.fields import Fields, stream
 from edgar_assets.filings.structured.text_13f import read_text_report
 from edgar_assets.filings.xml.parsing import parse_xml
 

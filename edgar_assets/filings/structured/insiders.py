@@ -1,10 +1,11 @@
 """Forms 3, 4 and 5."""
 
-from edgar_assets.filings.structured.fields import Fields
-from edgar_assets.filings.structured.content import FormContent, FormRows, Row, xml_documents
+from lxml import etree
+
 from edgar_assets.errors import FilingError
 from edgar_assets.filings.records import Filing
-from lxml import etree
+from edgar_assets.filings.structured.content import FormContent, FormRows, Row, xml_documents
+from edgar_assets.filings.structured.fields import Fields
 from edgar_assets.filings.xml.parsing import local_name, parse_xml
 
 

@@ -3,8 +3,8 @@
 from decimal import Decimal
 
 from edgar_assets.filings.findings import Finding
-from edgar_assets.filings.structured.fields import Fields, stream
 from edgar_assets.filings.structured.content import FormContent, FormRows, Row
+from edgar_assets.filings.structured.fields import Fields, stream
 from edgar_assets.filings.xml.parsing import local_name
 
 _QUANTITY_TYPES = {"NS": "shares", "PA": "principal", "NC": "contracts"}

@@ -2,8 +2,8 @@
 
 import re
 
-from edgar_assets.filings.structured.fields import Fields
 from edgar_assets.filings.structured.content import FormContent, FormRows, Row
+from edgar_assets.filings.structured.fields import Fields
 
 
 def read_form_d(content: FormContent) -> FormRows:

@@ -1,12 +1,12 @@
 """Stored bytes to rows. Backfill, the live feed, `ingest` and `reprocess` share this one path."""
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
 from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
@@ -14,17 +14,16 @@ from edgar_assets.errors import FilingError
 from edgar_assets.filings import read_filing
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
-from edgar_assets.pipeline.outcome import Outcome
-from edgar_assets.store.batches import Rows
 from edgar_assets.pipeline.corpus.identity import HASH_ID_PREFIX, Hints, identify
 from edgar_assets.pipeline.corpus.intake import expected_hashes, hints_of, inputs_digest, versions_of
 from edgar_assets.pipeline.corpus.revisions import Revision, Version, is_of_a_lone_document
 from edgar_assets.pipeline.corpus.rows import corpus_rows
-from edgar_assets.pipeline.workers import Workers
-from edgar_assets.pipeline.numbers.facts import fact_rows
 from edgar_assets.pipeline.forms import FORMS, form_rows
-from edgar_assets.pipeline.progress import progress
+from edgar_assets.pipeline.numbers.facts import fact_rows
+from edgar_assets.pipeline.outcome import Outcome
+from edgar_assets.pipeline.workers import Workers
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
+from edgar_assets.store.batches import Rows
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Table
@@ -60,6 +59,10 @@ class Reading:
     rows: dict[str, bytes] = field(default_factory=dict)  # by table, in Arrow's format: far quicker than its pickles
 
 
+def pending_filings(store: Store) -> list[Unit]:
+    return store.ledger.pending(PARSED, Parser.versions(store))
+
+
 def status_of(unit: Unit) -> str:
     """What `parse_outcomes` says of a reading."""
     if unit.state == "withdrawn":
@@ -85,11 +88,17 @@ class Parser(Builder):
 
     stage = PARSED
     activity = "Reading filings"
-    assets = {"merge": tables_of(PARSED)}
+    assets: ClassVar = {"merge": tables_of(PARSED)}
     defined_by_hand = True
 
     def __init__(
-        self, store: Store, shards: Shards = ALL_SHARDS, *, everything: bool = False, urgent: bool = False, **options: Any
+        self,
+        store: Store,
+        shards: Shards = ALL_SHARDS,
+        *,
+        everything: bool = False,
+        urgent: bool = False,
+        **options: Any,
     ) -> None:
         super().__init__(store, shards, **options)
         self.everything, self.urgent = everything, urgent
@@ -113,11 +122,12 @@ class Parser(Builder):
         return self.store.ledger.pending(PARSED, ["none yet"], self.shards) if self.everything else super().pending()
 
     def parse(self, units: Sequence[Unit], on_each: Callable[[int], None] = lambda _: None) -> Outcome:
-        """Read these filings now, with no progress bar."""
-        self.outcome, self._on_each = Outcome(), on_each
-        for some in self.batches(units, {}):
-            self._build_or_split(some)
-        return self.outcome
+        """Read these filings now, with no progress bar. Several threads may call it at once."""
+        call = Parser(self.store)
+        call.workers, call._on_each = self.workers, on_each
+        for some in call.batches(units, {}):
+            call._build_or_split(some)
+        return call.outcome
 
     def batches(self, units: Sequence[Unit], weights: Mapping[str, int]) -> Iterator[Sequence[Unit]]:
         """The reading happens here, since a batch ends by size and time, and the workers run on past its end."""
@@ -149,14 +159,13 @@ class Parser(Builder):
         rows = {**rows, PARSE_OUTCOMES: outcome_rows(units)}
         self.outcome.batch_ids.append(self.store.write(PARSED, self._with_citations(units), rows))
 
-    def count(self, units: Sequence[Unit], rows: Rows) -> None:
+    def count(self, units: Sequence[Unit]) -> None:
         self.outcome.counts.update(status for status in map(status_of, units) if status != "failed")
 
     def finish(self) -> None:
         if self.outcome.counts[WITHOUT_BYTES]:
-            self.outcome.notices.append(
-                "The filings without raw bytes keep their rows. `status --repair`, then `run` or `ingest`, gets them again."
-            )
+            cure = "`status --repair`, then `run` or `ingest`, gets them again."
+            self.outcome.notices.append(f"The filings without raw bytes keep their rows. {cure}")
 
     def _notice_new_forms(self) -> None:
         """Filings that were read before their form had a reader are read again."""

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from edgar_assets.filings.structured.insiders import read_issuer
 from edgar_assets.filings.records import Filing
+from edgar_assets.filings.structured.insiders import read_issuer
 from edgar_assets.filings.tickers.insider_form import field_tickers
 from edgar_assets.filings.tickers.item_5 import item_5_tickers
 from edgar_assets.filings.tickers.xbrl_name import xbrl_name_tickers

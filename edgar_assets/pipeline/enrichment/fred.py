@@ -13,12 +13,12 @@ from edgar_assets.errors import ConfigurationError, SourceError, StoreError, Thr
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.pipeline.outcome import Outcome
-from edgar_assets.store.batches import Rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.fred.bundles import Group, chosen_series
 from edgar_assets.sources.fred.client import Fred, Limits, NoVintagesError, UnavailableError
 from edgar_assets.sources.fred.replies import Page, SeriesReply, Span, parse, revisions, vintage_spans
 from edgar_assets.store import Extract, Store, Unit, digest_of
+from edgar_assets.store.batches import Rows
 from edgar_assets.store.tables.enrichment.series import FRED, FRED_REVISIONS, FRED_SERIES
 
 SOURCE, SERIES, OBSERVATIONS = "fred", "series", "observations"

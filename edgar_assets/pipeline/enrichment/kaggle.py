@@ -16,7 +16,6 @@ from edgar_assets.errors import ConfigurationError, InputError, SourceError, Sto
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.pipeline.outcome import Outcome
-from edgar_assets.store.batches import Rows
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.kaggle import SNAPSHOT_MARK, page_of
 from edgar_assets.sources.kaggle.allowlist import Dataset, allowlist
@@ -24,6 +23,7 @@ from edgar_assets.sources.kaggle.licences import OPEN_LICENCES, open_licence
 from edgar_assets.sources.kaggle.mapping import SeriesFound, claims_in
 from edgar_assets.sources.kaggle.package import Package, open_package
 from edgar_assets.store import Extract, Store, Unit, digest_of
+from edgar_assets.store.batches import Rows
 from edgar_assets.store.tables.enrichment.claims import DATASET_CLAIMS
 from edgar_assets.store.tables.enrichment.datasets import DATASET_RELEASES, MAPPED
 from edgar_assets.store.tables.enrichment.series import DATASET_OBSERVATIONS, DATASET_SERIES

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -82,7 +83,7 @@ class ExposureBuilder(Builder):
     version = "1"
     batch_size = 1000
     activity = "Measuring exposures"
-    assets = {"factor_panel": [FACTOR_PANEL, FILING_EXPOSURES]}
+    assets: ClassVar = {"factor_panel": [FACTOR_PANEL, FILING_EXPOSURES]}
     sharded = False
     skipped_with = "embeddings"
 

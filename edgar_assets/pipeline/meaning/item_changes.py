@@ -57,7 +57,11 @@ class ItemChangeBuilder(Builder):
             for row, changes in _rows(job, _redlines(job) if isinstance(redlines, FilingError) else redlines):
                 items.append(row)
                 paragraphs += changes
-        return {ITEM_CHANGES: ITEM_CHANGES.from_dicts(items), PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs)}
+        batch.counts["items"] = len(items)
+        return {
+            ITEM_CHANGES: ITEM_CHANGES.from_dicts(items),
+            PARAGRAPH_CHANGES: PARAGRAPH_CHANGES.from_dicts(paragraphs),
+        }
 
     def _changed_pairs(self, batch: Batch) -> Iterator[list[tuple[Row, Row]]]:
         """Each company's pairs of reports, unless they are the same as last time, as after an 8-K."""

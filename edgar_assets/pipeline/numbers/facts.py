@@ -1,37 +1,23 @@
 """A filing's XBRL facts, and the findings about them, as rows."""
 
-import hashlib
 import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from edgar_assets.clock import end_of_day
-from edgar_assets.errors import FilingError
-from edgar_assets.filings.companyfacts import read_companyfacts
 from edgar_assets.filings.findings import Finding, storable
 from edgar_assets.filings.records import Fact, Filing
 from edgar_assets.pipeline.corpus.identity import Identity
-from edgar_assets.pipeline.corpus.workers import Workers
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.store.catalog import in_slices
-from edgar_assets.store.extracts import Extract
-from edgar_assets.store.ledger import Unit
-from edgar_assets.store.raw import RawObjects
 from edgar_assets.store.schema import Table
-from edgar_assets.store.tables import TABLES
 from edgar_assets.store.tables.numbers.facts import (
     BACKDATED_FILINGS,
-    COMPANY_FACTS,
-    COMPANYFACTS,
-    COMPANYFACTS_FILINGS,
     FILING_FACTS,
 )
 from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
@@ -18,11 +18,11 @@ from edgar_assets.store.tables.projects.graph import KG_EDGES, KG_NODES, LINKED,
 from edgar_assets.store.tables.projects.resolution import (
     MENTION_ASSIGNMENTS,
     PROJECT_EMBEDDING_VERSIONS,
-    PROJECT_EVENT_VERSIONS,
     PROJECT_EMBEDDINGS,
+    PROJECT_EVENT_VERSIONS,
     PROJECT_TIMELINE,
-    PROJECTS,
     PROJECT_VERSIONS,
+    PROJECTS,
     PROJECTS_EMBEDDED,
     RESOLVED,
     RESOLVED_MENTIONS,
@@ -53,14 +53,20 @@ class ProjectBuilder(Builder):
     committed_with = (LINKED,)
     version = f"{RESOLUTION_VERSION}.{GRAPH_VERSION}"
     activity = "Resolving projects"
-    assets = {"projects": [PROJECTS], "project_timeline": [PROJECT_TIMELINE], "knowledge_graph": [KG_EDGES, KG_NODES]}
+    assets: ClassVar = {
+        "projects": [PROJECTS],
+        "project_timeline": [PROJECT_TIMELINE],
+        "knowledge_graph": [KG_EDGES, KG_NODES],
+    }
     sharded = False
     skipped_with = "projects"
 
     @classmethod
     def versions(cls, store: Store) -> list[str]:
         settings = store.settings
-        return [digest_of(cls.version, taxonomy_of(settings).digest, load_embedder(settings).model, overrides_of(settings))]
+        return [
+            digest_of(cls.version, taxonomy_of(settings).digest, load_embedder(settings).model, overrides_of(settings))
+        ]
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -96,7 +102,7 @@ class ProjectEmbeddingBuilder(Builder):
     stage = PROJECTS_EMBEDDED
     version = 1
     activity = "Embedding projects"
-    assets = {"project_embeddings": [PROJECT_EMBEDDINGS]}
+    assets: ClassVar = {"project_embeddings": [PROJECT_EMBEDDINGS]}
     sharded = False
     skipped_with = "projects"
 

@@ -41,5 +41,6 @@ class FilingBuilder(Builder):
             else:
                 for name, some in result.items():
                     rows[name] += some
+                    batch.counts[name.rpartition("_")[2]] += len(some)  # "mentions", "sections"
             self.show_progress(self.finished + done)
         return {TABLES[name]: TABLES[name].from_dicts(some) for name, some in rows.items()}

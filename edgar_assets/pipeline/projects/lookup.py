@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import duckdb
 
 from edgar_assets.errors import InputError, NotFoundError
-from edgar_assets.pipeline.projects.boundary import as_our_errors
+from edgar_assets.pipeline.projects.definitions import as_our_errors
 from edgar_assets.semantic.companies import company_ids
 from edgar_assets.store import Store
 from spid.places import Gazetteer

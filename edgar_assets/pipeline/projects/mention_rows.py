@@ -48,7 +48,11 @@ class GatedFiling:
 
 def extract(job: GatedFiling) -> RowsByName:
     mentions, rejections = _read_windows(job) if job.windows else ([], [])
-    return {EXTRACTED_MENTIONS.name: mentions, EXTRACTED_SECTIONS.name: _section_rows(job, mentions), PROJECT_REJECTIONS.name: rejections}
+    return {
+        EXTRACTED_MENTIONS.name: mentions,
+        EXTRACTED_SECTIONS.name: _section_rows(job, mentions),
+        PROJECT_REJECTIONS.name: rejections,
+    }
 
 
 def _read_windows(job: GatedFiling) -> tuple[list[Row], list[Row]]:

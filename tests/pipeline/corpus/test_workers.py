@@ -1,7 +1,7 @@
 import pytest
 
 from edgar_assets.errors import StoreError
-from edgar_assets.pipeline.corpus.workers import JOBS_PER_WORKER, Workers
+from edgar_assets.pipeline.workers import JOBS_PER_WORKER, Workers
 from edgar_assets.settings import Settings
 from tests.pipeline.corpus.misbehaving import job
 

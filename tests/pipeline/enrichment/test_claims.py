@@ -7,7 +7,7 @@ import pytest
 from edgar_assets.clock import instant
 from edgar_assets.errors import NotFoundError
 from edgar_assets.pipeline.enrichment.claims import coverage, evidence, identify
-from edgar_assets.pipeline.enrichment.kaggle import map_datasets, pull_datasets
+from edgar_assets.pipeline.enrichment.kaggle import DatasetBuilder, pull_datasets
 from edgar_assets.settings import Settings
 from edgar_assets.store import Unit
 from edgar_assets.store.tables import RELATIONS
@@ -57,7 +57,7 @@ def add(store, kaggle):  # noqa: F811
                 'join = ["cik", "ticker", "sic", "iso"]\nyields = ["*"]\n'
                 f'[[dataset.claims]]\nfile = "a.csv"\n{mapping}\n'
             )
-        assert pull_datasets(store).problems + map_datasets(store).problems == []
+        assert pull_datasets(store).problems + DatasetBuilder.run(store).problems == []
 
     return add
 

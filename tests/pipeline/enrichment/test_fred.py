@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from edgar_assets.clock import end_of_day
 from edgar_assets.demo.loopback import Reply, listening
 from edgar_assets.errors import ConfigurationError, SourceError
-from edgar_assets.pipeline.enrichment.fred import fetch_series, load_series
+from edgar_assets.pipeline.enrichment.fred import FredBuilder, fetch_series
 from edgar_assets.settings import Settings
 from edgar_assets.sources.fred.bundles import chosen_series
 from edgar_assets.sources.fred.client import Fred, Limits
@@ -50,7 +50,7 @@ def choose(folder, *series, publisher="A Bureau"):
 
 def sync(store, **limits):
     tally = fetch_series(store, Limits(**QUICK | limits))
-    assert not load_series(store).problems
+    assert not FredBuilder.run(store).problems
     return tally
 
 
@@ -136,7 +136,7 @@ def test_recorded_gdp_vintages_agree_with_what_fred_said_on_those_days(store, fr
 def test_editing_a_bundle_needs_no_request(store, fred, tmp_path):
     sync(store)
     choose(tmp_path, "RATE", publisher="Another")
-    assert load_series(store).counts == {"loaded": 1}
+    assert FredBuilder.run(store).counts == {"loaded": 1}
     assert store.query("select publisher from series").item() == "Another"
     assert len(fred.requests) == 2
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from edgar_assets.cli.kaggle import identify
 from edgar_assets.demo.loopback import Reply
 from edgar_assets.errors import ConfigurationError, InputError
-from edgar_assets.pipeline.enrichment.kaggle import map_datasets, pull_datasets
+from edgar_assets.pipeline.enrichment.kaggle import DatasetBuilder, pull_datasets
 from edgar_assets.pipeline.repair import repair
 from edgar_assets.settings import Settings
 from edgar_assets.sources.kaggle import package
@@ -57,7 +57,7 @@ def allow(store, text):
 
 
 def pull(store):
-    pulled, mapped = pull_datasets(store, patience=IMPATIENT), map_datasets(store)
+    pulled, mapped = pull_datasets(store, patience=IMPATIENT), DatasetBuilder.run(store)
     return pulled.counts + mapped.counts, "\n".join(pulled.problems + mapped.problems)
 
 
@@ -67,7 +67,7 @@ def values(store, as_of=None):
 
 
 def test_a_second_pull_downloads_nothing(store, remote):
-    assert pull(store) == ({"downloaded": 1, "mapped": 1}, "")
+    assert pull(store) == ({"downloaded": 1, "loaded": 1}, "")
     remote.calls.clear()
     assert pull(store) == ({"unchanged": 1}, "")
     assert remote.calls == ["GetDataset"]
@@ -182,7 +182,7 @@ def test_an_error_inside_http_200_is_an_error(store, remote, call, fault, proble
 def test_a_broken_download_is_tried_again(store, remote):
     cut, changed = Reply(b"PK", headers={"Content-Length": "9"}), Reply(b"PK", headers={"x-goog-hash": "md5=AAAA"})
     remote.faults["get"] = [cut, changed, Reply(status=503)]
-    assert pull(store) == ({"downloaded": 1, "mapped": 1}, "")
+    assert pull(store) == ({"downloaded": 1, "loaded": 1}, "")
 
 
 def test_both_kinds_of_credential(store, remote, monkeypatch, tmp_path):
@@ -203,10 +203,10 @@ def test_the_allowlist_decides_what_stays(store, remote):
     pull(store)
     remote.calls.clear()
     allow(store, "")
-    assert map_datasets(store).counts == {"withdrawn": 1}
+    assert DatasetBuilder.run(store).counts == {"withdrawn": 1}
     assert values(store) == {}
     allow(store, LONG.replace("A Bank", "Another"))
-    assert map_datasets(store).counts == {"mapped": 1}
+    assert DatasetBuilder.run(store).counts == {"loaded": 1}
     assert store.query("select distinct publisher from series").item() == "Another"
     assert not remote.calls
 
@@ -214,9 +214,9 @@ def test_the_allowlist_decides_what_stays(store, remote):
 def test_rows_outlive_their_raw_bytes(store, remote):
     pull(store)
     shutil.rmtree(store.home / "raw")
-    assert not map_datasets(store).counts
+    assert not DatasetBuilder.run(store).counts
     repair(store)
-    assert not map_datasets(store).counts
+    assert not DatasetBuilder.run(store).counts
     assert values(store) == VALUES
     assert pull(store) == ({"downloaded": 1}, "")
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgar_assets.pipeline.numbers.facts import import_companyfacts, load_companyfacts
+from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder, import_companyfacts
 from edgar_assets.store.tables.numbers.facts import FILING_FACTS
 from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS
 from tests.pipeline.filed import commit, companyfacts, fact, report, shown
@@ -58,7 +58,7 @@ def test_one_fact_by_two_routes_is_one_row(store):
     commit(store, report(7, 1, "10-K", "2024-02-01T16:00", shown(3, [fact("Assets", END, 10)])))
     listed = [("Assets", END, 10, "7-001", "2024-02-01"), ("Cash", END, 2, "7-001", "2024-02-01")]
     import_companyfacts(store, companyfacts(7, *listed, ("Assets", END, 11, "7-002", "2025-02-01")))
-    load_companyfacts(store)
+    CompanyFactsBuilder.run(store)
     query = "select value, source, chunk_idx from facts order by value"
     assert store.query(query).rows() == [(2, "companyfacts", None), (10, "filing", 3), (11, "companyfacts", None)]
     assert store.query(query, as_of="2024-02-01T17:00").rows() == [(10, "filing", 3)]
@@ -84,9 +84,9 @@ def test_a_segment_s_figure_is_its_total_as_last_reported(store):
 def test_an_older_download_never_replaces_a_newer_one_and_a_rerun_does_nothing(store):
     old, new = ("Assets", END, 10, "a", "2024-02-01"), ("Assets", END, 11, "b", "2025-02-01")
     import_companyfacts(store, companyfacts(7, old, new))
-    assert load_companyfacts(store)["companies"] == 1
+    assert CompanyFactsBuilder.run(store).counts["companies"] == 1
     import_companyfacts(store, companyfacts(7, old))
-    assert load_companyfacts(store)["companies"] == 0
+    assert CompanyFactsBuilder.run(store).counts["companies"] == 0
     assert store.query("from facts").height == 2
 
 
@@ -94,7 +94,7 @@ def test_a_lost_file_fails_alone(store):
     lost = import_companyfacts(store, companyfacts(7, ("Assets", END, 1, "a", "2024-02-01")))
     import_companyfacts(store, companyfacts(8, ("Assets", END, 2, "b", "2024-02-01")))
     next(store.home.glob(f"raw/*/{lost.sha256}*")).unlink()
-    assert load_companyfacts(store) == {"companies": 1, "failed": 1}
+    assert CompanyFactsBuilder.run(store).counts == {"companies": 1, "failed": 1}
     assert store.query("select cik from facts").rows() == [(8,)]
 
 

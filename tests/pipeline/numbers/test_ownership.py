@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from edgar_assets import read_filing
 from edgar_assets.filings.records import Document, Filing, Header
 from edgar_assets.pipeline.corpus.identity import Hints, identify
-from edgar_assets.pipeline.numbers.ownership import ownership_rows
+from edgar_assets.pipeline.forms import form_rows
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from tests.pipeline.filed import commit, identity
@@ -23,7 +23,7 @@ def filed(number, form, day, *bodies, kind="xml"):
         documents.append(Document(1, form, None, None, kind, len(raw), end, markdown=body))
         raw += body.encode()
     who = identity(7, number, form, day)
-    return who, ownership_rows(Filing(Header("txt"), documents, [], [], raw), who)
+    return who, form_rows(Filing(Header("txt"), documents, [], [], raw), who)[1]
 
 
 def table(filing, name):
@@ -239,7 +239,7 @@ def test_later_filings_never_change_an_earlier_as_of_result(tmp_path_factory, ki
 def real(path):
     filing = read_filing(path)
     who = identify("a", filing.header, Hints())
-    return who, ownership_rows(filing, who)
+    return who, form_rows(filing, who)[1]
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 from edgar_assets.filings import read_filing
 from edgar_assets.pipeline.corpus.identity import Hints, identify
 from edgar_assets.pipeline.corpus.rows import corpus_rows
-from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.companies import embed_projects, resolve_projects
-from edgar_assets.pipeline.projects.mentions import extract_mentions
+from edgar_assets.pipeline.projects.candidates import CandidateBuilder
+from edgar_assets.pipeline.projects.companies import ProjectBuilder, ProjectEmbeddingBuilder
+from edgar_assets.pipeline.projects.mentions import MentionBuilder
 from edgar_assets.store import Store, Unit
 from edgar_assets.store.tables.corpus import PARSED
 from tests.pipeline.submissions import txt
@@ -25,7 +25,10 @@ def file(store, day, *paragraphs, cik=9900001, name="INVENTED CO"):
 
 
 def build(store):
-    return [stage(store) for stage in (gate_filings, extract_mentions, resolve_projects, embed_projects)]
+    return [
+        stage(store)
+        for stage in (CandidateBuilder.run, MentionBuilder.run, ProjectBuilder.run, ProjectEmbeddingBuilder.run)
+    ]
 
 
 def configured(store, **changes):

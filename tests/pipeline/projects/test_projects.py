@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from edgar_assets.cli import main
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.pipeline.numbers.marts.build import build_marts
-from edgar_assets.pipeline.projects import boundary, candidates
-from edgar_assets.pipeline.projects.companies import resolve_projects
+from edgar_assets.pipeline.projects import candidates, filing_builder
+from edgar_assets.pipeline.projects.companies import ProjectBuilder
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.tables.projects import RELATIONS
@@ -139,7 +139,7 @@ def test_a_filing_that_breaks_the_gate_does_not_stop_the_rest(store, monkeypatch
 
 
 def test_a_pool_of_workers_gives_the_same_rows(built, store, monkeypatch):
-    monkeypatch.setattr(boundary, "FILINGS_WORTH_A_POOL", 1)
+    monkeypatch.setattr(filing_builder, "FILINGS_WORTH_A_POOL", 1)
     load(configured(store, workers=2), FILINGS)
     assert rows(store, "from project_mentions order by all") == rows(built, "from project_mentions order by all")
 
@@ -150,11 +150,11 @@ def test_a_file_of_splits_is_honoured_and_checked(store, tmp_path):
     path = tmp_path / "overrides.toml"
     store = configured(store, project_overrides_file=path)
     path.write_text(f'split = [["{mentions[4]}", "mabc"]]')
-    assert "abc" in resolve_projects(store).metadata["notice"]
+    assert "abc" in ProjectBuilder.run(store).metadata["notice"]
     assert rows(store, "select status from projects where cik = 9900001 order by 1") == [("completed",), ("delayed",)]
     path.write_text(f'merge = [["{mentions[0]}", "{mentions[2]}"]]')
     with pytest.raises(ConfigurationError, match="different companies"):
-        resolve_projects(store)
+        ProjectBuilder.run(store)
 
 
 @pytest.mark.parametrize(
