@@ -56,14 +56,14 @@ def _published_last(assets: Sequence[Any]) -> Sequence[Any]:
 def build_defs(resources: Mapping[str, object] | None = None) -> dg.Definitions:
     modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     shared = {"store": store_resource, "sec": sec_resource, "duckdb": DuckDBResource(database=":memory:")}
-    found = dg.load_definitions_from_modules(modules)
-    assets = [_in_one_run(asset) for asset in (*(found.assets or ()), *stage_assets())]
+    defined = {id(value): value for module in modules for value in vars(module).values()}.values()
+    assets = [_in_one_run(asset) for asset in (*dg.load_assets_from_modules(modules), *stage_assets())]
     return dg.Definitions(
         assets=_after_every_sharded_ancestor(_published_last(assets)),
-        asset_checks=found.asset_checks,
-        jobs=found.jobs,
-        sensors=found.sensors,
-        schedules=found.schedules,
+        asset_checks=dg.load_asset_checks_from_modules(modules),
+        jobs=[each for each in defined if isinstance(each, dg.JobDefinition)],  # sensors and schedules bring the others
+        sensors=[each for each in defined if isinstance(each, dg.SensorDefinition)],
+        schedules=[each for each in defined if isinstance(each, dg.ScheduleDefinition)],
         resources={**shared, **(resources or {})},
         # A process for each asset would cost seconds each; stages get their parallelism from worker pools and shards.
         executor=dg.in_process_executor,

@@ -53,7 +53,7 @@ def publish_snapshot(
         Kaggle(store.settings, patience) as kaggle,
         draft_folder(store.home) as draft,
     ):
-        listing, published = _what_is_there(kaggle, slug, draft)
+        listing, published = _published_version(kaggle, slug, draft)
         folder = draft / "snapshot"
         folder.mkdir()
         snapshot = write_snapshot(store, folder, as_of=as_of, csv=csv, tables=tables)
@@ -80,7 +80,7 @@ def _checked_title(slug: str, title: str | None) -> str:
     return title or name
 
 
-def _what_is_there(kaggle: Kaggle, slug: str, folder: Path) -> tuple[Listing | None, Manifest | None]:
+def _published_version(kaggle: Kaggle, slug: str, folder: Path) -> tuple[Listing | None, Manifest | None]:
     """Kaggle is asked, and no record kept here, so that any machine and any restored store gets the same answer."""
     try:
         listing = kaggle.listing(slug)

@@ -85,9 +85,9 @@ def _record_absent_objects(store: Store, hashes: Sequence[str]) -> None:
         absent = extracts.c.sha256.in_(some)
         with store.catalog.reading() as db:
             found = db.execute(sa.select(extracts.c.kind, extracts.c.key).where(absent)).all()
-        with store.state.edit(companyfacts.STATE) as settled:
+        with store.state.edit(companyfacts.STATE) as checked_companies:
             for cik in (row.key for row in found if row.kind == COMPANYFACTS_KIND):
-                settled.pop(cik, None)
+                checked_companies.pop(cik, None)
         names = (FILE_NAME.fullmatch(row.key) for row in found if row.kind == histories.KIND)
         _list_again(store, {str(int(name[1])) for name in names if name})
         for sha256 in some:

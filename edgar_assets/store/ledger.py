@@ -173,7 +173,7 @@ class Ledger:
             return {row.key: unit_of(row) for each in queries for row in db.execute(each)}
 
     def changed_since(self, stage: Stage, seq: int) -> list[Unit]:
-        """The units that a later commit added, replaced or took down. Read `seq()` first for the next cursor."""
+        """The units that a later commit added, replaced or retired. Read `seq()` first for the next cursor."""
         query = sa.select(units).where(units.c.stage == stage.name, units.c.seq > seq)
         with self.catalog.reading() as db:
             return [unit_of(row) for row in db.execute(query.order_by(units.c.seq, units.c.key))]

@@ -36,12 +36,12 @@ class Merge:
     def take(self, stage: Stage, batch_id: str, offered: Sequence[Record]) -> int:
         """Insert each unit if it is absent, and replace it only with a better one. Returns how many were taken."""
         held = self._find(stage, [unit["key"] for unit in offered])
-        taken, kept, dead, revised = [], [], [], set[tuple[str, str]]()
+        taken, kept, replaced, revised = [], [], [], set[tuple[str, str]]()
         for unit in ({**asdict(Unit("")), **each} for each in offered):  # an older format staged fewer fields
             old = held.get(unit["key"])
             if old and not _replaces(stage, unit, old):
-                kept += _noted(stage, unit, old)
-                dead += [(batch_id, unit["key"])] if unit["has_rows"] else []
+                kept += _ledger_update(stage, unit, old)
+                replaced += [(batch_id, unit["key"])] if unit["has_rows"] else []
                 continue
             is_recovered = old and old["lost"] and not unit["lost"]
             has_changed = not old or is_recovered or not _has_same_output(stage, unit, old)
@@ -52,12 +52,12 @@ class Merge:
                 | {"retracted_seq": old["retracted_seq"] if old else 0}
             )
             if old:
-                dead.append((old["batch_id"], old["key"]))
+                replaced.append((old["batch_id"], old["key"]))
             if stage is PARSED and has_changed:
                 self._log_change(unit, old)
                 revised.update((company, unit["key"]) for company in _companies_to_retract_from(unit, old))
         upsert(self.db, units, taken + kept)
-        self._supersede(dead)
+        self._supersede(replaced)
         self._retract_from_dependants(stage, revised)
         return len(taken)
 
@@ -68,7 +68,7 @@ class Merge:
             write_batch(self.storage, CHANGE_LOG, [], {CHANGES: CHANGES.from_tuples(rows)}).register(self.db, "live")
 
     def retire(self, stage: Stage, keys: Collection[str]) -> None:
-        """Take filings' units down, and retract what was built on them, until their stage builds them again."""
+        """Retire filings' units, and retract what was built on them, until their stage builds them again."""
         self._retract(stage, {(row["company"], key) for key, row in self._find(stage, list(keys)).items()})
 
     def _retract(self, stage: Stage, filings: Filings) -> None:
@@ -84,20 +84,20 @@ class Merge:
         ]
         done = [row for row in rows if row["state"] == "done"]
         if stage.per_company:
-            hidden = [
+            marks = [
                 {"batch_id": row["batch_id"], "key": row["key"], "accession": accession}
                 for row in done
                 for _, accession in by_unit[row["key"]]
                 if row["batch_id"]
             ]
-            upsert(self.db, retracted, hidden)
-        dead = [] if stage.per_company else [(row["batch_id"], row["key"]) for row in rows]
+            upsert(self.db, retracted, marks)
+        replaced = [] if stage.per_company else [(row["batch_id"], row["key"]) for row in rows]
         for row in rows:
             row |= {"seq": self.seq} if row["state"] == "done" else {}
             row |= {"digest": None, "output": None} if stage.per_company else _RETIRED
             row["retracted_seq"] = self.seq
         upsert(self.db, units, rows)
-        self._supersede(dead)
+        self._supersede(replaced)
         self._retract_from_dependants(stage, [filing for row in done for filing in by_unit[row["key"]]])
 
     def _retract_from_dependants(self, stage: Stage, filings: Filings) -> None:
@@ -105,8 +105,8 @@ class Merge:
             if filings and stage in dependant.inputs:
                 self._retract(dependant, filings)
 
-    def _supersede(self, dead: Iterable[tuple[str | None, str]]) -> None:
-        rows = [{"batch_id": batch_id, "key": key} for batch_id, key in dead if batch_id]
+    def _supersede(self, replaced: Iterable[tuple[str | None, str]]) -> None:
+        rows = [{"batch_id": batch_id, "key": key} for batch_id, key in replaced if batch_id]
         upsert(self.db, superseded, rows)
         in_use = sa.exists().where(units.c.batch_id == batches.c.id)
         for some in in_slices(sorted({row["batch_id"] for row in rows})):
@@ -143,7 +143,7 @@ def _replaces(stage: Stage, new: Record, old: Record) -> bool:
     return not is_worse and not _is_same(stage, new, old)
 
 
-def _noted(stage: Stage, new: Record, old: Record) -> list[Record]:
+def _ledger_update(stage: Stage, new: Record, old: Record) -> list[Record]:
     """What the ledger learns from a result whose rows are not taken."""
     if _is_late(stage, new, old):
         return []

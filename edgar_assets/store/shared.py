@@ -1,4 +1,4 @@
-"""Small things that processes and machines share through the catalog: named state, a cache, and leases."""
+"""What processes and machines share through the catalog: named state, a cache, and leases."""
 
 import logging
 import os
@@ -64,7 +64,7 @@ class Cache:
 
 @dataclass(frozen=True)
 class Leases:
-    """Turns at work that one process should do at a time.
+    """Named locks in the catalog that expire if their holder dies.
 
     A lease only saves effort. The merge is what keeps a holder that returns late from overwriting newer work.
     """

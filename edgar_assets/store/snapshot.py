@@ -83,12 +83,12 @@ class Snapshot:
         """The query for a table's current rows."""
         groups = defaultdict(list)
         for file in sorted(self.files[table.name]):
-            dead = tuple(sorted(self.superseded.get(file.batch_id, ())))
+            superseded_keys = tuple(sorted(self.superseded.get(file.batch_id, ())))
             path = glob.escape(self.storage.address(file_name(table.name, file.batch_id)))
-            groups[file.columns, dead, tuple(sorted(self.retracted.get(file.batch_id, ())))].append(path)
+            groups[file.columns, superseded_keys, tuple(sorted(self.retracted.get(file.batch_id, ())))].append(path)
         scans = []
-        for (stored, dead, filings), paths in groups.items():
-            conditions = [f"{table.stage.unit} not in ({_literals(dead)})"] if dead else []
+        for (stored, superseded_keys, filings), paths in groups.items():
+            conditions = [f"{table.stage.unit} not in ({_literals(superseded_keys)})"] if superseded_keys else []
             if filings:
                 conditions.append(f"not ({_is_made_from(table, stored.split(','), filings)})")
             if table.stage in self.only:

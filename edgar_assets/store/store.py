@@ -165,7 +165,7 @@ class Store:
         return taken
 
     def retire(self, stage: Stage, keys: Sequence[str]) -> None:
-        """Take filings' units down, and retract what was built on them, until their stage builds them again."""
+        """Retire filings' units, and retract what was built on them, until their stage builds them again."""
         from edgar_assets.store.merge import Merge
 
         with self.catalog.committing() as (db, seq):

@@ -66,11 +66,13 @@ def clean_up(store: Store) -> int:
 
 def _sizes(store: Store, stage: Stage) -> list[_Size]:
     size = sa.select(sa.func.sum(files.c.bytes)).where(files.c.batch_id == batches.c.id).scalar_subquery()
-    live, dead = (
+    live, replaced = (
         sa.select(sa.func.count()).where(table.c.batch_id == batches.c.id).scalar_subquery()
         for table in (units, superseded)
     )
-    query = sa.select(batches.c.id, size, live, dead).where(batches.c.stage == stage.name, batches.c.state == "live")
+    query = sa.select(batches.c.id, size, live, replaced).where(
+        batches.c.stage == stage.name, batches.c.state == "live"
+    )
     with store.catalog.reading() as db:
         return [_Size._make(row) for row in db.execute(query.order_by(batches.c.changed_at)) if row[1]]
 

@@ -41,13 +41,13 @@ print(json.dumps({query: db.execute(query).fetchone() for query in queries}))
 """
 STAGE = """
 import sys, pathlib
-from edgar_assets.pipeline.corpus.parse import Parser
+from edgar_assets.pipeline.corpus.parse import parse_filings
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.store import Store
 store = Store()
 store.refuse_demo = lambda: None
 import_files(store, [pathlib.Path(sys.argv[1])])
-Parser.run(store)
+parse_filings(store)
 """
 
 

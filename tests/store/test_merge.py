@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
+from edgar_assets.errors import DeclarationError
 from edgar_assets.settings import Settings
 from edgar_assets.store import Shards, Store, Unit
 from edgar_assets.store.ledger import shard_of
@@ -147,7 +148,7 @@ def test_a_node_that_returns_late_cannot_overwrite_newer_work(any_store):
 
 def test_rows_of_a_unit_that_is_not_named_are_refused(store):
     stage, units, rows = filing_batch({"a": 1, "b": 1})
-    with pytest.raises(ValueError, match="must name each of its units"):
+    with pytest.raises(DeclarationError, match="not in its batch"):
         store.commit(stage, units[:1], rows)
 
 

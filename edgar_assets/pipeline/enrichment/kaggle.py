@@ -94,7 +94,7 @@ class DatasetBuilder(Builder):
             return {}
 
     def finish(self) -> None:
-        """Take down the datasets that have left the allowlist."""
+        """Withdraw the datasets that have left the allowlist."""
         if self._datasets is not None:
             listed, basis = {dataset.slug for dataset in self._datasets}, self.store.ledger.seq()
             held = (key for key, unit in self.store.ledger.units(MAPPED).items() if unit.state != "withdrawn")

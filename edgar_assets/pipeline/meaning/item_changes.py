@@ -43,7 +43,7 @@ class ItemChangeBuilder(Builder):
     """One row per Item of a periodic report: how much it changed in a year, and which paragraphs."""
 
     stage = COMPARED
-    version = 3
+    version = 4
     batch_size = 20
     activity = "Comparing Items"
 

@@ -111,8 +111,9 @@ class ProjectEmbeddingBuilder(Builder):
         return [f"{cls.version} {load_embedder(store.settings).model}"]
 
     def build(self, batch: Batch) -> Rows:
-        described, built = batch.query(_DESCRIPTIONS).to_arrow(), self.store.ledger.units(self.stage, batch.keys)
-        same_model = [key for key, unit in built.items() if unit.version == batch.units[key].version]
+        described = self.store.query(_DESCRIPTIONS, companies=batch.keys).to_arrow()
+        built, model = self.store.ledger.units(self.stage, batch.keys), load_embedder(self.settings).model
+        same_model = [key for key, unit in built.items() if model in (unit.version, unit.version.partition(" ")[2])]
         held = self.store.query("select text, vector from project_embedding_versions", companies=same_model)
         vectors: dict[str, Any] = dict(zip(held["text"], held["vector"].to_numpy(), strict=True))
         texts = described["text"].to_pylist()

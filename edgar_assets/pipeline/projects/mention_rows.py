@@ -80,11 +80,11 @@ def _read_windows(job: GatedFiling) -> tuple[list[Row], list[Row]]:
 
 
 def _with_ids(mentions: list[Mention]) -> Iterator[tuple[str, Mention]]:
-    """An id comes from where the quote starts, and from the mention's turn among those that start there."""
-    turns = Counter[int]()
+    """An id comes from where the quote starts, and from the mention's position among those that start there."""
+    seen = Counter[int]()
     for mention in mentions:
-        digest = hashlib.sha256(repr((mention.document_id, mention.start, turns[mention.start])).encode()).hexdigest()
-        turns[mention.start] += 1
+        digest = hashlib.sha256(repr((mention.document_id, mention.start, seen[mention.start])).encode()).hexdigest()
+        seen[mention.start] += 1
         yield f"m{digest[:16]}", mention
 
 

@@ -161,7 +161,7 @@ def test_the_commands(store, add, kaggle):  # noqa: F811
     add("a", SECTOR, "1,,,Trees")
     kaggle.release("someone/a", {"a.csv": "CIK,Symbol,Company,Value\n1,,,Timber"})
     where = {"home": store.home, "kaggle_sources_file": store.settings.kaggle_sources_file}
-    assert edgar_assets("kaggle", "pull", **where).stdout == "1 downloaded, 1 mapped.\n"
+    assert edgar_assets("kaggle", "pull", **where).stdout == "1 downloaded, 1 loaded.\n"
     shown = json.loads(edgar_assets("claims", "ALD-B", "--format", "json", **where).stdout)
     assert [(row["value"], row["source_url"][-20:]) for row in shown] == [("Timber", "someone/a/versions/2")]
     assert "allowlist" in edgar_assets("kaggle", "pull", home=store.home, status=1).stderr

@@ -22,7 +22,7 @@ _FINDING = (
 
 FILING_FINDINGS = Table(
     name="filing_findings",
-    description="One row per doubt about a number that arose in reading a filing. Query quality_findings instead.",
+    description="One row per problem with a number that was found in reading a filing. Query quality_findings instead.",
     stage=PARSED,
     key=_KEY,
     known_at="known_at",
@@ -32,7 +32,7 @@ FILING_FINDINGS = Table(
 
 STATEMENT_FINDINGS = Table(
     name="statement_findings",
-    description="One row per doubt about a filing's financial statements. Query quality_findings instead.",
+    description="One row per problem found in a filing's financial statements. Query quality_findings instead.",
     stage=MARTS,
     key=("company_id", *_KEY),
     known_at="known_at",
