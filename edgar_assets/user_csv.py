@@ -21,7 +21,7 @@ ROWS_ABOVE_HEADER = 50
 
 _BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "null", "none"}
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})\b")
-_UNSET = (datetime(1904, 1, 1), datetime(1908, 3, 3))  # noqa: DTZ001
+_TWO_DEFAULTS = (datetime(1904, 1, 1), datetime(1908, 3, 3))  # noqa: DTZ001
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Row:
         return self.cells.get(column, "")
 
     def given(self, column: str) -> str | None:
-        """The cell, unless it is one of the ways in which R, pandas and spreadsheets write "nothing"."""
+        """The cell, or None if it is one of the ways in which R, pandas and spreadsheets write a missing value."""
         return None if self[column].lower() in _BLANKS else self[column]
 
 
@@ -129,12 +129,12 @@ def read_text(source: Path | bytes, name: str) -> str:
 
 def find_sheet(text: str, columns: Mapping[str, Sequence[str]], name: str) -> Sheet | None:
     """The table under the row that names most of the columns; None if no row near the top names any."""
-    headings = {_folded(each): column for column, others in columns.items() for each in (*others, column)}
+    headings = {_heading_key(each): column for column, others in columns.items() for each in (*others, column)}
     best, separator, header_at = (0, 0), "", 0
     for each in SEPARATORS:
         try:
             for at, (_, cells) in enumerate(islice(_records(text, each, name), ROWS_ABOVE_HEADER)):
-                score = len({headings.get(_folded(cell)) for cell in cells} - {None}), sum(map(bool, cells))
+                score = len({headings.get(_heading_key(cell)) for cell in cells} - {None}), sum(map(bool, cells))
                 if score[0] and score > best:
                     best, separator, header_at = score, each, at
         except InputError:
@@ -143,11 +143,11 @@ def find_sheet(text: str, columns: Mapping[str, Sequence[str]], name: str) -> Sh
         return None
     records = _records(text, separator, name)
     *title, header = (cells for _, cells in islice(records, header_at + 1))
-    names = [headings.get(_folded(cell)) for cell in header]
-    folded = [_folded(cell) for cell in header]
+    names = [headings.get(_heading_key(cell)) for cell in header]
+    folded = [_heading_key(cell) for cell in header]
     # Where a file has two spellings of one column, the one listed first is meant.
     positions = {
-        column: next(folded.index(spelling) for spelling in map(_folded, (column, *others)) if spelling in folded)
+        column: next(folded.index(spelling) for spelling in map(_heading_key, (column, *others)) if spelling in folded)
         for column, others in columns.items()
         if column in names
     }
@@ -155,8 +155,8 @@ def find_sheet(text: str, columns: Mapping[str, Sequence[str]], name: str) -> Sh
     rows = []
     for line, cells in records:
         cells += [""] * (len(header) - len(cells))
-        is_header = headings.get(_folded(cells[first_at])) == first_column and all(
-            headings.get(_folded(cells[at])) == column for column, at in positions.items()
+        is_header = headings.get(_heading_key(cells[first_at])) == first_column and all(
+            headings.get(_heading_key(cells[at])) == column for column, at in positions.items()
         )
         if not is_header:
             rows.append(Row(line, {column: cells[at] for column, at in positions.items()}))
@@ -169,7 +169,7 @@ def parse_date(text: str, *, day_first: bool = False) -> date:
     try:
         days = {
             date_parser.parse(text, default=default, dayfirst=day_first and bool(year_last), ignoretz=True).date()
-            for default in _UNSET
+            for default in _TWO_DEFAULTS
         }
     except OverflowError:
         raise ValueError(text) from None
@@ -197,7 +197,7 @@ def _trimmed(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
-def _folded(heading: str) -> str:
+def _heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading).casefold()
 
 

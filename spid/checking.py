@@ -1,4 +1,4 @@
-"""Checks what a backend claims against the window that it read, and turns the words that hold into values."""
+"""Checks a backend's claims against the window that it read, and parses their amounts, dates and places."""
 
 import re
 from collections.abc import Iterable
@@ -12,14 +12,14 @@ from spid.places import Gazetteer
 from spid.quantities import MONEY, read_capacity, read_money
 from spid.records import Claim, Mention, Money, Rejection, Window
 from spid.taxonomy import STATUSES, Taxonomy
-from spid.text import plain
+from spid.text import strip_markdown
 
 CHECKS_VERSION = 3  # raise it when checks, or the reading of amounts, dates and places, change
 
 _NOT_FOUND = "not in the source"
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%]")
 _MIN_QUOTE_WORDS = 4
-_YEARS_OF_NEWS = 4
+_MAX_AGE_YEARS = 4
 _TIME_TO_FILE = timedelta(days=105)  # the latest deadline for a report, with its extension
 _COPIED_FIELDS = ("name", "subject", "location", "capacity", "start", "completion")
 _AMOUNT_FIELDS = ("total_cost", "spent_to_date")
@@ -27,15 +27,15 @@ _LIST_FIELDS = ("partners", "technologies")
 
 
 @lru_cache(maxsize=32)
-def _wording(text: str) -> str:
+def _normalize(text: str) -> str:
     """The words and figures alone, so that spacing, case, markup and the shape of quotes make no difference."""
-    return f" {' '.join(_WORD.findall(plain(text).lower()))} "
+    return f" {' '.join(_WORD.findall(strip_markdown(text).lower()))} "
 
 
 def locate(quote: str, source: str) -> tuple[int, int] | None:
     """Where `source` has the words and figures of `quote`, in order and unbroken."""
-    wanted = _wording(quote)
-    if wanted.count(" ") <= _MIN_QUOTE_WORDS and wanted != _wording(source):
+    wanted = _normalize(quote)
+    if wanted.count(" ") <= _MIN_QUOTE_WORDS and wanted != _normalize(source):
         return None
     start = source.find(quote)
     if start >= 0 and quote.endswith(".") and not source[start + len(quote) :][:1].isdigit():
@@ -62,11 +62,11 @@ class Checker:
     period_end: date | None = None  # tells past from future in a filing with no date
 
     @property
-    def _written_by(self) -> date | None:
+    def _latest_filing_date(self) -> date | None:
         return self.filed or (self.period_end and self.period_end + _TIME_TO_FILE)
 
     def check(self, window: Window, claims: Iterable[Claim]) -> tuple[list[Mention], list[Rejection]]:
-        """A false quote sinks its claim. A false name, amount or date is dropped, and the rest is kept."""
+        """A claim whose quote is not in the window is rejected. Any other unsupported field is dropped from it."""
         mentions: dict[object, Mention] = {}
         rejections: list[Rejection] = []
         for claim in claims:
@@ -75,11 +75,11 @@ class Checker:
                 rejections.append(Rejection(claim.quote, "quote", claim.quote, _NOT_FOUND))
             elif claim.project_type not in self.taxonomy.types:
                 rejections.append(Rejection(claim.quote, "project_type", claim.project_type, "not in the taxonomy"))
-            elif self._is_history(claim):
+            elif self._is_old_opening(claim):
                 rejections.append(
                     Rejection(claim.quote, "completion", claim.completion, "finished long before the filing")
                 )
-            elif (kept := _borne_out(claim, window, rejections)).is_identified:
+            elif (kept := _drop_unsupported_fields(claim, window, rejections)).is_identified:
                 key = span, kept.project_type, kept.name, kept.location, kept.subject
                 mentions.setdefault(key, self._mention(window, kept, *span))
             else:
@@ -88,23 +88,23 @@ class Checker:
                 )
         return list(mentions.values()), rejections
 
-    def _is_history(self, claim: Claim) -> bool:
-        """ "Our first store opened in 1958" describes the business. An old deal or closure is still a dated event."""
-        if claim.status != "completed" or claim.project_type != "new_facility" or not self._written_by:
+    def _is_old_opening(self, claim: Claim) -> bool:
+        """Whether it is like "Our first store opened in 1958", mere history. An old deal or closure still counts."""
+        if claim.status != "completed" or claim.project_type != "new_facility" or not self._latest_filing_date:
             return False
         completion = read_period(claim.completion or "", self.filed)
-        return completion is not None and self._written_by.year - completion.last.year > _YEARS_OF_NEWS
+        return completion is not None and self._latest_filing_date.year - completion.last.year > _MAX_AGE_YEARS
 
     def _mention(self, window: Window, claim: Claim, start: int, end: int) -> Mention:
         completion = read_period(claim.completion or "", self.filed, self.fiscal_year_end)
-        is_ahead = completion and self._written_by and completion.first > self._written_by
-        status = "planned" if claim.status == "completed" and is_ahead else claim.status
+        is_future = completion and self._latest_filing_date and completion.first > self._latest_filing_date
+        status = "planned" if claim.status == "completed" and is_future else claim.status
         return Mention(
             claim=replace(claim, quote=window.text[start:end], status=status),
             document_id=window.document_id,
             start=window.start + start,
             end=window.start + end,
-            short_name=short_name(claim.name, plain(window.text)) if claim.name else None,
+            short_name=short_name(claim.name, strip_markdown(window.text)) if claim.name else None,
             place=self.gazetteer.read(claim.location) if claim.location else None,
             total_cost=read_money(claim.total_cost or "", window.scale),
             spent_to_date=read_money(claim.spent_to_date or "", window.scale),
@@ -114,33 +114,34 @@ class Checker:
         )
 
 
-def _borne_out(claim: Claim, window: Window, rejections: list[Rejection]) -> Claim:
-    source = _wording(f"{window.heading or ''} {window.text}")
+def _drop_unsupported_fields(claim: Claim, window: Window, rejections: list[Rejection]) -> Claim:
+    source = _normalize(f"{window.heading or ''} {window.text}")
 
-    def holds(name: str, value: str | None) -> bool:
+    def is_supported(name: str, value: str | None) -> bool:
         if not (value and value.strip()):
             return False
-        fault = _fault_in_amount(value, window) if name in _AMOUNT_FIELDS else None
-        if fault := fault or (None if _wording(value) in source else _NOT_FOUND):
-            rejections.append(Rejection(claim.quote, name, value, fault))
-        return not fault
+        problem = _amount_problem(value, window) if name in _AMOUNT_FIELDS else None
+        if problem := problem or (None if _normalize(value) in source else _NOT_FOUND):
+            rejections.append(Rejection(claim.quote, name, value, problem))
+        return not problem
 
     kept = replace(claim, status=claim.status if claim.status in STATUSES else "unknown")
     for name in (*_COPIED_FIELDS, *_AMOUNT_FIELDS):
         value = getattr(claim, name)
-        setattr(kept, name, plain(value) if holds(name, value) else None)
+        setattr(kept, name, strip_markdown(value) if is_supported(name, value) else None)
     for name in _LIST_FIELDS:
-        setattr(kept, name, tuple(dict.fromkeys(plain(each) for each in getattr(claim, name) if holds(name, each))))
+        supported = (strip_markdown(each) for each in getattr(claim, name) if is_supported(name, each))
+        setattr(kept, name, tuple(dict.fromkeys(supported)))
     return kept
 
 
-def _fault_in_amount(value: str, window: Window) -> str | None:
+def _amount_problem(value: str, window: Window) -> str | None:
     """Amounts are compared as values, so that "$1.1" cut from "$1.1 billion", or "$" put for "C$", does not pass."""
-    claimed = read_money(plain(value), window.scale)
+    claimed = read_money(strip_markdown(value), window.scale)
     if claimed is None:
         return "not an amount with a known currency and scale"
     stated: set[Money | None] = set()
-    for match in MONEY.finditer(plain(window.text)):
+    for match in MONEY.finditer(strip_markdown(window.text)):
         stated.add(read_money(match[0], window.scale))
         if match["high"]:
             stated.add(

@@ -1,13 +1,13 @@
-"""The wording by which the gate knows that a sentence may be about a project. It errs towards letting one through."""
+"""Cue words and phrases that tell the gate that a sentence may be about a project. They favour recall."""
 
 import re
 
-from spid.phrases import Wordings
-from spid.signs import ACTS
+from spid.features import ACTION_WORDS
+from spid.phrases import KeywordPatterns
 from spid.text import verb_forms, word_set
 
 # Done to an asset of the taxonomy.
-WORKS = verb_forms("""
+WORK_WORDS = verb_forms("""
     abandon acquire add build cancel cease close commence complete consolidate construct convert curtail decommission
     delay deliver deploy develop discontinue double enlarge establish exit expand extend halt idle implement install
     invest lay migrate modernize mothball move open pause postpone progress propose ramp redevelop relocate remodel
@@ -20,7 +20,7 @@ WORKS = verb_forms("""
     stop stopped transfer transition
 """)
 # Enough beside a name and either a work or an asset.
-AHEAD = word_set("will expect expects expected plan plans intend intends scheduled anticipated targeted project")
+FUTURE_WORDS = word_set("will expect expects expected plan plans intend intends scheduled anticipated targeted project")
 # Enough beside a name.
 WITH_A_NAME = word_set("""
     acquire acquires acquired acquiring acquisition acquisitions merger merge merged divest divested divesting
@@ -30,7 +30,7 @@ WITH_A_NAME = word_set("""
     remediation remediate remedial cleanup dredging dredged uprate superfund reclamation
 """)
 # Enough in a statement of fact that has a name, an amount or a size.
-MILESTONES = Wordings(
+MILESTONES = KeywordPatterns(
     verb_forms("""
         construct redevelop renovate remodel retrofit repower retool rebuild modernize restart relocate decommission
         mothball idle shutter demolish excavate energize drill dose enroll dispose migrate discontinue streamline
@@ -74,26 +74,28 @@ MILESTONES = Wordings(
 )
 WITH_AN_AMOUNT = word_set("project construction acquire acquired divest invest investing")
 # One of each pair.
-TRADES = word_set("sale sell sells sold selling purchase purchased buy bought separate disposition disposal combine")
-TRADES |= word_set("exit exited exiting")
-TRADED = word_set("""
+DEAL_VERBS = word_set("""
+    sale sell sells sold selling purchase purchased buy bought separate disposition disposal combine exit exited exiting
+""")
+DEAL_OBJECTS = word_set("""
     agreement interest interests operations business businesses stake subsidiary division definitive completed brand
     brands inc llc ltd
 """)
-PROGRAMS = word_set("""
+PROGRAM_WORDS = word_set("""
     restructuring restructure realignment reorganization transformation productivity optimization rationalization
     simplification turnaround streamline revitalization workforce headcount layoffs eliminate eliminated savings
     severance
 """)
-ADOPTED = word_set("""
+PROGRAM_ACTIONS = word_set("""
     plan plans program initiative actions announced approved initiated committed launched positions jobs reduce reduced
 """)
 
 # A paragraph with none of these is passed over unread.
-ANY = WORKS | ACTS | WITH_A_NAME | TRADES | PROGRAMS | AHEAD | MILESTONES.keys | word_set("plan announced integration")
+ANY = WORK_WORDS | ACTION_WORDS | WITH_A_NAME | DEAL_VERBS | PROGRAM_WORDS | FUTURE_WORDS | MILESTONES.keys
+ANY |= word_set("plan announced integration")
 
 # Enough beside a name, unless the matter is routine.
-WORK_ON_A_NAME = Wordings(
+WORK_ON_A_NAME = KeywordPatterns(
     (),
     {
         "develop introduce introduced introduction": (
@@ -112,7 +114,7 @@ ROUTINE = re.compile(
     r"(?i)incentive|pension|retirement|repurchase|compensation|stock|benefit|dividend|impairment test|appoint|notes"
 )
 # Enough in any statement of fact.
-UNDERTAKINGS = Wordings(
+PROJECT_PHRASES = KeywordPatterns(
     ["constructing", "buildout"],
     {
         "construction": "construction (?:of|on|is|was|began|contract)|under construction",
@@ -146,7 +148,7 @@ NEW_SYSTEM = re.compile(
     r"|billing|core|administration|records|processing|operating|computer|customer|resources?)"
     r" (?:system|platform)s?)\b"
 )
-GOES_ON = re.compile(
+CONTINUATION = re.compile(
     r"(?i)\b(?:the|this|that|these|its) (?:[\w-]+ ){0,2}(?:project|facility|plant|site|mine|line|center|transaction"
     r"|acquisition|merger|sale|deal|plan|program|expansion|closure|system|price|consideration|venture|work)\b|^it\b"
     r"|\b(?:construction|completion|completed|to date|commercial operation|in.service|total cost"

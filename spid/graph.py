@@ -1,4 +1,4 @@
-"""The things that a mention links its project to, and the graph as GraphML."""
+"""The edges from a mention's project to companies, places, partners and technologies; and GraphML output."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from spid.industries import industry_of
 from spid.names import company_key
-from spid.places import fold
+from spid.places import fold_name
 from spid.records import Report
 
 GRAPH_VERSION = 1
@@ -30,22 +30,23 @@ class Link(NamedTuple):
         return f"{self.node_type}:{self.key}"
 
 
-def links_of(report: Report) -> list[Link]:
-    return list({link.node_id: link for link in _links(report)}.values())
+def links_of(mention: Report) -> list[Link]:
+    return list({link.node_id: link for link in _links(mention)}.values())
 
 
-def _links(report: Report) -> Iterator[Link]:
-    yield Link("undertakes", "company", report.company_id, report.company_name or report.company_id)
-    if industry := industry_of(report.sic):
-        yield Link("in_industry", "industry", f"{report.sic}", f"{industry}, SIC {report.sic}")
-    if parts := [part for part in (report.town, report.region, report.country) if part]:
+def _links(mention: Report) -> Iterator[Link]:
+    yield Link("undertakes", "company", mention.company_id, mention.company_name or mention.company_id)
+    if industry := industry_of(mention.sic):
+        yield Link("in_industry", "industry", f"{mention.sic}", f"{industry}, SIC {mention.sic}")
+    if parts := [part for part in (mention.town, mention.region, mention.country) if part]:
         # A town of no known country may not be another company's town of the same name.
-        key = "/".join(map(fold, reversed(parts))) if report.country else f"{report.company_id}/{fold(parts[0])}"
-        yield Link("located_in", "place", key, ", ".join(parts), report.latitude, report.longitude)
-    for partner in report.partners:
-        if (key := company_key(partner)) and key != company_key(report.company_name or ""):
+        folded = [fold_name(part) for part in parts]
+        key = "/".join(reversed(folded)) if mention.country else f"{mention.company_id}/{folded[0]}"
+        yield Link("located_in", "place", key, ", ".join(parts), mention.latitude, mention.longitude)
+    for partner in mention.partners:
+        if (key := company_key(partner)) and key != company_key(mention.company_name or ""):
             yield Link("has_partner", "partner", key, partner)
-    for technology in report.technologies:
+    for technology in mention.technologies:
         yield Link("uses", "technology", technology.lower(), technology)
 
 

@@ -1,4 +1,4 @@
-"""Tells the words that identify something ("Denbury", "Vogtle") from those that any filing capitalizes."""
+"""Finds proper names ("Denbury", "Vogtle"), as opposed to the words that any filing capitalizes."""
 
 import re
 from collections.abc import Iterable
@@ -116,7 +116,7 @@ def short_name(name: str, text: str) -> str | None:
 
 
 def deal_kind(subject: str) -> str | None:
-    """What "acquired", "sale of" and the like make a transaction: an acquisition, a sale, and so on."""
+    """The kind of transaction that words such as "acquired" or "sale of" describe: acquisition, sale and so on."""
     words = (word for word in words_of(subject) if word not in ("transaction", "contract"))
     return next((_DEALS[word[:4]] for word in words if word[:4] in _DEALS), None)
 

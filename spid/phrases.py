@@ -20,7 +20,7 @@ def _plural(phrase: str) -> str:
     return phrase + ("es" if phrase.endswith(("s", "x", "ch")) else "s")
 
 
-class PhraseBook:
+class PhraseMatcher:
     """Labelled phrases, singular or plural. An acronym must keep its capitals; other words may have any."""
 
     def __init__(self, phrases: Mapping[str, Iterable[str]]) -> None:
@@ -65,17 +65,17 @@ class PhraseBook:
             start = lowered.find(form, end)
 
 
-class Wordings:
+class KeywordPatterns:
     """Words and regular expressions to look for. Each is tried only on text that has its key word, for speed."""
 
     def __init__(self, words: Iterable[str], phrases: Mapping[str, str]) -> None:
-        """The key of a phrase lists the words, one of which it always has."""
+        """Each key of `phrases` lists words, one of which is in every match of that pattern."""
         self._words = frozenset(words)
         self._patterns = {word: word for word in self._words}
         self._patterns |= {key: phrase for keys, phrase in phrases.items() for key in keys.split()}
         self.keys = frozenset(self._patterns)
 
-    def occur(self, text: str, words: Set[str]) -> bool:
+    def matches(self, text: str, words: Set[str]) -> bool:
         keys = self.keys.intersection(words)
         return any(key in self._words or _whole_words(self._patterns[key]).search(text) for key in keys)
 

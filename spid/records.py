@@ -1,12 +1,9 @@
-"""What passes between the gate, a backend and the checks. Offsets are half-open and count characters of markdown."""
+"""The records that pass between the steps. Offsets are half-open and count characters of markdown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from spid.places import Place
+from typing import NamedTuple
 
 
 class Passage(NamedTuple):
@@ -67,6 +64,15 @@ class Capacity(NamedTuple):
     unit: str
 
 
+@dataclass(frozen=True, slots=True)
+class Place:
+    town: str | None = None
+    region: str | None = None  # a state or province
+    country: str | None = None  # ISO 3166 alpha-2
+    latitude: float | None = None
+    longitude: float | None = None
+
+
 class Period(NamedTuple):
     """A date as vague as its wording: "in 2025" runs from January 1 to December 31."""
 
@@ -83,7 +89,7 @@ class Mention:
     start: int
     end: int
     short_name: str | None
-    place: "Place | None"
+    place: Place | None
     total_cost: Money | None
     spent_to_date: Money | None
     capacity: Capacity | None
@@ -92,7 +98,7 @@ class Mention:
 
 
 class Rejection(NamedTuple):
-    """A claim, or one field of it, that the source does not bear out."""
+    """A claim, or one field of it, that the source does not support."""
 
     quote: str | None
     field: str

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from spid.errors import DefinitionError
-from spid.phrases import PhraseBook
+from spid.phrases import PhraseMatcher
 
 BUILT_IN = Path(__file__).with_name("taxonomy.toml")
 STATUSES = ("planned", "in_progress", "completed", "delayed", "cancelled", "unknown")
@@ -51,13 +51,13 @@ class Taxonomy(BaseModel):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 
     @cached_property
-    def assets(self) -> PhraseBook:
+    def assets(self) -> PhraseMatcher:
         """Finds the nouns that are built or closed, each with its project type."""
-        return PhraseBook({name: kind.assets for name, kind in self.types.items()})
+        return PhraseMatcher({name: kind.assets for name, kind in self.types.items()})
 
     @cached_property
-    def technology_names(self) -> PhraseBook:
-        return PhraseBook(self.technologies)
+    def technology_names(self) -> PhraseMatcher:
+        return PhraseMatcher(self.technologies)
 
     def family(self, project_type: str) -> str:
         kind = self.types.get(project_type)

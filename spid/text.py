@@ -39,7 +39,7 @@ def words_of(text: str) -> list[str]:
     return text.encode("ascii", "replace").translate(_TO_SPACES).decode().split()
 
 
-def plain(text: str) -> str:
+def strip_markdown(text: str) -> str:
     """The text on one line, without markdown's emphasis and escapes."""
     if "\\" in text or "<" in text:
         text = _ESCAPE.sub("", _LINE_BREAK.sub(" ", text))

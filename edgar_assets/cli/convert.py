@@ -76,8 +76,8 @@ def _sections(filing: "Filing", item: str) -> list["Section"]:
     known = [section for section in filing.sections if section.item]
     if found := [section for section in known if section.topic == re.sub("[ -]", "_", item.lower())]:
         return found
-    wanted = _squeezed(item)
-    found = [section for section in known if wanted in (_squeezed(str(section.item)), _squeezed(_name(section)))]
+    wanted = _item_key(item)
+    found = [section for section in known if wanted in (_item_key(str(section.item)), _item_key(_name(section)))]
     if len({section.part for section in found}) > 1:
         raise InputError(f"Item {found[0].item} is in more than one Part. Ask for {' or '.join(map(_name, found))}.")
     if not found:
@@ -86,8 +86,8 @@ def _sections(filing: "Filing", item: str) -> list["Section"]:
     return found
 
 
-def _squeezed(name: str) -> str:
-    """The same for "II-1A" and "Part II, Item 1(a)."."""
+def _item_key(name: str) -> str:
+    """An Item's name without its labels and punctuation, so that "II-1A" equals "Part II, Item 1(a)"."""
     return re.sub(r"PART|ITEM|\W", "", name.upper())
 
 
@@ -100,12 +100,12 @@ def _rows(filing: "Filing", to: str, sections: list["Section"]) -> list[list[Any
 
 def _chunk_rows(filing: "Filing", sections: list["Section"]) -> Iterator[list[Any]]:
     """The chunks of these sections, and of the text that they point to."""
-    homes = {section.index if section.combined_with is None else section.combined_with for section in sections}
+    own_sections = {section.index if section.combined_with is None else section.combined_with for section in sections}
     targets = [span for section in sections for span in section.targets]
     for document in filing.documents:
         pointed_to = [range(span.start, span.end) for span in targets if span.document == document.number]
         for chunk in document.chunks:
-            if chunk.section in homes or any(chunk.start in span for span in pointed_to):
+            if chunk.section in own_sections or any(chunk.start in span for span in pointed_to):
                 home = filing.sections[chunk.section]
                 place = [chunk.page, chunk.heading_path, chunk.start, chunk.end]
                 yield [document.number, chunk.index, home.part, home.item, *place, chunk.text]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from edgar_assets.demo import books, manager
+from edgar_assets.demo import manager, statements
 from edgar_assets.demo.sample import COMPANIES, Filing, filings_of
 
 NOTICE = "Invented sample for the edgar-assets demo. The company, its figures and its projects do not exist."
@@ -38,7 +38,7 @@ class Tagger:
     def context(self, start: date | None, end: date, segment: str | None = None) -> str:
         return self.contexts.setdefault(Context(start, end, segment), f"c-{len(self.contexts) + 1}")
 
-    def number(self, line: books.Line, column: books.Column, segment: str | None = None) -> Markup:
+    def number(self, line: statements.LineItem, column: statements.Column, segment: str | None = None) -> Markup:
         printed = column.values[line.name]
         scale, decimals = (0, 2) if line.unit == "USD/shares" else (3, -3)
         fact = Fact(line.concept, Context(column.start, column.end, segment), line.unit, printed * 10**scale)
@@ -57,18 +57,18 @@ class Tagger:
         )
 
 
-class Written(NamedTuple):
+class RenderedFiling(NamedTuple):
     filing: Filing
     body: bytes
     facts: tuple[Fact, ...]
 
 
 @cache
-def written() -> tuple[Written, ...]:
+def written() -> tuple[RenderedFiling, ...]:
     return tuple(_write(filing) for company in COMPANIES for filing in filings_of(company))
 
 
-def holdings_report(report: manager.Report) -> bytes:
+def holdings_report(report: manager.HoldingsReport) -> bytes:
     return _render("13F.txt", manager=manager, report=report)
 
 
@@ -78,10 +78,10 @@ def submissions() -> dict[str, bytes]:
     return of_companies | {report.accession: holdings_report(report) for report in manager.REPORTS}
 
 
-def _write(filing: Filing) -> Written:
-    tagger = Tagger()
-    body = _render("submission.txt", filing=filing, company=filing.company, books=books.Books(filing), tagger=tagger)
-    return Written(filing, body, tuple(tagger.facts))
+def _write(filing: Filing) -> RenderedFiling:
+    tagger, financials = Tagger(), statements.Financials(filing)
+    body = _render("submission.txt", filing=filing, company=filing.company, financials=financials, tagger=tagger)
+    return RenderedFiling(filing, body, tuple(tagger.facts))
 
 
 def _render(template: str, **values: object) -> bytes:
@@ -100,5 +100,5 @@ def _templates() -> Environment:
     )
     templates.filters["day"] = lambda day: f"{day:%B} {day.day}, {day.year}"
     templates.filters["millions"] = lambda thousands: f"${thousands / 1000:,.1f} million"
-    templates.globals.update(NOTICE=NOTICE, lines=books)
+    templates.globals.update(NOTICE=NOTICE, lines=statements)
     return templates

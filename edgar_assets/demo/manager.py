@@ -29,7 +29,7 @@ class Position(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class HoldingsReport:
     accession: str
     period_end: date
     positions: tuple[Position, ...]
@@ -40,12 +40,12 @@ class Report:
 
 
 REPORTS = (
-    Report(
+    HoldingsReport(
         f"{CIK:010}-24-000001",
         date(2024, 6, 30),
         (Position(_CHIPS, 900_000, 97.3), Position(_POWER, 2_400_000, 37.45), Position(_FOODS, 650_000, 39.8)),
     ),
-    Report(
+    HoldingsReport(
         f"{CIK:010}-24-000002",
         date(2024, 9, 30),
         (

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from edgar_assets.clock import EASTERN
 
 YEARS = (2022, 2023, 2024)
-FIRST_YEAR = YEARS[0] - 1  # the books start a year early, for the comparative columns
+FIRST_YEAR = YEARS[0] - 1  # the accounts start a year early, for the comparative columns
 
 
 class Passage(BaseModel):
@@ -115,7 +115,7 @@ class Filing:
         return [passage for passage in passages if passage.since <= self.fiscal_year <= passage.until]
 
     def project_news(self) -> list[Update]:
-        """The latest word on each project. One that has ended drops out after a few months."""
+        """The latest update on each project. One that has ended drops out after a few months."""
         known = ([each for each in updates if each.day <= self.day] for updates in self.company.projects.values())
         latest = (updates[-1] for updates in known if updates)
         return [update for update in latest if not update.final or (self.day - update.day).days < 130]

@@ -5,11 +5,11 @@ from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from edgar_assets.demo import manager
-from edgar_assets.demo.documents import NOTICE, Written, holdings_report, written
+from edgar_assets.demo.documents import NOTICE, RenderedFiling, holdings_report, written
 from edgar_assets.demo.sample import COMPANIES, Company
 
 
-class _Listed(NamedTuple):
+class _Listing(NamedTuple):
     accession: str
     form: str
     accepted: datetime
@@ -25,19 +25,19 @@ def sec_files() -> dict[str, bytes]:
     for company in COMPANIES:
         own = [each for each in written() if each.filing.company is company]
         listed = [
-            _Listed(filing.accession, filing.form, filing.accepted, filing.period_end, filing.filename, body)
+            _Listing(filing.accession, filing.form, filing.accepted, filing.period_end, filing.filename, body)
             for filing, body, _ in own
         ]
         files |= _filer_files(company.cik, _header(company), listed)
         files[f"/api/xbrl/companyfacts/CIK{company.cik:010}.json"] = _json(_companyfacts(company, own))
     reports = [
-        _Listed(each.accession, manager.FORM, each.accepted, each.period_end, "primary_doc.xml", holdings_report(each))
+        _Listing(each.accession, manager.FORM, each.accepted, each.period_end, "primary_doc.xml", holdings_report(each))
         for each in manager.REPORTS
     ]
     return files | _filer_files(manager.CIK, {"name": manager.NAME, "entityType": "other"}, reports)
 
 
-def _filer_files(cik: int, header: dict[str, Any], listed: list[_Listed]) -> dict[str, bytes]:
+def _filer_files(cik: int, header: dict[str, Any], listed: list[_Listing]) -> dict[str, bytes]:
     rows = [
         {
             "accessionNumber": each.accession,
@@ -75,7 +75,7 @@ def _header(company: Company) -> dict[str, Any]:
     }
 
 
-def _companyfacts(company: Company, own: list[Written]) -> dict[str, Any]:
+def _companyfacts(company: Company, own: list[RenderedFiling]) -> dict[str, Any]:
     concepts: dict[str, Any] = {}
     for filing, _, facts in own:
         for concept, (start, end, segment), unit, value in facts:

@@ -2,9 +2,9 @@
 
 `reader` takes a filing through these steps:
 
-1. `sgml` (or `lone`) finds its documents, and `routing` and `formats` say which are read, and as what.
+1. `sgml` (or `lone`) finds its documents, and `documents` and `formats` say which are read, and as what.
 2. `conversion` hands each to `html` (with `tables` and `xbrl`), `text`, `pdf` or `xml`. They all give `drafts`.
-3. `markdown` writes the drafts as `blocks`, once `pages` and `furniture` have taken off headers and page numbers.
+3. `markdown` writes the drafts as `blocks`, once `pages` and `headers_footers` have found and cleaned the pages.
 4. `items` divides the markdown into sections, and `chunks` cuts the sections up.
 """
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["check_submission", "decode_text", "decompress", "payload", "read_filing", "read_header"]
 
 # Imported on first use, so that code which needs only the records loads no parser.
-_HOMES = {
+_MODULES = {
     "check_submission": "sgml.submission",
     "decode_text": "encoding",
     "decompress": "encoding",
@@ -31,6 +31,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,4 +1,4 @@
-"""The form that every converter gives and that sections and chunks are made from: markdown, and where its blocks are.
+"""A converted document: its markdown, and the offsets of its blocks. Sections and chunks are made from it.
 
 The markdown is its blocks joined by one blank line, with nothing before the first or after the last. It has no inline
 marks (no bold, no links); a backslash escapes only what would otherwise be read as markup.
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 BlockKind = Literal["heading", "paragraph", "list", "table", "preformatted"]
-GRIDS = ("table", "preformatted")
+TABLE_KINDS = ("table", "preformatted")
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class Block:
     end: int
     page: int  # physical, from 1
     level: int = 0  # of a heading, 1 to 6
-    lead: int = 0  # in a paragraph, the length of the bold, italic or underlined words that open it
+    lead_in: int = 0  # in a paragraph, the length of the bold, italic or underlined words that open it
     body_start: int = 0  # in a table or preformatted block, the offset of the first row under the header
 
 

@@ -9,11 +9,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from edgar_assets.filings.blocks import GRIDS, Layout
+from edgar_assets.filings.blocks import TABLE_KINDS, Layout
 from edgar_assets.filings.records import Chunk, Section
 
-TARGET = 2048
-CAP = 2560  # prefix included
+TARGET_SIZE = 2048
+MAX_SIZE = 2560  # prefix included
 SMALLEST_GROUP = 200  # less than this under a heading, as on a cover page, is packed with what follows
 LONGEST_PREFIX = 1536
 LONGEST_CAPTION = 300
@@ -29,17 +29,17 @@ def make_chunks(number: int, layout: Layout, sections: Sequence[Section]) -> lis
     # Sections are in the order of their documents, and only those of the first have targets.
     own = sections[bisect_left(sections, number, key=_document) : bisect_right(sections, number, key=_document)]
     pointers = sections[: bisect_right(sections, 0, key=_document)]
-    homes = sorted(
+    own_spans = sorted(
         (span.start, span.end, section.index)
         for section in own
         if section.combined_with is None
         for span in section.spans
     )
-    # An Item that stands inside another section, as in an annual report exhibit, gets whole chunks too.
+    # An Item whose text lies inside another section, as in an annual report exhibit, gets whole chunks too.
     target_edges = {edge for s in pointers for span in s.targets if span.document == number for edge in span[1:]}
     edges = sorted(target_edges.intersection(packer.starts))
     chunks: list[Chunk] = []
-    for start, end, home in homes:
+    for start, end, home in own_spans:
         section = sections[home]
         root = (f"Item {section.item}. {section.title}",) if section.item else ()
         for group_start, body, group_end, path in packer.groups(start, end, root):
@@ -90,24 +90,24 @@ class _Packer:
         while start < end:
             index = bisect_right(self.starts, start) - 1
             block = self.blocks[index]
-            prefix = self._prefix(index, start) if block.kind in GRIDS else ""
-            stop = end if end - start + len(prefix) <= CAP else self._cut(start, body, len(prefix))
+            prefix = self._prefix(index, start) if block.kind in TABLE_KINDS else ""
+            stop = end if end - start + len(prefix) <= MAX_SIZE else self._split_point(start, body, len(prefix))
             yield prefix, start, stop, block.page
             start = stop
 
-    def _cut(self, start: int, body: int, reserved: int) -> int:
-        aim, limit = start + TARGET - reserved, start + CAP - reserved
+    def _split_point(self, start: int, body: int, reserved: int) -> int:
+        aim, limit = start + TARGET_SIZE - reserved, start + MAX_SIZE - reserved
         index = bisect_right(self.starts, aim) - 1
         block = self.blocks[index]
         before, after = block.start, block.end + 2
-        if block.kind in GRIDS:
+        if block.kind in TABLE_KINDS:
             before = self.starts[self._caption_start(index)]
-        if before > max(start, body) and (before - start >= TARGET // 2 or limit < after <= before + CAP):
+        if before > max(start, body) and (before - start >= TARGET_SIZE // 2 or limit < after <= before + MAX_SIZE):
             return before
         if after <= limit:
             return after
         floor = max(start, block.start)
-        if block.kind in GRIDS:
+        if block.kind in TABLE_KINDS:
             floor = max(floor, block.body_start)
             row_end = self.markdown.rfind("\n", floor, aim)
             if row_end < 0:
@@ -125,7 +125,7 @@ class _Packer:
         first = table
         while first > max(table - CAPTION_BLOCKS, 0):
             block = self.blocks[first - 1]
-            if block.kind in GRIDS or block.end - block.start > LONGEST_CAPTION:
+            if block.kind in TABLE_KINDS or block.end - block.start > LONGEST_CAPTION:
                 break
             is_sentence = block.kind != "heading" and self.markdown[block.end - 1] in ".:"
             if is_sentence and not SCALE.search(self.markdown, block.start, block.end):
@@ -136,17 +136,17 @@ class _Packer:
     def _prefix(self, table: int, start: int) -> str:
         """The caption, scale and header of a table, for a chunk that starts after them."""
         block = self.blocks[table]
-        caption = self.markdown[self.starts[self._caption_start(table)] : block.start] or self._lead_in(table)
+        caption = self.markdown[self.starts[self._caption_start(table)] : block.start] or self._introduction(table)
         header = self.markdown[block.start : min(block.body_start, start)]
         first_row_end = self.markdown.find("\n", block.body_start, min(start, block.body_start + LONGEST_CAPTION)) + 1
         if first_row_end and SCALE.search(self.markdown, block.body_start, first_row_end):
             header = self.markdown[block.start : first_row_end]
         return next(text for text in (caption + header, header, "") if len(text) <= LONGEST_PREFIX)
 
-    def _lead_in(self, table: int) -> str:
+    def _introduction(self, table: int) -> str:
         """The sentence with which a long paragraph introduces a table."""
         above = self.blocks[table - 1]
-        if table == 0 or above.kind in GRIDS:
+        if table == 0 or above.kind in TABLE_KINDS:
             return ""
         _, stop, sentence = self.markdown[max(above.start, above.end - LONGEST_CAPTION) : above.end].rpartition(". ")
         return sentence + "\n\n" if stop and (sentence.endswith(":") or SCALE.search(sentence)) else ""

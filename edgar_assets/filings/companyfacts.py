@@ -35,13 +35,13 @@ class CompanyFacts(NamedTuple):
     facts: list[ListedFact]
 
     def filings(self) -> list[CitedFiling]:
-        """A filing's period ends on the last date that has many facts. Its cover page and later events have few."""
+        """The filings that the facts cite. Each one's period ends on its last date that has many facts."""
         dates: dict[str, list[date]] = defaultdict(list)
         for fact in self.facts:
             dates[fact.accession].append(fact.period_end)
         cited = {fact.accession: fact for fact in self.facts}.values()
         return [
-            CitedFiling(each.accession, each.form, each.filing_date, _last_common(dates[each.accession]))
+            CitedFiling(each.accession, each.form, each.filing_date, _latest_frequent_date(dates[each.accession]))
             for each in cited
         ]
 
@@ -90,7 +90,7 @@ def _number(value: object) -> int | Decimal | None:
     return storable(Decimal(value))
 
 
-def _last_common(dates: list[date]) -> date:
+def _latest_frequent_date(dates: list[date]) -> date:
     counts = Counter(dates)
     most = max(counts.values())
     return max(day for day, count in counts.items() if 3 * count >= most)

@@ -25,7 +25,7 @@ _PERIOD = re.compile(
 _EVENT_DATE = re.compile(rf"{_DATE}[\s|)#]*\(?\s*date\s+of\s+(?:report|earliest)", re.I)
 _DATE_FORMATS = ("%Y %m %d", "%m %d %Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
 
-# For each field, the element names that XML forms give it, the most telling first.
+# For each field, the element names that XML forms give it, the most specific first.
 _XML_FORM = ("submissionType", "documentType")
 _XML_PERIOD = (
     "periodOfReport",
@@ -42,7 +42,7 @@ _XML_FILER = (
 
 
 def header_from_cover(known: Header, markdown: str, facts: list[Fact]) -> Header:
-    """Fill in what is not known yet."""
+    """Fill in the header's missing form, period and filer from the `dei` facts or the cover page."""
     cover_facts = [fact for fact in facts if fact.text and fact.concept.startswith("dei:")]
     # Those with no dimensions, which describe the parent of a combined filing, come last and win.
     tagged = {fact.concept[4:]: fact.text for fact in sorted(cover_facts, key=lambda fact: -len(fact.dimensions))}

@@ -1,4 +1,4 @@
-"""What a converter collects before the markdown is written: blocks with their styling, and marked places."""
+"""The output of a converter, before the markdown is written: styled blocks, anchors and links."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,6 +8,7 @@ BOLD, ITALIC, UNDERLINE, CENTRED, HEADING, LIST_ITEM, HIDDEN, SUPERSCRIPT = (1 <
 EMPHASIS = BOLD | ITALIC | UNDERLINE
 SIZE_SHIFT = 8
 FLAGS = (1 << SIZE_SHIFT) - 1
+DraftKind = Literal["text", "line", "table", "preformatted", "page"]  # a line is text after a single line break
 
 
 def size_bits(points: float) -> int:
@@ -15,24 +16,24 @@ def size_bits(points: float) -> int:
 
 
 @dataclass(slots=True)
-class Draft:
+class DraftBlock:
     """A block, or the break between two pages.
 
-    A place is any number that grows through the document. A mark at some place belongs to the first block, or table
-    row, whose own place is greater.
+    A position is any number that grows through the document. An anchor, link or fact at some position belongs to the
+    first block, or table row, whose own position is greater.
     """
 
-    kind: Literal["text", "line", "table", "preformatted", "page"]  # a line is text that follows a single line break
+    kind: DraftKind
     text: str = ""
     style: int = 0  # of its first words
-    lead: int = 0  # the length of the emphasised words that open it
-    place: int = 0
-    rows: list[tuple[int, int]] | None = None  # the place of each row of a table, and its offset in the text
+    lead_in: int = 0  # the length of the emphasised words that open it
+    position: int = 0
+    rows: list[tuple[int, int]] | None = None  # the position of each row of a table, and its offset in the text
     body_start: int = 0
 
 
 @dataclass(slots=True)
-class Manuscript:
-    drafts: list[Draft] = field(default_factory=list)
-    anchors: dict[str, int] = field(default_factory=dict)  # name: place
-    links: list[tuple[int, str]] = field(default_factory=list)  # place, anchor
+class DraftDocument:
+    drafts: list[DraftBlock] = field(default_factory=list)
+    anchors: dict[str, int] = field(default_factory=dict)  # name: position
+    links: list[tuple[int, str]] = field(default_factory=list)  # position, anchor

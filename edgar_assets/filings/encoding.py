@@ -1,4 +1,4 @@
-"""From stored bytes to plain bytes, and from bytes to text."""
+"""Decompress stored bytes, and decode bytes to text."""
 
 import gzip
 import io

@@ -1,4 +1,4 @@
-"""Doubts about a filing's numbers, and the range of numbers that are kept exactly."""
+"""Data-quality findings about a filing's numbers, and the range of numbers that can be stored exactly."""
 
 from decimal import Context, Decimal
 from typing import NamedTuple

@@ -1,11 +1,11 @@
-"""What a body of bytes is, told from its content. Names and types only settle what content cannot."""
+"""Detect a document's format from its content. Its name and type decide only where the content cannot."""
 
 import csv
 import re
 
 from edgar_assets.errors import FilingError
 from edgar_assets.filings.encoding import decode_text
-from edgar_assets.filings.sgml.parts import Part
+from edgar_assets.filings.sgml.parts import SgmlPart
 from edgar_assets.filings.sgml.uu import UU_BEGIN, uu_decode
 
 _SAMPLE = 16_384
@@ -55,7 +55,7 @@ def content_format(head: bytes) -> str:
     return "html" if _HTML.search(text) else "text"
 
 
-def part_format(raw: bytes, part: Part) -> str:
+def part_format(raw: bytes, part: SgmlPart) -> str:
     sample_end = min(part.end, part.start + _SAMPLE)
     if begin := UU_BEGIN.match(raw, part.start, sample_end):
         found = content_format(uu_decode(raw, begin.end(), min(sample_end, begin.end() + 1500)))
@@ -71,15 +71,15 @@ def part_format(raw: bytes, part: Part) -> str:
     return "graphic" if part.type == "GRAPHIC" and found != "pdf" else found
 
 
-def refuse_foreign(raw: bytes) -> None:
+def refuse_non_filing(raw: bytes) -> None:
     """Raise a `FilingError` that names the content, if it is something other than a filing."""
     if not raw or raw.isspace():
         raise FilingError("The file is empty.")
-    if what := _foreign(raw[:_SAMPLE]):
+    if what := _describe_non_filing(raw[:_SAMPLE]):
         raise FilingError(f"This is not a filing: it is {what}.")
 
 
-def _foreign(head: bytes) -> str | None:
+def _describe_non_filing(head: bytes) -> str | None:
     if head.startswith(b"PK\x03\x04"):
         return "a ZIP archive or an Office file"
     if head[257:262] == b"ustar":

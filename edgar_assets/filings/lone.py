@@ -3,8 +3,8 @@
 import re
 
 from edgar_assets.errors import TruncatedFilingError
-from edgar_assets.filings.formats import refuse_foreign
-from edgar_assets.filings.sgml.parts import Part, find_parts
+from edgar_assets.filings.formats import refuse_non_filing
+from edgar_assets.filings.sgml.parts import SgmlPart, find_parts
 
 _HEAD = 4096
 _TAIL = 65_536
@@ -14,18 +14,18 @@ _HTML_END = re.compile(rb"</(?:html|body)\s*>", re.I)
 _HEADER_STARTS = (b"-----BEGIN PRIVACY-ENHANCED", b"<SEC-DOCUMENT>", b"<SUBMISSION>")
 
 
-def lone_parts(raw: bytes) -> list[Part]:
+def lone_parts(raw: bytes) -> list[SgmlPart]:
     if _WRAPPED.match(raw):
         parts = find_parts(raw)
         if len(parts) == 1:
-            refuse_foreign(raw[parts[0].start : min(parts[0].end, parts[0].start + _TAIL)])
+            refuse_non_filing(raw[parts[0].start : min(parts[0].end, parts[0].start + _TAIL)])
         return parts
-    refuse_foreign(raw)
+    refuse_non_filing(raw)
     if any(start.startswith(raw[: len(start)]) for start in _HEADER_STARTS):
         raise TruncatedFilingError("The submission is cut off before its header.")
     if _is_cut_html(raw):
         raise TruncatedFilingError("The HTML is cut off before its end.")
-    return [Part(1, "", None, None, 0, len(raw))]
+    return [SgmlPart(1, "", None, None, 0, len(raw))]
 
 
 def _is_cut_html(raw: bytes) -> bool:

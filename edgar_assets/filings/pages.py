@@ -1,11 +1,11 @@
-"""A document's drafts, page by page."""
+"""Split a document's draft blocks into pages, at page breaks or else at printed page numbers."""
 
 import re
 from itertools import pairwise
 
-from edgar_assets.filings.drafts import Draft
+from edgar_assets.filings.drafts import DraftBlock
 
-Page = list[Draft]
+Page = list[DraftBlock]
 
 _LONGEST_PAGE = 20_000  # characters; where pages average more, the breaks were not marked
 _SHORTEST_PAGE = 200
@@ -13,12 +13,12 @@ _FEWEST_NUMBERS = 3
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*([A-Z]{1,2}-)?(\d{1,3})[-– ]*", re.I).fullmatch
 
 
-def paginate(drafts: list[Draft]) -> list[Page]:
+def paginate(drafts: list[DraftBlock]) -> list[Page]:
     pages: list[Page] = [[]]
     for draft in drafts:
         if draft.kind != "page":
             pages[-1].append(draft)
-        elif pages[-1] or draft.place:  # two breaks in a row are one, except in a PDF, whose pages are real
+        elif pages[-1] or draft.position:  # two breaks in a row are one, except in a PDF, whose pages are real
             pages.append([])
     if not pages[-1]:
         pages.pop()

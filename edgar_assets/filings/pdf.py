@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import pymupdf
 
 from edgar_assets.errors import FilingError, LimitError, TruncatedFilingError
-from edgar_assets.filings.drafts import BOLD, ITALIC, Draft, size_bits
+from edgar_assets.filings.drafts import BOLD, ITALIC, DraftBlock, size_bits
 from edgar_assets.filings.limits import MAX_PDF_PAGES
-from edgar_assets.filings.strings import tidy
+from edgar_assets.filings.strings import normalize_text
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # no images; ligatures become their letters
 _CELL_GAP = 30  # points
-_PROSE = 120  # characters in a block that show it to be part of a text column
+_SHORTEST_PROSE = 120  # characters in a block that show it to be part of a text column
 
 
-class _Line(NamedTuple):
+class _TextLine(NamedTuple):
     text: str
     style: int
     left: float
@@ -24,19 +24,19 @@ class _Line(NamedTuple):
     bottom: float
 
 
-class _Box(NamedTuple):
+class _TextBox(NamedTuple):
     top: float
     bottom: float
     left: float
     right: float
-    draft: Draft
+    draft: DraftBlock
 
 
-def pdf_drafts(data: bytes) -> list[Draft]:
+def pdf_drafts(data: bytes) -> list[DraftBlock]:
     if b"%%EOF" not in data[-4096:]:
         raise TruncatedFilingError("The PDF is cut off before its end.")
     pymupdf.TOOLS.mupdf_display_errors(False)  # type: ignore[no-untyped-call]
-    drafts: list[Draft] = []
+    drafts: list[DraftBlock] = []
     try:
         with pymupdf.open(stream=data, filetype="pdf") as document:  # type: ignore[no-untyped-call]
             if document.needs_pass:
@@ -46,15 +46,15 @@ def pdf_drafts(data: bytes) -> list[Draft]:
             for page in document.pages():
                 boxes = [box for block in page.get_text("dict", flags=_FLAGS)["blocks"] for box in _boxes(block)]
                 drafts += _in_reading_order(boxes, page.rect.width / 2)
-                drafts.append(Draft("page", place=1))
+                drafts.append(DraftBlock("page", position=1))
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
         raise FilingError(f"The PDF is damaged: {error}") from error
     return drafts
 
 
-def _boxes(block: dict[str, Any]) -> Iterator[_Box]:
+def _boxes(block: dict[str, Any]) -> Iterator[_TextBox]:
     """A block is cut at an empty line, at a change of style and after a line that ends well short of the margin."""
-    group: list[_Line] = []
+    group: list[_TextLine] = []
     left, _, right, _ = block["bbox"]
     margin = right - (right - left) / 4
     for line in map(_line, block.get("lines", ())):
@@ -70,10 +70,10 @@ def _boxes(block: dict[str, Any]) -> Iterator[_Box]:
         yield _box(group)
 
 
-def _line(line: dict[str, Any]) -> _Line:
+def _line(line: dict[str, Any]) -> _TextLine:
     styles = {_style(span) for span in line["spans"] if span["text"].strip()}
     style = styles.pop() if len(styles) == 1 else min(styles, default=0) & ~(BOLD | ITALIC)
-    return _Line(tidy("".join(span["text"] for span in line["spans"])), style, *line["bbox"])
+    return _TextLine(normalize_text("".join(span["text"] for span in line["spans"])), style, *line["bbox"])
 
 
 def _style(span: dict[str, Any]) -> int:
@@ -82,31 +82,31 @@ def _style(span: dict[str, Any]) -> int:
     return bold | italic | size_bits(span["size"])
 
 
-def _box(group: list[_Line]) -> _Box:
+def _box(group: list[_TextLine]) -> _TextBox:
     texts, styles, lefts, tops, rights, bottoms = zip(*group, strict=True)
     text = " ".join(texts)
-    draft = Draft("text", text, styles[0], len(text) if all(style & (BOLD | ITALIC) for style in styles) else 0)
-    return _Box(min(tops), max(bottoms), min(lefts), max(rights), draft)
+    draft = DraftBlock("text", text, styles[0], len(text) if all(style & (BOLD | ITALIC) for style in styles) else 0)
+    return _TextBox(min(tops), max(bottoms), min(lefts), max(rights), draft)
 
 
-def _in_reading_order(boxes: list[_Box], middle: float) -> Iterator[Draft]:
+def _in_reading_order(boxes: list[_TextBox], middle: float) -> Iterator[DraftBlock]:
     """Top to bottom, except that between two full-width blocks a left column of prose comes before the right one."""
-    band: list[_Box] = []
+    band: list[_TextBox] = []
     for box in sorted(boxes, key=lambda box: box.top):
-        if box.left < middle - 10 and box.right > middle + 10 and len(box.draft.text) > _PROSE / 4:
-            yield from _band(band, middle, box)
+        if box.left < middle - 10 and box.right > middle + 10 and len(box.draft.text) > _SHORTEST_PROSE / 4:
+            yield from _order_band(band, middle, box)
             band = []
         else:
             band.append(box)
-    yield from _band(band, middle)
+    yield from _order_band(band, middle)
 
 
-def _band(boxes: list[_Box], middle: float, *below: _Box) -> Iterator[Draft]:
+def _order_band(boxes: list[_TextBox], middle: float, *below: _TextBox) -> Iterator[DraftBlock]:
     sides = [[box for box in boxes if (box.left >= middle - 10) == is_right] for is_right in (False, True)]
-    if all(any(len(box.draft.text) > _PROSE for box in side) for side in sides):
+    if all(any(len(box.draft.text) > _SHORTEST_PROSE for box in side) for side in sides):
         yield from (box.draft for box in (*sides[0], *sides[1], *below))
         return
-    rows: list[list[_Box]] = []
+    rows: list[list[_TextBox]] = []
     for box in (*boxes, *below):
         if rows and box.top < rows[-1][0].top + 4:
             rows[-1].append(box)
@@ -115,4 +115,4 @@ def _band(boxes: list[_Box], middle: float, *below: _Box) -> Iterator[Draft]:
     for row in rows:
         drafts = [box.draft for box in sorted(row, key=lambda box: box.left)]
         text = " ".join(draft.text for draft in drafts)
-        yield Draft("text", text, drafts[0].style, len(text) if all(draft.lead for draft in drafts) else 0)
+        yield DraftBlock("text", text, drafts[0].style, len(text) if all(draft.lead_in for draft in drafts) else 0)

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from edgar_assets.errors import ConfigurationError, FilingError, InputError, LimitError
 from edgar_assets.filings.chunks import make_chunks
-from edgar_assets.filings.conversion import Converted, convert
+from edgar_assets.filings.conversion import ConvertedDocument, convert
 from edgar_assets.filings.cover import header_from_cover, header_from_xml
+from edgar_assets.filings.documents import list_documents
 from edgar_assets.filings.encoding import check_size, decompress
 from edgar_assets.filings.facts import inline_facts, link_to_chunks
 from edgar_assets.filings.items.sections import find_sections
 from edgar_assets.filings.lone import lone_parts
 from edgar_assets.filings.records import Document, Fact, Filing, Header
-from edgar_assets.filings.routing import route
 from edgar_assets.filings.sgml.header import read_header
 from edgar_assets.filings.sgml.submission import body_bytes, split_submission
 from edgar_assets.filings.xbrl.instance import instance_facts
@@ -44,7 +44,7 @@ def read_filing(
     if own_header.dialect == "document":
         return _read_lone(raw, name, form.strip().upper() if form else None, stylesheets, header)
     header = header or own_header
-    documents = route(raw, split_submission(raw, own_header), header)
+    documents = list_documents(raw, split_submission(raw, own_header), header)
     return _read(raw, header, documents, stylesheets)
 
 
@@ -59,7 +59,7 @@ def _load(path: Path) -> bytes:
 def _read_lone(
     raw: bytes, name: str | None, form: str | None, stylesheets: Path | None, given: Header | None
 ) -> Filing:
-    documents = route(raw, lone_parts(raw), Header("document"))
+    documents = list_documents(raw, lone_parts(raw), Header("document"))
     if not documents:
         raise FilingError("The document has no text.")
     primary = documents[0]
@@ -73,8 +73,8 @@ def _read_lone(
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many small objects and no cycles, so collecting would only walk them again and again."""
+def _gc_paused() -> Iterator[None]:
+    """Reading makes many small objects and no cycles, so garbage collection would only waste time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -84,7 +84,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@_gc_paused()
 def _read(
     raw: bytes, header: Header, documents: list[Document], stylesheets: Path | None, is_lone: bool = False
 ) -> Filing:
@@ -104,8 +104,8 @@ def _read(
 
 def _convert_all(
     raw: bytes, header: Header, documents: list[Document], stylesheets: Path | None, is_lone: bool
-) -> list[Converted]:
-    converted: list[Converted] = []
+) -> list[ConvertedDocument]:
+    converted: list[ConvertedDocument] = []
     count = 0
     for document in documents:
         if document.note:
@@ -113,7 +113,7 @@ def _convert_all(
         try:
             converted.append(each := convert(raw, document, header.filing_date, stylesheets))
         except FilingError as error:
-            _note_damage(document, error, is_lone or document is documents[0])
+            _note_or_raise(document, error, is_lone or document is documents[0])
             continue
         document.markdown, document.pages = each.layout.markdown, len(each.layout.page_labels)
         if document.markdown:
@@ -130,12 +130,12 @@ def _instance_facts(raw: bytes, documents: list[Document], is_lone: bool) -> lis
             try:
                 facts += instance_facts(body_bytes(raw, document))
             except FilingError as error:
-                _note_damage(document, error, is_lone)
+                _note_or_raise(document, error, is_lone)
     return facts
 
 
-def _note_damage(document: Document, error: FilingError, is_essential: bool) -> None:
-    """A damaged exhibit does not cost the filing its other documents."""
+def _note_or_raise(document: Document, error: FilingError, is_essential: bool) -> None:
+    """Record a damaged exhibit's error as its note, so that the filing's other documents are still read."""
     if is_essential or isinstance(error, LimitError):
         raise error
     document.note = str(error)

@@ -1,8 +1,8 @@
-"""A filing's words as strings: tidying white space, escaping markup, and telling a title by its capitals."""
+"""String helpers: normalizing white space, escaping markdown, and recognizing title case."""
 
 import re
 
-RAISED = "\x02"  # stands before raised text until it is squeezed
+SUPERSCRIPT_MARK = "\x02"  # put before superscript text, and removed by `collapse_spaces`
 
 _SPACES = [*range(9, 14), *range(28, 32), 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 _INVISIBLE = [*range(32), 0x7F, 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF]
@@ -13,7 +13,7 @@ _SENTENCE_WORD = re.compile(r"\b(?!and|for|the|with|about|upon)[a-z]{3}|\bis\b")
 _MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\\(?=[^\w\s])|(?<=\])\(|`")
 
 
-def clean(text: str) -> str:
+def normalize_characters(text: str) -> str:
     """Turn all white space into spaces, and drop the characters that take no room."""
     if text.isprintable():
         return text
@@ -21,19 +21,19 @@ def clean(text: str) -> str:
     return text if text.isprintable() else text.translate(_UNPRINTED)
 
 
-def squeeze(text: str) -> str:
-    """Collapse the spaces of clean text."""
-    if RAISED in text:
+def collapse_spaces(text: str) -> str:
+    """Collapse and trim the spaces of text from `normalize_characters`, and remove its superscript marks."""
+    if SUPERSCRIPT_MARK in text:
         # A raised digit gets a space, or the note mark in 2024¹ would change the number.
-        first, *raised = text.split(RAISED)
+        first, *raised = text.split(SUPERSCRIPT_MARK)
         text = first + "".join(" " + run if run[:1].isdigit() else run for run in raised)
     while "  " in text:
         text = text.replace("  ", " ")
     return text.strip()
 
 
-def tidy(text: str) -> str:
-    return squeeze(clean(text))
+def normalize_text(text: str) -> str:
+    return collapse_spaces(normalize_characters(text))
 
 
 def escape(text: str) -> str:
@@ -44,5 +44,5 @@ def escape(text: str) -> str:
 
 
 def is_in_title_case(text: str) -> bool:
-    """Whether a line that ends like a sentence is a title all the same."""
+    """Whether a line that ends in punctuation is capitalized like a title."""
     return text.isupper() or (text[-1] == "." and not _SENTENCE_WORD(text))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from edgar_assets.filings.drafts import BOLD, CENTRED, UNDERLINE, Draft
-from edgar_assets.filings.strings import tidy
+from edgar_assets.filings.drafts import BOLD, CENTRED, UNDERLINE, DraftBlock
+from edgar_assets.filings.strings import normalize_text
 
 _PAGE = re.compile(r"<PAGE>[ \t]*(?:\d{1,4}[ \t]*$)?|</PAGE>|\f", re.I | re.M)
 _TABLE = re.compile(r"(</?TABLE>)", re.I)
@@ -13,7 +13,7 @@ _COLUMNS = re.compile(r"^ *<[SC]>.*", re.I | re.M)
 _MARKER = re.compile(r"</?(?:S|C|CAPTION|FN|R|LEGEND)>", re.I)
 _NOTE_MARK = re.compile(r"<(F\d{1,2})>")
 _SCHEDULE_TAG = re.compile(r"^( *)<([A-Z][A-Z&-]{1,40})>", re.M)  # the labels of an EX-27 financial data schedule
-_STUFFED = re.compile(r"^- (?=-)", re.M)  # the privacy-enhanced wrapper doubles a leading dash
+_DASH_ESCAPE = re.compile(r"^- (?=-)", re.M)  # the privacy-enhanced wrapper doubles a leading dash
 _GAP = re.compile(r"\n{2,}")
 _RULE = re.compile(r"[-=_* ]{3,}").fullmatch
 _COLUMN_GAP = re.compile(
@@ -32,18 +32,18 @@ _FIGURES = re.compile(r"\d,\d{3}|\d\.\d|\$ *\d|\.{4}").search
 _FENCE = "```"
 
 
-def text_drafts(text: str) -> Iterator[Draft]:
-    text = _STUFFED.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+def text_drafts(text: str) -> Iterator[DraftBlock]:
+    text = _DASH_ESCAPE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     in_table = False
     for number, page in enumerate(_pages(text)):
         if number:
-            yield Draft("page")
+            yield DraftBlock("page")
         page = "\n".join(line.rstrip() for line in _NOTE_MARK.sub(r"(\1)", page).expandtabs().split("\n"))
-        for at, stretch in enumerate(_TABLE.split(page)):
+        for at, segment in enumerate(_TABLE.split(page)):
             if at % 2:
-                in_table = stretch[1] != "/"
+                in_table = segment[1] != "/"
             else:
-                yield from _stretch(stretch, in_table)
+                yield from _tables_and_paragraphs(segment, in_table)
 
 
 def _pages(text: str) -> Iterator[str]:
@@ -55,13 +55,13 @@ def _pages(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
-    """The text between two markers. Neighbouring groups of lines with columns make one table."""
+def _tables_and_paragraphs(text: str, in_table: bool) -> Iterator[DraftBlock]:
+    """Convert the text between two <TABLE> markers. Neighbouring groups of lines with columns make one table."""
     if in_table:
         text = _SCHEDULE_TAG.sub(lambda tag: tag[0] if _MARKER.match(tag[0].lstrip()) else f"{tag[1]}{tag[2]}  ", text)
     groups = [group.strip("\n").split("\n") for group in _GAP.split(text) if group.strip()]
     if not in_table:
-        groups = [part for lines in groups for part in _apart_from_prose(lines)]
+        groups = [part for lines in groups for part in _split_prose_from_table(lines)]
     tabular = [_has_columns(lines) for lines in groups]
     last_tabular = max((at for at, has_columns in enumerate(tabular) if has_columns), default=-1)
     table: list[str] = []
@@ -76,11 +76,11 @@ def _stretch(text: str, in_table: bool) -> Iterator[Draft]:
     yield from _preformatted(table)
 
 
-def _apart_from_prose(lines: list[str]) -> list[list[str]]:
+def _split_prose_from_table(lines: list[str]) -> list[list[str]]:
     """Cut off the full lines of prose that a table touches with no blank line between."""
     if len(lines) < 5 or not any("     " in line.lstrip() for line in lines):
         return [lines]
-    columned = [at for at, line in enumerate(lines) if _is_columned(line) or _RULE(line)]
+    columned = [at for at, line in enumerate(lines) if _has_column_gap(line) or _RULE(line)]
     if not columned:
         return [lines]
     start, end = columned[0], columned[-1] + 1
@@ -92,17 +92,17 @@ def _apart_from_prose(lines: list[str]) -> list[list[str]]:
 
 
 def _has_columns(lines: list[str]) -> bool:
-    worded = columned = 0
+    text_lines = columned = 0
     for line in lines:
         if "<" in line and _COLUMNS.match(line):
             return True
         if not _RULE(line):
-            worded += 1
-            columned += _is_columned(line)
-    return columned > 0 and (3 * columned >= worded or (worded <= 8 and any(map(_ENDS_IN_FIGURES, lines))))
+            text_lines += 1
+            columned += _has_column_gap(line)
+    return columned > 0 and (3 * columned >= text_lines or (text_lines <= 8 and any(map(_ENDS_IN_FIGURES, lines))))
 
 
-def _is_columned(line: str) -> bool:
+def _has_column_gap(line: str) -> bool:
     rest = line.lstrip()
     if "  " not in rest and "...." not in rest:
         return False
@@ -110,7 +110,7 @@ def _is_columned(line: str) -> bool:
     return bool(_COLUMN_GAP(rest, label.end() if label else 0))
 
 
-def _preformatted(lines: list[str]) -> Iterator[Draft]:
+def _preformatted(lines: list[str]) -> Iterator[DraftBlock]:
     kept: list[str] = []
     header_length = None
     for line in lines:
@@ -130,17 +130,17 @@ def _preformatted(lines: list[str]) -> Iterator[Draft]:
             header_length = next((at for at, line in enumerate(kept[:12]) if _FIGURES(line)), 0)
         header = kept[: header_length if header_length < len(kept) else 0]
         body_start = len(_FENCE) + 1 + sum(len(line) + 1 for line in header)
-        yield Draft("preformatted", "\n".join([_FENCE, *kept, _FENCE]), body_start=body_start)
+        yield DraftBlock("preformatted", "\n".join([_FENCE, *kept, _FENCE]), body_start=body_start)
 
 
-def _paragraphs(lines: list[str]) -> Iterator[Draft]:
+def _paragraphs(lines: list[str]) -> Iterator[DraftBlock]:
     paragraph: list[str] = []
     for line in lines:
         if _RULE(line):
             yield from _paragraph(paragraph, is_underlined=True)
             paragraph = []
             continue
-        if paragraph and line.strip() and _starts_anew(paragraph, line):
+        if paragraph and line.strip() and _starts_paragraph(paragraph, line):
             yield from _paragraph(paragraph)
             paragraph = []
         if line.strip():
@@ -148,7 +148,7 @@ def _paragraphs(lines: list[str]) -> Iterator[Draft]:
     yield from _paragraph(paragraph)
 
 
-def _starts_anew(paragraph: list[str], line: str) -> bool:
+def _starts_paragraph(paragraph: list[str], line: str) -> bool:
     """Whether a line starts a paragraph although no blank line comes before it."""
     before = paragraph[-1]
     is_short = len(before.lstrip()) < 45
@@ -171,8 +171,8 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _paragraph(lines: list[str], is_underlined: bool = False) -> Iterator[Draft]:
-    if not (text := tidy(" ".join(lines))):
+def _paragraph(lines: list[str], is_underlined: bool = False) -> Iterator[DraftBlock]:
+    if not (text := normalize_text(" ".join(lines))):
         return
     style = 0
     if len(lines) <= 3 and len(text) <= 200:
@@ -182,4 +182,4 @@ def _paragraph(lines: list[str], is_underlined: bool = False) -> Iterator[Draft]
             style = BOLD | (CENTRED if lines[0].startswith(" " * 15) else 0)
         elif is_underlined:
             style = UNDERLINE
-    yield Draft("text", text, style, len(text) if style else 0)
+    yield DraftBlock("text", text, style, len(text) if style else 0)

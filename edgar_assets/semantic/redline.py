@@ -41,80 +41,80 @@ def compare(text: str, prior_text: str) -> Redline:
     """Moving a paragraph, or changing only its case or punctuation, is no change."""
     now, before = _paragraphs(text), _paragraphs(prior_text)
     same = Counter(each.words for each in now) & Counter(each.words for each in before)
-    new, old = _Year(_without(now, same)), _Year(_without(before, same))
-    new.twins = trace(new.words, old.words)
-    old.twins = {twin: at for at, twin in new.twins.items()}
+    new, old = _Version(_without(now, same)), _Version(_without(before, same))
+    new.matches = trace(new.words, old.words)
+    old.matches = {match: at for at, match in new.matches.items()}
     changes = list(_changes(new, old))
     words, prior_words = (sum(len(each.words) for each in year) for year in (now, before))
-    unchanged = sum(new.words[at] == old.words[to] for at, to in new.twins.items())
+    unchanged = sum(new.words[at] == old.words[to] for at, to in new.matches.items())
     differing = len(new.words) + len(old.words) - 2 * unchanged
     kept = len(now) - sum(each.text is not None for each in changes)
     return Redline(changes, kept, words, prior_words, differing / max(words + prior_words, 1))
 
 
-class _Year:
-    """The paragraphs of one year that the other does not have as they are, as one run of words."""
+class _Version:
+    """One year's paragraphs that the other year does not have unchanged, as one list of words."""
 
     def __init__(self, paragraphs: Sequence[_Paragraph]) -> None:
         self.paragraphs = paragraphs
         self.words = [word for each in paragraphs for word in each.words]
-        self.owners = [number for number, each in enumerate(paragraphs) for _ in each.words]
+        self.paragraph_of = [number for number, each in enumerate(paragraphs) for _ in each.words]
         ends = accumulate((len(each.words) for each in paragraphs), initial=0)
-        self.places = [range(start, end) for start, end in pairwise(ends)]
-        self.twins: dict[int, int] = {}  # where a word stands in the other year
+        self.ranges = [range(start, end) for start, end in pairwise(ends)]
+        self.matches: dict[int, int] = {}  # from a word's index to its index in the other year
 
-    def counterparts(self, other: "_Year") -> Iterator[tuple[int, int]]:
+    def counterparts(self, other: "_Version") -> Iterator[tuple[int, int]]:
         """Each paragraph that is mostly in the other year too, and the paragraph there that has the most of it."""
-        for number, places in enumerate(self.places):
-            found = Counter([other.owners[self.twins[at]] for at in places if at in self.twins])
-            if 2 * found.total() > len(places):
+        for number, ranges in enumerate(self.ranges):
+            found = Counter([other.paragraph_of[self.matches[at]] for at in ranges if at in self.matches])
+            if 2 * found.total() > len(ranges):
                 yield number, found.most_common(1)[0][0]
 
-    def excerpt(self, places: range) -> str:
+    def excerpt(self, ranges: range) -> str:
         """Some words of one paragraph, as they are written."""
-        number = self.owners[places.start]
-        text, first = self.paragraphs[number].text, self.places[number].start
-        if places == self.places[number]:
+        number = self.paragraph_of[ranges.start]
+        text, first = self.paragraphs[number].text, self.ranges[number].start
+        if ranges == self.ranges[number]:
             return text
         starts = [0, *[word.start() for word in WORD.finditer(text)][1:], len(text)]
-        return text[starts[places.start - first] : starts[places.stop - first]].strip()
+        return text[starts[ranges.start - first] : starts[ranges.stop - first]].strip()
 
-    def own_sentences(self, places: range) -> Iterator[str]:
-        """Those among these words of which the other year has half or less."""
-        at = places.start
-        for sentence in _sentences(self.excerpt(places)):
+    def unmatched_sentences(self, ranges: range) -> Iterator[str]:
+        """The sentences in this range of words of which the other year has half or less."""
+        at = ranges.start
+        for sentence in _sentences(self.excerpt(ranges)):
             words = range(at, at := at + len(WORD.findall(sentence)))
-            if 2 * sum(map(self.twins.__contains__, words)) <= len(words):
+            if 2 * sum(map(self.matches.__contains__, words)) <= len(words):
                 yield sentence
 
 
-def _changes(new: _Year, old: _Year) -> Iterator[Change]:
+def _changes(new: _Version, old: _Version) -> Iterator[Change]:
     links = {*new.counterparts(old), *((to, at) for at, to in old.counterparts(new))}
-    inherited, removed = defaultdict(list), []
-    for number, places in enumerate(old.places):
-        shares = _shares(number, new, old, links)
-        for heir, share in shares:
-            inherited[heir].append(share)
-        if not shares:
-            removed.append(Change("removed", None, old.excerpt(places), None, _joined(old.own_sentences(places))))
+    sources, removed = defaultdict(list), []
+    for number, ranges in enumerate(old.ranges):
+        pieces = _split_old(number, new, old, links)
+        for successor, piece in pieces:
+            sources[successor].append(piece)
+        if not pieces:
+            removed.append(Change("removed", None, old.excerpt(ranges), None, _joined(old.unmatched_sentences(ranges))))
     for number, (text, words) in enumerate(new.paragraphs):
-        parts, added = inherited[number], _joined(new.own_sentences(new.places[number]))
+        parts, added = sources[number], _joined(new.unmatched_sentences(new.ranges[number]))
         if not parts:
             yield Change("added", text, None, added, None)
         elif words != tuple(old.words[at] for part in parts for at in part):
-            gone = _joined(sentence for part in parts for sentence in old.own_sentences(part))
+            gone = _joined(sentence for part in parts for sentence in old.unmatched_sentences(part))
             yield Change("reworded", text, _joined(map(old.excerpt, parts)), added, gone)
     yield from removed
 
 
-def _shares(number: int, new: _Year, old: _Year, links: set[tuple[int, int]]) -> list[tuple[int, range]]:
+def _split_old(number: int, new: _Version, old: _Version, links: set[tuple[int, int]]) -> list[tuple[int, range]]:
     """An old paragraph, divided among the new ones that come from it. A dropped word goes with the one before it."""
-    places = old.places[number]
-    heirs = ((new.owners[old.twins[at]], at) for at in places if at in old.twins)
-    runs = groupby((each for each in heirs if (each[0], number) in links), key=lambda each: each[0])
+    ranges = old.ranges[number]
+    successors = ((new.paragraph_of[old.matches[at]], at) for at in ranges if at in old.matches)
+    runs = groupby((each for each in successors if (each[0], number) in links), key=lambda each: each[0])
     firsts = [next(run) for _, run in runs]
-    edges = [places.start, *(at for _, at in firsts[1:]), places.stop]
-    return [(heir, range(*span)) for (heir, _), span in zip(firsts, pairwise(edges), strict=False)]
+    edges = [ranges.start, *(at for _, at in firsts[1:]), ranges.stop]
+    return [(successor, range(*span)) for (successor, _), span in zip(firsts, pairwise(edges), strict=False)]
 
 
 def _paragraphs(markdown: str) -> list[_Paragraph]:

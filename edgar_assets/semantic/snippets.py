@@ -8,10 +8,10 @@ from edgar_assets.semantic.bm25 import Scorer
 from edgar_assets.semantic.query import Match, Span
 from edgar_assets.semantic.sentences import SENTENCE_END
 
-REACH = 230  # characters shown from the first match on, unless a sentence ends near there
-LEAD = 250  # the most shown before it
-NEAREST_ADVANTAGE = 1.5
-MOST_MATCHES = 40  # that can stand within reach
+AFTER = 230  # characters shown from the first match on, unless a sentence ends near there
+BEFORE = 250  # the most shown before it
+PASSAGE_BOOST = 1.5
+MOST_MATCHES = 40  # that one snippet can hold
 SHORTEST_BOILERPLATE = 80
 
 # The end of a paragraph that neither introduces nor is followed by a table, whose figures would tell two hits apart.
@@ -36,42 +36,42 @@ def make_snippet(text: str, matches: Sequence[Match], scorer: Scorer, passage: S
 
 
 def _focus(text: str, matches: Sequence[Match], scorer: Scorer, passage: Span | None) -> int:
-    """Where the most of the query stands close together. `passage`, the nearest in meaning, has the advantage.
+    """The offset where most of the query's terms are close together, preferring `passage`, the nearest in meaning.
 
     A hit shows its headings anyway, so the text under them wins a tie.
     """
     body = headings.end() if (headings := HEADINGS.match(text)) else 0
 
-    def merit(first: int) -> tuple[float, bool]:
+    def score(first: int) -> tuple[float, bool]:
         start = matches[first].start
-        near = [match for match in matches[first : first + MOST_MATCHES] if match.start < start + REACH]
+        near = [match for match in matches[first : first + MOST_MATCHES] if match.start < start + AFTER]
         is_inside = passage is not None and passage[0] <= start < passage[1]
         share = scorer.share_of_terms(near) + scorer.share_of_pairs(near)
-        return share * (NEAREST_ADVANTAGE if is_inside else 1), start >= body
+        return share * (PASSAGE_BOOST if is_inside else 1), start >= body
 
     if matches:
-        return matches[max(range(len(matches)), key=merit)].start
+        return matches[max(range(len(matches)), key=score)].start
     return body if passage is None or passage[0] < body < passage[1] else passage[0]
 
 
 def _window(text: str, focus: int) -> Span:
-    """It starts and ends with a line or sentence if one is near, and else with a word."""
-    floor, end = max(focus - LEAD, 0), focus + REACH
-    at_word = (text.find(" ", focus - LEAD // 2, focus) + 1 or focus) if floor else 0
+    """The range to show around `focus`. It starts and ends with a line or sentence if one is near, else with a word."""
+    floor, end = max(focus - BEFORE, 0), focus + AFTER
+    at_word = (text.find(" ", focus - BEFORE // 2, focus) + 1 or focus) if floor else 0
     sentences = (found.end() for found in SENTENCE_END.finditer(text, floor, focus + 1))
     start = max((at for at in sentences if at <= focus), default=at_word)
     start = focus - len(text[start:focus].lstrip("# "))
-    if stop := SENTENCE_END.search(text, end - REACH // 2, end + REACH):
+    if stop := SENTENCE_END.search(text, end - AFTER // 2, end + AFTER):
         end = stop.end()
-    elif end + REACH < len(text):
-        end = max(text.rfind(" ", focus, end), end - REACH // 3)
+    elif end + AFTER < len(text):
+        end = max(text.rfind(" ", focus, end), end - AFTER // 3)
     else:
         end = len(text)
     return start, start + len(text[start:end].rstrip())
 
 
 def _paragraph(text: str, focus: int) -> str:
-    """A heading or short line is no proof of repetition, so it takes what follows; failing that, the whole chunk."""
+    """The paragraph at `focus`, for finding repeated hits. A short one takes what follows, or else the whole chunk."""
     start = text.rfind("\n\n", 0, focus) + 1
     end = PARAGRAPH_END.search(text, max(focus, start + SHORTEST_BOILERPLATE))
     paragraph = text[start : end.start() if end else None]

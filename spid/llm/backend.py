@@ -1,14 +1,14 @@
-"""Answers windows from the cache, and buys the answers that it lacks."""
+"""Answers windows from the cache, and asks the model for the answers that it lacks."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from spid.llm.batch import JOURNAL, BatchBuyer
-from spid.llm.direct import DirectBuyer
+from spid.llm.batch import JOURNAL, BatchSender
+from spid.llm.direct import DirectSender
 from spid.llm.money import Budget, Prices, SharedState
 from spid.llm.prompt import Prompt, Question, packs
-from spid.llm.replies import ANSWERS, Answer, Cache, Order, Replies
+from spid.llm.replies import ANSWERS, Answer, Cache, PendingQuestion, ReplyStore
 from spid.llm.server import Server
 
 
@@ -24,25 +24,26 @@ class ModelBackend:
     batch: bool = False
 
     def answers(self, questions: Mapping[str, Question]) -> dict[str, Answer]:
-        """The answers that are held, under the caller's names for the questions."""
+        """The cached answers, under the caller's names for the questions."""
         keys = {name: self.prompt.key(question) for name, question in questions.items()}
-        held = self.cache.get(ANSWERS, list(set(keys.values())))
-        return {name: held[key] for name, key in keys.items() if key in held}
+        cached = self.cache.get(ANSWERS, list(set(keys.values())))
+        return {name: cached[key] for name, key in keys.items() if key in cached}
 
     def buy(self, questions: Mapping[str, Question]) -> None:
-        """Gets the answers that are not held. If the cap or the server stops it, all that arrived is kept."""
-        orders: dict[str, Order] = {}
+        """Asks the model what is not cached. If the cap or the server stops it, all that arrived is kept."""
+        pending: dict[str, PendingQuestion] = {}
         for name, question in questions.items():
             key = self.prompt.key(question)
-            orders.setdefault(key, Order(key, question, name))
-        replies, budget = Replies(self.cache, self.prices), Budget(self.state, self.cap)
-        if not (missing := replies.missing(list(orders.values()))):
+            pending.setdefault(key, PendingQuestion(key, question, name))
+        replies, budget = ReplyStore(self.cache, self.prices), Budget(self.state, self.cap)
+        if not (missing := replies.missing(list(pending.values()))):
             return
         server = Server()
         with server.client:
-            batches = BatchBuyer(server, self.prompt, replies, budget, self.state, self.turn)
-            if not self.batch and self.state.get(JOURNAL):  # an earlier run may have ordered some of these
-                batches.wait_for({order.key for order in missing})
+            batches = BatchSender(server, self.prompt, replies, budget, self.state, self.turn)
+            if not self.batch and self.state.get(JOURNAL):  # an earlier run may have submitted some of these
+                batches.wait_for({entry.key for entry in missing})
                 missing = replies.missing(missing)
-            buyer = batches if self.batch else DirectBuyer(server, self.prompt, replies, budget, self.concurrency)
-            buyer.buy([orders[key] for key in pack] for pack in packs({order.key: order.question for order in missing}))
+            sender = batches if self.batch else DirectSender(server, self.prompt, replies, budget, self.concurrency)
+            groups = packs({entry.key: entry.question for entry in missing})
+            sender.send([pending[key] for key in group] for group in groups)

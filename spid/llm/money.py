@@ -31,7 +31,7 @@ class Prices(NamedTuple):
         fresh = input_tokens - cached_tokens
         return (fresh * self.input + cached_tokens * self.cached_input + output_tokens * self.output) / 1e6
 
-    def ceiling(self, prompt: Prompt, questions: Sequence[Question]) -> float:
+    def max_cost(self, prompt: Prompt, questions: Sequence[Question]) -> float:
         """The most that a request can cost: text full of figures may take twice the estimated tokens."""
         return self.cost(2 * (prompt.fixed_tokens + sum(each.tokens for each in questions)), reply_limit(questions))
 
@@ -68,10 +68,10 @@ def estimate(prompt: Prompt, questions: Mapping[str, Question]) -> Estimate:
 
 @dataclass(frozen=True)
 class Budget:
-    """All that a dataset has spent, over every run and shard.
+    """A dataset's spending on the model, over every run and shard, and the cap on it.
 
-    A request is charged its ceiling before it is sent, and its true cost afterwards. One whose answer is lost, in a
-    kill, a broken connection or a gateway, keeps its ceiling, since the server may have billed it.
+    A request reserves its maximum cost before it is sent, and is charged its true cost afterwards. One whose answer is
+    lost, in a kill, a broken connection or a gateway, keeps its reservation, since the server may have billed it.
     """
 
     state: SharedState
@@ -81,25 +81,25 @@ class Budget:
     def used(self) -> float:
         return _used(self.state.get("model_spending"))
 
-    def reserve(self, token: str, ceiling: float) -> bool:
+    def reserve(self, token: str, max_cost: float) -> bool:
         with self.state.edit("model_spending") as spending:
-            if ceiling and _used(spending) + ceiling > self.cap:
+            if max_cost and _used(spending) + max_cost > self.cap:
                 return False
-            spending.setdefault("reserved", {})[token] = ceiling
+            spending.setdefault("reserved", {})[token] = max_cost
             return True
 
     def settle(self, token: str, cost: float) -> None:
-        """Does nothing the second time."""
+        """Replaces a reservation with the true cost. Does nothing the second time."""
         with self.state.edit("model_spending") as spending:
             if spending.get("reserved", {}).pop(token, None) is not None:
                 spending["spent"] = spending.get("spent", 0) + cost
 
-    def lose(self, token: str) -> None:
+    def mark_lost(self, token: str) -> None:
         """Keeps a reservation for good, apart from what is known to be spent."""
         with self.state.edit("model_spending") as spending:
             spending["lost"] = spending.get("lost", 0) + spending["reserved"].pop(token)
 
-    def reached(self) -> CapReachedError:
+    def cap_error(self) -> CapReachedError:
         return CapReachedError(self.cap, _unconfirmed(self.state.get("model_spending")))
 
 

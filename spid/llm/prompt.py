@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from spid.names import distinctive_words
 from spid.records import Claim, Window
 from spid.taxonomy import Taxonomy
-from spid.text import estimate_tokens, plain
+from spid.text import estimate_tokens, strip_markdown
 
 # Many windows share one request, since the instructions and schema are several times the size of a window.
 PACK_TOKENS = 5000
@@ -37,17 +37,16 @@ class Question(NamedTuple):
 
     @classmethod
     def about(cls, window: Window) -> "Question":
-        names_something = window.heading and not window.heading.lower().startswith("item")
-        return cls(
-            plain(window.text), window.heading if names_something and distinctive_words(window.heading or "") else None
-        )
+        heading = window.heading or ""
+        names_something = not heading.lower().startswith("item") and distinctive_words(heading)
+        return cls(strip_markdown(window.text), heading if names_something else None)
 
     @property
     def tokens(self) -> int:
         return estimate_tokens(self.text) + estimate_tokens(self.heading or "") + 6
 
 
-class _Found(BaseModel):
+class _ReplyMention(BaseModel):
     passage: int
     quote: str
     project_type: str
@@ -65,7 +64,7 @@ class _Found(BaseModel):
 
 
 class _Reply(BaseModel):
-    mentions: list[_Found]
+    mentions: list[_ReplyMention]
 
 
 class Prompt:
@@ -87,7 +86,7 @@ class Prompt:
         )
         self._schema = _object(mentions={"type": "array", "items": mention})
         fixed = self._instructions + json.dumps(self._schema, separators=(",", ":"))
-        # The part of the taxonomy that the model sees is in `fixed`, so editing another part buys nothing again.
+        # The part of the taxonomy that the model sees is in `fixed`, so editing another part repeats no request.
         self.digest = hashlib.sha256(fixed.encode()).hexdigest()[:16]
         self.fixed_tokens = estimate_tokens(fixed)
 
@@ -143,7 +142,7 @@ def read_reply(content: str, questions: Sequence[Question]) -> list[list[dict[st
         return None
     found: list[list[dict[str, Any]]] = [[] for _ in questions]
     for mention in reply.mentions:
-        # A quote shows its passage more surely than the number does. One that is nowhere is kept, to be rejected.
+        # The quote identifies the passage more reliably than the number. One found nowhere is kept, to be rejected.
         quoted = [number for number, question in enumerate(questions) if mention.quote in question.text]
         number = mention.passage if mention.passage in quoted or not quoted else quoted[0]
         found[number if 0 <= number < len(found) else 0].append(mention.model_dump(exclude={"passage"}))

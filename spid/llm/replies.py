@@ -1,4 +1,4 @@
-"""Keeps what the model answers, one entry a window, from the moment that it arrives."""
+"""Saves the model's answers in the cache, one entry for each window, as soon as they arrive."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,8 +27,8 @@ class Answer(TypedDict):
     cost: float
 
 
-class Order(NamedTuple):
-    """A question on its way to the model, with what failed attempts at it have cost."""
+class PendingQuestion(NamedTuple):
+    """A question that has no answer yet, with what failed attempts at it have cost."""
 
     key: str
     question: Question
@@ -39,65 +39,65 @@ class Order(NamedTuple):
     is_retry: bool = False
 
 
-Pack = list[Order]
+Pack = list[PendingQuestion]  # the questions of one request
 
 
 @dataclass(frozen=True)
-class Replies:
+class ReplyStore:
     cache: Cache
     prices: Prices
 
     def missing(self, pack: Pack) -> Pack:
-        held = self.cache.get(ANSWERS, [order.key for order in pack])
-        return [order for order in pack if order.key not in held]
+        cached = self.cache.get(ANSWERS, [entry.key for entry in pack])
+        return [entry for entry in pack if entry.key not in cached]
 
-    def keep(self, pack: Pack, completion: Mapping[str, Any], ceiling: float) -> tuple[float, list[Pack]]:
+    def save(self, pack: Pack, completion: Mapping[str, Any], max_cost: float) -> tuple[float, list[Pack]]:
         """Stores a chat completion. Returns its cost, and the packs to ask again."""
         usage = completion.get("usage") or {}
         sent, received = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        cost = self.prices.cost(sent, received, cached) if usage else ceiling
-        size = sum(order.question.tokens for order in pack)
+        cost = self.prices.cost(sent, received, cached) if usage else max_cost
+        size = sum(entry.question.tokens for entry in pack)
         charged = []
-        for order in pack:
-            share = order.question.tokens / size
+        for entry in pack:
+            share = entry.question.tokens / size
             totals = (
-                order.input_tokens + sent * share,
-                order.output_tokens + received * share,
-                order.cost + cost * share,
+                entry.input_tokens + sent * share,
+                entry.output_tokens + received * share,
+                entry.cost + cost * share,
             )
-            charged.append(Order(*order[:3], *totals, order.is_retry))
+            charged.append(PendingQuestion(*entry[:3], *totals, entry.is_retry))
 
         choice = (completion.get("choices") or [{}])[0]
         message, model = choice.get("message") or {}, completion.get("model")
         if message.get("refusal") or choice.get("finish_reason") == "content_filter":
-            return cost, self.give_up_or_halve(charged, "the model refused", model)
+            return cost, self.split_or_give_up(charged, "the model refused", model)
         is_cut_off = choice.get("finish_reason") == "length"
-        found = None if is_cut_off else read_reply(message.get("content") or "", [order.question for order in pack])
+        found = None if is_cut_off else read_reply(message.get("content") or "", [entry.question for entry in pack])
         if found is None:
             if len(pack) == 1 and not pack[0].is_retry:  # a model that rambled once may not do so twice
                 return cost, [[charged[0]._replace(is_retry=True)]]
             reason = "the reply was cut off" if is_cut_off else "the reply did not follow the schema"
-            return cost, self.give_up_or_halve(charged, reason, model)
+            return cost, self.split_or_give_up(charged, reason, model)
         answers = {o.key: _answer(o, "answered", mentions, model) for o, mentions in zip(charged, found, strict=True)}
         self.cache.put(ANSWERS, answers)
         return cost, []
 
-    def give_up_or_halve(self, pack: Pack, reason: str, model: str | None = None) -> list[Pack]:
-        """Halving finds the one window at fault, whose failure is then kept so that it is not paid for again."""
+    def split_or_give_up(self, pack: Pack, reason: str, model: str | None = None) -> list[Pack]:
+        """Halves a failed pack to find the window at fault, whose failure is cached and not paid for again."""
         if len(pack) > 1:
             return [pack[: len(pack) // 2], pack[len(pack) // 2 :]]
         self.cache.put(ANSWERS, {pack[0].key: _answer(pack[0], reason, [], model)})
         return []
 
 
-def _answer(order: Order, outcome: str, mentions: list[dict[str, Any]], model: str | None) -> Answer:
+def _answer(entry: PendingQuestion, outcome: str, mentions: list[dict[str, Any]], model: str | None) -> Answer:
     return Answer(
         outcome=outcome,
         mentions=mentions,
         model=model,
-        bought_for=order.bought_for,
-        input_tokens=order.input_tokens,
-        output_tokens=order.output_tokens,
-        cost=order.cost,
+        bought_for=entry.bought_for,
+        input_tokens=entry.input_tokens,
+        output_tokens=entry.output_tokens,
+        cost=entry.cost,
     )

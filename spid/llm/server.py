@@ -1,4 +1,4 @@
-"""The connection to the model server: one pause for all threads when it is busy, and its errors as sentences."""
+"""The client of the model server: retries, one pause for all threads when it is busy, and readable errors."""
 
 import re
 import time
@@ -14,7 +14,7 @@ T = TypeVar("T")
 ATTEMPTS = 8
 LONGEST_PAUSE = 120.0
 _NEVER_SENT = ("ConnectError", "ConnectTimeout")  # errors of the HTTP library inside openai
-_LOST_ON_THE_WAY = (502, 504, 520, 524)  # a gateway's; with any other, the server itself declined or failed
+_GATEWAY_ERRORS = (502, 504, 520, 524)  # a gateway's; with any other, the server itself declined or failed
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
@@ -42,7 +42,7 @@ class Server:
     def call(
         self, request: Callable[[], T], attempts: int = ATTEMPTS, if_lost: Callable[[str], None] = lambda _: None
     ) -> T:
-        """Repeats a request that failed for a passing reason.
+        """Repeats a request that failed for a transient reason.
 
         `if_lost` is told the problem with each attempt that the server may have worked on without giving its answer.
         """
@@ -66,12 +66,12 @@ class Server:
                     raise TooLongError(problem) from None
                 if error.status_code == 404:
                     raise NotFoundError(problem) from None
-                if error.status_code in _LOST_ON_THE_WAY:
+                if error.status_code in _GATEWAY_ERRORS:
                     if_lost(problem)
-                is_passing = error.status_code in (408, 409, 429) or error.status_code >= 500
-                if not is_passing or "insufficient_quota" in (error.code, error.type):
+                is_transient = error.status_code in (408, 409, 429) or error.status_code >= 500
+                if not is_transient or "insufficient_quota" in (error.code, error.type):
                     break
-                pause = _asked_pause(error.response.headers) or pause
+                pause = _retry_after(error.response.headers) or pause
             self._pause(pause)
         raise ModelServerError(problem)
 
@@ -96,7 +96,7 @@ class Server:
         )
 
 
-def _asked_pause(headers: Mapping[str, str]) -> float | None:
+def _retry_after(headers: Mapping[str, str]) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) * unit

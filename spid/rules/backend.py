@@ -11,14 +11,14 @@ from spid.records import Claim, Window
 from spid.rules import programs
 from spid.rules.deals import find_deals
 from spid.rules.details import add_details
-from spid.rules.holdings import find_traded_holdings
+from spid.rules.land_deals import find_land_deals
 from spid.rules.milestones import find_milestones
 from spid.rules.products import find_product_in_row, find_products
-from spid.rules.sentence import Sentence, Sighting
+from spid.rules.sentence import RuleMatch, Sentence
 from spid.rules.sites import find_sites
 from spid.rules.status import RANKS, presumed_status, read_status
 from spid.taxonomy import Taxonomy
-from spid.text import plain, sentences, words_of
+from spid.text import sentences, strip_markdown, words_of
 
 RULES_VERSION = 5  # raise it when the rules change, and every filing is extracted again
 REACH = 110  # characters on each side of a project within which a word tells its status
@@ -79,7 +79,7 @@ class RulesBackend:
 
     def extract(self, window: Window) -> list[Claim]:
         """One claim for each project in the window. Its quote runs to the last sentence that speaks of it."""
-        text = plain(window.text)
+        text = strip_markdown(window.text)
         if text.startswith("|") and max(cell.count(" ") for cell in text.split("|")) < 12:
             row = Sentence(text, window.filer, self._gazetteer, self._taxonomy, text)
             return list(_claims(row, find_product_in_row(row)))
@@ -91,17 +91,17 @@ class RulesBackend:
                 continue
             claims = list(_claims(sentence, (seen for rule in _PHRASINGS for seen in rule(sentence))))
             if topic := _topic_referred_to(sentence, claims, latest):
-                _absorb(topic.claim, _sequel(sentence, topic.claim), text[topic.start : end])
+                _merge_into(topic.claim, _follow_up_claim(sentence, topic.claim), text[topic.start : end])
                 continue
             if not any(map(_is_named, claims)):
-                seen = [*find_milestones(sentence)] or find_traded_holdings(sentence)
+                seen = [*find_milestones(sentence)] or find_land_deals(sentence)
                 claims = list(_claims(sentence, seen)) or claims
             if claims := [claim for claim in claims if _identify(claim, sentence, window.heading, latest)]:
                 latest = []
             for claim in claims:
                 topic = next((each for each in topics if _is_same(each.claim, claim, window.filer)), None)
                 if topic:
-                    _absorb(topic.claim, claim, text[topic.start : end])
+                    _merge_into(topic.claim, claim, text[topic.start : end])
                 else:
                     topics.append(topic := _Topic(claim, start))
                 latest.append(topic)
@@ -113,59 +113,59 @@ def _is_history(sentence: Sentence) -> bool:
     return bool(is_a_career or "was founded" in sentence.text)
 
 
-def _claims(sentence: Sentence, seen: Iterable[Sighting]) -> Iterator[Claim]:
-    sightings, text = _distinct(sentence, seen), sentence.text
-    for sighting, (start, end) in zip(sightings, _clauses(text, sightings), strict=True):
-        status = _status(sentence, sighting, sightings[0], start, end)
-        claim = Claim(text, sighting.project_type, status, sighting.name, sighting.subject, sighting.location)
-        claim.partners = sighting.partners
+def _claims(sentence: Sentence, seen: Iterable[RuleMatch]) -> Iterator[Claim]:
+    hits, text = _distinct(sentence, seen), sentence.text
+    for hit, (start, end) in zip(hits, _clauses(text, hits), strict=True):
+        status = _status(sentence, hit, hits[0], start, end)
+        claim = Claim(text, hit.project_type, status, hit.name, hit.subject, hit.location)
+        claim.partners = hit.partners
         add_details(claim, text[start:end], sentence)
         yield claim
 
 
-def _status(sentence: Sentence, sighting: Sighting, first: Sighting, start: int, end: int) -> str:
+def _status(sentence: Sentence, hit: RuleMatch, first: RuleMatch, start: int, end: int) -> str:
     """From the words near the project within its clause, which runs from `start` to `end`."""
-    text, kind, core = sentence.text, sighting.project_type, sentence.text[sighting.start : sighting.end]
-    status = read_status(text[max(start, sighting.start - REACH) : min(end, sighting.end + REACH)], kind, core)
+    text, kind, core = sentence.text, hit.project_type, sentence.text[hit.start : hit.end]
+    status = read_status(text[max(start, hit.start - REACH) : min(end, hit.end + REACH)], kind, core)
     if status == "unknown" and kind == "transaction":
-        status = read_status(text[sighting.start : end], kind, core)
+        status = read_status(text[hit.start : end], kind, core)
     if status == "unknown":  # the items of a list share the verb that opens it
         status = read_status(text[max(first.start - REACH, 0) : first.end], kind, text[first.start : first.end])
     if status == "unknown":
-        status = presumed_status(text[max(first.start - REACH, 0) : sighting.end + REACH], kind, sentence.context)
+        status = presumed_status(text[max(first.start - REACH, 0) : hit.end + REACH], kind, sentence.context)
     if (
         status == "unknown"
         and kind != "transaction"
         and text.startswith(("We continue to ", "The Company continues to "))
     ):
         status = "in_progress"
-    return status if sighting.status == "unknown" or status in ("cancelled", "delayed") else sighting.status
+    return status if hit.status == "unknown" or status in ("cancelled", "delayed") else hit.status
 
 
-def _distinct(sentence: Sentence, seen: Iterable[Sighting]) -> list[Sighting]:
+def _distinct(sentence: Sentence, seen: Iterable[RuleMatch]) -> list[RuleMatch]:
     """One for each stretch of words, from left to right."""
-    kept: list[Sighting] = []
-    for sighting in seen:
-        overlapping = [other for other in kept if sighting.start < other.end and other.start < sighting.end]
-        if not overlapping and sighting.project_type in sentence.taxonomy.types and not sentence.is_anothers(sighting):
-            kept.append(sighting)
+    kept: list[RuleMatch] = []
+    for hit in seen:
+        overlapping = [other for other in kept if hit.start < other.end and other.start < hit.end]
+        if not overlapping and hit.project_type in sentence.taxonomy.types and not sentence.is_other_companys(hit):
+            kept.append(hit)
         for other in overlapping:
-            other.location = other.location or sighting.location
+            other.location = other.location or hit.location
             if other.project_type != "transaction":
-                other.name = other.name or sighting.name
-    named = [sighting for sighting in kept if _is_named(sighting)]
-    return sorted(named or kept[:1], key=lambda sighting: sighting.start)
+                other.name = other.name or hit.name
+    named = [hit for hit in kept if _is_named(hit)]
+    return sorted(named or kept[:1], key=lambda hit: hit.start)
 
 
-def _is_named(project: Claim | Sighting) -> bool:
+def _is_named(project: Claim | RuleMatch) -> bool:
     return bool(project.name or project.location or project.partners)
 
 
 def _topic_referred_to(sentence: Sentence, claims: list[Claim], latest: list[_Topic]) -> _Topic | None:
-    """The project that a sentence goes on about. Of several, "the new engine plant" picks the one with an engine."""
+    """The project that a sentence refers back to. Of several, "the new engine plant" picks the one with an engine."""
     if not latest or any(map(_is_named, claims)) or _ANOTHER.search(sentence.text):
         return None
-    if len(latest) == 1 and _goes_on_about(latest[0].claim, sentence):
+    if len(latest) == 1 and _refers_back_to(latest[0].claim, sentence):
         return latest[0]
     if not (claims and f"the {claims[0].subject}" in sentence.text):
         return None
@@ -173,7 +173,7 @@ def _topic_referred_to(sentence: Sentence, claims: list[Claim], latest: list[_To
     return next((each for each in latest if purpose.intersection(words_of(each.claim.subject or ""))), None)
 
 
-def _goes_on_about(claim: Claim, sentence: Sentence) -> bool:
+def _refers_back_to(claim: Claim, sentence: Sentence) -> bool:
     text = sentence.text
     if claim.project_type == "transaction":
         return bool(_OF_THE_DEAL.search(text)) and not _ANOTHER_DEAL.search(text)
@@ -182,7 +182,7 @@ def _goes_on_about(claim: Claim, sentence: Sentence) -> bool:
     return bool(_OF_THE_WORK.search(text)) and not is_elsewhere
 
 
-def _sequel(sentence: Sentence, topic: Claim) -> Claim:
+def _follow_up_claim(sentence: Sentence, topic: Claim) -> Claim:
     status = _later_status(sentence.text, topic.project_type)
     sequel = Claim(sentence.text, topic.project_type, status, subject=topic.subject)
     add_details(sequel, sentence.text, sentence)
@@ -243,7 +243,7 @@ def _identity(claim: Claim) -> object:
     return claim.project_type, claim.name, town, purpose, ordinals, None if claim.name or town else claim.partners
 
 
-def _absorb(claim: Claim, later: Claim, quote: str) -> None:
+def _merge_into(claim: Claim, later: Claim, quote: str) -> None:
     claim.quote = quote
     claim.status = max(claim.status, later.status, key=RANKS.__getitem__)
     claim.partners = tuple(dict.fromkeys(claim.partners + later.partners))
@@ -254,15 +254,15 @@ def _absorb(claim: Claim, later: Claim, quote: str) -> None:
         claim.completion = later.completion
 
 
-def _clauses(text: str, sightings: list[Sighting]) -> list[tuple[int, int]]:
+def _clauses(text: str, hits: list[RuleMatch]) -> list[tuple[int, int]]:
     """Cuts a sentence between its projects, so that each gets its own status, amount and date."""
-    if not sightings:
+    if not hits:
         return []
     cuts = []
-    for first, second in pairwise(sightings):
+    for first, second in pairwise(hits):
         breaks = list(_CLAUSE_BREAK.finditer(text, first.end, second.start))
         joining = [mark for mark in breaks if mark[0] != ", "] or breaks
         cuts.append(joining[-1].start() if joining else second.start)
-    others = _OTHERS_CLAUSE.search(text, sightings[-1].end)
-    opening = max(text.rfind("; ", 0, sightings[0].start), 0) if sightings[0].project_type == "transaction" else 0
+    others = _OTHERS_CLAUSE.search(text, hits[-1].end)
+    opening = max(text.rfind("; ", 0, hits[0].start), 0) if hits[0].project_type == "transaction" else 0
     return list(pairwise([opening, *cuts, others.start() if others else len(text)]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spid.names import LEGAL_FORMS, NAME, deal_kind, distinctive_words, trim_name
 from spid.phrases import Phrase
-from spid.rules.sentence import Sentence, Sighting
+from spid.rules.sentence import RuleMatch, Sentence
 from spid.text import verb_forms, word_set, words_of
 
 _CUES = verb_forms(
@@ -115,7 +115,7 @@ _BEFORE_ANY_DEAL = (" or ", " or a ", " any ", "warrants to ", "options to ", "d
 _NATIONALITY = re.compile(r"\w+(?:ish|ian|ese|ean) [a-z]")  # "a Spanish broadcaster"
 
 
-def find_deals(sentence: Sentence) -> Iterator[Sighting]:
+def find_deals(sentence: Sentence) -> Iterator[RuleMatch]:
     """A deal called pending is so, whatever else the sentence has completed, and so are those listed with it."""
     if _CUES.isdisjoint(sentence.words):
         return
@@ -134,7 +134,7 @@ def find_deals(sentence: Sentence) -> Iterator[Sighting]:
         yield deal
 
 
-def _named_targets(sentence: Sentence) -> Iterator[Sighting]:
+def _named_targets(sentence: Sentence) -> Iterator[RuleMatch]:
     text = sentence.text
     for match in _TAKEOVER.finditer(text):
         yield from _deal(sentence, match)
@@ -167,7 +167,7 @@ def _is_one_of_many(deal: re.Match[str]) -> bool:
     return deal.string.endswith(_BEFORE_ANY_DEAL, 0, deal.start())
 
 
-def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
+def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[RuleMatch]:
     text, parts = sentence.text, match.groupdict("")
     name, unit = trim_name(match["name"].strip()), parts.get("unit", "")
     if not (_is_party(sentence, name) or (unit and sentence.gazetteer.area(name))):
@@ -181,10 +181,10 @@ def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[Sighting]:
     if not unit and deal_kind(subject) in ("acquisition", "merger"):
         partners = (name, *partners)
     if parts.get("second"):
-        yield Sighting(*match.span("name"), "transaction", name, subject, partners=partners)
-        yield Sighting(match.start("second"), match.end(), "transaction", match["second"] + unit, subject)
+        yield RuleMatch(*match.span("name"), "transaction", name, subject, partners=partners)
+        yield RuleMatch(match.start("second"), match.end(), "transaction", match["second"] + unit, subject)
     else:
-        yield Sighting(*match.span(), "transaction", name + unit, subject, partners=partners)
+        yield RuleMatch(*match.span(), "transaction", name + unit, subject, partners=partners)
 
 
 def _subject(match: re.Match[str]) -> str:
@@ -194,21 +194,21 @@ def _subject(match: re.Match[str]) -> str:
     return match["cue"].split(" (")[0].removesuffix(" of")
 
 
-def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[Sighting]:
+def _further_targets(sentence: Sentence, first: re.Match[str]) -> Iterator[RuleMatch]:
     """The rest of "the acquisitions of A, B and C"."""
     end = first.end()
     while (match := _ONE_MORE.match(sentence.text, end)) and _is_party(sentence, match["name"]):
         end = match.end()
         if not (first["cue"].endswith("s of") or ("and" in match[0] and _ENDS_A_LIST.match(sentence.text, end))):
             return
-        yield Sighting(match.start("name"), end, "transaction", match["name"], _subject(first))
+        yield RuleMatch(match.start("name"), end, "transaction", match["name"], _subject(first))
 
 
-def _described_targets(sentence: Sentence) -> Iterator[Sighting]:
+def _described_targets(sentence: Sentence) -> Iterator[RuleMatch]:
     """It is one deal if the target is a particular part of the filer, or has a place or a party."""
     for match in _DESCRIBED.finditer(sentence.text):
         is_a_site = any(asset.end == match.end() for asset in _sites(sentence))
-        if is_a_site or sentence.is_supposed(match.start()) or _is_one_of_many(match):
+        if is_a_site or sentence.is_hypothetical(match.start()) or _is_one_of_many(match):
             continue
         target, partners = match["target"], _counterparty(sentence, match.end())
         if (seller := _OF_A_SELLER.match(sentence.text, match.end())) and _is_party(sentence, seller[1]):
@@ -228,7 +228,7 @@ def _described_targets(sentence: Sentence) -> Iterator[Sighting]:
             continue
         location = sentence.text[place.start : place.end] if place else None
         kind = "closure" if match["cue"].startswith("exit") else "transaction"
-        yield Sighting(*match.span(), kind, name, _subject(match), location, partners)
+        yield RuleMatch(*match.span(), kind, name, _subject(match), location, partners)
 
 
 def _sites(sentence: Sentence) -> Iterator[Phrase]:
@@ -236,15 +236,15 @@ def _sites(sentence: Sentence) -> Iterator[Phrase]:
     return (asset for asset in sentence.assets if not sentence.text.startswith("operation", asset.start))
 
 
-def _ventures(sentence: Sentence) -> Iterator[Sighting]:
+def _ventures(sentence: Sentence) -> Iterator[RuleMatch]:
     text = sentence.text
     for match in _VENTURE.finditer(text) if "venture" in sentence.words else ():
         place = next((place for place in sentence.places if 0 < place.start - match.end() < 60), None)
         other = match if match["name"] else _WE_AND.search(text, 0, match.start())
         partners = (other["name"],) if other and _is_party(sentence, other["name"]) else ()
-        if (place or partners) and not sentence.is_supposed(match.start()):
+        if (place or partners) and not sentence.is_hypothetical(match.start()):
             location = text[place.start : place.end] if place else None
-            yield Sighting(*match.span(), "transaction", match["venture"], match["cue"], location, partners)
+            yield RuleMatch(*match.span(), "transaction", match["venture"], match["cue"], location, partners)
 
 
 def _counterparty(sentence: Sentence, position: int) -> tuple[str, ...]:

@@ -8,18 +8,18 @@ import re
 from collections.abc import Iterator
 
 from spid.names import LEGAL_FORMS, find_names, trim_name
-from spid.phrases import Wordings
+from spid.phrases import KeywordPatterns
 from spid.quantities import CAPACITY
 from spid.rules.nouns import Noun, find_nouns, name_of
 from spid.rules.programs import hinted_type
-from spid.rules.sentence import Sentence, Sighting
+from spid.rules.sentence import RuleMatch, Sentence
 from spid.rules.verbs import ACTIONS, is_interruption
 from spid.text import verb_forms, word_set, words_of
 
 _REACH = 80  # characters between a milestone and what it is about
 _AN_OBJECT = r"(?=(?:,? (?:own|and|operate))* (?:an?|the|our|its|two|three|new|(?-i:[A-Z\d])\w*)\b)"
 
-_CLEANING = Wordings(
+_CLEANING = KeywordPatterns(
     verb_forms("remediate excavate reclaim dredge") | word_set("remediation remedial reclamation cleanup"),
     {
         "clean cleaning": "clean(?:ing)?[ -]up",
@@ -29,7 +29,7 @@ _CLEANING = Wordings(
         ),
     },
 )
-_CLOSING = Wordings(
+_CLOSING = KeywordPatterns(
     verb_forms("mothball shutter decommission")
     | word_set("curtail curtailed curtailing idled idling shutdown closure demolition"),
     {
@@ -47,7 +47,7 @@ _CLOSING = Wordings(
         "maintenance": "care and maintenance",
     },
 )
-_BUILDING = Wordings(
+_BUILDING = KeywordPatterns(
     verb_forms("redevelop renovate repower retool modernize relocate remodel")
     | word_set("""
         constructing commissioning commissioned groundbreaking greenfield redevelopment renovation
@@ -102,26 +102,26 @@ _BODIES = LEGAL_FORMS | word_set("""
 """)
 
 
-def find_milestones(sentence: Sentence) -> Iterator[Sighting]:
+def find_milestones(sentence: Sentence) -> Iterator[RuleMatch]:
     for kind, wordings in (("environmental", _CLEANING), ("closure", _CLOSING), (None, _BUILDING)):
         for milestone in wordings.find(sentence.text, sentence.words):
-            if _is_stated(kind, milestone, sentence) and (sighting := _site_of(kind, milestone, sentence)):
-                yield sighting
+            if _is_stated(kind, milestone, sentence) and (hit := _site_of(kind, milestone, sentence)):
+                yield hit
                 return
     if not sentence.words.isdisjoint(("dredged", "dredging")) and (water := _WATER.search(sentence.text)):
-        yield Sighting(*water.span(), "environmental", water[0])
+        yield RuleMatch(*water.span(), "environmental", water[0])
 
 
 def _is_stated(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> bool:
     text, (start, end) = sentence.text, milestone.span()
-    if sentence.is_supposed(start) or (start > 0 and text[start].isupper()):
+    if sentence.is_hypothetical(start) or (start > 0 and text[start].isupper()):
         return False
     if kind == "closure":
         return not is_interruption(text, start, end)
     return not _NOT_WORKS.search(text, max(start - _REACH, 0), end + _REACH)
 
 
-def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> Sighting | None:
+def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> RuleMatch | None:
     text = sentence.text
     nouns = [noun for noun in find_nouns(sentence) if _gap(milestone, noun.lead, noun.reach) < _REACH]
     nouns.sort(key=lambda noun: _gap(milestone, noun.lead, noun.reach))
@@ -129,7 +129,7 @@ def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> 
     if noun and not _is_one_site(noun):  # "idling the Korvath and Ulmsby smelters"
         is_ours = text.startswith(("our ", "its "), noun.lead)  # "our Korvath operations"
         name = name_of(noun, sentence)[0] if noun.is_vague and is_ours else _bare_name(milestone, sentence)
-        return Sighting(*milestone.span(), kind, name) if name and kind == "closure" else None
+        return RuleMatch(*milestone.span(), kind, name) if name and kind == "closure" else None
     name, location = name_of(noun, sentence) if noun else (None, None)
 
     is_sized = "$" in text or bool(CAPACITY.search(text))
@@ -146,7 +146,7 @@ def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> 
     if not (name or location or (noun and "$" in text and sentence.is_ours)):
         return None
     subject = text[noun.start : noun.end] if noun else None
-    return Sighting(*milestone.span(), kind or _type_of_works(sentence, name, noun), name, subject, location)
+    return RuleMatch(*milestone.span(), kind or _type_of_works(sentence, name, noun), name, subject, location)
 
 
 def _whole_site(nouns: list[Noun], sentence: Sentence) -> Noun:

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from spid.names import FUNCTION_WORDS, NAME, distinctive_words, find_names, trim_name
-from spid.places import FoundPlace, Place
+from spid.places import FoundPlace
+from spid.records import Place
 from spid.rules.sentence import Sentence
 from spid.rules.verbs import ACTIONS, NEW
 from spid.text import word_set

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from spid.names import DRUG, NAME, trim_name
-from spid.phrases import Wordings
-from spid.rules.sentence import Sentence, Sighting
+from spid.phrases import KeywordPatterns
+from spid.rules.sentence import RuleMatch, Sentence
 
 _NAME = rf"(?P<name>(?-i:{NAME})|{DRUG})"
 _PRODUCT = rf"(?:the |our |its |an? )?(?:all-new |new |next-generation )?{_NAME}"
@@ -13,7 +13,7 @@ _DESCRIBED = r"(?: ?\([^)]{1,30}\))?,? (?:an?|our|its) [^,.]{0,50}?"  # "Vega, a
 _CODE = r"(?-i:[A-Z]{2,4}-\d{3,})"  # of a drug that has no name yet
 _TRIAL = r"(?:Phase (?:[123]|I{1,3})[ab]?(?:/\w+)?|pivotal|registrational|clinical)"
 
-_UNDER_WAY = Wordings(
+_UNDER_WAY = KeywordPatterns(
     (),
     {
         "phase pivotal registrational clinical": (
@@ -36,7 +36,7 @@ _UNDER_WAY = Wordings(
         "testing": rf"(?:flight|road|beta) testing of {_PRODUCT}",
     },
 )
-_INTENDED = Wordings(
+_INTENDED = KeywordPatterns(
     (),
     {
         "development": rf"(?<!and )(?<!continued )development of {_PRODUCT}",
@@ -59,7 +59,7 @@ _STAGE_IN_A_ROW = re.compile(
 )
 
 
-def find_products(sentence: Sentence) -> Iterator[Sighting]:
+def find_products(sentence: Sentence) -> Iterator[RuleMatch]:
     owner = _OWNER.match(sentence.text)
     if owner and sentence.identifies(owner[1]):
         return
@@ -70,10 +70,10 @@ def find_products(sentence: Sentence) -> Iterator[Sighting]:
             is_first_word = match.start("name") == 0 and name.isalpha() and name.endswith("s")
             is_modifier = _AS_MODIFIER.match(sentence.text, match.end("name"))
             if sentence.identifies(name) and not (is_acronym or is_first_word or is_modifier):
-                yield Sighting(*match.span(), "product_development", name, status=status)
+                yield RuleMatch(*match.span(), "product_development", name, status=status)
 
 
-def find_product_in_row(row: Sentence) -> Iterator[Sighting]:
+def find_product_in_row(row: Sentence) -> Iterator[RuleMatch]:
     """A table's row that ends in a name and its stage of development."""
     if (match := _STAGE_IN_A_ROW.search(row.text)) and row.identifies(match["name"]):
-        yield Sighting(*match.span(), "product_development", match["name"], status="in_progress")
+        yield RuleMatch(*match.span(), "product_development", match["name"], status="in_progress")

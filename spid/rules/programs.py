@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spid.cues import NEW_SYSTEM
 from spid.names import NAME, trim_name
-from spid.rules.sentence import Sentence, Sighting
+from spid.rules.sentence import RuleMatch, Sentence
 from spid.text import word_set, words_of
 
 _SYSTEM_WORK = re.compile(
@@ -123,7 +123,7 @@ _TYPE_HINTS = (
 )
 
 
-def find_systems(sentence: Sentence) -> Iterator[Sighting]:
+def find_systems(sentence: Sentence) -> Iterator[RuleMatch]:
     text = sentence.text
     for start, end, label in sentence.assets:
         if label != "technology_system" or _SOLD_TO_OTHERS.search(text, 0, start):
@@ -135,19 +135,19 @@ def find_systems(sentence: Sentence) -> Iterator[Sighting]:
         is_passing = not 0 < start - work.end() < 25 if work[0] == "new" else is_plural and work.start() > start
         if text[start:end] == "SAP" and not _SAP_SOFTWARE.search(text):
             continue  # the company, not its software
-        if not is_passing and (not sentence.is_supposed(work.start()) or sentence.is_definite(start - 24, start)):
+        if not is_passing and (not sentence.is_hypothetical(work.start()) or sentence.is_definite(start - 24, start)):
             noun = _SYSTEM_NOUN.match(text, end)
             name = text[start : noun.end() if noun else end]
-            yield Sighting(min(work.start(), start), max(work.end(), end), label, name=name)
+            yield RuleMatch(min(work.start(), start), max(work.end(), end), label, name=name)
             return
     if _SYSTEM_CUES.isdisjoint(sentence.words):
         return
     system = NEW_SYSTEM.search(text) or _NAMED_SYSTEM.search(text) or _OWN_SYSTEMS.search(text)
-    if system and not sentence.is_supposed(system.start()) and not _SOLD_TO_OTHERS.search(text, 0, system.start()):
-        yield Sighting(*system.span(), "technology_system", name=system["name"])
+    if system and not sentence.is_hypothetical(system.start()) and not _SOLD_TO_OTHERS.search(text, 0, system.start()):
+        yield RuleMatch(*system.span(), "technology_system", name=system["name"])
 
 
-def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
+def find_restructurings(sentence: Sentence) -> Iterator[RuleMatch]:
     if _PROGRAM_CUES.isdisjoint(sentence.words):
         return
     text = sentence.text
@@ -160,29 +160,29 @@ def find_restructurings(sentence: Sentence) -> Iterator[Sighting]:
         is_about_cuts = "restructuring" in nearby or "severance" in nearby or _CUTS.search(wider)
         is_program = _IS_PROGRAM.search(name) or is_about_cuts or "improvement plan" in text
         if is_specific and is_program and not _PAY_PLAN.search(name):
-            yield Sighting(*match.span(), "restructuring", name=name)
+            yield RuleMatch(*match.span(), "restructuring", name=name)
             return
     if not re.search(r"\d", text):  # a date, a sum or a head count
         return
     adopted = _ADOPTED_PROGRAM.search(text) or _JOB_CUTS.search(text)
-    if adopted and not sentence.is_supposed(adopted.start()):
-        yield Sighting(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
+    if adopted and not sentence.is_hypothetical(adopted.start()):
+        yield RuleMatch(*adopted.span(), "restructuring", name=adopted["name"] or adopted["passive"])
 
 
-def find_bare_expansions(sentence: Sentence) -> Iterator[Sighting]:
+def find_bare_expansions(sentence: Sentence) -> Iterator[RuleMatch]:
     """A site with no noun to say what it is: "our Kaysville, Utah expansion"."""
     text = sentence.text
     for place in sentence.places if "expansion" in sentence.words else ():
         if place.place.town and text.startswith((" expansion", ", expansion"), place.end):
-            yield Sighting(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
+            yield RuleMatch(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
 
 
-def find_withdrawals(sentence: Sentence) -> Iterator[Sighting]:
+def find_withdrawals(sentence: Sentence) -> Iterator[RuleMatch]:
     """A closure with no site: "exit the Texas market"."""
     for place in sentence.places if "market" in sentence.words else ():
         leaving = _LEAVING.search(sentence.text, 0, place.start)
-        if leaving and sentence.text.startswith(" market", place.end) and not sentence.is_supposed(leaving.start()):
-            yield Sighting(leaving.start(), place.end, "closure", location=sentence.text[place.start : place.end])
+        if leaving and sentence.text.startswith(" market", place.end) and not sentence.is_hypothetical(leaving.start()):
+            yield RuleMatch(leaving.start(), place.end, "closure", location=sentence.text[place.start : place.end])
 
 
 def hinted_type(name: str, text: str) -> str | None:
@@ -191,7 +191,7 @@ def hinted_type(name: str, text: str) -> str | None:
     return next((kind for scope in scopes for hint, kind in _TYPE_HINTS if hint.search(scope)), None)
 
 
-def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
+def find_named_projects(sentence: Sentence) -> Iterator[RuleMatch]:
     """ "The Willow project": the filer calls it a project, and the words around it say of what kind."""
     if sentence.words.isdisjoint(
         ("project", "expansion", "deployment", "buildout", "out", "development", "program", "uprate", "y2k")
@@ -210,4 +210,4 @@ def find_named_projects(sentence: Sentence) -> Iterator[Sighting]:
         if project_type := hinted_type(name, text):
             place = next((place for place in sentence.places if 0 < place.start - match.end() < 20), None)
             location = text[place.start : place.end] if place else None
-            yield Sighting(start, place.end if place else match.end(), project_type, name=name, location=location)
+            yield RuleMatch(start, place.end if place else match.end(), project_type, name=name, location=location)

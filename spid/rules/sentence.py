@@ -1,4 +1,4 @@
-"""What every rule is given, and what it returns."""
+"""The input of every rule, `Sentence`, and its output, `RuleMatch`."""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from spid.places import FoundPlace, Gazetteer
 from spid.taxonomy import Taxonomy
 from spid.text import words_of
 
-_SUPPOSING = re.compile(
+_HYPOTHETICAL = re.compile(
     r"\b(?:may(?! \d)|might|could|(?<!that we )(?<!that it )(?<!announced we )(?<!announced it )would|if|in the event"
     r"|unless|whether|unable|inability|ability|fail|failure|assurances?|any|potential|possible"
     r"|(?<!being )(?<!trial )(?<!study )evaluat\w+|considering|exploring)\b",
@@ -57,33 +57,31 @@ class Sentence:
         """Whether `name` is more than boilerplate, the filer or a country."""
         return bool(distinctive_words(name, self.filer)) and not self.gazetteer.area(name)
 
-    def is_supposed(self, position: int) -> bool:
+    def is_hypothetical(self, position: int) -> bool:
         """Whether what stands at `position` is something that may happen, as in "we could build a plant"."""
         before = self.text[max(position - 60, 0) : position]
-        return bool(_SUPPOSING.search(before[:1].lower() + before[1:]))
+        return bool(_HYPOTHETICAL.search(before[:1].lower() + before[1:]))
 
-    def is_anothers(self, sighting: "Sighting") -> bool:
+    def is_other_companys(self, hit: "RuleMatch") -> bool:
         """Whether a project is only an example from the industry: "For example, Toyota built a plant in Texas"."""
         ourselves = {*_OURSELVES, *words_of(self.filer)[:1]}
-        if example := _EXAMPLE.search(self.text, max(sighting.start - 60, 0), sighting.start):
-            return {*ourselves, "its"}.isdisjoint(words_of(self.text[example.start() : sighting.end]))
+        if example := _EXAMPLE.search(self.text, max(hit.start - 60, 0), hit.start):
+            return {*ourselves, "its"}.isdisjoint(words_of(self.text[example.start() : hit.end]))
         if self.text.startswith("According to "):
             return ourselves.isdisjoint(self.words)
         if not _OTHERS.search(self.context):
             return False
         # Where the talk is of other companies, a project is that of whoever was last named before it.
-        actors = [
-            name for name in find_names(self.text[: sighting.start], self.filer) if _ACTS.match(self.text, name.end())
-        ]
-        return bool(actors) and ourselves.isdisjoint(words_of(self.text[actors[-1].end() : sighting.end]))
+        actors = [name for name in find_names(self.text[: hit.start], self.filer) if _ACTS.match(self.text, name.end())]
+        return bool(actors) and ourselves.isdisjoint(words_of(self.text[actors[-1].end() : hit.end]))
 
     def is_definite(self, start: int, end: int) -> bool:
         return bool(_DEFINITE.search(self.text, max(start, 0), end))
 
 
 @dataclass(slots=True)
-class Sighting:
-    """A project in a sentence, and the words that show it."""
+class RuleMatch:
+    """A project that a rule found in a sentence, with the offsets of the words that show it."""
 
     start: int
     end: int

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spid.names import find_names
 from spid.places import FoundPlace
 from spid.rules.nouns import Noun, find_nouns, name_of
-from spid.rules.sentence import Sentence, Sighting
+from spid.rules.sentence import RuleMatch, Sentence
 from spid.rules.verbs import ACTION_AFTER, ACTIONS, NEW, is_interruption, kind_of
 from spid.text import word_set
 
@@ -33,7 +33,7 @@ class _Action(NamedTuple):
     end: int
 
 
-def find_sites(sentence: Sentence) -> Iterator[Sighting]:
+def find_sites(sentence: Sentence) -> Iterator[RuleMatch]:
     text = sentence.text
     last_noun, last_action = None, None
     for noun in find_nouns(sentence):
@@ -44,8 +44,8 @@ def find_sites(sentence: Sentence) -> Iterator[Sighting]:
             elif not action and _LIST_GAP.fullmatch(text, last_noun.reach, noun.lead):
                 action = _Action(last_action.kind, noun.lead, noun.end)
         last_noun, last_action = noun, action
-        if action and _is_real(noun, action, sentence) and (sighting := _sighting(noun, action, sentence)):
-            yield from _each_site(sighting, noun, action, sentence)
+        if action and _is_real(noun, action, sentence) and (hit := _site_match(noun, action, sentence)):
+            yield from _each_site(hit, noun, action, sentence)
 
 
 def _action_on(noun: Noun, text: str) -> _Action | None:
@@ -107,10 +107,10 @@ def _is_real(noun: Noun, action: _Action, sentence: Sentence) -> bool:
     if action.kind == "closure" and is_interruption(sentence.text, action.start, noun.reach):
         return False
     is_there = action.kind != "closure" and sentence.is_definite(noun.lead, noun.start)
-    return is_there or not sentence.is_supposed(action.start)
+    return is_there or not sentence.is_hypothetical(action.start)
 
 
-def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | None:
+def _site_match(noun: Noun, action: _Action, sentence: Sentence) -> RuleMatch | None:
     text, is_plural = sentence.text, noun.is_plural
     name, town = name_of(noun, sentence)
     place = noun.place or (None if name or is_plural else _only_place(sentence))
@@ -130,7 +130,7 @@ def _sighting(noun: Noun, action: _Action, sentence: Sentence) -> Sighting | Non
     ):
         return None
     subject = text[action.start : action.end] if action.kind == "trade" else _subject(noun, place)
-    return Sighting(action.start, max(noun.reach, action.end), _type_of(noun, action), name, subject, location)
+    return RuleMatch(action.start, max(noun.reach, action.end), _type_of(noun, action), name, subject, location)
 
 
 def _subject(noun: Noun, place: FoundPlace | None) -> str:
@@ -148,23 +148,23 @@ def _type_of(noun: Noun, action: _Action) -> str:
     return "facility_expansion" if noun.project_type == "new_facility" and is_enlarged else noun.project_type
 
 
-def _each_site(sighting: Sighting, noun: Noun, action: _Action, sentence: Sentence) -> Iterator[Sighting]:
+def _each_site(hit: RuleMatch, noun: Noun, action: _Action, sentence: Sentence) -> Iterator[RuleMatch]:
     """One for each of "the Alpha and Beta smelters", or of "plants in Ohio and Texas"."""
     text = sentence.text
     names = find_names(text[noun.start : noun.head], sentence.filer)
-    if noun.is_plural and len(names) > 1 and " and " in (sighting.name or ""):
+    if noun.is_plural and len(names) > 1 and " and " in (hit.name or ""):
         for name in names:
-            start = sighting.start if name is names[0] else noun.start + name.start()
+            start = hit.start if name is names[0] else noun.start + name.start()
             town = name[0] if sentence.gazetteer.is_town(name[0]) else None
-            subject = sighting.subject if action.kind == "trade" else text[noun.head : noun.end]
-            yield Sighting(start, noun.start + name.end(), sighting.project_type, name[0], subject, town)
+            subject = hit.subject if action.kind == "trade" else text[noun.head : noun.end]
+            yield RuleMatch(start, noun.start + name.end(), hit.project_type, name[0], subject, town)
         return
-    yield sighting
+    yield hit
     end = noun.place.end if noun.place and (noun.is_plural or action.kind == "closure") else len(text)
     for place in sentence.places:
         if place.start > end and _LIST_GAP.fullmatch(text, end, place.start):
             end = place.end
-            yield replace(sighting, start=place.start, end=end, location=text[place.start : end])
+            yield replace(hit, start=place.start, end=end, location=text[place.start : end])
 
 
 def _only_place(sentence: Sentence) -> FoundPlace | None:

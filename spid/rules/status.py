@@ -134,5 +134,5 @@ def _is_a_setback(sign: re.Match[str], project_type: str) -> bool:
 
 
 def _stated(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    signs = pattern.finditer(text)
-    return next((sign for sign in signs if not _NOT_YET.search(text, max(sign.start() - 120, 0), sign.start())), None)
+    found = pattern.finditer(text)
+    return next((sign for sign in found if not _NOT_YET.search(text, max(sign.start() - 120, 0), sign.start())), None)

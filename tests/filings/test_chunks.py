@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgar_assets.filings.chunks import CAP, TARGET, make_chunks
+from edgar_assets.filings.chunks import MAX_SIZE, TARGET_SIZE, make_chunks
 from edgar_assets.filings.records import Section, Span
 from tests.filings.items.layouts import layout_of, prose, table
 
@@ -23,12 +23,14 @@ def long_table(header="Plant | 2023 | 2022", *first_rows):
 
 def test_paragraphs_are_packed_whole_toward_the_target():
     chunks = chunks_of(*[prose("A", 4)] * 30)
-    assert all(chunk.text.endswith("End.\n\n") and TARGET - 300 < len(chunk.text) <= TARGET for chunk in chunks[:-1])
+    assert all(
+        chunk.text.endswith("End.\n\n") and TARGET_SIZE - 300 < len(chunk.text) <= TARGET_SIZE for chunk in chunks[:-1]
+    )
 
 
 def test_a_small_leftover_rides_along_up_to_the_cap():
     (chunk,) = chunks_of(prose("A", 28), prose("B", 3))
-    assert TARGET < len(chunk.text) <= CAP
+    assert TARGET_SIZE < len(chunk.text) <= MAX_SIZE
 
 
 def test_headings_open_a_chunk_and_give_its_path():
@@ -49,7 +51,7 @@ def test_a_long_paragraph_breaks_at_a_sentence_then_a_comma_then_a_space_then_an
     for unit, ending in (("One, two. ", ". "), ("one two, ", ", "), ("word ", " "), ("x", "x")):
         chunks = chunks_of((unit * 6000).strip())
         assert len(chunks) > 1
-        assert all(chunk.text.endswith(ending) and len(chunk.text) <= TARGET for chunk in chunks[:-1])
+        assert all(chunk.text.endswith(ending) and len(chunk.text) <= TARGET_SIZE for chunk in chunks[:-1])
 
 
 def test_every_chunk_of_a_table_has_its_caption_scale_and_header():
@@ -111,4 +113,4 @@ def test_chunks_stitch_back_stay_under_the_cap_and_keep_to_their_section(parts, 
         assert chunk.index == index
         assert chunk.text[chunk.prefix_length :] == layout.markdown[chunk.start : chunk.end]
         assert home.start <= chunk.start < chunk.end <= home.end
-        assert len(chunk.text) <= CAP
+        assert len(chunk.text) <= MAX_SIZE

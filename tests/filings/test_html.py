@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from edgar_assets.errors import LimitError
 from edgar_assets.filings import read_filing
-from edgar_assets.filings.html.tokens import Tokens
-from edgar_assets.filings.html.walk import Walk
+from edgar_assets.filings.html.converter import HtmlConverter
+from edgar_assets.filings.html.tokenizer import Tokenizer
 from edgar_assets.filings.markdown import write_markdown
 from edgar_assets.filings.xbrl.inline import InlineFacts
 from tests.filings.making import markdown, page, table
@@ -19,7 +19,7 @@ FILLER = "The mill ground more wheat than in any earlier year, and sold all of i
 
 
 def layout(body):
-    return write_markdown(Walk(InlineFacts()).read(Tokens(body)))[0]
+    return write_markdown(HtmlConverter(InlineFacts()).read(Tokenizer(body)))[0]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
-"""What stands inside <pre>: a plain-text filing, with its markers and perhaps some markup and inline facts."""
+"""The content of <pre>: a plain-text filing, with its SGML markers and perhaps some markup and inline facts."""
 
 import re
 from collections.abc import Iterator
 
-from edgar_assets.filings.drafts import Draft
-from edgar_assets.filings.html.tokens import plain_text
-from edgar_assets.filings.strings import clean
+from edgar_assets.filings.drafts import DraftBlock
+from edgar_assets.filings.html.tokenizer import unescape_entities
+from edgar_assets.filings.strings import normalize_characters
 from edgar_assets.filings.text import text_drafts
 from edgar_assets.filings.xbrl.inline import InlineFacts
 
@@ -19,20 +19,20 @@ _MARKUP = re.compile(
 _FACT_TAG = re.compile(r"<(/?\w+:(nonfraction|nonnumeric|continuation|exclude)\b[^<>]*)>", re.I)
 
 
-def preformatted_drafts(source: str, facts: InlineFacts, runs: list[str]) -> Iterator[Draft]:
-    """The text also goes to `runs` where a fact needs it. Its lines have no places, so such a fact gets no chunk."""
+def preformatted_drafts(source: str, facts: InlineFacts, runs: list[str]) -> Iterator[DraftBlock]:
+    """Text inside a fact is also appended to `runs`. The lines have no positions, so such a fact gets no chunk."""
     read_to = 0
     for tag in _FACT_TAG.finditer(source):
-        runs.append(clean(_shown(source[read_to : tag.start()])))
+        runs.append(normalize_characters(_visible_text(source[read_to : tag.start()])))
         read_to = tag.end()
         if tag[1].startswith("/"):
             facts.close(tag[2].lower())
         else:
             facts.open(tag[2].lower(), tag[1], runs, is_shown=False)
     if facts.is_open:
-        runs.append(clean(_shown(source[read_to:])) + " ")
-    return text_drafts(_shown(source))
+        runs.append(normalize_characters(_visible_text(source[read_to:])) + " ")
+    return text_drafts(_visible_text(source))
 
 
-def _shown(source: str) -> str:
-    return plain_text(_MARKUP.sub("", _CELLS.sub("     ", _BREAKS.sub("\n", source))))
+def _visible_text(source: str) -> str:
+    return unescape_entities(_MARKUP.sub("", _CELLS.sub("     ", _BREAKS.sub("\n", source))))

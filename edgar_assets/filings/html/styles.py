@@ -1,4 +1,4 @@
-"""What an inline CSS declaration, in lower case, means for the text under it."""
+"""Parse the inline CSS, in lower case, that affects the markdown: emphasis, size, visibility and page breaks."""
 
 import re
 from functools import lru_cache
@@ -20,7 +20,7 @@ _WORD_GAP = 2.5  # points
 _SMALLEST_BODY = 9  # points; text of this size that is aligned to the top of its line is no note mark
 
 
-class Look(NamedTuple):
+class CssStyle(NamedTuple):
     keep: int = -1  # the bits of the outer style that stay
     add: int = 0
     display: str = ""
@@ -31,9 +31,9 @@ class Look(NamedTuple):
     page_after: bool = False
 
 
-def read_style(css: str) -> Look:
-    """Styles differ mostly in widths and borders, so what is left of them has usually been seen before."""
-    return _look(tuple(_DECLARATION.findall(";" + css)))
+def read_style(css: str) -> CssStyle:
+    """Cached on the declarations that matter, since styles differ mostly in widths and borders."""
+    return _parse_declarations(tuple(_DECLARATION.findall(";" + css)))
 
 
 @lru_cache(maxsize=4096)
@@ -48,7 +48,7 @@ def read_spacing(css: str) -> tuple[bool, bool]:
 
 
 @lru_cache(maxsize=4096)
-def _look(declarations: tuple[tuple[str, str], ...]) -> Look:
+def _parse_declarations(declarations: tuple[tuple[str, str], ...]) -> CssStyle:
     values = dict(declarations)
     font = values.get("font", "")  # the shorthand resets what it does not name
     weight, slant = values.get("font-weight", font), values.get("font-style", font)
@@ -67,7 +67,7 @@ def _look(declarations: tuple[tuple[str, str], ...]) -> Look:
     lifted = values.get("position", "").startswith("relative") and _points(values.get("top", "")) < -1
     vertical = values.get("vertical-align", "")
     is_placed = values.get("position", "").startswith("absolute")
-    return Look(
+    return CssStyle(
         keep,
         add,
         display="block" if is_placed else values.get("display", "").strip(),

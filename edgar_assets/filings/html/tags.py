@@ -1,4 +1,4 @@
-"""What a tag asks of the walk."""
+"""Parse one HTML tag into its action for the converter, its style and its attributes."""
 
 import re
 import sys
@@ -18,9 +18,9 @@ from edgar_assets.filings.drafts import (
     UNDERLINE,
     size_bits,
 )
-from edgar_assets.filings.html.styles import Look, read_spacing, read_style
+from edgar_assets.filings.html.styles import CssStyle, read_spacing, read_style
 from edgar_assets.filings.limits import MAX_COLSPAN, MAX_ROWSPAN
-from edgar_assets.filings.strings import RAISED, clean
+from edgar_assets.filings.strings import SUPERSCRIPT_MARK, normalize_characters
 
 # Actions. Those from CELL on end the paragraph in progress.
 TEXT, OPEN, CLOSE, FACT, FACT_END, RESOURCES, SKIP = range(7)
@@ -76,7 +76,7 @@ class Tag:
     page_before: bool = False
     page_after: bool = False
     is_empty: bool = False  # written <like/>
-    is_special: bool = False  # has one of the rarer properties above, so the walk must look closer
+    is_special: bool = False  # has one of the rarer properties above, so the converter cannot take its fast path
 
 
 def read_attributes(source: str) -> dict[str, str]:
@@ -84,82 +84,82 @@ def read_attributes(source: str) -> dict[str, str]:
 
 
 def read_tag(source: str) -> Tag:
-    """Read what stands between "<" and ">"."""
+    """Parse the source between "<" and ">"."""
     name = _NAME.match(source)[0].lower()  # type: ignore[index]
     if name.startswith("/"):
         return _end_tag(sys.intern(name[1:]))
     is_empty = source.endswith("/")
     attributes = read_attributes(source[len(name) : -1 if is_empty else None])
     css = unescape(attributes.get("style", "")).lower()
-    look = read_style(css)
-    tag = Tag(_action(name, look), sys.intern(name), is_empty=is_empty, is_blank=look.is_blank)
+    parsed = read_style(css)
+    tag = Tag(_action(name, parsed), sys.intern(name), is_empty=is_empty, is_blank=parsed.is_blank)
     if is_empty and tag.action in (SKIP, RESOURCES, PRE):
         return Tag(TEXT)
-    _set_style(tag, attributes, look)
+    _set_style(tag, attributes, parsed)
     if tag.action == CELL:
-        tag.colspan = _count(attributes.get("colspan", ""), MAX_COLSPAN)
-        tag.rowspan = _count(attributes.get("rowspan", ""), MAX_ROWSPAN)
+        tag.colspan = _leading_integer(attributes.get("colspan", ""), MAX_COLSPAN)
+        tag.rowspan = _leading_integer(attributes.get("rowspan", ""), MAX_ROWSPAN)
     elif tag.action == OPEN:
-        _set_inline(tag, css, look)
+        _set_inline(tag, css, parsed)
     elif name == "ol":
-        tag.start = _count(attributes.get("start", ""), 999_999)
+        tag.start = _leading_integer(attributes.get("start", ""), 999_999)
     elif name in ("input", "img"):
-        tag.prefix = _shown_by_control(name, attributes)
+        tag.prefix = _form_control_text(name, attributes)
     if font := _DINGBAT_FONT.search(css + attributes.get("face", "").lower()):
         tag.symbols = _DINGBATS[font[0]]
-    _set_special(tag, attributes, look)
+    _set_special(tag, attributes, parsed)
     return tag
 
 
-def _set_style(tag: Tag, attributes: dict[str, str], look: Look) -> None:
+def _set_style(tag: Tag, attributes: dict[str, str], parsed: CssStyle) -> None:
     """From the element's name, then its attributes, then its CSS."""
     keep, add = -1, _STYLE_OF_NAME.get(tag.name, 0)
-    if "hidden" in attributes and not look.display:
+    if "hidden" in attributes and not parsed.display:
         add |= HIDDEN
     if align := attributes.get("align"):
         keep, add = ~CENTRED, add | (CENTRED if align.lower() == "center" and tag.name != "table" else 0)
     if tag.name == "font" and (points := _FONT_POINTS.get(attributes.get("size", ""))):
         keep, add = keep & FLAGS, add | size_bits(points)
-    tag.keep, tag.add = keep & look.keep, add & look.keep | look.add
+    tag.keep, tag.add = keep & parsed.keep, add & parsed.keep | parsed.add
 
 
-def _set_inline(tag: Tag, css: str, look: Look) -> None:
+def _set_inline(tag: Tag, css: str, parsed: CssStyle) -> None:
     space_before, space_after = read_spacing(css)
-    if space_before or (tag.name in BLOCKS and look.display == "inline-block"):
+    if space_before or (tag.name in BLOCKS and parsed.display == "inline-block"):
         tag.prefix = " "
-    elif tag.name == "sup" or look.raised:
-        tag.prefix, tag.add = RAISED, tag.add | SUPERSCRIPT
+    elif tag.name == "sup" or parsed.raised:
+        tag.prefix, tag.add = SUPERSCRIPT_MARK, tag.add | SUPERSCRIPT
     tag.suffix = " " if space_after else ""
 
 
-def _set_special(tag: Tag, attributes: dict[str, str], look: Look) -> None:
-    tag.top = look.top if tag.action == BLOCK else ""
+def _set_special(tag: Tag, attributes: dict[str, str], parsed: CssStyle) -> None:
+    tag.top = parsed.top if tag.action == BLOCK else ""
     tag.anchor = attributes.get("id") or (attributes.get("name", "") if tag.name == "a" else "")
     if (href := attributes.get("href", "")).startswith("#"):
         tag.link = href[1:]
-    tag.page_before, tag.page_after = look.page_before or tag.name == "page", look.page_after
+    tag.page_before, tag.page_after = parsed.page_before or tag.name == "page", parsed.page_after
     breaks_page, is_list = tag.page_before or tag.page_after, tag.name in ("li", "ol", "ul")
     if breaks_page and tag.action in (TEXT, OPEN):
         tag.action = RULE
     tag.is_special = bool(tag.anchor or tag.link or tag.top or tag.rowspan > 1 or breaks_page or is_list)
 
 
-def _action(name: str, look: Look) -> int:
+def _action(name: str, parsed: CssStyle) -> int:
     if name in _STRUCTURE:
         return _STRUCTURE[name]
     if name in BLOCKS:
-        return OPEN if look.display.startswith("inline") else BLOCK
+        return OPEN if parsed.display.startswith("inline") else BLOCK
     if name in _SKIPPED:
         return SKIP
     if name in _IGNORED:
         return TEXT
     if name.endswith(":resources"):
         return RESOURCES
-    return BLOCK if look.display == "block" else OPEN
+    return BLOCK if parsed.display == "block" else OPEN
 
 
-def _shown_by_control(name: str, attributes: dict[str, str]) -> str:
-    """The SEC's stylesheets show answers as form controls, or as pictures of them."""
+def _form_control_text(name: str, attributes: dict[str, str]) -> str:
+    """The text of a checkbox, radio button or input, or an image of one, as the SEC's stylesheets show answers."""
     if name == "img":
         alt = attributes.get("alt", "").strip().lower()
         if not alt.startswith(("checkbox", "radio button")):
@@ -168,7 +168,7 @@ def _shown_by_control(name: str, attributes: dict[str, str]) -> str:
     kind = attributes.get("type", "text").lower()
     if kind in ("checkbox", "radio"):
         return " ☒ " if "checked" in attributes else " ☐ "
-    return f" {clean(unescape(attributes.get('value', '')))} " if kind == "text" else ""
+    return f" {normalize_characters(unescape(attributes.get('value', '')))} " if kind == "text" else ""
 
 
 def _end_tag(name: str) -> Tag:
@@ -182,6 +182,6 @@ def _end_tag(name: str) -> Tag:
     return Tag(TEXT if name in _IGNORED or name in _STRUCTURE else CLOSE, name)
 
 
-def _count(value: str, most: int) -> int:
-    """As in a browser, the digits that open the value."""
+def _leading_integer(value: str, most: int) -> int:
+    """The number that opens an attribute's value, as a browser reads it, up to `most`. 1 if there is none."""
     return min(int(digits[1]), most) if (digits := _COUNT.match(value)) else 1

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from edgar_assets.filings.blocks import GRIDS
+from edgar_assets.filings.blocks import TABLE_KINDS
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.titles import RUN_IN, Title
@@ -12,10 +12,10 @@ from edgar_assets.filings.items.titles import RUN_IN, Title
 SHORTEST_PART = 600  # of prose; a title with less under it is a line of some index
 LONGEST_REPORT = 20_000  # of an auditor or of management, with critical audit matters
 LONGEST_FOOTNOTES = 2500  # under a statement
-SOON = 12_000
+NEAR = 12_000
 MOST_SUBTITLES = 40  # between a title and its first paragraph
 
-# The titles that can open the notes, surest first.
+# The titles that can open the notes, the most reliable first.
 _NOTES = (
     re.compile(r"(?:(?!see |in |of )\w+ ){0,8}?notes to (?:\w+ ){0,5}?(?:statements?|accounts)|financial notes$"),
     re.compile(r"note (?:1|a)\b|(?:1|a) (?:\w+ ){0,8}accounting policies"),
@@ -65,13 +65,13 @@ class Statements(NamedTuple):
     detached: Extent | None  # the statements themselves, where the MD&A stands between them and the notes
 
 
-def is_report(title: Title) -> bool:
-    """Of the auditors, or of management on its responsibility."""
+def is_audit_report(title: Title) -> bool:
+    """Whether the title opens a report of the auditors, or of management on its responsibility."""
     return _REPORT.match(title.words) is not None
 
 
 def opens_back_pages(outline: Outline, title: Title) -> bool:
-    """Whether a title after the signatures starts something else that is bound in there."""
+    """Whether a title after the signatures starts other pages, such as an exhibit index or the statements."""
     patterns = (_BACK_MATTER, _REPORT, _STATEMENTS_TITLE, _MDA, _SELECTED_DATA, _SCHEDULE)
     is_opening = any(pattern.match(title.words) for pattern in patterns) or is_statement(outline, title)
     return is_opening and not title.words.startswith(("signature", "board", "directors"))
@@ -81,7 +81,7 @@ def is_statement(outline: Outline, title: Title) -> bool:
     if not _STATEMENT.match(title.words) or title.words.startswith("off "):
         return False
     index = outline.index_at(title.start)
-    grids = (block for block in outline.blocks[index : index + 7] if block.kind in GRIDS)
+    grids = (block for block in outline.blocks[index : index + 7] if block.kind in TABLE_KINDS)
     return any(_FIGURES.search(outline.markdown, block.start, block.end) for block in grids)
 
 
@@ -95,7 +95,7 @@ def find_notes(outline: Outline, region: Extent) -> Extent | None:
                 continue
             after_figures = _FIGURES.search(outline.markdown, max(title.start - 1500, region.start), title.start)
             opens_notes = any(_OPENS_NOTES.match(below.words) for below in titles[index : index + 6])
-            if (after_figures or opens_notes) and _opens_prose(outline, title, region):
+            if (after_figures or opens_notes) and _has_prose_under(outline, title, region):
                 later = (titles[at] for at in range(index + 1, len(titles)))
                 end = next((other.start for other in later if _follows_notes(outline, other, region)), region.end)
                 found.append(Extent(title.start, end))
@@ -107,7 +107,7 @@ def find_notes(outline: Outline, region: Extent) -> Extent | None:
 def _follows_notes(outline: Outline, title: Title, region: Extent) -> bool:
     if title.level == RUN_IN:
         return False
-    return bool(_BACK_MATTER.match(title.words) or (_is_mda(title) and _opens_prose(outline, title, region)))
+    return bool(_BACK_MATTER.match(title.words) or (_is_mda(title) and _has_prose_under(outline, title, region)))
 
 
 def find_statements(outline: Outline, region: Extent) -> Statements | None:
@@ -120,11 +120,12 @@ def find_statements(outline: Outline, region: Extent) -> Statements | None:
         if _is_mda(title) or start - title.start > 3 * LONGEST_REPORT:
             break
         statement = is_statement(outline, title)
-        longest = LONGEST_REPORT if is_report(title) else LONGEST_FOOTNOTES
-        is_part = statement or is_report(title) or _STATEMENTS_TITLE.match(title.words)
-        if is_part and outline.prose_in(Extent(title.start, start)) <= longest:
+        longest = LONGEST_REPORT if is_audit_report(title) else LONGEST_FOOTNOTES
+        is_part = statement or is_audit_report(title) or _STATEMENTS_TITLE.match(title.words)
+        if is_part and outline.prose_length(Extent(title.start, start)) <= longest:
             start, has_statement = title.start, has_statement or statement
-    return Statements(Extent(start, notes.end), notes.start, None if has_statement else _before_mda(outline, before))
+    detached = None if has_statement else _statements_before_mda(outline, before)
+    return Statements(Extent(start, notes.end), notes.start, detached)
 
 
 def _is_mda(title: Title) -> bool:
@@ -132,12 +133,12 @@ def _is_mda(title: Title) -> bool:
 
 
 def is_parent_only(outline: Outline, region: Extent, statements: Statements) -> bool:
-    """A holding company files its own condensed statements, with notes, as a schedule."""
+    """Whether these are a holding company's own condensed statements, which it files as a schedule."""
     opening = Extent(statements.extent.start - 1000, statements.notes + 500)
-    return any(opening.holds(title.start) and _PARENT_ONLY.search(title.words) for title in outline.titles_in(region))
+    return any(opening.contains(t.start) and _PARENT_ONLY.search(t.words) for t in outline.titles_in(region))
 
 
-def _before_mda(outline: Outline, titles: list[Title]) -> Extent | None:
+def _statements_before_mda(outline: Outline, titles: list[Title]) -> Extent | None:
     first = next((title for title in titles if _is_mda(title) or is_statement(outline, title)), None)
     mda = next((title for title in titles if _is_mda(title)), None)
     return Extent(first.start, mda.start) if first and mda and first is not mda else None
@@ -147,12 +148,12 @@ def find_mda(outline: Outline, region: Extent, named: list[Title], by_title_only
     """From the MD&A's title, or one that the pointer names, to the statements or whatever else comes next."""
     statements = find_statements(outline, region)
     titles = [title for title in outline.titles_in(region) if title.level != RUN_IN]
-    titles = [title for title in titles if not (statements and statements.extent.holds(title.start))]
+    titles = [title for title in titles if not (statements and statements.extent.contains(title.start))]
     own = sorted([title for title in titles if _is_mda(title)] + [title for title in named if title in titles])
-    first = next((title for title in own if _opens_prose(outline, title, region)), None)
+    first = next((title for title in own if _has_prose_under(outline, title, region)), None)
     if first is None and not by_title_only:
-        first = next((t for t in titles if _MDA_OPENING.match(t.words) and _opens_prose(outline, t, region)), None)
-        prefaces = (t for t in titles if first and 0 < first.start - t.start < SOON and _MDA_PREFACE.match(t.words))
+        first = next((t for t in titles if _MDA_OPENING.match(t.words) and _has_prose_under(outline, t, region)), None)
+        prefaces = (t for t in titles if first and 0 < first.start - t.start < NEAR and _MDA_PREFACE.match(t.words))
         first = next(prefaces, first)
     if first is None:
         return None
@@ -164,21 +165,21 @@ def find_mda(outline: Outline, region: Extent, named: list[Title], by_title_only
 
 def _follows_mda(title: Title, mda: Title) -> bool:
     if _BACK_MATTER.match(title.words) or _SELECTED_DATA.match(title.words):
-        return title.level <= mda.level and title.start - mda.start > SOON
-    return is_report(title) and "independent" in title.words
+        return title.level <= mda.level and title.start - mda.start > NEAR
+    return is_audit_report(title) and "independent" in title.words
 
 
-def _opens_prose(outline: Outline, title: Title, region: Extent) -> bool:
+def _has_prose_under(outline: Outline, title: Title, region: Extent) -> bool:
     """Whether paragraphs come soon after a title, with no other part of the report starting first."""
     if _NO_TITLE.match(title.words):
         return False
     titles = outline.titles_in(region)
     following = bisect_right(titles, title.start, key=lambda other: other.start)
-    limit = min(region.end, title.start + SOON)
+    limit = min(region.end, title.start + NEAR)
     for other in titles[following : following + MOST_SUBTITLES]:
         is_statement_title = _STATEMENT.match(other.words) and "notes" not in other.words
-        if is_report(other) or is_statement_title or (_is_mda(other) and not _is_mda(title)):
-            if other.start < limit and outline.prose_in(Extent(title.start, other.start)) == 0:
+        if is_audit_report(other) or is_statement_title or (_is_mda(other) and not _is_mda(title)):
+            if other.start < limit and outline.prose_length(Extent(title.start, other.start)) == 0:
                 return False
             break
-    return outline.prose_in(Extent(title.start, limit)) >= SHORTEST_PART
+    return outline.prose_length(Extent(title.start, limit)) >= SHORTEST_PART

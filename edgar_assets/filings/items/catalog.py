@@ -127,8 +127,8 @@ _QUARTERLY = (
 )  # fmt: skip
 
 
-def _listed(part: str | None, table: str, since: date = date.min, until: date = date.max) -> tuple[Item, ...]:
-    """Items from lines of number, topic and title, each known by the stem of its title's first word."""
+def _items(part: str | None, table: str, since: date = date.min, until: date = date.max) -> tuple[Item, ...]:
+    """Parse lines of number, topic and title. Each Item's title pattern is the stem of its title's first word."""
     rows = (line.split(maxsplit=2) for line in table.strip().splitlines())
     return tuple(
         Item(part, number, topic, title, re.split(r"\W", title.lower())[0].rstrip("s")[:7], since, until)
@@ -186,10 +186,10 @@ _CURRENT_SINCE_2004 = """
 """
 _REGULATION_FD = date(2000, 10, 23)
 _CURRENT = (
-    *_listed(None, _CURRENT_BEFORE_2004, until=_NEW_8K),
+    *_items(None, _CURRENT_BEFORE_2004, until=_NEW_8K),
     Item(None, "9", "equity_sales", "Sales of Equity Securities Under Regulation S", "sale", until=_REGULATION_FD),
     Item(None, "9", "regulation_fd", "Regulation FD Disclosure", "regulation", _REGULATION_FD, _NEW_8K),
-    *_listed(None, _CURRENT_SINCE_2004, _NEW_8K),
+    *_items(None, _CURRENT_SINCE_2004, _NEW_8K),
 )
 
 _FOREIGN_PART_I = """
@@ -247,13 +247,13 @@ _FOREIGN_BEFORE_2001 = """
 """
 _NEW_20F = date(2000, 9, 30)
 _FOREIGN = (
-    *_listed("I", _FOREIGN_PART_I, _NEW_20F),
-    *_listed("II", _FOREIGN_PART_II, _NEW_20F),
-    *_listed("III", _FOREIGN_PART_III),
-    *_listed("I", _FOREIGN_BEFORE_2001, until=_NEW_20F),
-    *_listed("II", "14 other_securities Description of Securities to be Registered", until=_NEW_20F),
-    *_listed("III", "15 defaults Defaults Upon Senior Securities", until=_NEW_20F),
-    *_listed("III", "16 holder_rights Changes in Securities and in Security for Registered Securities", until=_NEW_20F),
+    *_items("I", _FOREIGN_PART_I, _NEW_20F),
+    *_items("II", _FOREIGN_PART_II, _NEW_20F),
+    *_items("III", _FOREIGN_PART_III),
+    *_items("I", _FOREIGN_BEFORE_2001, until=_NEW_20F),
+    *_items("II", "14 other_securities Description of Securities to be Registered", until=_NEW_20F),
+    *_items("III", "15 defaults Defaults Upon Senior Securities", until=_NEW_20F),
+    *_items("III", "16 holder_rights Changes in Securities and in Security for Registered Securities", until=_NEW_20F),
 )
 
 _FORMS = (

@@ -1,4 +1,4 @@
-"""A section of the primary document while it is being worked out."""
+"""A section of the primary document while its boundaries and targets are being found."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from edgar_assets.filings.items.forms import Item
 from edgar_assets.filings.items.outline import Outline
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     outline: Outline
     extent: Extent
 
@@ -17,10 +17,10 @@ class Place(NamedTuple):
 class SectionDraft:
     kind: str
     method: str
-    extents: list[Extent]  # what it is home to
+    extents: list[Extent]  # its own text
     items: tuple[Item, ...] = ()  # several under a combined heading
     body: int = 0  # where the text under its heading starts
-    targets: list[Place] = field(default_factory=list)
+    targets: list[Location] = field(default_factory=list)
     is_pointer: bool = False
 
     def has_topic(self, *topics: str) -> bool:
@@ -28,15 +28,15 @@ class SectionDraft:
 
     @property
     def text_extent(self) -> Extent:
-        """What stands under its heading; empty if it has no heading."""
+        """The text under its heading; empty if it has no heading."""
         return Extent(self.body, self.extents[0].end) if self.body else Extent(0, 0)
 
-    def point_to(self, primary: Outline, places: list[Place]) -> None:
-        for outline in dict.fromkeys(place.outline for place in places):
+    def add_targets(self, primary: Outline, locations: list[Location]) -> None:
+        for outline in dict.fromkeys(location.outline for location in locations):
             own = self.extents if outline is primary else []
-            extents = merged(place.extent for place in places if place.outline is outline)
-            self.targets += [Place(outline, piece) for extent in extents for piece in extent.without(own)]
+            extents = merged(location.extent for location in locations if location.outline is outline)
+            self.targets += [Location(outline, piece) for extent in extents for piece in extent.without(own)]
 
 
-def homes(primary: Outline, drafts: list[SectionDraft]) -> list[Place]:
-    return [Place(primary, extent) for draft in drafts for extent in draft.extents]
+def own_locations(primary: Outline, drafts: list[SectionDraft]) -> list[Location]:
+    return [Location(primary, extent) for draft in drafts for extent in draft.extents]

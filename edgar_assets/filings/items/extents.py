@@ -1,4 +1,4 @@
-"""Stretches of a document's markdown."""
+"""Ranges of characters in a document's markdown."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,7 +12,7 @@ class Extent(NamedTuple):
     def size(self) -> int:
         return self.end - self.start
 
-    def holds(self, offset: int) -> bool:
+    def contains(self, offset: int) -> bool:
         return self.start <= offset < self.end
 
     def without(self, others: Iterable["Extent"]) -> list["Extent"]:
@@ -26,7 +26,7 @@ class Extent(NamedTuple):
 
 
 def merged(extents: Iterable[Extent]) -> list[Extent]:
-    """The same characters in order, each once."""
+    """The extents in order, with those that overlap or touch joined."""
     result: list[Extent] = []
     for extent in sorted(extents):
         if result and extent.start <= result[-1].end:

@@ -1,4 +1,4 @@
-"""What an Item and a form's list of them are. The lists themselves are in `catalog`."""
+"""The records for an Item and for a form's list of Items. The lists themselves are in `catalog`."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,12 +14,12 @@ class Item:
     number: str
     topic: str
     title: str
-    wording: str  # a pattern for how filers open the title, in the form that `plain` gives
+    title_pattern: str  # a pattern for how filers open the title, in the form that `normalize_title` gives
     since: date = date.min
     until: date = date.max
 
-    def is_titled(self, words: str) -> bool:
-        return _compiled(self.wording).match(words) is not None
+    def matches_title(self, words: str) -> bool:
+        return _compiled(self.title_pattern).match(words) is not None
 
     def in_force(self, day: date | None) -> bool:
         return self.until == date.max if day is None else self.since <= day < self.until
@@ -29,21 +29,21 @@ class Item:
 class Form:
     name: str
     items: tuple[Item, ...]
-    meanings: dict[str, list[Item]] = field(init=False)  # by number
+    by_number: dict[str, list[Item]] = field(init=False)  # what each number has meant
     _ranks: dict[Item, Rank] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.meanings, self._ranks = {}, {}
+        self.by_number, self._ranks = {}, {}
         for item in self.items:
-            self.meanings.setdefault(item.number, []).append(item)
+            self.by_number.setdefault(item.number, []).append(item)
             part = (item.part or "") if self.name == "10-Q" else ""
             self._ranks[item] = part, float(item.number.rstrip("ABCDEFGHIJK")), item.number
 
     def rank(self, item: Item) -> Rank:
-        """Sorts Items in the form's order; the meanings of one number are equal."""
+        """A key that sorts Items in the form's order. Items of different years with one number are equal."""
         return self._ranks[item]
 
 
 @cache
-def _compiled(wording: str) -> re.Pattern[str]:
-    return re.compile(wording)
+def _compiled(title_pattern: str) -> re.Pattern[str]:
+    return re.compile(title_pattern)

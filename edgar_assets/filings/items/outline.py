@@ -1,4 +1,4 @@
-"""One document as a reader skims it: its blocks, its titles and its printed pages, found by offset."""
+"""Look up a converted document's blocks, titles and printed pages by offset."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,7 +12,7 @@ from edgar_assets.filings.items.titles import Title, read_titles
 
 SHORTEST_PROSE = 130
 
-_STARTS_ANEW = re.compile(r"note \w{1,2}\b|item |\d")
+_NUMBERED_TITLE = re.compile(r"note \w{1,2}\b|item |\d")
 _START = attrgetter("start")
 _PAGE_NUMBER = attrgetter("page")
 
@@ -40,8 +40,8 @@ class Outline:
         end = self.markdown.find("\n", offset)
         return end if end >= 0 else len(self.markdown)
 
-    def prose_in(self, extent: Extent) -> int:
-        """How many characters stand in full paragraphs, as opposed to titles, contents lines and tables."""
+    def prose_length(self, extent: Extent) -> int:
+        """How many characters are in full paragraphs, as opposed to titles, contents lines and tables."""
         return sum(block.end - block.start for block in self.blocks_in(extent) if self.is_prose(block))
 
     def is_prose(self, block: Block) -> bool:
@@ -58,19 +58,19 @@ class Outline:
     def title_at(self, offset: int, within: Extent) -> Title | None:
         return next((title for title in self.titles_in(within) if title.start == offset), None)
 
-    def under(self, title: Title, within: Extent, carries_on: re.Pattern[str] | None = None) -> Extent:
+    def text_under(self, title: Title, within: Extent, continuation: re.Pattern[str] | None = None) -> Extent:
         """A title and its text, up to the next title of the same rank or higher that follows some prose.
 
-        A later title that `carries_on` matches does not end it.
+        A later title that `continuation` matches does not end it.
         """
         titles = self.titles_in(within)
         read_to, has_prose = title.start, False
         for later in titles[bisect_right(titles, title.start, key=_START) :]:
             if later.level > title.level or later.words.startswith(title.words + " cont"):
                 continue
-            if carries_on and carries_on.search(later.words) and not _STARTS_ANEW.match(later.words):
+            if continuation and continuation.search(later.words) and not _NUMBERED_TITLE.match(later.words):
                 continue
-            has_prose = has_prose or self.prose_in(Extent(read_to, later.start)) > 0
+            has_prose = has_prose or self.prose_length(Extent(read_to, later.start)) > 0
             read_to = later.start
             if later.words != title.words and (has_prose or later.level < title.level):
                 return Extent(title.start, later.start)
@@ -80,25 +80,25 @@ class Outline:
         first, after = (bisect_left(self.blocks, page, key=_PAGE_NUMBER) for page in (physical, physical + 1))
         return Extent(*(self.blocks[at].start if at < len(self.blocks) else self.whole.end for at in (first, after)))
 
-    def printed(self, first: Page, last: Page, after: int = 0) -> Extent | None:
+    def printed_pages(self, first: Page, last: Page, after: int = 0) -> Extent | None:
         """The printed pages from `first` to `last`. Numbering can start again, so `after` says where to look."""
-        starts = [page for page in self._physical.get(first, ()) if self.page_extent(page).end > after]
-        ends = [page for page in self._physical.get(last, ()) if starts and page >= starts[0]]
+        starts = [page for page in self._physical_pages.get(first, ()) if self.page_extent(page).end > after]
+        ends = [page for page in self._physical_pages.get(last, ()) if starts and page >= starts[0]]
         if not ends:
             return None
         return Extent(max(self.page_extent(starts[0]).start, after), self.page_extent(ends[0]).end)
 
     @cached_property
-    def _physical(self) -> dict[Page, list[int]]:
+    def _physical_pages(self) -> dict[Page, list[int]]:
         """Where each printed page is. A page with no number takes it from the next page, or else the one before."""
         pages = [read_page(label) if label else None for label in self.layout.page_labels]
-        printed = set(pages)
+        labelled = set(pages)
         for step, order in ((1, range(len(pages) - 2, -1, -1)), (-1, range(1, len(pages)))):
             for at in order:
                 neighbour = pages[at + step]
                 if pages[at] is None and neighbour is not None:
                     guess = (neighbour[0], neighbour[1] - step)
-                    pages[at] = guess if guess[1] > 0 and guess not in printed else None
+                    pages[at] = guess if guess[1] > 0 and guess not in labelled else None
         physical: dict[Page, list[int]] = {}
         for at, page in enumerate(pages, 1):
             if page is not None:

@@ -1,16 +1,16 @@
-"""Put a filing's sections together, so that every character of every document has one home."""
+"""Build a filing's sections, so that every character of every document belongs to exactly one."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
 from edgar_assets.filings.blocks import Layout
 from edgar_assets.filings.items.catalog import form_named
-from edgar_assets.filings.items.dividing.primary import divide, trim_signatures
 from edgar_assets.filings.items.drafts import SectionDraft
 from edgar_assets.filings.items.forms import Form
 from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.pointing.exhibits import Exhibits, link_releases
-from edgar_assets.filings.items.pointing.resolve import resolve_pointers
+from edgar_assets.filings.items.pointers.exhibits import Exhibits, link_press_releases
+from edgar_assets.filings.items.pointers.resolve import resolve_pointers
+from edgar_assets.filings.items.segmentation.primary import segment, split_off_back_pages
 from edgar_assets.filings.records import Document, Header, Section, Span
 
 TIME_TO_FILE = timedelta(days=60)
@@ -44,16 +44,16 @@ def find_sections(header: Header, documents: Sequence[tuple[Document, Layout]]) 
 
 
 def _drafts(header: Header, form: Form, primary: Outline, exhibits: Exhibits) -> list[SectionDraft]:
-    drafts = divide(primary, form, _filed(header, form), amended=(header.form or "").upper().endswith("A"))
+    drafts = segment(primary, form, _filed(header, form), amended=(header.form or "").upper().endswith("A"))
     if form.name == "8-K":
-        link_releases(primary, drafts, exhibits)
+        link_press_releases(primary, drafts, exhibits)
         return drafts
     resolve_pointers(form, primary, drafts, exhibits)
-    return trim_signatures(primary, drafts)
+    return split_off_back_pages(primary, drafts)
 
 
 def _filed(header: Header, form: Form) -> date | None:
-    """A lone document says only what period it covers."""
+    """The filing date, which for a lone document is estimated from its period."""
     if header.filing_date or header.period_end is None or form.name == "8-K":
         return header.filing_date or header.period_end
     return min(header.period_end, date.max - TIME_TO_FILE) + TIME_TO_FILE
@@ -64,7 +64,7 @@ def _is_exhibit(document: Document) -> bool:
 
 
 def _sections_of(draft: SectionDraft, primary: Outline, index: int, sources: Mapping[int, str]) -> list[Section]:
-    """One section, or one for each Item of a combined heading; the first of those is home to the chunks."""
+    """One section, or one for each Item of a combined heading, of which the first owns the chunks."""
     spans = [Span(primary.number, *extent) for extent in draft.extents]
     targets = [Span(outline.number, *extent) for outline, extent in draft.targets]
     if not draft.items:

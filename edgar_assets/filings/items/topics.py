@@ -1,4 +1,4 @@
-"""How reports title the text on a topic when they do not use the Item's own title."""
+"""The titles that reports give to an Item's topic when they do not use the Item's own title."""
 
 import re
 
@@ -32,12 +32,12 @@ _USUAL_TITLES = {topic: [re.compile(pattern) for pattern in patterns] for topic,
 _MARKET_RISK = (
     r"risk(?! factors)|interest rate|foreign|currenc|commodit|sensitivity|derivative|hedg|instruments|swaps|rate locks"
 )
-# A bank tells of its other risks after its market risk, under titles of the same kind.
+# A bank describes its other risks after its market risk, under titles of the same kind.
 _MARKET_RISK_ALONE = re.compile(
     r"^(?!.*\b(?:country|operation\w*|compliance|climate|cyber\w*|legal|model|reputation\w*|strategic)\b"
     rf"|(?:\w+ )?(?:credit|liquidity|capital|investment portfolio) risk management).*(?:{_MARKET_RISK})"
 )
-# Styling is a rough guide to rank, so a title with these words is taken to carry on the topic.
+# Styling is a rough guide to rank, so a title with these words is taken to continue the topic.
 _RELATED = {
     "market_risk": re.compile(_MARKET_RISK),
     "legal_proceedings": re.compile(
@@ -51,15 +51,15 @@ def is_related(item: Item, words: str) -> bool:
     return item.topic not in _RELATED or _RELATED[item.topic].search(words) is not None
 
 
-def usual_title(item: Item, titles: list[Title]) -> Title | None:
+def find_usual_title(item: Item, titles: list[Title]) -> Title | None:
     for pattern in _USUAL_TITLES.get(item.topic, ()):
         if matching := [title for title in titles if pattern.match(title.words)]:
             return min(matching, key=lambda title: title.level)
     return None
 
 
-def told_under(item: Item, outline: Outline, title: Title, within: Extent) -> Extent:
+def text_on_topic(item: Item, outline: Outline, title: Title, within: Extent) -> Extent:
     """The text under a title, and under the titles after it that stay on the Item's topic."""
     is_market_alone = item.topic == "market_risk" and "market" in title.words
     related = _MARKET_RISK_ALONE if is_market_alone else _RELATED.get(item.topic)
-    return outline.under(title, within, related if related and related.search(title.words) else None)
+    return outline.text_under(title, within, related if related and related.search(title.words) else None)

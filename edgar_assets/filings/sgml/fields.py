@@ -50,7 +50,7 @@ def read_fields(text: str) -> Fields:
         if bare_key:
             if indent > bare_indent or bare_indent < 0:
                 outer.append((fields, fields_key, fields_indent))
-                fields, fields_key, fields_indent = _opened(fields, bare_key, len(outer)), bare_key, bare_indent
+                fields, fields_key, fields_indent = _open_block(fields, bare_key, len(outer)), bare_key, bare_indent
             bare_key = ""
         while fields_indent >= indent:
             fields, fields_key, fields_indent = outer.pop()
@@ -74,7 +74,7 @@ def read_fields(text: str) -> Fields:
     return root
 
 
-def every(fields: Fields, key: str) -> list[object]:
+def all_values(fields: Fields, key: str) -> list[object]:
     value = fields.get(key, [])
     return value if isinstance(value, list) else [value]
 
@@ -96,7 +96,7 @@ def _read_label(label: str) -> tuple[str, int, str, re.Pattern[str] | None]:
     return key, len(label) - len(label.lstrip()), "", _CODE_IN_VALUE.get(key)
 
 
-def _opened(fields: Fields, key: str, depth: int) -> Fields:
+def _open_block(fields: Fields, key: str, depth: int) -> Fields:
     """Put a block in place of the empty value that was last given to this key."""
     if depth > _MAX_DEPTH:
         raise LimitError(f"The header nests blocks more than {_MAX_DEPTH} deep, which is the limit.")

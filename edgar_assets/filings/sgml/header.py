@@ -10,7 +10,7 @@ from edgar_assets.errors import LimitError
 from edgar_assets.filings.encoding import decode_text
 from edgar_assets.filings.limits import MAX_HEADER_BYTES
 from edgar_assets.filings.records import Header, Party
-from edgar_assets.filings.sgml.fields import Fields, every, first_text, read_fields
+from edgar_assets.filings.sgml.fields import Fields, all_values, first_text, read_fields
 from edgar_assets.filings.sgml.item_titles import item_numbers
 from edgar_assets.filings.sgml.parts import find_parts
 
@@ -46,7 +46,7 @@ def read_header(raw: bytes) -> Header:
         is_deletion="deletion" in fields,
         fields=fields,
     )
-    if items := every(fields, "items"):
+    if items := all_values(fields, "items"):
         header.items = item_numbers([item for item in items if isinstance(item, str)], header.filing_date)
     if header.is_correction or header.is_deletion:
         header.corrected_at = _instant(first_text(fields, "timestamp"))
@@ -59,7 +59,7 @@ def _parties(fields: Fields) -> Iterator[Party]:
     for role, value in fields.items():
         if isinstance(value, str):
             continue
-        for block in every(fields, role):
+        for block in all_values(fields, role):
             if not isinstance(block, dict) or "transfer_delete" in block:  # the filer that a correction moves it from
                 continue
             data = block if role in ("company_data", "owner_data") else None

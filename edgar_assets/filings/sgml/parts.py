@@ -1,4 +1,4 @@
-"""Where each DOCUMENT of a submission lies. Nothing is copied or decoded."""
+"""Find the byte range of each DOCUMENT of a submission. Nothing is copied or decoded."""
 
 import re
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _USUAL_CLOSING = b"</TEXT>\n</DOCUMENT>"
 _NEXT_DOCUMENT = re.compile(rb"<DOCUMENT>\s*<TYPE>")
 
 
-class Part(NamedTuple):
+class SgmlPart(NamedTuple):
     sequence: int
     type: str
     filename: str | None
@@ -27,7 +27,7 @@ class Part(NamedTuple):
     has_text: bool = True  # a correction lists its documents without their text
 
 
-def find_parts(raw: bytes) -> list[Part]:
+def find_parts(raw: bytes) -> list[SgmlPart]:
     openings: list[bytes] = []
     bodies: list[tuple[int, int, bool]] = []
     position = 0
@@ -44,12 +44,12 @@ def find_parts(raw: bytes) -> list[Part]:
                 end = wrapper_end
         openings.append(opening_fields)
         bodies.append((start, end, not has_ended))
-    parts: list[Part] = []
+    parts: list[SgmlPart] = []
     for text, body in zip(decode_text(b"<DOCUMENT>".join(openings)).split("<DOCUMENT>"), bodies, strict=False):
         fields = dict(_FIELD.findall(text))
         sequence = fields.get("SEQUENCE", "")
         number = int(sequence) if sequence.isdecimal() and len(sequence) < 9 else len(parts) + 1
-        parts.append(Part(number, fields.get("TYPE", ""), fields.get("FILENAME"), fields.get("DESCRIPTION"), *body))
+        parts.append(SgmlPart(number, fields.get("TYPE", ""), fields.get("FILENAME"), fields.get("DESCRIPTION"), *body))
     return parts
 
 

@@ -3,11 +3,11 @@
 import re
 
 from edgar_assets.errors import FilingError, TruncatedFilingError
-from edgar_assets.filings.formats import refuse_foreign
+from edgar_assets.filings.formats import refuse_non_filing
 from edgar_assets.filings.records import Document, Filing, Header
 from edgar_assets.filings.sgml.fields import first_text
 from edgar_assets.filings.sgml.header import read_header
-from edgar_assets.filings.sgml.parts import Part, find_parts
+from edgar_assets.filings.sgml.parts import SgmlPart, find_parts
 from edgar_assets.filings.sgml.uu import UU_BEGIN, uu_decode
 
 _CLOSING = re.compile(rb"</(?:SUBMISSION|(?:SEC|IMS)-DOCUMENT)>")
@@ -19,12 +19,12 @@ def check_submission(raw: bytes) -> None:
     """Raise a `FilingError` if the bytes are not a complete submission."""
     header = read_header(raw)
     if header.dialect == "document":
-        refuse_foreign(raw)
+        refuse_non_filing(raw)
         raise FilingError("This is not an EDGAR submission: it has no SGML header.")
     split_submission(raw, header)
 
 
-def split_submission(raw: bytes, header: Header) -> list[Part]:
+def split_submission(raw: bytes, header: Header) -> list[SgmlPart]:
     parts = find_parts(raw)
     if not parts and _BARE_HEADER.match(raw):
         complete = bool(_HEADER_END.search(raw))

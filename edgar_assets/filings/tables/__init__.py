@@ -1,1 +1,1 @@
-"""From the cells of an HTML table to a pipe table or, if it only served the layout, to prose."""
+"""Convert the cells of an HTML table to a pipe table or, if it was only used for layout, to prose."""

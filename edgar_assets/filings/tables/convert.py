@@ -1,4 +1,4 @@
-"""Whether a table holds data or only lays out prose, and the drafts that come of it."""
+"""Decide whether a table holds data or only lays out prose, and convert it to draft blocks."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from itertools import groupby
 from operator import itemgetter
 
 from edgar_assets.errors import LimitError
-from edgar_assets.filings.drafts import Draft
+from edgar_assets.filings.drafts import DraftBlock
 from edgar_assets.filings.limits import MAX_TABLE_CELLS
 from edgar_assets.filings.strings import escape
-from edgar_assets.filings.tables.grid import lay_out
+from edgar_assets.filings.tables.grid import build_grid
 from edgar_assets.filings.tables.headers import split_panels
 from edgar_assets.filings.tables.rows import Paragraph, Row, drain_rows, gather_rows
 
@@ -20,7 +20,7 @@ _SHORT_CELL = 120
 _HUGE, _SAMPLE = 100_000, 1000  # paragraphs
 
 
-def table_drafts(paragraphs: list[Paragraph], inner: list[tuple[int, Draft]]) -> Iterator[Draft]:
+def table_drafts(paragraphs: list[Paragraph], inner: list[tuple[int, DraftBlock]]) -> Iterator[DraftBlock]:
     """`inner` holds the tables and page breaks inside this one, each with the number of paragraphs before it."""
     if len(paragraphs) > MAX_TABLE_CELLS:
         raise LimitError(f"A table has more than {MAX_TABLE_CELLS:,} cells, which is the limit.")
@@ -32,44 +32,44 @@ def table_drafts(paragraphs: list[Paragraph], inner: list[tuple[int, Draft]]) ->
     yield from _convert(paragraphs[start:] if start else paragraphs)
 
 
-def pipe_table(lines: list[list[str]], places: list[int]) -> Draft:
-    """The first line is the header; `places` has one entry for each line."""
+def pipe_table(lines: list[list[str]], positions: list[int]) -> DraftBlock:
+    """The first line is the header; `positions` has one entry for each line."""
     rules = len(lines[0]) + 1
     written: list[str] = []
     rows, offset = [], 0
-    for line, place in zip(lines, places, strict=True):
+    for line, position in zip(lines, positions, strict=True):
         text = escape(f"| {' | '.join(line)} |")
         if text.count("|") != rules:
             text = "| " + " | ".join(escape(cell).replace("|", "\\|") for cell in line) + " |"
         if not written:
             text += "\n|" + "---|" * len(line)
         written.append(text)
-        rows.append((place, offset))
+        rows.append((position, offset))
         offset += len(text) + 1
-    return Draft("table", "\n".join(written), place=places[-1], rows=rows, body_start=len(written[0]) + 1)
+    return DraftBlock("table", "\n".join(written), position=positions[-1], rows=rows, body_start=len(written[0]) + 1)
 
 
-def _convert(paragraphs: list[Paragraph]) -> Iterator[Draft]:
+def _convert(paragraphs: list[Paragraph]) -> Iterator[DraftBlock]:
     if not paragraphs:
         return
     is_huge = len(paragraphs) > _HUGE and not all(map(_is_prose, gather_rows(paragraphs[:_SAMPLE]) or ()))
     rows = drain_rows(paragraphs) if is_huge else gather_rows(paragraphs)
     if rows and len(rows) == 1 and len(rows[0]) > 1 and sum(len(cell.text) for cell in rows[0]) <= 2 * _SHORT_CELL:
-        yield _joined(rows[0])
+        yield _row_as_text(rows[0])
         return
     if rows is None or (not is_huge and (len(rows) == 1 or all(map(_is_prose, rows)))):
-        yield from _prose(paragraphs)
+        yield from _as_paragraphs(paragraphs)
         return
     if _is_item_heading(rows[0]) and not any(_ITEM.match(row[0].text) for row in rows[1:]):
-        yield _joined(rows.pop(0))
+        yield _row_as_text(rows.pop(0))
     for panel in split_panels(rows):
-        yield from map(_joined, panel.captions)
-        lines = lay_out(panel) if panel.body else None
+        yield from map(_row_as_text, panel.captions)
+        lines = build_grid(panel) if panel.body else None
         if lines is None or len(lines[0]) == 1 or (len(lines) == 2 and not panel.header):
-            yield from map(_joined, panel.header + panel.body)
+            yield from map(_row_as_text, panel.header + panel.body)
         else:
-            header_place = max((row[-1].place for row in panel.header), default=0)
-            yield pipe_table(lines, [header_place, *(row[-1].place for row in panel.body)])
+            header_position = max((row[-1].position for row in panel.header), default=0)
+            yield pipe_table(lines, [header_position, *(row[-1].position for row in panel.body)])
 
 
 def _is_prose(row: Row) -> bool:
@@ -81,32 +81,32 @@ def _is_prose(row: Row) -> bool:
 
 
 def _is_item_heading(row: Row) -> bool:
-    """As opposed to a line of the contents, which ends in a page number."""
+    """Whether the row is an Item heading, and not a line of the contents, which ends in a page number."""
     return len(row) <= 2 and bool(_ITEM.match(row[0].text)) and not _PAGE_REFERENCE.match(row[-1].text)
 
 
-def _joined(row: Row) -> Draft:
-    lead = 0
+def _row_as_text(row: Row) -> DraftBlock:
+    lead_in = 0
     for cell in row:
-        lead += cell.lead + bool(lead and cell.lead)
-        if cell.lead < len(cell.text):
+        lead_in += cell.lead_in + bool(lead_in and cell.lead_in)
+        if cell.lead_in < len(cell.text):
             break
-    return Draft("text", " ".join(cell.text for cell in row), row[0].style, lead, row[-1].place)
+    return DraftBlock("text", " ".join(cell.text for cell in row), row[0].style, lead_in, row[-1].position)
 
 
-def _prose(paragraphs: list[Paragraph]) -> Iterator[Draft]:
+def _as_paragraphs(paragraphs: list[Paragraph]) -> Iterator[DraftBlock]:
     """Every paragraph stays one, except that a marker or short label joins the text in the cell beside it."""
     for _, row in groupby(paragraphs, itemgetter(0)):
         draft, draft_left = None, -1
-        for _, left, _, text, style, lead, place in row:
+        for _, left, _, text, style, lead_in, position in row:
             if draft and left != draft_left and (len(draft.text) < 16 or (len(text) < 4 and len(draft.text) < 500)):
-                if lead and draft.lead == len(draft.text):
-                    draft.lead += 1 + lead
-                draft.text, draft.place = f"{draft.text} {text}", place
+                if lead_in and draft.lead_in == len(draft.text):
+                    draft.lead_in += 1 + lead_in
+                draft.text, draft.position = f"{draft.text} {text}", position
             else:
                 if draft:
                     yield draft
-                draft = Draft("text", text, style, lead, place)
+                draft = DraftBlock("text", text, style, lead_in, position)
             draft_left = left
         if draft:
             yield draft

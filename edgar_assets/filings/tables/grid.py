@@ -1,4 +1,4 @@
-"""The fewest columns that keep every cell under its own heading."""
+"""Fit a table's cells into the fewest columns that keep every cell under its own heading."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class _Column:
     headings: dict[int, Cell] = field(default_factory=dict)  # by header row
 
 
-def lay_out(panel: Panel) -> list[list[str]] | None:
+def build_grid(panel: Panel) -> list[list[str]] | None:
     """The folded header, then the body. None if the grid would be nearly all blank, which no real table is."""
     spans = {(cell.right, cell.left) for row in panel.body for cell in row}
     filled = _points_inside(spans)
@@ -54,7 +54,7 @@ def _points_inside(spans: set[tuple[int, int]]) -> list[int]:
 
 
 def _with_headings(points: list[int], header: list[Row]) -> list[int]:
-    """A heading with nothing under it keeps a column too."""
+    """Add a column for each heading that has no cell under it."""
     for row in reversed(header):
         unplaced = [cell.right - 1 for cell in row if bisect_left(points, cell.left) == bisect_left(points, cell.right)]
         points = sorted(points + unplaced) if unplaced else points
@@ -75,11 +75,11 @@ def _place_headings(panel: Panel, points: list[int], columns: list[_Column]) -> 
 
 
 def _merge_neighbours(columns: list[_Column], body: list[list[str]], stub_end: int) -> None:
-    """Two columns that belong together, and that no row fills both of, are one."""
+    """Merge neighbouring columns that belong together, where no row fills both."""
     for at in range(len(columns) - 1, 0, -1):
         before, this = columns[at - 1], columns[at]
         if not (this.is_filled and before.is_filled):
-            belong = _is_heading_beside(before, this)
+            belong = _is_offset_heading(before, this)
         elif this.headings:  # figures that sit a little apart under one heading
             belong = this.headings == before.headings
         else:  # indented labels
@@ -93,7 +93,7 @@ def _merge_neighbours(columns: list[_Column], body: list[list[str]], stub_end: i
                 line[at - 1] = line[at - 1] or text
 
 
-def _is_heading_beside(before: _Column, this: _Column) -> bool:
+def _is_offset_heading(before: _Column, this: _Column) -> bool:
     """Whether the empty one of two columns only holds the heading of the other."""
     empty, other = (before.headings, this.headings) if this.is_filled else (this.headings, before.headings)
     return this.point - before.point <= 2 and len(empty) > len(other) and other.items() <= empty.items()

@@ -1,4 +1,4 @@
-"""Which rows of a table are its header. A table that prints a new header half way down is two tables."""
+"""Find a table's header rows. A table that prints a new header half way down is split into two panels."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _PERIOD = re.compile(
     re.I,
 ).fullmatch
 # An exhibit's number, an Item or a signature opens a row of the body, however it is styled.
-_ENTRY = re.compile(r"\d{1,3}\.\d[\w.()*†+#]*$|(?i:item \d|/s/)").match
+_BODY_ROW_START = re.compile(r"\d{1,3}\.\d[\w.()*†+#]*$|(?i:item \d|/s/)").match
 _PAGE = re.compile(r"\d{1,3}").fullmatch
 _TITLE = re.compile(r"[A-Z]\D{7}").match
 _SMALL_MARK = re.compile(r"\(?\d\d?[,)]?|[-–—]+|[^\d]+").fullmatch
@@ -40,10 +40,10 @@ class Panel(NamedTuple):
 
 def split_panels(rows: list[Row]) -> Iterator[Panel]:
     edge = min(row[0].left for row in rows)
-    figures_at = _first_figures(rows[: 3 * _MOST_HEADER_ROWS], edge + 1)
+    figures_at = _first_row_with_figures(rows[: 3 * _MOST_HEADER_ROWS], edge + 1)
     stub_end = _stub_end(rows[figures_at or 0 :], edge)
     for row in rows[: figures_at or 0]:
-        _leave_stub(row, stub_end)
+        _move_date_out_of_stub(row, stub_end)
     count = _header_length(rows, stub_end, figures_at)
     first = 0
     while first < count and len(rows[first]) == 1 and rows[first][0].left < stub_end < rows[first][0].right:
@@ -51,17 +51,19 @@ def split_panels(rows: list[Row]) -> Iterator[Panel]:
     captions, header = rows[:first], rows[first:count]
     start = at = count
     while figures_at is not None and (at := at + 1) < len(rows):
-        opener, closer = rows[at][0], rows[at][-1]
-        # Nearly every row is plain data, so a glance at its ends comes before the real test.
-        stands_out = opener.left >= stub_end or opener.lead or opener.text[0] == "(" or len(closer.text) == 4
+        leftmost, rightmost = rows[at][0], rows[at][-1]
+        # Nearly every row is plain data, so a cheap test of its end cells comes before the full one.
+        stands_out = (
+            leftmost.left >= stub_end or leftmost.lead_in or leftmost.text[0] == "(" or len(rightmost.text) == 4
+        )
         if stands_out and (end := _repeated_header_end(rows, at, stub_end)):
             yield Panel(captions, header, rows[start:at], stub_end)
-            captions, header = [], _inherit(header, rows[at:end], stub_end)
+            captions, header = [], _inherit_column_names(header, rows[at:end], stub_end)
             start = at = end
     yield Panel(captions, header, rows[start:], stub_end)
 
 
-def _leave_stub(row: Row, stub_end: int) -> None:
+def _move_date_out_of_stub(row: Row, stub_end: int) -> None:
     """The first of several dates may be set flush right in a cell that reaches back over the row labels."""
     first = row[0]
     reaches_back = len(row) > 1 and first.left < stub_end < first.right - 1
@@ -69,7 +71,7 @@ def _leave_stub(row: Row, stub_end: int) -> None:
         first.left = stub_end
 
 
-def _first_figures(rows: list[Row], stub_end: int) -> int | None:
+def _first_row_with_figures(rows: list[Row], stub_end: int) -> int | None:
     for at, row in enumerate(rows):
         if _has_figures(row, stub_end):
             # The "31," of a date that is broken over three rows, or a column's number, stands above the years.
@@ -100,10 +102,10 @@ def _has_figures(row: Row, stub_end: int) -> bool:
     if len(values) in (2, 3) and _PAGE(values[-1].text) and _TITLE(values[-2].text):  # an indented line of contents
         return True
     # Small emphasised numbers with no label head their columns: Level 1, 2 and 3, or +10% and -10%.
-    return len(values) < len(row) or any(not cell.lead or _AMOUNT(cell.text) for cell in values)
+    return len(values) < len(row) or any(not cell.lead_in or _AMOUNT(cell.text) for cell in values)
 
 
-def _stand_out(cells: list[Cell]) -> bool:
+def _are_emphasised(cells: list[Cell]) -> bool:
     return all(cell.style & (EMPHASIS | CENTRED) for cell in cells)
 
 
@@ -114,39 +116,39 @@ def _header_length(rows: list[Row], stub_end: int, figures_at: int | None) -> in
         values = _values(row, stub_end)
         if not values:
             continue
-        if _ENTRY(row[0].text) or any(len(cell.text) > _LONGEST_HEADING for cell in values):
+        if _BODY_ROW_START(row[0].text) or any(len(cell.text) > _LONGEST_HEADING for cell in values):
             return count
         if len(values) == len(row):
-            is_header = figures_at is not None or _stand_out(values) or not count
-        elif all(cell.lead and (row[0].lead or len(cell.text) < _LONGEST_PLAIN) for cell in values):
+            is_header = figures_at is not None or _are_emphasised(values) or not count
+        elif all(cell.lead_in and (row[0].lead_in or len(cell.text) < _LONGEST_PLAIN) for cell in values):
             # A label may wrap over several header rows, but one with an amount in it is data.
-            is_header = len(values) > labelled_width or bool(row[0].lead and not _AMOUNT(row[0].text))
+            is_header = len(values) > labelled_width or bool(row[0].lead_in and not _AMOUNT(row[0].text))
         elif len(values) <= labelled_width:
             is_header = bool(_SCALE(row[0].text) or (figures_at and _PERIOD(row[0].text) and _are_years(values)))
-        elif count and _fills_in(row, _values(rows[count - 1], stub_end)):
+        elif count and _is_data_under(row, _values(rows[count - 1], stub_end)):
             is_header = False
         else:
             is_near = figures_at is not None and sum(len(below) > 1 for below in rows[at:figures_at]) <= 3
-            is_header = _reads_as_header(row, is_above_figures=is_near, at=at)
+            is_header = _is_plain_header(row, is_above_figures=is_near, at=at)
         if not is_header and not (figures_at and at + 1 < figures_at and _spans_periods(values, rows[at + 1])):
             return count
         count, first_count = at + 1, first_count or at + 1
         if len(values) < len(row):
             labelled_width = max(labelled_width, len(values))
-    # With no end in sight, the whole table is emphasised.
+    # If the header never ends, the whole table is emphasised: keep only its first header row.
     return count if figures_at is not None or count < min(len(rows), _MOST_HEADER_ROWS) else first_count % len(rows)
 
 
-def _fills_in(row: Row, headings: Row) -> bool:
+def _is_data_under(row: Row, headings: Row) -> bool:
     """Whether a plain row gives values, such as "5 years" or "None", to columns that have their headings already."""
     values = row[1:]
-    if len(values) > len(headings) or any(cell.lead or _SCALE(cell.text) for cell in values) or _SCALE(row[0].text):
+    if len(values) > len(headings) or any(cell.lead_in or _SCALE(cell.text) for cell in values) or _SCALE(row[0].text):
         return False
     if len({cell.text for cell in headings}) < len(headings) and not any(_AMOUNT(cell.text) for cell in values):
         return False  # the row may be what tells the columns apart
     if all(_YEAR(cell.text) for cell in headings):
         return True
-    return all(cell.lead for cell in headings) and not any(_YEAR(cell.text) for cell in values)
+    return all(cell.lead_in for cell in headings) and not any(_YEAR(cell.text) for cell in values)
 
 
 def _spans_periods(values: Row, below: Row) -> bool:
@@ -155,8 +157,8 @@ def _spans_periods(values: Row, below: Row) -> bool:
     return len(below) > len(values) + 1 and len(periods) > 1
 
 
-def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
-    """For a row with a label and no emphasis."""
+def _is_plain_header(row: Row, is_above_figures: bool, at: int) -> bool:
+    """Whether a row with a label and no emphasis is a header row."""
     label, *values = row
     if any(_SCALE(cell.text) and len(cell.text) < 80 and not _AMOUNT(cell.text.lstrip("($")) for cell in row):
         return True
@@ -164,10 +166,10 @@ def _reads_as_header(row: Row, is_above_figures: bool, at: int) -> bool:
         return is_above_figures and (len(values) > 1 or len(values[0].text) == 4 or at > 0)
     are_names = not any(cell.text[0].isdigit() and not _YEAR(cell.text) for cell in values)
     if is_above_figures and len(values) > 2 and not any(_AMOUNT(cell.text) for cell in row):
-        return _stand_out(values) or (are_names and (len(label.text) == 4 or not label.text[0].isdigit()))
+        return _are_emphasised(values) or (are_names and (len(label.text) == 4 or not label.text[0].isdigit()))
     if label.text[0].isdigit() or any(len(cell.text) > 80 for cell in values):
         return False
-    return _stand_out(row) or (is_above_figures and len(values) > 1 and are_names)
+    return _are_emphasised(row) or (is_above_figures and len(values) > 1 and are_names)
 
 
 def _repeated_header_end(rows: list[Row], start: int, stub_end: int) -> int:
@@ -186,8 +188,8 @@ def _repeated_header_end(rows: list[Row], start: int, stub_end: int) -> int:
             len(values) == len(row)
             or _SCALE(row[0].text)
             or (_are_years(values) and _PERIOD(row[0].text))
-            or (row[0].lead and all(cell.lead for cell in values))
-            or (len(values) > 1 and all(cell.lead and len(cell.text) == 4 for cell in values))
+            or (row[0].lead_in and all(cell.lead_in for cell in values))
+            or (len(values) > 1 and all(cell.lead_in and len(cell.text) == 4 for cell in values))
         )
         if not is_header or any(len(cell.text) > 120 for cell in values):
             return 0
@@ -195,8 +197,8 @@ def _repeated_header_end(rows: list[Row], start: int, stub_end: int) -> int:
     return 0
 
 
-def _inherit(old: list[Row], new: list[Row], stub_end: int) -> list[Row]:
-    """A new header that only names another period leaves the column names above it in force."""
+def _inherit_column_names(old: list[Row], new: list[Row], stub_end: int) -> list[Row]:
+    """A new header that only names another period keeps the column names of the old one."""
     width = max(len(_values(row, stub_end)) for row in new)
     names = [row for row in old if len(_values(row, stub_end)) > width and not any(_YEAR(cell.text) for cell in row)]
     return new + names if sum(map(len, names)) <= _MOST_INHERITED else new

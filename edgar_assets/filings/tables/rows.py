@@ -7,15 +7,15 @@ from operator import itemgetter
 
 from edgar_assets.filings.drafts import CENTRED, SUPERSCRIPT
 
-# One paragraph of a cell: row, first column, the column after its last, text, style, lead and place.
+# One paragraph of a cell: row, first column, the column after its last, text, style, lead-in and position.
 Paragraph = tuple[int, int, int, str, int, int, int]
 
 _LONGEST_CELL = 2500  # a cell with more text than this, in several paragraphs, is a page column
-_OPENERS = frozenset(
+_FIGURE_PREFIXES = frozenset(
     {"$", "(", "$(", "($", "$ (", "€", "£", "¥", "₩", "₹", "US$", "U.S.$", "C$", "A$", "R$", "HK$", "NT$", "S$", "Ps."}
 )
 _UNITS = frozenset({"x", "pt", "pts", "pt.", "pts.", "bp", "bps", "pp", "ppt", "ppts", ")pts", ")bps"})
-_CLOSERS = _UNITS | {")", "%", ")%", "%)", ") %", "% )", "¢"}
+_FIGURE_SUFFIXES = _UNITS | {")", "%", ")%", "%)", ") %", "% )", "¢"}
 _JOINS_LEFT = re.compile(r"(?:\) ?%?|% ?\)?) ?(?:\(\w{1,2}\)|\*+|pts?\.?|bps?|[a-z]$|,)")
 _RAISED_MARK = re.compile(r"(?:(?:\(\w{1,2}\)|\d\d?(?!\d)|[a-z]\b|\*++),? ?){1,4}")
 _LETTER_MARK = re.compile(r"(?:\([a-z]\),? ?){1,4}")
@@ -31,8 +31,8 @@ class Cell:
     right: int
     text: str
     style: int
-    lead: int
-    place: int
+    lead_in: int
+    position: int
 
 
 Row = list[Cell]
@@ -44,31 +44,31 @@ def gather_rows(paragraphs: list[Paragraph]) -> list[Row] | None:
     cells: Row = []
     last = Cell(0, 0, "", 0, 0, 0)
     last_row = last_left = -1
-    for row, left, right, text, style, lead, place in paragraphs:
+    for row, left, right, text, style, lead_in, position in paragraphs:
         if row != last_row:
             last_row = row
             rows.append(cells := [])
         elif left == last_left:
             if len(last.text) > _LONGEST_CELL:
                 return None
-            if last.lead == len(last.text) and lead:
-                last.lead += 1 + lead
+            if last.lead_in == len(last.text) and lead_in:
+                last.lead_in += 1 + lead_in
             last.text += " " + text
-            last.place = place
+            last.position = position
             continue
-        elif last.text in _OPENERS:
+        elif last.text in _FIGURE_PREFIXES:
             if text[0] in _FIGURE_STARTS or text.lower() in _NO_VALUE:
                 last.text += text
-                last.right, last.place, last_left = right, place, left
+                last.right, last.position, last_left = right, position, left
                 continue
-        elif (text in _CLOSERS or text[0] in ")%" or text[-1] == ")" or style & SUPERSCRIPT) and (
-            tail := _tail(last, left, text, style)
+        elif (text in _FIGURE_SUFFIXES or text[0] in ")%" or text[-1] == ")" or style & SUPERSCRIPT) and (
+            suffix := _figure_suffix(last, left, text, style)
         ):
-            last.text += tail
-            last.place, last_left = place, left
+            last.text += suffix
+            last.position, last_left = position, left
             continue
         last_left = left
-        cells.append(last := Cell(left, right if right > left else left + 1, text, style, lead, place))
+        cells.append(last := Cell(left, right if right > left else left + 1, text, style, lead_in, position))
     return rows
 
 
@@ -82,19 +82,19 @@ def drain_rows(paragraphs: list[Paragraph]) -> list[Row]:
     return rows
 
 
-def _tail(last: Cell, left: int, text: str, style: int) -> str:
-    """What this cell adds to the figure before it; nothing if it stands alone, like the heading of a % column."""
+def _figure_suffix(last: Cell, left: int, text: str, style: int) -> str:
+    """What this cell adds to the figure before it. Empty if it stands alone, like the heading of a % column."""
     if text[0] == ")":
         return text if len(text) < 16 and len(last.text) < _LONGEST_CELL else ""
     if text[0] == "(" and not style & SUPERSCRIPT and not _LETTER_MARK.fullmatch(text):
         return ""  # a negative number, not a note mark
     follows_figure = (last.text[-1] in _FIGURE_ENDS and len(last.text) < 24) or last.text.lower() in _NO_VALUE
-    if text in _CLOSERS or _JOINS_LEFT.match(text):
+    if text in _FIGURE_SUFFIXES or _JOINS_LEFT.match(text):
         if not follows_figure or _YEAR.search(last.text) or left - last.right > (text[0] == "%"):
             return ""
         return text if len(text) < 2 or text[0] == "%" else " " + text
     if left - last.right > 1 or last.style & SUPERSCRIPT or style & CENTRED:
-        return ""  # a mark that does not lean on its neighbour fills a column of its own
+        return ""  # a mark that is set apart from its neighbour fills a column of its own
     if style & SUPERSCRIPT:
         return " " + text if _RAISED_MARK.fullmatch(text) else ""
     return " " + text if text[0] == "(" and (last.text[-1].isdigit() or last.text[-1] == "%") else ""

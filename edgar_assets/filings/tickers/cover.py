@@ -20,7 +20,7 @@ _KIND = re.compile(
 
 def cover_tickers(facts: Sequence[Fact], cik: int | None = None) -> list[str]:
     """In the cover's order, and spelt as the SEC's list would. Listed debt, preferred and warrants are left out."""
-    cover = _about([fact for fact in facts if fact.concept in (_CIK, _SYMBOL, *_TITLES)], cik)
+    cover = _facts_of_registrant([fact for fact in facts if fact.concept in (_CIK, _SYMBOL, *_TITLES)], cik)
     titles = {_security(fact): fact.text or "" for fact in cover if fact.concept in _TITLES}
     symbols = (fact for fact in cover if fact.concept == _SYMBOL and _is_shares(titles.get(_security(fact), "")))
     tickers = (as_ticker(text) for fact in symbols for text in re.split("[,;]", fact.text or ""))
@@ -38,8 +38,8 @@ def main_registrant(facts: Sequence[Fact]) -> int | None:
     return next((_number(fact.text or "") for fact in stated), None)
 
 
-def _about(cover: Sequence[Fact], cik: int | None) -> list[Fact]:
-    """A combined filing's header may name a subsidiary first, while its cover is mainly the parent's."""
+def _facts_of_registrant(cover: Sequence[Fact], cik: int | None) -> list[Fact]:
+    """The facts about this CIK. A combined filing's header may name a subsidiary first, and its cover the parent."""
     registrants = (fact for fact in cover if fact.concept == _CIK)
     ciks = {fact.dimensions.get(_CO_REGISTRANT): _number(fact.text or "") for fact in registrants}
     is_main = cik is None or ciks.get(None) in (None, cik)

@@ -31,7 +31,7 @@ _SYMBOL = (
     r"""[“"‘'`]{1,2} ?[A-Z]{1,6}(?:[ ./:-]{1,2}[A-Za-z]{1,6}){0,2}[.,;]? ?[”"’']{1,2}"""
     r"|[A-Z]{1,6}(?:[./-][A-Za-z]{1,5}| (?:WS|WT|PR[A-Z]?|[A-Z])\b)?(?![\w&’'-])"
 )
-_NAMING = re.compile(
+_SYMBOL_MENTION = re.compile(
     r"(?:\b(?:[Ss]ymbols?|[Tt]icker(?! [Ss]ymbol))(?: (?:for|of) (?P<subject>[^.“\"]{1,60}?)(?= (?:is|are) ))?"
     rf"(?: (?:is|are|of)|(?P<change>(?: was| has been| has)?(?: changed)?(?: from (?:{_SYMBOL}))? to))?[ :,–—-]+\(?"
     rf"|\((?=(?i:{US_MARKET}) ?:))(?P<label>(?i:{US_MARKET}) ?: ?)?"
@@ -60,7 +60,7 @@ _NOW = re.compile(r"\b(?:now|currently|thereafter|since then|since that)\b", re.
 _ENDED = re.compile(r"[ ,)]*(?:(?:from|between) [^;]{3,40}?\b(?:to|and|through|until)|until|through|prior to|before)\b")
 
 
-class _Naming(NamedTuple):
+class _TickerMention(NamedTuple):
     share_class: str
     ticker: str
     tense: Tense
@@ -72,8 +72,8 @@ def item_5_tickers(filing: Filing, cik: int | None, name: str | None) -> list[st
     if not section or not _CUE.search(text := section.text):
         return []
     filers = {party.cik for party in filing.header.parties if party.role == "filer"}
-    is_alone = len(filers) <= 1 or main_registrant(filing.facts) == cik
-    filer = Filer(name or "", is_alone, may_have_parent=bool(_HAS_PARENT.search(text)))
+    is_sole_filer = len(filers) <= 1 or main_registrant(filing.facts) == cik
+    filer = Filer(name or "", is_sole_filer, may_have_parent=bool(_HAS_PARENT.search(text)))
     return stated_tickers(text, filer, is_foreign=section.topic == "offer_and_listing")
 
 
@@ -85,22 +85,22 @@ def stated_tickers(text: str, filer: Filer, *, is_foreign: bool = False) -> list
         for before, sentence in zip(["", *sentences], sentences, strict=False):
             if len(sentence) <= _LONGEST_SENTENCE and _CUE.search(sentence):
                 # A sentence that gives one class two symbols tells its history in order.
-                namings = _namings(sentence, before[-_LONGEST_SENTENCE:], filer, is_foreign)
-                for share_class, naming in {each.share_class: each for each in namings}.items():
-                    by_class[share_class].append(naming)
-    return list(dict.fromkeys(filter(None, map(_ticker_now, by_class.values()))))
+                mentions = _ticker_mentions(sentence, before[-_LONGEST_SENTENCE:], filer, is_foreign)
+                for share_class, mention in {each.share_class: each for each in mentions}.items():
+                    by_class[share_class].append(mention)
+    return list(dict.fromkeys(filter(None, map(_current_ticker, by_class.values()))))
 
 
-def _namings(sentence: str, before: str, filer: Filer, is_foreign: bool) -> Iterator[_Naming]:
-    """What a clause leaves unsaid is as in the clause before it."""
+def _ticker_mentions(sentence: str, before: str, filer: Filer, is_foreign: bool) -> Iterator[_TickerMention]:
+    """The symbols of the filer's shares. A clause with no security, market or tense has those of the one before."""
     securities: list[Security] = []
     tense: Tense = "present"
     start, is_in_us = 0, not is_foreign
-    for found in _NAMING.finditer(sentence):
+    for found in _SYMBOL_MENTION.finditer(sentence):
         clause, start = sentence[start : found.start()], found.end()
         securities = securities_in(f"{clause} {found['subject'] or ''}", filer) or securities
         if not securities and _ABOUT_THE_FILER.match(clause):  # "The ticker symbol is F."
-            securities = securities_in(before, filer)[-1:] or [Security(filer.is_alone)]
+            securities = securities_in(before, filer)[-1:] or [Security(filer.is_sole_filer)]
             is_in_us = _is_in_us(before, is_in_us)
         if names_another_company(clause, filer):
             securities = [Security(is_own_shares=False)]
@@ -112,22 +112,22 @@ def _namings(sentence: str, before: str, filer: Filer, is_foreign: bool) -> Iter
         tense = _tense(clause, tense, is_change=bool(found["change"]))
         if not is_in_us or tense == "other" or _ENDED.match(sentence, start):
             continue
-        for security, symbol in _paired(securities, re.findall(_SYMBOL, found["symbols"])):
+        for security, symbol in _pair_with_symbols(securities, re.findall(_SYMBOL, found["symbols"])):
             if security.is_own_shares and (ticker := as_ticker(symbol.strip(""" “"‘'`”’.,;"""))):
-                yield _Naming(security.share_class, ticker, tense)
+                yield _TickerMention(security.share_class, ticker, tense)
 
 
-def _paired(securities: list[Security], symbols: list[str]) -> list[tuple[Security, str]]:
-    """Several securities have their symbols "respectively", and one may be named twice."""
+def _pair_with_symbols(securities: list[Security], symbols: list[str]) -> list[tuple[Security, str]]:
+    """Pair securities with symbols in order, as in "A and B, respectively". A security may be named twice."""
     candidates = (securities, list(dict.fromkeys(securities)))
     return next((list(zip(each, symbols, strict=True)) for each in candidates if len(each) == len(symbols)), [])
 
 
-def _is_in_us(text: str, unsaid: bool) -> bool:
-    return bool(_US_MARKET.search(text)) or (unsaid and not _ANY_MARKET.search(text))
+def _is_in_us(text: str, default: bool) -> bool:
+    return bool(_US_MARKET.search(text)) or (default and not _ANY_MARKET.search(text))
 
 
-def _tense(clause: str, unsaid: Tense, *, is_change: bool) -> Tense:
+def _tense(clause: str, default: Tense, *, is_change: bool) -> Tense:
     verbs = [verb.lastgroup for verb in _VERB.finditer(clause)]
     if _EARLIER.search(_NOW.split(clause)[-1]) or verbs[-1:] == ["other"]:
         return "other"
@@ -135,15 +135,15 @@ def _tense(clause: str, unsaid: Tense, *, is_change: bool) -> Tense:
         return "changed"
     if verbs:
         return "begun" if verbs[-1] == "begun" else "present"
-    return "other" if re.search(r"\b(?:traded|listed|quoted)\b", clause) and not _NOW.search(clause) else unsaid
+    return "other" if re.search(r"\b(?:traded|listed|quoted)\b", clause) and not _NOW.search(clause) else default
 
 
-def _ticker_now(namings: list[_Naming]) -> str | None:
-    """Shares may have begun to trade under a symbol that they no longer have. Sentences that disagree give none."""
-    standing = [each for each in namings if each.tense != "begun"] or namings
-    tickers = {each.ticker for each in standing}
+def _current_ticker(mentions: list[_TickerMention]) -> str | None:
+    """The ticker that the mentions agree on, or None. "Began trading as" counts only if nothing else is said."""
+    current = [each for each in mentions if each.tense != "begun"] or mentions
+    tickers = {each.ticker for each in current}
     return (
-        standing[-1].ticker
-        if len(tickers) == 1 or [each.tense for each in standing][-2:] == ["present", "changed"]
+        current[-1].ticker
+        if len(tickers) == 1 or [each.tense for each in current][-2:] == ["present", "changed"]
         else None
     )

@@ -19,7 +19,7 @@ _SECURITY = re.compile(
     re.IGNORECASE,
 )
 # These have a security's name in them, but name none.
-_ASIDES = re.compile(
+_NOT_SECURITIES = re.compile(
     r"(?i:\bstock\s(?:exchange|market)s?|\b(?:shares|units)\sof\s(?!beneficial)|\bmarket\sinformation)|\([^()]*\)"
 )
 _OWNER_BEFORE = re.compile(r"(?:\b(whose|their)|\b((?:[A-Z\d][\w&.,-]*\s)*[A-Z\d][\w&.-]*|[a-z]+(?=['’]))(['’]s?)?)\s$")
@@ -40,38 +40,39 @@ class Security(NamedTuple):
 @dataclass(frozen=True)
 class Filer:
     name: str
-    is_alone: bool  # in a combined filing, "our" can be another registrant's
+    is_sole_filer: bool  # in a combined filing, "our" can be another registrant's
     may_have_parent: bool  # whose name may be part of its own
 
-    def is_named(self, owner: str | None) -> bool:
-        """`owner` is None where the clause names nobody. A heading may have run into its start."""
+    def matches_owner(self, owner: str | None) -> bool:
+        """Whether `owner`, which is None if the clause names nobody, is the filer. A heading may have run into it."""
         if owner is None or _THE_FILER.fullmatch(owner):
-            return self.is_alone
-        words, own = _words(owner), _words(self.name)
+            return self.is_sole_filer
+        words, own = _name_words(owner), _name_words(self.name)
         if own and words[-len(own) :] == own:
             return True
-        return self.is_alone and not self.may_have_parent and bool(words) and words == own[: len(words)]
+        return self.is_sole_filer and not self.may_have_parent and bool(words) and words == own[: len(words)]
 
 
 def securities_in(clause: str, filer: Filer) -> list[Security]:
-    text = " ".join(_ASIDES.sub(" ", clause).split())
+    text = " ".join(_NOT_SECURITIES.sub(" ", clause).split())
     found = []
     for security in _SECURITY.finditer(text):
         before = _OWNER_BEFORE.search(text, max(security.start() - _OWNER_LENGTH, 0), security.start())
         after = _OWNER_AFTER.match(text, security.end())
         owner = after[1].strip(" ,") if after else (before[1] or before[2]) if before else None
-        found.append(Security(not security["other"] and filer.is_named(owner), (security["class"] or "")[-1:].upper()))
+        is_own_shares = not security["other"] and filer.matches_owner(owner)
+        found.append(Security(is_own_shares, (security["class"] or "")[-1:].upper()))
     return found
 
 
 def names_another_company(clause: str, filer: Filer) -> bool:
     """Whether a symbol that follows may be that of a parent, buyer or peer, whoever's shares the clause began with."""
-    after_shares = _SECURITY.split(_ASIDES.sub(" ", clause))[-1]
+    after_shares = _SECURITY.split(_NOT_SECURITIES.sub(" ", clause))[-1]
     names = (found[0] for found in _COMPANY.finditer(after_shares) if not _MARKET_OPERATOR.search(found[0]))
-    return bool(_HELD_BY.search(after_shares)) or not all(map(filer.is_named, names))
+    return bool(_HELD_BY.search(after_shares)) or not all(map(filer.matches_owner, names))
 
 
-def _words(name: str) -> list[str]:
-    """Without what spellings of one name differ in. EDGAR ends some names with a state, as in /DE/."""
+def _name_words(name: str) -> list[str]:
+    """A name's words without case, punctuation, plurals, legal form, or the state that EDGAR adds, as in /DE/."""
     words = re.findall(r"[a-z\d]+", re.sub(r"['’.]|/\w{2,3}/?$", "", name.lower()))
     return [word.removesuffix("s") for word in words if word not in _LEGAL_FORMS and word != "the"]

@@ -16,7 +16,7 @@ _ACCELERATED_FILER = re.compile(r"\s*(?:large\s+)?accelerated", re.IGNORECASE)
 
 
 def xbrl_name_tickers(filing: Filing, cik: int | None) -> list[str]:
-    """One at most. A cover page that tags symbols leaves nothing to guess."""
+    """At most one ticker, and none if the cover page tags its symbols."""
     cover = [fact for fact in filing.facts if fact.concept.startswith("dei:")]
     tagged = {fact.concept: fact.text or "" for fact in cover if not fact.dimensions}
     has_traded_shares = _ACCELERATED_FILER.match(tagged.get("dei:EntityFilerCategory", ""))
@@ -30,7 +30,7 @@ def xbrl_name_tickers(filing: Filing, cik: int | None) -> list[str]:
 
 
 def _schema_name(filing: Filing) -> str:
-    """A lone document comes without its schema, but refers to it."""
+    """The file name of the XBRL schema. A lone document comes without its schema, but refers to it."""
     for document in filing.documents:
         if document.type in ("EX-100.SCH", "EX-101.SCH") and document.filename:
             return document.filename

@@ -1,4 +1,4 @@
-"""Inline XBRL facts, gathered while the HTML is walked."""
+"""Inline XBRL facts, collected while the HTML is converted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,22 +11,22 @@ from edgar_assets.errors import LimitError
 from edgar_assets.filings.html.tags import read_attributes
 from edgar_assets.filings.limits import MAX_FACT_DEPTH
 from edgar_assets.filings.records import Fact
-from edgar_assets.filings.strings import squeeze
+from edgar_assets.filings.strings import collapse_spaces
 from edgar_assets.filings.xbrl.resources import Context, Resources
-from edgar_assets.filings.xbrl.values import UnreadableError, format_name, inline_number, inline_text, precision
+from edgar_assets.filings.xbrl.values import UnreadableNumberError, format_name, inline_number, inline_text, precision
 
-_WANTED = ("name", "contextref", "unitref", "format", "scale", "sign", "decimals", "nil", "id", "continuedat")
+_ATTRIBUTES = ("name", "contextref", "unitref", "format", "scale", "sign", "decimals", "nil", "id", "continuedat")
 _NO_CONTEXT = Context(None, None, {})
 
-ShownFact = tuple[Fact, int, str]  # with the place and the text that show it; the place of a hidden fact is -1
+LocatedFact = tuple[Fact, int, str]  # with its position, which is -1 if it is hidden, and its printed text
 
 
 @dataclass(slots=True)
-class _Tagged:
+class _InlineElement:
     """An inline element and the runs of text inside it."""
 
     kind: str
-    attributes: tuple[str, ...]  # in the order of _WANTED
+    attributes: tuple[str, ...]  # in the order of _ATTRIBUTES
     runs: list[str]
     start: int
     is_shown: bool
@@ -35,20 +35,20 @@ class _Tagged:
 
     def text(self) -> str:
         if self.end == self.start + 1 and not self.excluded:
-            return squeeze(self.runs[self.start])
+            return collapse_spaces(self.runs[self.start])
         start, kept = self.start, []
         for excluded_start, excluded_end in self.excluded or ():
             kept += self.runs[start:excluded_start]
             start = max(start, excluded_end)
-        return squeeze("".join(kept + self.runs[start : self.end]))
+        return collapse_spaces("".join(kept + self.runs[start : self.end]))
 
 
 class InlineFacts:
     def __init__(self) -> None:
         self.resources = Resources()
-        self._open: list[_Tagged] = []
-        self._facts: list[_Tagged] = []
-        self._continuations: dict[str, _Tagged] = {}
+        self._open: list[_InlineElement] = []
+        self._facts: list[_InlineElement] = []
+        self._continuations: dict[str, _InlineElement] = {}
 
     @property
     def is_open(self) -> bool:
@@ -66,7 +66,7 @@ class InlineFacts:
             self.resources.add(element)
 
     def open(self, kind: str, source: str, runs: list[str], is_shown: bool) -> None:
-        tagged = _Tagged(kind, _attributes(source), runs, len(runs), is_shown)
+        tagged = _InlineElement(kind, _attributes(source), runs, len(runs), is_shown)
         if kind == "continuation":
             self._continuations[tagged.attributes[-2]] = tagged
         elif kind != "exclude":
@@ -87,7 +87,7 @@ class InlineFacts:
                     outer.excluded = outer.excluded or []
                     outer.excluded.append((tagged.start, tagged.end))
 
-    def facts(self, shared: Resources) -> list[ShownFact]:
+    def facts(self, shared: Resources) -> list[LocatedFact]:
         """A context or unit that the document does not define is taken from those of its filing."""
         contexts, units = self.resources.contexts, self.resources.units
         found = []
@@ -103,18 +103,18 @@ class InlineFacts:
             elif nil in ("true", "1"):
                 pass
             elif tagged.kind == "nonnumeric":
-                fact.text = inline_text(self._continued(shown, continued_at), format_name(format_))
+                fact.text = inline_text(self._with_continuations(shown, continued_at), format_name(format_))
             elif fact.unit is None:
                 fact.problem = f"the unit {unit_id!r} is missing"
             else:
                 try:
                     fact.value = inline_number(shown, format_name(format_), scale, sign)
-                except UnreadableError as error:
+                except UnreadableNumberError as error:
                     fact.problem = str(error)
             found.append((fact, tagged.start if tagged.is_shown else -1, shown))
         return found
 
-    def _continued(self, text: str, continued_at: str) -> str:
+    def _with_continuations(self, text: str, continued_at: str) -> str:
         texts = [text]
         while continued_at and (continuation := self._continuations.pop(continued_at, None)):
             texts.append(continuation.text())
@@ -123,17 +123,17 @@ class InlineFacts:
 
 
 def _attributes(source: str) -> tuple[str, ...]:
-    """A filing spells its thousands of facts in a few ways, so each spelling is parsed once."""
+    """The values of _ATTRIBUTES in a tag. A filing orders them in few ways, so each order is parsed once."""
     pieces = source.split('"')
-    if pick := _picker(tuple(pieces[::2])):
+    if pick := _attribute_getter(tuple(pieces[::2])):
         pieces.append("")
         return pick(pieces)
     attributes = {name.rpartition(":")[2]: value for name, value in read_attributes(source.removesuffix("/")).items()}
-    return tuple(attributes.get(name, "") for name in _WANTED)
+    return tuple(attributes.get(name, "") for name in _ATTRIBUTES)
 
 
 @lru_cache(maxsize=1024)
-def _picker(between_values: tuple[str, ...]) -> Callable[[list[str]], tuple[str, ...]] | None:
+def _attribute_getter(between_values: tuple[str, ...]) -> Callable[[list[str]], tuple[str, ...]] | None:
     *before_values, last = between_values
     if "=" in last or any(text.count("=") != 1 or not text.strip("= \t\r\n") for text in before_values):
         return None
@@ -141,4 +141,4 @@ def _picker(between_values: tuple[str, ...]) -> Callable[[list[str]], tuple[str,
         text.replace("=", " ").split()[-1].lower().rpartition(":")[2]: 2 * index + 1
         for index, text in enumerate(before_values)
     }
-    return itemgetter(*(at.get(name, -1) for name in _WANTED))
+    return itemgetter(*(at.get(name, -1) for name in _ATTRIBUTES))

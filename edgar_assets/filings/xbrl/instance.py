@@ -4,9 +4,9 @@ import re
 from html import unescape
 
 from edgar_assets.filings.records import Fact
-from edgar_assets.filings.strings import tidy
+from edgar_assets.filings.strings import normalize_text
 from edgar_assets.filings.xbrl.resources import Resources
-from edgar_assets.filings.xbrl.values import UnreadableError, instance_number, precision
+from edgar_assets.filings.xbrl.values import UnreadableNumberError, instance_number, precision
 from edgar_assets.filings.xml.parsing import Element, local_name, release, xml_events
 
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
@@ -47,11 +47,11 @@ def _fact(element: Element) -> Fact:
         return fact
     if element.get("unitRef") is None:
         # A text block holds escaped HTML; inline facts give the words alone, and so does this.
-        fact.text = tidy(unescape(_TAG.sub("", _BLOCK_TAG.sub(" ", text))) if "<" in text else text)
+        fact.text = normalize_text(unescape(_TAG.sub("", _BLOCK_TAG.sub(" ", text))) if "<" in text else text)
         return fact
     fact.decimals = precision(element.get("decimals"))
     try:
         fact.value = instance_number(text.strip())
-    except UnreadableError as error:
+    except UnreadableNumberError as error:
         fact.problem = str(error)
     return fact

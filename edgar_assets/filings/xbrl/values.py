@@ -32,7 +32,7 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _DATE_PART = re.compile(r"day|month|year")
 
 
-class UnreadableError(ValueError):
+class UnreadableNumberError(ValueError):
     """The text is not a number in its format."""
 
 
@@ -52,7 +52,7 @@ def inline_number(shown: str, format_: str, scale: str, sign: str) -> Decimal:
     except ValueError:
         power = 1000
     if abs(power) > 99 or len(digits) > 200:
-        raise UnreadableError(f"the scale {scale[:20]!r} or the length of the number is out of range")
+        raise UnreadableNumberError(f"the scale {scale[:20]!r} or the length of the number is out of range")
     if power > 0:
         whole, _, fraction = digits.partition(".")
         digits = f"{whole}{fraction[:power].ljust(power, '0')}.{fraction[power:]}"
@@ -64,7 +64,7 @@ def inline_number(shown: str, format_: str, scale: str, sign: str) -> Decimal:
 
 def instance_number(text: str) -> Decimal:
     if len(text) > 200 or not _SIGNED(text):
-        raise UnreadableError(f"{text[:40]!r} is not a number")
+        raise UnreadableNumberError(f"{text[:40]!r} is not a number")
     return Decimal(text)
 
 
@@ -97,11 +97,11 @@ def _digits(shown: str, format_: str) -> str:
     elif format_ == "numwordsen":
         digits = _from_words(shown[:200])
     elif format_:
-        raise UnreadableError(f"the format {format_!r} is not known")
+        raise UnreadableNumberError(f"the format {format_!r} is not known")
     else:
         digits = shown
     if len(digits) > 200 or not _PLAIN(digits):
-        raise UnreadableError(f"{shown[:40]!r} is not a number in the format {format_ or 'plain'!r}")
+        raise UnreadableNumberError(f"{shown[:40]!r} is not a number in the format {format_ or 'plain'!r}")
     return digits
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
-from edgar_assets.filings.drafts import BOLD, HEADING, ITALIC, LIST_ITEM, Draft
-from edgar_assets.filings.strings import tidy
+from edgar_assets.filings.drafts import BOLD, HEADING, ITALIC, LIST_ITEM, DraftBlock
+from edgar_assets.filings.strings import normalize_text
 from edgar_assets.filings.tables.convert import pipe_table
 from edgar_assets.filings.xml.parsing import local_name, release, xml_events
 
@@ -24,43 +24,43 @@ class _Node:
     label: str
     text: str = ""
     children: list["_Node"] = field(default_factory=list)
-    weight: int = 0  # values held under it
-    is_begun: bool = False  # its heading and some children are already written
+    value_count: int = 0  # values held under it
+    is_flushed: bool = False  # its heading and some children are already written
 
 
-def generic_drafts(data: bytes) -> list[Draft]:
-    drafts: list[Draft] = []
+def generic_drafts(data: bytes) -> list[DraftBlock]:
+    drafts: list[DraftBlock] = []
     path: list[_Node] = []
     for event, element in xml_events(data):
         if event == "start":
             path.append(node := _Node(_label(str(element.tag))))
             for name, value in element.items():
-                if "XMLSchema-instance" not in name and (text := tidy(value)):
-                    node.children.append(_Node(_label(name), text, weight=1))
-                    node.weight += 1
+                if "XMLSchema-instance" not in name and (text := normalize_text(value)):
+                    node.children.append(_Node(_label(name), text, value_count=1))
+                    node.value_count += 1
             continue
         node = path.pop()
-        if element.text and (text := tidy(element.text)):
-            node.text, node.weight = text, node.weight + 1
+        if element.text and (text := normalize_text(element.text)):
+            node.text, node.value_count = text, node.value_count + 1
         previous = element.getprevious()
-        if path and previous is not None and previous.tail and (tail := tidy(previous.tail)):
-            path[-1].children.append(_Node("Value", tail, weight=1))
-            path[-1].weight += 1
-        if len(element) and (last_tail := tidy(element[-1].tail or "")):
-            node.children.append(_Node("Value", last_tail, weight=1))
-            node.weight += 1
+        if path and previous is not None and previous.tail and (tail := normalize_text(previous.tail)):
+            path[-1].children.append(_Node("Value", tail, value_count=1))
+            path[-1].value_count += 1
+        if len(element) and (last_tail := normalize_text(element[-1].tail or "")):
+            node.children.append(_Node("Value", last_tail, value_count=1))
+            node.value_count += 1
         release(element)
-        if node.is_begun or not path:
-            drafts += _write_begun(node, len(path))
+        if node.is_flushed or not path:
+            drafts += _flush(node, len(path))
             if node.text:
-                drafts.append(Draft("text", node.text))
-        elif node.weight:
+                drafts.append(DraftBlock("text", node.text))
+        elif node.value_count:
             parent = path[-1]
             parent.children.append(node)
-            parent.weight += node.weight
-            if parent.weight > _BATCH:
+            parent.value_count += node.value_count
+            if parent.value_count > _BATCH:
                 for depth, ancestor in enumerate(path):
-                    drafts += _write_begun(ancestor, depth)
+                    drafts += _flush(ancestor, depth)
     return drafts
 
 
@@ -71,42 +71,42 @@ def _label(name: str) -> str:
     return label[:1].upper() + label[1:] or "Value"
 
 
-def _write_begun(node: _Node, depth: int) -> Iterator[Draft]:
-    if not node.is_begun:
+def _flush(node: _Node, depth: int) -> Iterator[DraftBlock]:
+    if not node.is_flushed:
         yield _heading(node.label, depth)
     yield from _write(node.children, depth + 1, node.label)
-    node.children, node.weight, node.is_begun = [], 0, True
+    node.children, node.value_count, node.is_flushed = [], 0, True
 
 
-def _heading(label: str, depth: int) -> Draft:
-    return Draft("text", label, _HEADING_STYLES[min(depth, len(_HEADING_STYLES) - 1)], len(label))
+def _heading(label: str, depth: int) -> DraftBlock:
+    return DraftBlock("text", label, _HEADING_STYLES[min(depth, len(_HEADING_STYLES) - 1)], len(label))
 
 
-def _write(nodes: list[_Node], depth: int, parent: str) -> Iterator[Draft]:
+def _write(nodes: list[_Node], depth: int, parent: str) -> Iterator[DraftBlock]:
     is_under_subheading = False
     for label, run in groupby(nodes, attrgetter("label")):
         group = list(run)
-        if len(group) > 1 and group[0].weight > 1 and all(node.weight <= _LARGEST_RECORD for node in group):
+        if len(group) > 1 and group[0].value_count > 1 and all(node.value_count <= _LARGEST_RECORD for node in group):
             yield _heading(label, depth)
             yield from _records(group)
             is_under_subheading = True
             continue
         for node in group:
-            if node.weight > 2:
+            if node.value_count > 2:
                 yield _heading(label, depth)
                 if node.text:
-                    yield Draft("text", node.text)
+                    yield DraftBlock("text", node.text)
                 yield from _write(node.children, depth + 1, label)
             else:
                 if is_under_subheading:
                     yield _heading(parent, depth - 1)
                 yield from (
-                    Draft("text", f"{name}: {value}", LIST_ITEM) for name, value in _values(node, label).items()
+                    DraftBlock("text", f"{name}: {value}", LIST_ITEM) for name, value in _values(node, label).items()
                 )
-            is_under_subheading = node.weight > 2
+            is_under_subheading = node.value_count > 2
 
 
-def _records(nodes: list[_Node]) -> Iterator[Draft]:
+def _records(nodes: list[_Node]) -> Iterator[DraftBlock]:
     records = [_values(node, node.label) for node in nodes]
     columns = list({name: None for record in records for name in record})
     if len(columns) <= _WIDEST_TABLE:
@@ -114,7 +114,7 @@ def _records(nodes: list[_Node]) -> Iterator[Draft]:
         yield pipe_table(lines, [0] * len(lines))
     else:
         for record in records:
-            yield Draft("text", "; ".join(f"{name}: {value}" for name, value in record.items()), LIST_ITEM)
+            yield DraftBlock("text", "; ".join(f"{name}: {value}" for name, value in record.items()), LIST_ITEM)
 
 
 def _values(node: _Node, name: str, parent: str = "", found: dict[str, str] | None = None) -> dict[str, str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 from lxml import etree
 
@@ -12,6 +13,9 @@ from edgar_assets.errors import FilingError, LimitError, TruncatedFilingError
 
 Element = etree._Element
 
+_SAFE_OPTIONS: dict[str, Any] = {
+    "resolve_entities": False, "no_network": True, "load_dtd": False, "remove_comments": True, "remove_pis": True,
+}  # fmt: skip
 _CUT_OFF = re.compile(r"Premature end|not finished|Couldn't find end|expected '>'$|no element found", re.I)
 
 
@@ -21,23 +25,13 @@ def parse_xml(data: bytes) -> Element:
 
 
 def safe_parser() -> etree.XMLParser:
-    return etree.XMLParser(
-        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
-    )
+    return etree.XMLParser(**_SAFE_OPTIONS)
 
 
 def xml_events(data: bytes) -> Iterator[tuple[str, Element]]:
     """Stream the starts and ends of elements. The caller drops what it has read, with `release`."""
     with _typed_errors(data):
-        yield from etree.iterparse(
-            io.BytesIO(data.lstrip()),
-            events=("start", "end"),
-            resolve_entities=False,
-            no_network=True,
-            load_dtd=False,
-            remove_comments=True,
-            remove_pis=True,
-        )
+        yield from etree.iterparse(io.BytesIO(data.lstrip()), events=("start", "end"), **_SAFE_OPTIONS)
 
 
 def release(element: Element) -> None:

@@ -15,7 +15,7 @@ _FILE_NAME = re.compile(r"(.+?)(?:_X(\d{2,4}))?\.xslt?(?:\.gz|\.zst)?", re.I)
 _FORM_BY_NAME = re.compile(r"document\(\$\w+\)")
 _DOLLARS_SINCE = date(2023, 1, 3)  # 13F values were thousands until version X02
 _OTHER_NAMES = {"INFORMATIONTABLE": "INFOTABLE"}
-_ENOUGH_SHOWN = 0.5  # of a form's values; stylesheets reword codes and dates and leave out routing fields
+_MIN_SHARE_SHOWN = 0.5  # of a form's values; stylesheets reword codes and dates and leave out routing fields
 
 
 class _NoResources(etree.Resolver):
@@ -43,7 +43,7 @@ def styled_html(data: bytes, form: str, filed: date | None, folder: Path) -> str
             except etree.XSLTError:
                 break
             shown = html.replace(",", "").replace("&amp;", "&")
-            if sum(value.replace(",", "") in shown for value in sample) >= _ENOUGH_SHOWN * len(sample):
+            if sum(value.replace(",", "") in shown for value in sample) >= _MIN_SHARE_SHOWN * len(sample):
                 return html
     return None
 

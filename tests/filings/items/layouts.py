@@ -16,7 +16,7 @@ def layout_of(*parts):
         if page := re.fullmatch(r"\[page ?(.*)\]", part):
             layout.page_labels.append(page[1] or None)
             continue
-        lead = re.match(r"\*\*(.*?)\*\*", part)
+        lead_in = re.match(r"\*\*(.*?)\*\*", part)
         text = part.replace("**", "")
         block = Block("paragraph", offset, offset + len(text), len(layout.page_labels) + 1)
         if marks := re.match(r"#+(?= )", text):
@@ -26,8 +26,8 @@ def layout_of(*parts):
             block.body_start = offset + len("".join(text.splitlines(keepends=True)[:2]))
         elif text.startswith("- "):
             block.kind = "list"
-        elif lead:
-            block.lead = len(lead[1])
+        elif lead_in:
+            block.lead_in = len(lead_in[1])
         layout.blocks.append(block)
         texts.append(text)
         offset = block.end + 2

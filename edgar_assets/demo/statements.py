@@ -1,4 +1,4 @@
-"""Three statements that add up, in thousands of dollars, worked out from a company's revenue and a few ratios."""
+"""The income statement, balance sheet and cash flows of an invented company, in thousands, derived from its revenue."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from edgar_assets.demo.sample import FIRST_YEAR, Filing
 
 
-class Line(NamedTuple):
+class LineItem(NamedTuple):
     name: str
     label: str
     concept: str
@@ -17,59 +17,61 @@ class Line(NamedTuple):
     unit: str = "USD"
 
 
-REVENUE = Line("revenue", "Net revenue", "RevenueFromContractWithCustomerExcludingAssessedTax")
-NET_INCOME = Line("net_income", "Net income", "NetIncomeLoss", "total")
+REVENUE = LineItem("revenue", "Net revenue", "RevenueFromContractWithCustomerExcludingAssessedTax")
+NET_INCOME = LineItem("net_income", "Net income", "NetIncomeLoss", "total")
 INCOME = (
     REVENUE,
-    Line("cost", "Cost of revenue", "CostOfRevenue"),
-    Line("gross_profit", "Gross profit", "GrossProfit", "total"),
-    Line("research", "Research and development", "ResearchAndDevelopmentExpense"),
-    Line("selling", "Selling, general and administrative", "SellingGeneralAndAdministrativeExpense"),
-    Line("operating_income", "Operating income", "OperatingIncomeLoss", "total"),
-    Line("interest", "Interest expense", "InterestExpense", "negated"),
-    Line(
+    LineItem("cost", "Cost of revenue", "CostOfRevenue"),
+    LineItem("gross_profit", "Gross profit", "GrossProfit", "total"),
+    LineItem("research", "Research and development", "ResearchAndDevelopmentExpense"),
+    LineItem("selling", "Selling, general and administrative", "SellingGeneralAndAdministrativeExpense"),
+    LineItem("operating_income", "Operating income", "OperatingIncomeLoss", "total"),
+    LineItem("interest", "Interest expense", "InterestExpense", "negated"),
+    LineItem(
         "pretax",
         "Income before income taxes",
         "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest",
         "total",
     ),
-    Line("tax", "Provision for income taxes", "IncomeTaxExpenseBenefit"),
+    LineItem("tax", "Provision for income taxes", "IncomeTaxExpenseBenefit"),
     NET_INCOME,
-    Line("eps", "Earnings per share, basic", "EarningsPerShareBasic", unit="USD/shares"),
-    Line("diluted_eps", "Earnings per share, diluted", "EarningsPerShareDiluted", unit="USD/shares"),
-    Line("shares", "Average shares, basic", "WeightedAverageNumberOfSharesOutstandingBasic", unit="shares"),
-    Line("diluted", "Average shares, diluted", "WeightedAverageNumberOfDilutedSharesOutstanding", unit="shares"),
+    LineItem("eps", "Earnings per share, basic", "EarningsPerShareBasic", unit="USD/shares"),
+    LineItem("diluted_eps", "Earnings per share, diluted", "EarningsPerShareDiluted", unit="USD/shares"),
+    LineItem("shares", "Average shares, basic", "WeightedAverageNumberOfSharesOutstandingBasic", unit="shares"),
+    LineItem("diluted", "Average shares, diluted", "WeightedAverageNumberOfDilutedSharesOutstanding", unit="shares"),
 )
 BALANCE = (
-    Line("cash", "Cash and cash equivalents", "CashAndCashEquivalentsAtCarryingValue"),
-    Line("receivables", "Accounts receivable, net", "AccountsReceivableNetCurrent"),
-    Line("inventory", "Inventories", "InventoryNet"),
-    Line("current_assets", "Total current assets", "AssetsCurrent", "total"),
-    Line("plant", "Property, plant and equipment, net", "PropertyPlantAndEquipmentNet"),
-    Line("assets", "Total assets", "Assets", "total"),
-    Line("payables", "Accounts payable", "AccountsPayableCurrent"),
-    Line("payables", "Total current liabilities", "LiabilitiesCurrent", "total"),
-    Line("debt", "Long-term debt", "LongTermDebtNoncurrent"),
-    Line("liabilities", "Total liabilities", "Liabilities", "total"),
-    Line("capital", "Common stock and paid-in capital", "CommonStocksIncludingAdditionalPaidInCapital"),
-    Line("retained", "Retained earnings", "RetainedEarningsAccumulatedDeficit"),
-    Line("equity", "Total stockholders’ equity", "StockholdersEquity", "total"),
-    Line("claims", "Total liabilities and stockholders’ equity", "LiabilitiesAndStockholdersEquity", "total"),
+    LineItem("cash", "Cash and cash equivalents", "CashAndCashEquivalentsAtCarryingValue"),
+    LineItem("receivables", "Accounts receivable, net", "AccountsReceivableNetCurrent"),
+    LineItem("inventory", "Inventories", "InventoryNet"),
+    LineItem("current_assets", "Total current assets", "AssetsCurrent", "total"),
+    LineItem("plant", "Property, plant and equipment, net", "PropertyPlantAndEquipmentNet"),
+    LineItem("assets", "Total assets", "Assets", "total"),
+    LineItem("payables", "Accounts payable", "AccountsPayableCurrent"),
+    LineItem("payables", "Total current liabilities", "LiabilitiesCurrent", "total"),
+    LineItem("debt", "Long-term debt", "LongTermDebtNoncurrent"),
+    LineItem("liabilities", "Total liabilities", "Liabilities", "total"),
+    LineItem("capital", "Common stock and paid-in capital", "CommonStocksIncludingAdditionalPaidInCapital"),
+    LineItem("retained", "Retained earnings", "RetainedEarningsAccumulatedDeficit"),
+    LineItem("equity", "Total stockholders’ equity", "StockholdersEquity", "total"),
+    LineItem("claims", "Total liabilities and stockholders’ equity", "LiabilitiesAndStockholdersEquity", "total"),
 )
 CASH_FLOW = (
     NET_INCOME._replace(style=""),
-    Line("depreciation", "Depreciation and amortization", "DepreciationDepletionAndAmortization"),
-    Line("stock_pay", "Stock-based compensation", "ShareBasedCompensation"),
-    Line("more_receivables", "Change in accounts receivable", "IncreaseDecreaseInAccountsReceivable", "negated"),
-    Line("more_inventory", "Change in inventories", "IncreaseDecreaseInInventories", "negated"),
-    Line("more_payables", "Change in accounts payable", "IncreaseDecreaseInAccountsPayable"),
-    Line("operating", "Net cash from operating activities", "NetCashProvidedByUsedInOperatingActivities", "total"),
-    Line("capex", "Purchases of property and equipment", "PaymentsToAcquirePropertyPlantAndEquipment", "negated"),
-    Line("investing", "Net cash used in investing activities", "NetCashProvidedByUsedInInvestingActivities", "total"),
-    Line("borrowed", "Proceeds from long-term debt", "ProceedsFromIssuanceOfLongTermDebt"),
-    Line("dividends", "Dividends paid", "PaymentsOfDividends", "negated"),
-    Line("financing", "Net cash from financing activities", "NetCashProvidedByUsedInFinancingActivities", "total"),
-    Line(
+    LineItem("depreciation", "Depreciation and amortization", "DepreciationDepletionAndAmortization"),
+    LineItem("stock_pay", "Stock-based compensation", "ShareBasedCompensation"),
+    LineItem("more_receivables", "Change in accounts receivable", "IncreaseDecreaseInAccountsReceivable", "negated"),
+    LineItem("more_inventory", "Change in inventories", "IncreaseDecreaseInInventories", "negated"),
+    LineItem("more_payables", "Change in accounts payable", "IncreaseDecreaseInAccountsPayable"),
+    LineItem("operating", "Net cash from operating activities", "NetCashProvidedByUsedInOperatingActivities", "total"),
+    LineItem("capex", "Purchases of property and equipment", "PaymentsToAcquirePropertyPlantAndEquipment", "negated"),
+    LineItem(
+        "investing", "Net cash used in investing activities", "NetCashProvidedByUsedInInvestingActivities", "total"
+    ),
+    LineItem("borrowed", "Proceeds from long-term debt", "ProceedsFromIssuanceOfLongTermDebt"),
+    LineItem("dividends", "Dividends paid", "PaymentsOfDividends", "negated"),
+    LineItem("financing", "Net cash from financing activities", "NetCashProvidedByUsedInFinancingActivities", "total"),
+    LineItem(
         "more_cash",
         "Net change in cash and cash equivalents",
         "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"
@@ -92,8 +94,8 @@ class Column:
     values: dict[str, Decimal]
 
 
-class Books:
-    """A company's accounts as they stand in one filing."""
+class Financials:
+    """A company's financial statements as one filing reports them."""
 
     def __init__(self, filing: Filing) -> None:
         self.filing, self.company = filing, filing.company
@@ -104,8 +106,8 @@ class Books:
         self._flows: list[Amounts] = []
         self._balances = [opening]
         for quarter in range(filing.quarter + 1):
-            flows = self._earn(quarter, self._balances[-1])
-            self._balances.append(self._settle(quarter, self._balances[-1], flows))
+            flows = self._income_of(quarter, self._balances[-1])
+            self._balances.append(self._close_quarter(quarter, self._balances[-1], flows))
             self._flows.append(flows)
 
     @property
@@ -113,7 +115,7 @@ class Books:
         restatement = self.company.restatement
         return restatement is not None and self.filing.quarter >= (restatement.year + 1 - FIRST_YEAR) * 4 + 3
 
-    def _earn(self, quarter: int, before: Amounts) -> Amounts:
+    def _income_of(self, quarter: int, before: Amounts) -> Amounts:
         company, year = self.company, quarter // 4
         revenue = round(company.revenue[quarter] * 1000)
         f = {
@@ -135,7 +137,7 @@ class Books:
         f["net_income"] = f["pretax"] - f["tax"]
         return f
 
-    def _settle(self, quarter: int, before: Amounts, f: Amounts) -> Amounts:
+    def _close_quarter(self, quarter: int, before: Amounts, f: Amounts) -> Amounts:
         """Adds the quarter's cash flows to `f`, and returns the closing balances."""
         size = self.company.revenue[quarter] * 1000
         after = {name: round(size * share) for name, share in WORKING_CAPITAL.items()}

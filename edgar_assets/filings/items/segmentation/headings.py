@@ -1,4 +1,4 @@
-"""Find every line that opens like an Item, Part or signature heading, and weigh how much it looks like one."""
+"""Find every line that opens like an Item, Part or signature heading, and score how much it looks like one."""
 
 import re
 from collections.abc import Iterator
@@ -6,15 +6,20 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from edgar_assets.filings.blocks import GRIDS, Block
-from edgar_assets.filings.items.dividing.numbering import identify, is_unusual, misnumbered, read_numbers
+from edgar_assets.filings.blocks import TABLE_KINDS, Block
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.titles import plain
+from edgar_assets.filings.items.segmentation.numbering import (
+    identify_item,
+    is_unusual_number,
+    misnumbered_item,
+    read_numbers,
+)
+from edgar_assets.filings.items.titles import normalize_title
 
-TITLED = 4  # the least weight of a line that has an Item's title
-STRONG = 5  # and of one that has the look of a heading too
+TITLED_SCORE = 4  # the least score of a line that has an Item's title
+STRONG_SCORE = 5  # and of one that has the look of a heading too
 LONGEST_HEADING = 160
 
 _GAP = r"[ |.,:;\-–—]{0,9}"
@@ -66,51 +71,51 @@ class Heading:
     items: tuple[Item, ...]  # several if combined; none if the form has no such Item
     method: str = "heading"
     words: str = ""
-    weight: int = STRONG
+    score: int = STRONG_SCORE
     style: Style = _UNSTYLED
     in_table: bool = False
     has_page: bool = False  # a page number ends its line
-    inside: bool = False  # it is a subheading in the text of another Item
+    is_nested: bool = False  # it is a subheading in the text of another Item
 
     def has_topic(self, *topics: str) -> bool:
         return any(item.topic in topics for item in self.items)
 
 
-class _Line(NamedTuple):
-    """What follows the word "Item"."""
+class _HeadingText(NamedTuple):
+    """The numbers and title that follow the word "Item"."""
 
     numbers: list[str]
     is_separated: bool  # by a stop, a colon or a dash, from the rest
     rest: str  # of the line; empty where the title has a line of its own
     end: int
     title: Extent
-    words: str  # of the title, plain
+    words: str  # of the title, normalized
 
 
-class Marks(NamedTuple):
+class Landmarks(NamedTuple):
     headings: list[Heading]
     parts: list[tuple[int, str]]
     signatures: list[int]
 
 
-def find_marks(outline: Outline, form: Form, day: date | None) -> Marks:
-    marks = Marks([], [], [])
+def find_landmarks(outline: Outline, form: Form, day: date | None) -> Landmarks:
+    landmarks = Landmarks([], [], [])
     part = None
     for found, start, after in _openings(outline.markdown):
         if found["signatures"]:
-            marks.signatures.append(start)
+            landmarks.signatures.append(start)
         elif found["lone"]:
             rest = outline.markdown[after : min(outline.line_end(after), after + 60)]
-            if len(rest) < 60 and not _NO_PART_TITLE.match(rest) and _opens_text(outline, start):
+            if len(rest) < 60 and not _NO_PART_TITLE.match(rest) and _starts_sentence(outline, start):
                 part = _roman(found["lone"])
-                marks.parts.append((start, part))
+                landmarks.parts.append((start, part))
         elif heading := _read_heading(outline, form, day, start, after, _roman(found["part"] or "") or part):
-            marks.headings.append(heading)
+            landmarks.headings.append(heading)
             if heading.has_page:  # the Part that a contents page ends in says nothing about the body
                 part = None
-            elif heading.items and heading.weight >= STRONG:
+            elif heading.items and heading.score >= STRONG_SCORE:
                 part = heading.items[0].part
-    return marks
+    return landmarks
 
 
 def _openings(markdown: str) -> Iterator[tuple[re.Match[str], int, int]]:
@@ -130,8 +135,8 @@ def _roman(numeral: str) -> str:
     return _ROMAN.get(numeral, numeral)
 
 
-def _opens_text(outline: Outline, start: int) -> bool:
-    """False where a line only carries on the sentence of the line above, or of the page before."""
+def _starts_sentence(outline: Outline, start: int) -> bool:
+    """False if the line only continues a sentence from the line above, or from the page before."""
     above = outline.markdown[max(start - 80, 0) : start].rstrip("\n").rpartition("\n")[2]
     return len(above) < 50 or not _MID_SENTENCE.search(above, len(above) - 12)
 
@@ -139,47 +144,47 @@ def _opens_text(outline: Outline, start: int) -> bool:
 def _read_heading(
     outline: Outline, form: Form, day: date | None, start: int, at: int, part: str | None
 ) -> Heading | None:
-    """The heading whose line opens at `start` and whose number stands `at`, unless it only tells of an Item."""
+    """The heading whose line starts at `start` and whose number is at `at`. None if the line only cites an Item."""
     markdown, block = outline.markdown, outline.block_at(start)
-    if (line := _read_line(outline, form, at)) is None:
+    if (line := _read_heading_text(outline, form, at)) is None:
         return None
-    named = (identify(form, day, part, number, line.words) for number in line.numbers)
+    named = (identify_item(form, day, part, number, line.words) for number in line.numbers)
     items = tuple(dict.fromkeys(filter(None, named)))
-    titled = any(item.is_titled(line.words) for item in items)
-    style = Style(block.level, block.lead > 0, markdown[start:at].isupper())
+    titled = any(item.matches_title(line.words) for item in items)
+    style = Style(block.level, block.lead_in > 0, markdown[start:at].isupper())
     styled = style != _UNSTYLED
 
     is_proposal = not titled and form.name != "8-K" and _PROPOSAL.match(line.words)
-    is_mid_sentence = block.kind != "heading" and not (styled and titled) and not _opens_text(outline, start)
+    is_mid_sentence = block.kind != "heading" and not (styled and titled) and not _starts_sentence(outline, start)
     if is_proposal or is_mid_sentence or _is_reference(line, titled, styled):
         return None
-    if not titled and is_unusual(markdown, at):
+    if not titled and is_unusual_number(markdown, at):
         return None
 
     # One for the number, three for the right title, one for the look of a heading and one for being set as one.
-    weight = 1 + (styled or len(line.rest) < 120) + (block.kind == "heading")
+    score = 1 + (styled or len(line.rest) < 120) + (block.kind == "heading")
     title = line.title
     if titled:
-        weight += 3
+        score += 3
     elif not line.rest:  # the next line is not its title after all
-        weight, title = weight - 1, Extent(line.end, line.end)
-    elif len(line.numbers) == 1 and (meant := misnumbered(form, day, line.numbers[0], line.words)):
-        weight, items = weight + 2, (meant,)
+        score, title = score - 1, Extent(line.end, line.end)
+    elif len(line.numbers) == 1 and (meant := misnumbered_item(form, day, line.numbers[0], line.words)):
+        score, items = score + 2, (meant,)
     if _CONTINUED.search(line.rest, 0, LONGEST_HEADING) or (block.kind == "list" and not styled):
-        weight = min(weight, 2)
+        score = min(score, 2)
     return Heading(
         start,
         _title_end(markdown, outline.block_at(title.start), *title),
         items,
         words=line.words,
-        weight=weight,
+        score=score,
         style=style,
-        in_table=block.kind in GRIDS,
+        in_table=block.kind in TABLE_KINDS,
         has_page=title.size < 3 * LONGEST_HEADING and ends_in_page(markdown, *title),
     )
 
 
-def _read_line(outline: Outline, form: Form, at: int) -> _Line | None:
+def _read_heading_text(outline: Outline, form: Form, at: int) -> _HeadingText | None:
     markdown = outline.markdown
     numbers, after = read_numbers(markdown, at, form)
     if not numbers or ("." in numbers[0] and form.name != "8-K"):
@@ -192,8 +197,8 @@ def _read_line(outline: Outline, form: Form, at: int) -> _Line | None:
     if second := _SECOND_ITEM.search(rest, 0, LONGEST_HEADING):
         numbers += read_numbers(rest, second.end(), form)[0]
     title = Extent(title_start, outline.line_end(title_start))
-    words = plain(markdown[title.start : min(title.end, title.start + LONGEST_HEADING)])
-    return _Line(numbers, bool(markdown[after:title_start].strip()), rest, end, title, words)
+    words = normalize_title(markdown[title.start : min(title.end, title.start + LONGEST_HEADING)])
+    return _HeadingText(numbers, bool(markdown[after:title_start].strip()), rest, end, title, words)
 
 
 def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -203,13 +208,13 @@ def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 def _title_end(markdown: str, block: Block, start: int, line_end: int) -> int:
     """Where a title stops, if the Item's text follows on the same line."""
-    if block.lead and block.start + block.lead > start + 3:
-        return min(line_end, block.start + block.lead)
+    if block.lead_in and block.start + block.lead_in > start + 3:
+        return min(line_end, block.start + block.lead_in)
     stop = _TITLE_END.search(markdown, start, line_end)
     return stop.end() if stop else line_end if line_end - start < LONGEST_HEADING else start
 
 
-def _is_reference(line: _Line, titled: bool, styled: bool) -> bool:
+def _is_reference(line: _HeadingText, titled: bool, styled: bool) -> bool:
     """Whether the line is a sentence about an Item: "Item 7 of this report", "Item 1A, “Risk Factors,” lists"."""
     if not (rest := line.rest):
         return False

@@ -33,14 +33,14 @@ def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
     numbers: list[str] = []
     through = False
     end = at
-    while (found := _NUMBER.match(text, at)) and len(numbers) < len(form.meanings):
+    while (found := _NUMBER.match(text, at)) and len(numbers) < len(form.by_number):
         number = str(int(found["digits"]) if found["digits"].isdigit() else _VALUES.get(found["digits"].lower(), 1))
-        if found["decimals"]:  # in any form but the 8-K this is no Item: it tells of one
+        if found["decimals"]:  # in any form but the 8-K this only cites an Item of an 8-K
             number += ".0" + found["decimals"]
         elif letter := found["letter"]:
             number += letter.upper() if len(letter) == 1 else letter.strip(" .-()").lower()
         if through:
-            known = list(form.meanings)
+            known = list(form.by_number)
             if numbers[-1] not in known or number not in known[known.index(numbers[-1]) + 1 :]:
                 break
             numbers += known[known.index(numbers[-1]) + 1 : known.index(number)]
@@ -53,31 +53,32 @@ def read_numbers(text: str, at: int, form: Form) -> tuple[list[str], int]:
     return numbers, end
 
 
-def is_unusual(text: str, at: int) -> bool:
-    """As in "Item Two", "Item VII" and "Item (4)", which contracts, agendas and notes use more than reports do."""
+def is_unusual_number(text: str, at: int) -> bool:
+    """Whether it is written like "Item Two", "Item VII" or "Item (4)", which contracts and agendas use more."""
     return text[at - 1] == "(" or _SPELLED.match(text, at) is not None
 
 
-def identify(form: Form, day: date | None, part: str | None, number: str, words: str) -> Item | None:
+def identify_item(form: Form, day: date | None, part: str | None, number: str, words: str) -> Item | None:
     """The Item that a number stands for: by its title if that is one it has had, else by the date and the Part."""
-    meanings = form.meanings.get(number.upper(), [])
-    if titled := [item for item in meanings if item.is_titled(words)]:
+    candidates = form.by_number.get(number.upper(), [])
+    if titled := [item for item in candidates if item.matches_title(words)]:
         return next((item for item in titled if item.in_force(day)), titled[0])
     if number[-1].islower():  # "Item 1(a)" and "Item 14(c)" are parts of Items 1 and 14
-        return identify(form, day, part, number[:-1], words)
+        return identify_item(form, day, part, number[:-1], words)
     if form.name == "10-Q":
-        meanings = [item for item in meanings if item.part == (part or "I")] or [m for m in meanings if m.part == "II"]
-    current = next((item for item in meanings if item.in_force(day)), None)
+        in_part = [item for item in candidates if item.part == (part or "I")]
+        candidates = in_part or [item for item in candidates if item.part == "II"]
+    current = next((item for item in candidates if item.in_force(day)), None)
     if current is None and form.name == "8-K":  # filers were slow to change their numbering
-        return next((item for item in meanings[::-1] if day is None or day - item.until < GRACE), None)
+        return next((item for item in candidates[::-1] if day is None or day - item.until < GRACE), None)
     return current
 
 
-def misnumbered(form: Form, day: date | None, number: str, words: str) -> Item | None:
+def misnumbered_item(form: Form, day: date | None, number: str, words: str) -> Item | None:
     """The Item that a heading such as "Item 7. Quantitative and Qualitative Disclosures" means."""
     if form.name not in ("10-K", "10-Q") or not _UNMISTAKABLE.match(words):
         return None
     digits = float(number.rstrip("abcdefghijkABCDEFGHIJK"))
     # Some quarterly reports number on through Part II.
     near = (item for item in form.items if abs(form.rank(item)[1] - digits) <= 2 or form.name == "10-Q")
-    return next((item for item in near if item.in_force(day) and item.is_titled(words)), None)
+    return next((item for item in near if item.in_force(day) and item.matches_title(words)), None)

@@ -1,42 +1,42 @@
-"""Tell the lines of a contents page from the headings of the body."""
+"""Separate the lines of a table of contents from the Item headings of the body."""
 
 import re
 from collections.abc import Iterator
 
-from edgar_assets.filings.blocks import GRIDS
-from edgar_assets.filings.items.dividing.entries import Entry
-from edgar_assets.filings.items.dividing.headings import TITLED, Heading, ends_in_page
+from edgar_assets.filings.blocks import TABLE_KINDS
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.forms import Form, Rank
 from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.segmentation.contents_entries import ContentsEntry
+from edgar_assets.filings.items.segmentation.headings import TITLED_SCORE, Heading, ends_in_page
 
 SHORTEST_LISTING = 3
 LONGEST_ENTRY = 6000  # with its sub-entries
 SHORTEST_TEXT = 300
 NEARBY = 600
 
-_ANSWER = re.compile(
+_ITEM_TEXT = re.compile(
     r"(?i)(?:none|n/a|not (?:applicable|required)|inapplicable|omitted)\W*$|.*\b(?:see|refer|is|are)\b"
 )
 
 
-def split_contents(outline: Outline, form: Form, headings: list[Heading]) -> tuple[list[Entry], list[Heading]]:
+def split_contents(outline: Outline, form: Form, headings: list[Heading]) -> tuple[list[ContentsEntry], list[Heading]]:
     """The entries that only list an Item, and the headings that remain."""
     last_seen = {
         form.rank(item): heading.start
         for heading in headings
-        if heading.weight >= TITLED and not heading.has_page
+        if heading.score >= TITLED_SCORE and not heading.has_page
         for item in heading.items
     }
-    entries: list[Entry] = []
+    entries: list[ContentsEntry] = []
     body: list[Heading] = []
-    for run in _runs(outline, form, headings):
+    for run in _adjacent_runs(outline, form, headings):
         ends = [heading.start for heading in run[1:]] + [outline.block_at(run[-1].end - 1).end]
-        listed = [Entry(heading.items, Extent(heading.start, end)) for heading, end in zip(run, ends, strict=True)]
+        listed = [ContentsEntry(h.items, Extent(h.start, end)) for h, end in zip(run, ends, strict=True)]
         # For each Item of each line, where a heading with its title stands last.
         repeats = [[last_seen.get(form.rank(item), 0) for item in heading.items] for heading in run]
         if len(run) >= SHORTEST_LISTING:
-            with_page = sum(_gives_page(outline, heading, end) for heading, end in zip(run, ends, strict=True))
+            with_page = sum(_has_page_number(outline, heading, end) for heading, end in zip(run, ends, strict=True))
             repeated = sum(max(starts, default=0) > run[-1].start for starts in repeats)
             is_listing = max(with_page, repeated) > len(run) / 2 or _is_whole_form(run)
         elif form.name == "8-K":  # it may list its one or two Items just above them
@@ -45,7 +45,7 @@ def split_contents(outline: Outline, form: Form, headings: list[Heading]) -> tup
         else:  # a piece of a contents page that a Part's title or a page break has set apart
             follows_listing = bool(entries) and run[0].start - entries[-1].extent.end < NEARBY
             is_repeated = all(start > run[-1].start for starts in repeats for start in starts)
-            all_give_pages = all(heading.has_page and heading.weight >= TITLED for heading in run)
+            all_give_pages = all(heading.has_page and heading.score >= TITLED_SCORE for heading in run)
             is_listing = all_give_pages and (follows_listing or is_repeated)
         if is_listing:
             entries += listed
@@ -54,20 +54,20 @@ def split_contents(outline: Outline, form: Form, headings: list[Heading]) -> tup
     return entries, body
 
 
-def _gives_page(outline: Outline, heading: Heading, end: int) -> bool:
-    """On its own line, or on one just under it."""
+def _has_page_number(outline: Outline, heading: Heading, end: int) -> bool:
+    """Whether a page number ends the heading's line, or one just under it."""
     return heading.has_page or ends_in_page(outline.markdown, heading.end, min(end, heading.end + NEARBY))
 
 
 def _is_whole_form(run: list[Heading]) -> bool:
-    """A list of the Items from the first to past the MD&A, with no room for any text."""
+    """Whether the run lists the Items from the first to past the MD&A, with no room for any text."""
     topics = {item.topic for heading in run[:-1] for item in heading.items}
     is_close = run[-1].start - run[0].start < SHORTEST_TEXT * len(run)
     return is_close and len(run) >= 2 * SHORTEST_LISTING and {"mda", "legal_proceedings"} <= topics
 
 
-def _runs(outline: Outline, form: Form, headings: list[Heading]) -> Iterator[list[Heading]]:
-    """Headings that follow one another with no text between them and without starting again."""
+def _adjacent_runs(outline: Outline, form: Form, headings: list[Heading]) -> Iterator[list[Heading]]:
+    """Groups of headings with no text between them, in which the numbering does not start again."""
     run: list[Heading] = []
     ranks: set[Rank] = set()
     for heading in headings:
@@ -92,7 +92,7 @@ def _has_text(outline: Outline, heading: Heading, end: int) -> bool:
         return True
     return any(
         not markdown[block.end - 1].isdigit()
-        and (outline.is_prose(block) or (not heading.has_page and _ANSWER.match(markdown, block.start, block.end)))
+        and (outline.is_prose(block) or (not heading.has_page and _ITEM_TEXT.match(markdown, block.start, block.end)))
         for block in outline.blocks_in(Extent(heading.end, end))
-        if block.kind not in GRIDS
+        if block.kind not in TABLE_KINDS
     )

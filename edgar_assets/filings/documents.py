@@ -1,10 +1,10 @@
-"""Which documents of a submission are read, and in what order."""
+"""List a submission's documents in reading order, and mark those that are not read."""
 
 from pathlib import PurePosixPath
 
 from edgar_assets.filings.formats import part_format
 from edgar_assets.filings.records import Document, Header
-from edgar_assets.filings.sgml.parts import Part
+from edgar_assets.filings.sgml.parts import SgmlPart
 
 _NOTES = {
     "generated": "generated from the filing's XBRL, or part of its taxonomy",
@@ -14,7 +14,7 @@ _NOTES = {
 }
 
 
-def route(raw: bytes, parts: list[Part], header: Header) -> list[Document]:
+def list_documents(raw: bytes, parts: list[SgmlPart], header: Header) -> list[Document]:
     """The documents, the primary one first. One that will not be read has a note that says why."""
     documents = []
     for part in parts:
@@ -25,14 +25,14 @@ def route(raw: bytes, parts: list[Part], header: Header) -> list[Document]:
         document = Document(part.sequence, part.type, part.filename, part.description, format_, part.start, part.end)
         document.note = _NOTES.get(format_)
         documents.append(document)
-    _mark_siblings(documents)
+    _mark_pdf_copies(documents)
     if documents:
         primary = min(documents, key=lambda document: (document.note is not None, document.type != header.form))
         documents.sort(key=lambda document: document is not primary)
     return documents
 
 
-def _mark_siblings(documents: list[Document]) -> None:
+def _mark_pdf_copies(documents: list[Document]) -> None:
     """A PDF is a copy of the HTML or text document with its type and either its description or its name."""
     originals = {
         key: document

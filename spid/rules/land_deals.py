@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from spid.names import NAME
-from spid.rules.sentence import Sentence, Sighting
+from spid.rules.sentence import RuleMatch, Sentence
 from spid.text import word_set, words_of
 
 _TRADE = re.compile(
@@ -22,13 +22,13 @@ _COUNTERPARTY = re.compile(rf" (?:to|from) (?:(?:an affiliate|affiliates|subsidi
 _REACH = 60  # characters after the target that may describe it, as in "Vega, a 3,000 square foot property"
 
 
-def find_traded_holdings(sentence: Sentence) -> Iterator[Sighting]:
+def find_land_deals(sentence: Sentence) -> Iterator[RuleMatch]:
     """It is one deal if it has a price, an agreement with a named party, or acres in a named region."""
     text = sentence.text
     for trade in _TRADE.finditer(text) if sentence.words & _CUES and sentence.is_ours else ():
         described = set(words_of(text[trade.start("target") : trade.end() + _REACH]))
         is_a_site = any(asset.end == trade.end() for asset in sentence.assets)
-        if not (is_a_site or described & _HOLDINGS) or described & _PAPER or sentence.is_supposed(trade.start()):
+        if not (is_a_site or described & _HOLDINGS) or described & _PAPER or sentence.is_hypothetical(trade.start()):
             continue
         place = next((place for place in sentence.places if 0 < place.start - trade.end() < _REACH), None)
         other = _COUNTERPARTY.search(text, trade.end())
@@ -37,5 +37,5 @@ def find_traded_holdings(sentence: Sentence) -> Iterator[Sighting]:
         if _PRICE.search(text, trade.end()) or is_agreed or (place and place.place.region and "acres" in described):
             location = text[place.start : place.end] if place else None
             name = trade["target"] if _PROPER.fullmatch(trade["target"]) else None  # a description fits many deals
-            yield Sighting(*trade.span(), "transaction", name, trade[0], location, partners)
+            yield RuleMatch(*trade.span(), "transaction", name, trade[0], location, partners)
             return

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from edgar_assets.filings.items.annual_report import is_report
+from edgar_assets.filings.items.annual_report import is_audit_report
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.titles import RUN_IN, Title
@@ -21,11 +21,11 @@ class Note(NamedTuple):
 
 class _Opening(NamedTuple):
     name: str
-    says_note: bool
+    has_note_label: bool
     title: Title
 
 
-def number_notes(outline: Outline, statements: Extent, like: str) -> list[Note]:
+def split_notes(outline: Outline, statements: Extent, like: str) -> list[Note]:
     """The notes that are named in the same way as `like`: by number or by letter."""
     titles = outline.titles_in(statements)
     openings = {
@@ -33,19 +33,19 @@ def number_notes(outline: Outline, statements: Extent, like: str) -> list[Note]:
         for title, below in zip(titles, [*titles[1:], *titles[-1:]], strict=True)
         if (found := _NUMBERED_TITLE.match(title.words))
     }
-    series = _series([opening for opening in openings.values() if opening.name.isdigit() == like.isdigit()])
+    series = _best_series([opening for opening in openings.values() if opening.name.isdigit() == like.isdigit()])
     if not {like, _next_name(like)} <= {opening.name for opening in series}:  # some notes have no title
         for found in _NUMBERED_PARAGRAPH.finditer(outline.markdown, *statements):
             title = Title(found.start() + 1, found.end(), RUN_IN, "")
             openings.setdefault(title.start, _Opening(found[2].lower(), bool(found[1]), title))
-        series = _series(
+        series = _best_series(
             [opening for _, opening in sorted(openings.items()) if opening.name.isdigit() == like.isdigit()]
         )
 
     firsts = [next(same) for _, same in groupby(series, key=lambda opening: opening.name)]  # the rest say "continued"
     if not firsts:
         return []
-    reports = (title.start for title in titles if title.start > firsts[-1].title.start and is_report(title))
+    reports = (title.start for title in titles if title.start > firsts[-1].title.start and is_audit_report(title))
     ends = [*(opening.title.start for opening in firsts[1:]), next(reports, statements.end)]
     return [
         Note(name, title.words, Extent(title.start, end)) for (name, _, title), end in zip(firsts, ends, strict=True)
@@ -56,8 +56,8 @@ def _next_name(name: str) -> str:
     return str(int(name) + 1) if name.isdigit() else chr(ord(name) + 1)
 
 
-def _series(openings: list[_Opening]) -> list[_Opening]:
-    labelled = [opening for opening in openings if opening.says_note]
+def _best_series(openings: list[_Opening]) -> list[_Opening]:
+    labelled = [opening for opening in openings if opening.has_note_label]
     if len({opening.name for opening in labelled}) >= 3:
         return labelled
     # The most prominent series whose numbers rise by one or two, which leaves out footnotes and lists.

@@ -5,47 +5,47 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from edgar_assets.filings.items.dividing.contents import SHORTEST_TEXT
-from edgar_assets.filings.items.dividing.headings import STRONG, TITLED, Heading
 from edgar_assets.filings.items.forms import Form, Rank
 from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.segmentation.contents import SHORTEST_TEXT
+from edgar_assets.filings.items.segmentation.headings import STRONG_SCORE, TITLED_SCORE, Heading
 
 PAGE_TOP = 40  # characters, enough for "Part II"
 # One heading with its title outweighs several without; text under a line only settles a tie.
 TITLE_BONUS, TEXT_BONUS = 10, 0.01
 
-_WEIGHT = attrgetter("weight")
+_SCORE = attrgetter("score")
 
 
 def choose_headings(outline: Outline, form: Form, headings: list[Heading]) -> list[Heading]:
-    """The heaviest sequence in the form's order, then each unmistakable heading that stands out of order."""
+    """The best-scoring sequence in the form's order, plus clear headings that are out of order or repeated."""
     headings = _without_page_headers(outline, headings)
     known = [heading for heading in headings if heading.items]
     if form.name == "8-K":  # its Items come in any order
-        return _without_agenda([heading for heading in known if heading.weight > 1])
-    chosen = _heaviest_sequence(form, known)
+        return _without_agenda([heading for heading in known if heading.score > 1])
+    chosen = _best_ordered_sequence(form, known)
     chosen += _out_of_order(form, known, chosen)
-    chosen += _further_rounds(known, chosen)
-    chosen += _of_own_making(headings, chosen)
+    chosen += _repeats_for_other_registrants(known, chosen)
+    chosen += _nonstandard_items(headings, chosen)
     return sorted(chosen, key=lambda heading: heading.start)
 
 
 def _without_agenda(headings: list[Heading]) -> list[Heading]:
-    """Under Item 5 or 8.01 of an 8-K, a whole number that counts from 1 again, with no Item's title, is a meeting's."""
+    """Drop a meeting's agenda items from an 8-K: whole numbers that start again from 1 and have no Item's title."""
     kept: list[Heading] = []
     for heading in headings:
         number = heading.items[0].number
         counts_again = bool(kept) and number.isdigit() and int(number) < float(kept[-1].items[0].number)
-        if heading.weight >= TITLED or not counts_again:
+        if heading.score >= TITLED_SCORE or not counts_again:
             kept.append(heading)
     return kept
 
 
 def _without_page_headers(outline: Outline, headings: list[Heading]) -> list[Heading]:
-    """A line at the top of a page only repeats a heading that stands lower on that page or the one before."""
+    """Drop a line at the top of a page that only repeats a heading lower on that page or on the one before."""
     headers = set()
     for first, second in pairwise(headings):
-        if first.items != second.items or min(first.weight, second.weight) < STRONG:
+        if first.items != second.items or min(first.score, second.score) < STRONG_SCORE:
             continue
         pages_apart = outline.block_at(second.start).page - outline.block_at(first.start).page
         at_top = _is_at_top(outline, first), _is_at_top(outline, second)
@@ -63,25 +63,25 @@ def _is_at_top(outline: Outline, heading: Heading) -> bool:
 def _out_of_order(form: Form, headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
     have = {form.rank(item) for heading in chosen for item in heading.items}
     found = []
-    for heading in sorted(headings, key=lambda heading: -heading.weight):
-        if heading.weight >= STRONG and not heading.has_page and form.rank(heading.items[0]) not in have:
+    for heading in sorted(headings, key=lambda heading: -heading.score):
+        if heading.score >= STRONG_SCORE and not heading.has_page and form.rank(heading.items[0]) not in have:
             found.append(heading)
             have.update(map(form.rank, heading.items))
     return found
 
 
-def _of_own_making(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
-    """An Item that the form does not have, such as "Item 4A. Executive Officers", still ends the one before it."""
+def _nonstandard_items(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
+    """Headings that the form does not have, such as "Item 4A. Executive Officers". Each ends the Item before it."""
     styles = {heading.style for heading in chosen}
     first = min((heading.start for heading in chosen), default=0)
     unknown = [heading for heading in headings if not heading.items and heading.start > first]
-    alike = [heading for heading in unknown if heading.style in styles and heading.weight > 1 + heading.in_table]
+    alike = [heading for heading in unknown if heading.style in styles and heading.score > 1 + heading.in_table]
     times = Counter(heading.words for heading in alike)
     return [heading for heading in alike if times[heading.words] == 1]
 
 
-def _further_rounds(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
-    """A combined report may go through the same Items once for each registrant, ending each round with the same one."""
+def _repeats_for_other_registrants(headings: list[Heading], chosen: list[Heading]) -> list[Heading]:
+    """The later headings of a combined report that repeats a run of Items once for each registrant."""
     firsts = {heading.items: heading for heading in chosen}
     starts = {heading.start for heading in chosen}
     rounds: list[Heading] = []
@@ -91,7 +91,7 @@ def _further_rounds(headings: list[Heading], chosen: list[Heading]) -> list[Head
         first = firsts.get(heading.items)
         if heading.start in starts:
             last, waiting = heading, []
-        elif last and first and first.start < heading.start and _is_set_alike(first, heading):
+        elif last and first and first.start < heading.start and _is_styled_alike(first, heading):
             if heading.items != last.items:
                 waiting.append(heading)
             elif waiting:
@@ -100,34 +100,35 @@ def _further_rounds(headings: list[Heading], chosen: list[Heading]) -> list[Head
     return rounds
 
 
-def _is_set_alike(first: Heading, other: Heading) -> bool:
-    return other.weight > STRONG and not other.has_page and (first.style, first.words) == (other.style, other.words)
+def _is_styled_alike(first: Heading, other: Heading) -> bool:
+    is_strong = other.score > STRONG_SCORE and not other.has_page
+    return is_strong and (first.style, first.words) == (other.style, other.words)
 
 
 class _Sequence(NamedTuple):
-    weight: float
+    score: float
     last: Heading
     before: "_Sequence | None"
 
 
-def _heaviest_sequence(form: Form, headings: list[Heading]) -> list[Heading]:
-    # Of two lines for one Item, the heading is the one that is set like those of the other Items.
-    styles = Counter(style for style, _ in {(h.style, h.items) for h in headings if h.weight >= TITLED})
+def _best_ordered_sequence(form: Form, headings: list[Heading]) -> list[Heading]:
+    # Of two lines for one Item, the heading is the one that is styled like those of the other Items.
+    styles = Counter(style for style, _ in {(h.style, h.items) for h in headings if h.score >= TITLED_SCORE})
     best: dict[Rank, _Sequence] = {}  # by last Item; one for each, so the work is linear
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         rank = form.rank(heading.items[0])
-        before = max((best[earlier] for earlier in best if earlier < rank), key=_WEIGHT, default=None)
-        weight: float = heading.weight - heading.in_table - heading.has_page
-        if weight < 1:
+        before = max((best[earlier] for earlier in best if earlier < rank), key=_SCORE, default=None)
+        score: float = heading.score - heading.in_table - heading.has_page
+        if score < 1:
             continue
-        weight += TITLE_BONUS * (heading.weight >= TITLED) + styles[heading.style] / (styles.total() + 1)
+        score += TITLE_BONUS * (heading.score >= TITLED_SCORE) + styles[heading.style] / (styles.total() + 1)
         shortest = len("\n\n") if following and following.items == heading.items else SHORTEST_TEXT
-        weight += TEXT_BONUS * (following is None or following.start - heading.end > shortest)
-        weight = round(weight + (before.weight if before else 0), 6)
-        if rank not in best or weight > best[rank].weight:  # of equals, the first
-            best[rank] = _Sequence(weight, heading, before)
+        score += TEXT_BONUS * (following is None or following.start - heading.end > shortest)
+        score = round(score + (before.score if before else 0), 6)
+        if rank not in best or score > best[rank].score:  # of equals, the first
+            best[rank] = _Sequence(score, heading, before)
     chosen = []
-    sequence = max(best.values(), key=_WEIGHT, default=None)
+    sequence = max(best.values(), key=_SCORE, default=None)
     while sequence is not None:
         chosen.append(sequence.last)
         sequence = sequence.before

@@ -1,10 +1,10 @@
-"""What a sentence that points names: pages, notes, Items, titles, exhibits, or another filing."""
+"""Parse what a pointer's sentence cites: pages, notes, Items, titles, exhibits, or another filing."""
 
 import re
 from functools import cached_property
 
 from edgar_assets.filings.items.page_numbers import PAGE, Page, page_ranges
-from edgar_assets.filings.items.titles import cased_words
+from edgar_assets.filings.items.titles import title_words
 
 _OTHER_FILING = r"proxy|information statement|form 8-k|registration statement|prospectus"
 _OUTSIDE_ANNUAL = re.compile(_OTHER_FILING)
@@ -41,7 +41,7 @@ _CONTAINERS = re.compile(
 
 
 class Reference:
-    """A sentence that points somewhere."""
+    """A sentence that refers the reader to text elsewhere."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -89,9 +89,9 @@ class Reference:
 
     def quoted_paths(self) -> list[list[str]]:
         paths = (_PATH_STEP.split(quote) for quote in _QUOTED.findall(self.text))
-        return [[_CONTAINERS.sub("", cased_words(name)).strip().lower() for name in path] for path in paths]
+        return [[_CONTAINERS.sub("", title_words(name)).strip().lower() for name in path] for path in paths]
 
     @cached_property
-    def naming_words(self) -> str:
-        """The sentence in the form of a title's words, with its capitals, less the names of whole Items."""
-        return f" {_CONTAINERS.sub('/', cased_words(self.text))} "
+    def title_form(self) -> str:
+        """The sentence as `title_words` gives it, without the names of whole Items."""
+        return f" {_CONTAINERS.sub('/', title_words(self.text))} "
