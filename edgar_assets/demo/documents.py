@@ -64,7 +64,7 @@ class RenderedFiling(NamedTuple):
 
 
 @cache
-def written() -> tuple[RenderedFiling, ...]:
+def rendered_filings() -> tuple[RenderedFiling, ...]:
     return tuple(_write(filing) for company in COMPANIES for filing in filings_of(company))
 
 
@@ -74,7 +74,7 @@ def holdings_report(report: manager.HoldingsReport) -> bytes:
 
 def submissions() -> dict[str, bytes]:
     """Every complete submission text file, by accession number."""
-    of_companies = {each.filing.accession: each.body for each in written()}
+    of_companies = {each.filing.accession: each.body for each in rendered_filings()}
     return of_companies | {report.accession: holdings_report(report) for report in manager.REPORTS}
 
 

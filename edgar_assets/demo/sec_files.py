@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from edgar_assets.demo import manager
-from edgar_assets.demo.documents import NOTICE, RenderedFiling, holdings_report, written
+from edgar_assets.demo.documents import NOTICE, RenderedFiling, holdings_report, rendered_filings
 from edgar_assets.demo.sample import COMPANIES, Company
 
 
@@ -23,7 +23,7 @@ def sec_files() -> dict[str, bytes]:
     tickers = [{"cik_str": each.cik, "ticker": each.ticker, "title": each.name} for each in COMPANIES]
     files = {"/files/company_tickers.json": _json(dict(enumerate(tickers)))}
     for company in COMPANIES:
-        own = [each for each in written() if each.filing.company is company]
+        own = [each for each in rendered_filings() if each.filing.company is company]
         listed = [
             _Listing(filing.accession, filing.form, filing.accepted, filing.period_end, filing.filename, body)
             for filing, body, _ in own

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Literal, NamedTuple
 
+from edgar_assets.filings.sentences import split_sentences
 from edgar_assets.semantic.passages import LETTERS, PARAGRAPH, readable
-from edgar_assets.semantic.sentences import SENTENCE_END
 from edgar_assets.semantic.tracing import trace
 
 WORD = re.compile(r"\w+(?:[,.]\d+)*")
@@ -82,7 +82,7 @@ class _Version:
     def unmatched_sentences(self, ranges: range) -> Iterator[str]:
         """The sentences in this range of words of which the other year has half or less."""
         at = ranges.start
-        for sentence in _sentences(self.excerpt(ranges)):
+        for sentence in split_sentences(self.excerpt(ranges)):
             words = range(at, at := at + len(WORD.findall(sentence)))
             if 2 * sum(map(self.matches.__contains__, words)) <= len(words):
                 yield sentence
@@ -136,11 +136,6 @@ def _without(paragraphs: list[_Paragraph], same: Counter[tuple[str, ...]]) -> li
         if left[each.words] < 0:
             rest.append(each)
     return rest
-
-
-def _sentences(text: str) -> list[str]:
-    edges = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text)]
-    return [text[start:end].strip() for start, end in pairwise(edges)]
 
 
 def _joined(pieces: Iterator[str]) -> str | None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from edgar_assets.filings.sentences import SENTENCE_END
 from edgar_assets.semantic.bm25 import Scorer
 from edgar_assets.semantic.query import Match, Span
-from edgar_assets.semantic.sentences import SENTENCE_END
 
 AFTER = 230  # characters shown from the first match on, unless a sentence ends near there
 BEFORE = 250  # the most shown before it
@@ -16,6 +16,7 @@ SHORTEST_BOILERPLATE = 80
 
 # The end of a paragraph that neither introduces nor is followed by a table, whose figures would tell two hits apart.
 PARAGRAPH_END = re.compile(r"(?<!:)\n\n(?![|`]|.{0,80}\n\n[|`])")
+BOUNDARY = re.compile(rf"\n|{SENTENCE_END.pattern}")
 HEADINGS = re.compile(r"(?:#{1,6} .*\n+)+(?=.)")
 
 
@@ -58,10 +59,10 @@ def _window(text: str, focus: int) -> Span:
     """The range to show around `focus`. It starts and ends with a line or sentence if one is near, else with a word."""
     floor, end = max(focus - BEFORE, 0), focus + AFTER
     at_word = (text.find(" ", focus - BEFORE // 2, focus) + 1 or focus) if floor else 0
-    sentences = (found.end() for found in SENTENCE_END.finditer(text, floor, focus + 1))
+    sentences = (found.end() for found in BOUNDARY.finditer(text, floor, focus + 1))
     start = max((at for at in sentences if at <= focus), default=at_word)
     start = focus - len(text[start:focus].lstrip("# "))
-    if stop := SENTENCE_END.search(text, end - AFTER // 2, end + AFTER):
+    if stop := BOUNDARY.search(text, end - AFTER // 2, end + AFTER):
         end = stop.end()
     elif end + AFTER < len(text):
         end = max(text.rfind(" ", focus, end), end - AFTER // 3)

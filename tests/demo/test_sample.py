@@ -7,10 +7,10 @@ from lxml import etree
 from edgar_assets import demo
 from edgar_assets.clock import EASTERN
 from edgar_assets.demo import manager
-from edgar_assets.demo.documents import NOTICE, written
+from edgar_assets.demo.documents import NOTICE, rendered_filings
 
 REVENUE = "RevenueFromContractWithCustomerExcludingAssessedTax"
-REPORTS = [each for each in written() if each.filing.form in ("10-K", "10-Q")]
+REPORTS = [each for each in rendered_filings() if each.filing.form in ("10-K", "10-Q")]
 
 
 def test_every_document_says_that_it_is_invented():
@@ -19,10 +19,10 @@ def test_every_document_says_that_it_is_invented():
 
 
 def test_each_company_has_three_years_of_reports():
-    forms = Counter(each.filing.form for each in written())
+    forms = Counter(each.filing.form for each in rendered_filings())
     assert {*forms, manager.FORM} == set(demo.FORMS)
     assert (forms["10-K"], forms["10-Q"]) == (9, 27)
-    assert all(each.filing.accepted.astimezone(EASTERN).weekday() < 5 for each in written())
+    assert all(each.filing.accepted.astimezone(EASTERN).weekday() < 5 for each in rendered_filings())
 
 
 def test_inline_documents_are_well_formed_and_define_their_contexts():

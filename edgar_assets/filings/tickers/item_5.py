@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from edgar_assets.filings.records import Filing
+from edgar_assets.filings.sentences import split_sentences
 from edgar_assets.filings.tickers.cover import main_registrant
 from edgar_assets.filings.tickers.securities import Filer, Security, names_another_company, securities_in
 from edgar_assets.filings.tickers.symbols import US_MARKET, as_ticker
@@ -19,10 +20,7 @@ _LONGEST_SENTENCE = 1000
 
 _CUE = re.compile(r"ymbol|icker|(?:NYSE|NASDAQ|Nasdaq|AMEX|OTC[A-Z]{0,2}) ?:")
 _MARKUP = re.compile(r"</?u>|[\\*_®#]")
-_SENTENCE_END = re.compile(
-    r"""(?<=[.”"])(?<!\bInc\.)(?<!\bCorp\.)(?<!\bCo\.)(?<!\bLtd\.)(?<!\.[A-Z]\.)(?<!,[”"]) (?=[A-Z(\d])"""
-    r"|(?<!\bon)(?<!\bis)(?<!\bby)(?<!\bof) (?=(?:Our|The|On|Since|Prior|Shares of) )"  # after a run-in heading
-)
+_AFTER_RUN_IN_HEADING = re.compile(r"(?<!\bon)(?<!\bis)(?<!\bby)(?<!\bof) (?=(?:Our|The|On|Since|Prior|Shares of) )")
 _HAS_PARENT = re.compile(
     r"wholly.owned|\bparent\b|\b(?:all|100%) of [^.]{0,80}\b(?:owned|held) by|\b(?:owns|holds) (?:all|100%)", re.I
 )
@@ -81,7 +79,8 @@ def stated_tickers(text: str, filer: Filer, *, is_foreign: bool = False) -> list
     """A foreign company's symbol counts only where the clause names a US market."""
     by_class = defaultdict(list)
     for paragraph in filter(_CUE.search, text.split("\n\n")):
-        sentences = _SENTENCE_END.split(" ".join(_MARKUP.sub("", paragraph).split()))
+        whole = split_sentences(" ".join(_MARKUP.sub("", paragraph).split()))
+        sentences = [part for sentence in whole for part in _AFTER_RUN_IN_HEADING.split(sentence)]
         for before, sentence in zip(["", *sentences], sentences, strict=False):
             if len(sentence) <= _LONGEST_SENTENCE and _CUE.search(sentence):
                 # A sentence that gives one class two symbols tells its history in order.

@@ -1,22 +1,17 @@
 """Decide whether an Item is a pointer: one that only refers the reader to text elsewhere."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.pointers.references import Reference
+from edgar_assets.filings.sentences import split_sentences
 
 LONGEST_POINTER = 6000
 # Characters of its own that a pointer may have. The lower limit is for one that states facts or says "for more, see".
 MAX_OWN_TEXT, MAX_OWN_TEXT_WITH_FACTS = 240, 60
 LONGEST_SUBJECT = 250  # of a sentence that points, before its verb
 
-_SENTENCE_END = re.compile(
-    r"[.\"”](?:\n\n|(?<=\d\.) (?=(?:The|We|Our|See|Refer|For|In|It|All|There|Such|This|These|Also|Forward)\b)"
-    r"|(?:(?<=\.)(?<!\b[A-Z]\.)(?<!Inc\.)(?<![NC]o\.)(?<!Corp\.)(?<!\b\d\.)(?<!\b\d\w\.)|(?<=\.[\"”])) (?=[A-Z(]))"
-)
 _REFERRING_VERB = re.compile(
     r"\b(?:see|read|refer|reference|referred|incorporated|responsive|we (?:discuss|describe)|sets? (?:forth|out)"
     r"|(?:included|appears?|appearing|contained|found|presented|discussed|described|provided|located|listed|filed"
@@ -58,7 +53,8 @@ def read_pointer(markdown: str, text: Extent, to_the_end: bool = False) -> tuple
         return False, []
     references: list[Reference] = []
     own_length, has_facts, in_list = 0, False, False
-    for words in _sentences(markdown, text):
+    sentences = (each.strip("\\*_ \n") for each in split_sentences(markdown[text.start : text.end]))
+    for words in filter(None, sentences):
         if own_length > MAX_OWN_TEXT and not to_the_end:
             break
         sentence = _classify(words, in_list)
@@ -92,11 +88,3 @@ def _classify(text: str, in_list: bool) -> _ClassifiedSentence:
     has_long_subject = verb and verb.start() > LONGEST_SUBJECT and not in_list and "information" not in lower[:40]
     own_length = len(text) if states_facts or has_long_subject or not points else 0
     return _ClassifiedSentence(Reference(text) if points else None, own_length, states_facts)
-
-
-def _sentences(markdown: str, text: Extent) -> Iterator[str]:
-    start = text.start
-    for end in chain((found.end() for found in _SENTENCE_END.finditer(markdown, *text)), [text.end]):
-        if sentence := markdown[start:end].strip("\\*_ \n"):
-            yield sentence
-        start = end
