@@ -106,9 +106,9 @@ def _chunk_rows(filing: "Filing", sections: list["Section"]) -> Iterator[list[An
         pointed_to = [range(span.start, span.end) for span in targets if span.document == document.number]
         for chunk in document.chunks:
             if chunk.section in own_sections or any(chunk.start in span for span in pointed_to):
-                home = filing.sections[chunk.section]
+                owner = filing.sections[chunk.section]
                 place = [chunk.page, chunk.heading_path, chunk.start, chunk.end]
-                yield [document.number, chunk.index, home.part, home.item, *place, chunk.text]
+                yield [document.number, chunk.index, owner.part, owner.item, *place, chunk.text]
 
 
 def _write_documents(filing: "Filing", every_document: bool) -> None:

@@ -121,17 +121,14 @@ class Filing:
         return [update for update in latest if not update.final or (self.day - update.day).days < 130]
 
 
-def _weekday(day: date, weekday: int) -> date:
-    return day + relativedelta(weekday=weekday)
-
-
 def filings_of(company: Company) -> list[Filing]:
     """Oldest first."""
     filings = []
     for quarter in range(4, len(company.revenue)):
         end = company.quarter_end(quarter)
         form, delay = ("10-K", 50) if quarter % 4 == 3 else ("10-Q", 29)
-        filings.append(Filing(company, form, _weekday(end + timedelta(delay), 1 + company.cik % 3), end, quarter))
+        day = end + relativedelta(days=delay, weekday=1 + company.cik % 3)
+        filings.append(Filing(company, form, day, end, quarter))
     earnings_day = filings[-1].day - timedelta(weeks=2)
     filings.append(Filing(company, "8-K", earnings_day, earnings_day, filings[-1].quarter, ("2.02", "9.01")))
     announced = (update for updates in company.projects.values() for update in updates if update.headline)

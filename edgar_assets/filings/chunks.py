@@ -39,14 +39,14 @@ def make_chunks(number: int, layout: Layout, sections: Sequence[Section]) -> lis
     target_edges = {edge for s in pointers for span in s.targets if span.document == number for edge in span[1:]}
     edges = sorted(target_edges.intersection(packer.starts))
     chunks: list[Chunk] = []
-    for start, end, home in own_spans:
-        section = sections[home]
+    for start, end, owner in own_spans:
+        section = sections[owner]
         root = (f"Item {section.item}. {section.title}",) if section.item else ()
         for group_start, body, group_end, path in packer.groups(start, end, root):
             inner = edges[bisect_right(edges, body) : bisect_left(edges, group_end)]
             for left, right in pairwise((group_start, *inner, group_end)):
                 for prefix, first, last, page in packer.pack(left, body, right):
-                    chunks.append(Chunk(len(chunks), prefix, first, last, home, path, page, layout.markdown))
+                    chunks.append(Chunk(len(chunks), prefix, first, last, owner, path, page, layout.markdown))
     return chunks
 
 

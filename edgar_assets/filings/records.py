@@ -48,7 +48,7 @@ class Chunk:
     prefix: str  # a repeated table header, if any
     start: int
     end: int
-    section: int  # index of its home section in Filing.sections
+    section: int  # index of the section that owns it, in Filing.sections
     heading_path: tuple[str, ...]
     page: int
     source: str = field(repr=False)  # its document's markdown, which is shared and not copied
@@ -96,9 +96,9 @@ class Section:
     method: str  # how it was found
     sources: Mapping[int, str] = field(repr=False)  # the markdown of each document, which is shared and not copied
     spans: list[Span]  # its own text
-    targets: list[Span] = field(default_factory=list)  # what a pointer refers to; chunked in its own home section
+    targets: list[Span] = field(default_factory=list)  # what a pointer refers to; another section owns its chunks
     is_pointer: bool = False
-    combined_with: int | None = None  # under a heading of several Items, the section that is home to the chunks
+    combined_with: int | None = None  # under a heading of several Items, the section that owns the chunks
 
     @property
     def text(self) -> str:

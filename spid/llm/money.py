@@ -55,7 +55,6 @@ def prices_of(model: str, given: Sequence[float] | None = None, *, batch: bool =
 
 
 class Estimate(NamedTuple):
-    requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -63,7 +62,7 @@ class Estimate(NamedTuple):
 def estimate(prompt: Prompt, questions: Mapping[str, Question]) -> Estimate:
     requests = sum(1 for _ in packs(questions))
     tokens = sum(question.tokens for question in questions.values())
-    return Estimate(requests, tokens + requests * prompt.fixed_tokens, round(tokens * REPLY_TOKENS_PER_TOKEN))
+    return Estimate(tokens + requests * prompt.fixed_tokens, round(tokens * REPLY_TOKENS_PER_TOKEN))
 
 
 @dataclass(frozen=True)

@@ -61,12 +61,8 @@ class ReplyStore:
         charged = []
         for entry in pack:
             share = entry.question.tokens / size
-            totals = (
-                entry.input_tokens + sent * share,
-                entry.output_tokens + received * share,
-                entry.cost + cost * share,
-            )
-            charged.append(PendingQuestion(*entry[:3], *totals, entry.is_retry))
+            tokens = entry.input_tokens + sent * share, entry.output_tokens + received * share
+            charged.append(PendingQuestion(*entry[:3], *tokens, entry.cost + cost * share, entry.is_retry))
 
         choice = (completion.get("choices") or [{}])[0]
         message, model = choice.get("message") or {}, completion.get("model")

@@ -133,11 +133,8 @@ def _status(sentence: Sentence, hit: RuleMatch, first: RuleMatch, start: int, en
         status = read_status(text[max(first.start - REACH, 0) : first.end], kind, text[first.start : first.end])
     if status == "unknown":
         status = presumed_status(text[max(first.start - REACH, 0) : hit.end + REACH], kind, sentence.context)
-    if (
-        status == "unknown"
-        and kind != "transaction"
-        and text.startswith(("We continue to ", "The Company continues to "))
-    ):
+    continues = text.startswith(("We continue to ", "The Company continues to "))
+    if status == "unknown" and kind != "transaction" and continues:
         status = "in_progress"
     return status if hit.status == "unknown" or status in ("cancelled", "delayed") else hit.status
 
@@ -184,9 +181,9 @@ def _refers_back_to(claim: Claim, sentence: Sentence) -> bool:
 
 def _follow_up_claim(sentence: Sentence, topic: Claim) -> Claim:
     status = _later_status(sentence.text, topic.project_type)
-    sequel = Claim(sentence.text, topic.project_type, status, subject=topic.subject)
-    add_details(sequel, sentence.text, sentence)
-    return sequel
+    claim = Claim(sentence.text, topic.project_type, status, subject=topic.subject)
+    add_details(claim, sentence.text, sentence)
+    return claim
 
 
 def _identify(claim: Claim, sentence: Sentence, heading: str | None, latest: list[_Topic]) -> bool:

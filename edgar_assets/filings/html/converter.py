@@ -260,9 +260,8 @@ class HtmlConverter:
         del self._stack[table.outer_depth :]
         for draft in table_drafts(table.cells, table.inner):
             if self._tables and draft.kind == "text":
-                self._tables[-1].cells.append(
-                    (*table.outer_cell, draft.text, draft.style, draft.lead_in, draft.position)
-                )
+                paragraph = (*table.outer_cell, draft.text, draft.style, draft.lead_in, draft.position)
+                self._tables[-1].cells.append(paragraph)
             else:
                 self._add(draft)
         if table.page_after:

@@ -51,11 +51,9 @@ def split_panels(rows: list[Row]) -> Iterator[Panel]:
     captions, header = rows[:first], rows[first:count]
     start = at = count
     while figures_at is not None and (at := at + 1) < len(rows):
-        leftmost, rightmost = rows[at][0], rows[at][-1]
+        head, tail = rows[at][0], rows[at][-1]
         # Nearly every row is plain data, so a cheap test of its end cells comes before the full one.
-        stands_out = (
-            leftmost.left >= stub_end or leftmost.lead_in or leftmost.text[0] == "(" or len(rightmost.text) == 4
-        )
+        stands_out = head.left >= stub_end or head.lead_in or head.text[0] == "(" or len(tail.text) == 4
         if stands_out and (end := _repeated_header_end(rows, at, stub_end)):
             yield Panel(captions, header, rows[start:at], stub_end)
             captions, header = [], _inherit_column_names(header, rows[at:end], stub_end)

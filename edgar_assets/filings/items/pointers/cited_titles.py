@@ -13,7 +13,7 @@ from edgar_assets.filings.items.topics import is_related, text_on_topic
 MIN_SIMILARITY = 86  # of 100, for a title that is misquoted
 
 _NUMBER = re.compile(r"(?:note )?\d{1,2} |note [a-z] ")
-_NOT_A_TITLE = re.compile(
+_NO_TITLE = re.compile(
     r"(?:items?|part|notes?|exhibits?|form|pages?)\b|(?:the )?(?:general|report|index|information|registrant)$"
     r"|.*\b(?:inc|corp|corporation|company|co|subsidiaries|ltd|llc|plc)$|[a-z]+ (?:30|31)\b|\d+$"
 )
@@ -27,9 +27,7 @@ def _unnumbered(words: str) -> str:
 def cited_titles(item: Item, reference: Reference, scope: Location, outer: str = "") -> list[Title]:
     """The titles of a scope that the sentence names. `outer` is the title of the scope itself."""
     titles = scope.outline.titles_in(scope.extent)
-    quoted = [
-        name for name in map(_unnumbered, reference.quoted()) if name not in outer and not _NOT_A_TITLE.match(name)
-    ]
+    quoted = [name for name in map(_unnumbered, reference.quoted()) if name not in outer and not _NO_TITLE.match(name)]
     pages = [extent for first, last in reference.pages() if (extent := scope.outline.printed_pages(first, last))]
 
     def best(alike: list[Title]) -> Title:
@@ -78,7 +76,7 @@ def _is_capitalized(cased: str, words: str) -> bool:
     at = sentence.find(f" {words} ", 1)
     while at >= 0 and not cased[at + 1].isupper():
         at = sentence.find(f" {words} ", at + 1)
-    return at >= 0 and not _NOT_A_TITLE.match(words)
+    return at >= 0 and not _NO_TITLE.match(words)
 
 
 def text_under_titles(item: Item, titles: list[Title], scope: Location) -> list[Location]:

@@ -10,12 +10,7 @@ from edgar_assets.filings.blocks import TABLE_KINDS, Block
 from edgar_assets.filings.items.extents import Extent
 from edgar_assets.filings.items.forms import Form, Item
 from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.segmentation.numbering import (
-    identify_item,
-    is_unusual_number,
-    misnumbered_item,
-    read_numbers,
-)
+from edgar_assets.filings.items.segmentation import numbering
 from edgar_assets.filings.items.titles import normalize_title
 
 TITLED_SCORE = 4  # the least score of a line that has an Item's title
@@ -148,7 +143,7 @@ def _read_heading(
     markdown, block = outline.markdown, outline.block_at(start)
     if (line := _read_heading_text(outline, form, at)) is None:
         return None
-    named = (identify_item(form, day, part, number, line.words) for number in line.numbers)
+    named = (numbering.identify_item(form, day, part, number, line.words) for number in line.numbers)
     items = tuple(dict.fromkeys(filter(None, named)))
     titled = any(item.matches_title(line.words) for item in items)
     style = Style(block.level, block.lead_in > 0, markdown[start:at].isupper())
@@ -158,7 +153,7 @@ def _read_heading(
     is_mid_sentence = block.kind != "heading" and not (styled and titled) and not _starts_sentence(outline, start)
     if is_proposal or is_mid_sentence or _is_reference(line, titled, styled):
         return None
-    if not titled and is_unusual_number(markdown, at):
+    if not titled and numbering.is_unusual_number(markdown, at):
         return None
 
     # One for the number, three for the right title, one for the look of a heading and one for being set as one.
@@ -168,7 +163,7 @@ def _read_heading(
         score += 3
     elif not line.rest:  # the next line is not its title after all
         score, title = score - 1, Extent(line.end, line.end)
-    elif len(line.numbers) == 1 and (meant := misnumbered_item(form, day, line.numbers[0], line.words)):
+    elif len(line.numbers) == 1 and (meant := numbering.misnumbered_item(form, day, line.numbers[0], line.words)):
         score, items = score + 2, (meant,)
     if _CONTINUED.search(line.rest, 0, LONGEST_HEADING) or (block.kind == "list" and not styled):
         score = min(score, 2)
@@ -186,7 +181,7 @@ def _read_heading(
 
 def _read_heading_text(outline: Outline, form: Form, at: int) -> _HeadingText | None:
     markdown = outline.markdown
-    numbers, after = read_numbers(markdown, at, form)
+    numbers, after = numbering.read_numbers(markdown, at, form)
     if not numbers or ("." in numbers[0] and form.name != "8-K"):
         return None
     end = outline.line_end(after)
@@ -195,7 +190,7 @@ def _read_heading_text(outline: Outline, form: Form, at: int) -> _HeadingText | 
     if not rest:
         title_start = _skip(_NEXT_LINE, markdown, end)
     if second := _SECOND_ITEM.search(rest, 0, LONGEST_HEADING):
-        numbers += read_numbers(rest, second.end(), form)[0]
+        numbers += numbering.read_numbers(rest, second.end(), form)[0]
     title = Extent(title_start, outline.line_end(title_start))
     words = normalize_title(markdown[title.start : min(title.end, title.start + LONGEST_HEADING)])
     return _HeadingText(numbers, bool(markdown[after:title_start].strip()), rest, end, title, words)
