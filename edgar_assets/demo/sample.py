@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from edgar_assets.clock import EASTERN
 
 YEARS = (2022, 2023, 2024)
-FIRST_YEAR = YEARS[0] - 1  # the books start a year early, for the comparative columns
+FIRST_YEAR = YEARS[0] - 1  # the accounts start a year early, for the comparative columns
 
 
 class Passage(BaseModel):
@@ -115,14 +115,10 @@ class Filing:
         return [passage for passage in passages if passage.since <= self.fiscal_year <= passage.until]
 
     def project_news(self) -> list[Update]:
-        """The latest word on each project. One that has ended drops out after a few months."""
+        """The latest update on each project. One that has ended drops out after a few months."""
         known = ([each for each in updates if each.day <= self.day] for updates in self.company.projects.values())
         latest = (updates[-1] for updates in known if updates)
         return [update for update in latest if not update.final or (self.day - update.day).days < 130]
-
-
-def _weekday(day: date, weekday: int) -> date:
-    return day + relativedelta(weekday=weekday)
 
 
 def filings_of(company: Company) -> list[Filing]:
@@ -131,7 +127,8 @@ def filings_of(company: Company) -> list[Filing]:
     for quarter in range(4, len(company.revenue)):
         end = company.quarter_end(quarter)
         form, delay = ("10-K", 50) if quarter % 4 == 3 else ("10-Q", 29)
-        filings.append(Filing(company, form, _weekday(end + timedelta(delay), 1 + company.cik % 3), end, quarter))
+        day = end + relativedelta(days=delay, weekday=1 + company.cik % 3)
+        filings.append(Filing(company, form, day, end, quarter))
     earnings_day = filings[-1].day - timedelta(weeks=2)
     filings.append(Filing(company, "8-K", earnings_day, earnings_day, filings[-1].quarter, ("2.02", "9.01")))
     announced = (update for updates in company.projects.values() for update in updates if update.headline)
