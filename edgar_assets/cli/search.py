@@ -16,14 +16,8 @@ if TYPE_CHECKING:
     from edgar_assets.semantic.hits import Hit
 
 REPEATS_NAMED = 3
-# Commas part companies, except in "Tesla, Inc."
-COMPANY = re.compile(r"(?i)[^,]+(?:,\s+(?:inc|corp|ltd|llc|plc|l\.?p|n\.a)\b[^,]*)?")
 
 _filter = partial(click.option, multiple=True)
-
-
-def _companies(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    return [each for value in values for each in COMPANY.findall(value)]
 
 
 @click.command()
@@ -35,7 +29,7 @@ def _companies(context: click.Context, option: click.Parameter, values: tuple[st
     help="By words, by meaning, or by both, which is the default.",
 )
 @click.option("-n", "--limit", default=10, show_default=True, help="The most hits to show.")
-@_filter("--company", "--tickers", "companies", metavar="A,B", callback=_companies, help="CIKs, tickers or names.")
+@_filter("--company", "--tickers", "companies", metavar="A,B", help="CIKs, tickers or names.")
 @_filter("--form", "--forms", "forms", metavar="10-K,8-K", help="Forms. An amendment is a form of its own.")
 @_filter("--item", "items", metavar="1A,2.02", help="Items, such as 1A or II-1A, or topics, such as risk_factors.")
 @_filter("--exhibit", "exhibits", metavar="EX-99", help="Exhibit types. EX-99 includes EX-99.1.")

@@ -10,7 +10,7 @@ from edgar_assets.cli.output import as_of_option, format_option, print_rows, pri
 from edgar_assets.clock import EASTERN
 
 if TYPE_CHECKING:
-    from edgar_assets.semantic.documents import Reference
+    from edgar_assets.queries.documents import Reference
 
 TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FILE_COLUMNS = ["document_id", "type", "filename", "format", "pages", "total_chunks", "description"]
@@ -26,7 +26,7 @@ def show(id: str, only_reference: bool, as_of: str | None, output_format: str) -
 
     ID is an accession, or a document_id from that list or from a search. Quote a document_id, since it has a |.
     """
-    from edgar_assets.semantic.documents import document_contents, document_reference
+    from edgar_assets.queries.documents import document_contents, document_reference
     from edgar_assets.store import Store
 
     with Store() as store:

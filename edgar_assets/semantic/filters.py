@@ -1,26 +1,25 @@
-"""What narrows a search: filters as users write them, and the condition on a chunk that they come to."""
+"""What narrows a search: filters as users write them, and the condition on chunks that they become."""
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cache
-from typing import TypeAlias
 
 from edgar_assets.clock import EASTERN, Moment, instant
+from edgar_assets.dataset import Dataset
 from edgar_assets.errors import InputError
 from edgar_assets.filings.items.catalog import form_named
-from edgar_assets.semantic.companies import company_ids
+from edgar_assets.semantic.companies import CompanyFinder
 from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import Store
+from edgar_assets.user_values import Values, as_list, code_key
 
-Values: TypeAlias = str | int | Iterable[str | int] | None
-
-MOST_VALUES = 10_000
 EPOCH = instant("1970-01-01T00:00Z")
 TICK = timedelta(microseconds=1)  # the index counts time in these, from the epoch
 
+_LIST_ITEM = r"(?i)(?:\s*part\s+[iv]+\s*,)?[^,]+"  # commas separate values, except in "Part I, Item 2"
 _ITEM = re.compile(
     r"(?:(?:PART\s*)?(IV|I{1,3})(?![A-Z])[\s,./-]*)?(?:ITEM\s*)?(\d{1,2}(?:\.\d\d)?)\s*\(?([A-Z]?)\)?\.?"
 )
@@ -49,10 +48,10 @@ class Filters:
 
     def condition(self, store: Store) -> Condition:
         choices = {
-            "company": company_ids(store, _each(self.companies), self.as_of),
-            "form": [_squeezed(form).removeprefix("FORM") for form in _listed(self.forms)],
-            "item": [_item(item) for item in _listed(self.items)],
-            "type": [_exhibit(type) for type in _listed(self.exhibits)],
+            "company": CompanyFinder(Dataset.at(store, self.as_of), also_in="filing_parties").find_all(self.companies),
+            "form": [code_key(form) for form in as_list(self.forms, _LIST_ITEM)],
+            "item": [_item(item) for item in as_list(self.items, _LIST_ITEM)],
+            "type": [_exhibit(type) for type in as_list(self.exhibits, _LIST_ITEM)],
         }
         labels = [[f"{kind}:{value}" for value in values] for kind, values in choices.items() if values]
         first, last = (day_at(max(ticks(moment), 0)) if moment else None for moment in (self.from_date, self.to_date))
@@ -74,28 +73,9 @@ def midnight(day: date) -> int:
     return ticks(datetime.combine(day, time.min, EASTERN))
 
 
-def _each(values: Values) -> list[str]:
-    given = [values] if isinstance(values, str | int) else values or []
-    texts = [text for value in given if (text := str(value).strip())]
-    if len(texts) > MOST_VALUES:
-        raise InputError(f"A filter takes up to {MOST_VALUES:,} values.")
-    if odd := [text for text in texts if not text.isprintable() or len(text) > 200]:
-        raise InputError(f"{odd[0][:100]!r} is not a company, form, Item or exhibit type.")
-    return texts
-
-
-def _listed(values: Values) -> list[str]:
-    """Commas part values too, except in "Part I, Item 2"."""
-    return _each(part for text in _each(values) for part in re.findall(r"(?i)(?:\s*part\s+[iv]+\s*,)?[^,]+", text))
-
-
 def _exhibit(type: str) -> str:
     """Exhibit 99 and 99 both mean EX-99."""
-    return re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", _squeezed(type))
-
-
-def _squeezed(name: str) -> str:
-    return re.sub("[ -]", "", name.upper())
+    return re.sub(r"^(?:EXHIBIT|(?=[\d.]+$))", "EX", code_key(type))
 
 
 def _item(text: str) -> str:

@@ -5,15 +5,16 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
 from edgar_assets.clock import Moment
+from edgar_assets.dataset import open_store
 from edgar_assets.errors import InputError, StoreError
-from edgar_assets.semantic.documents import opened
-from edgar_assets.semantic.filters import Filters, Values, ticks
+from edgar_assets.semantic.filters import Filters, ticks
 from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.index import using_index
 from edgar_assets.semantic.model import require_model, stored_model
 from edgar_assets.semantic.query import Query
 from edgar_assets.semantic.ranking import Mode, Ranking
 from edgar_assets.store import Store
+from edgar_assets.user_values import Values
 
 if TYPE_CHECKING:
     from edgar_assets.semantic.runtimes import Vectors
@@ -47,7 +48,7 @@ def search(
         raise InputError(f"The limit must be from 1 to {MOST_HITS:,}.")
     query = Query.parse(text)
     filters = Filters(companies, forms, items, exhibits, from_date, to_date, as_of)
-    with opened(store, as_of, from_date, to_date) as store:
+    with open_store(store, as_of, from_date, to_date) as store:
         with suppress(StoreError):  # a rebuild may have taken the files away, and the second try waits for it
             return _search(store, query, mode, filters, limit, group)
         return _search(store, query, mode, filters, limit, group)

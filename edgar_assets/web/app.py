@@ -1,4 +1,4 @@
-"""The FastAPI application: its routes, its guards, and how errors become replies."""
+"""The FastAPI application: its routes, its middleware, and how errors become replies."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -14,11 +14,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from edgar_assets.dataset import ResultCache
 from edgar_assets.errors import EdgarAssetsError, InputError, NotFoundError
 from edgar_assets.settings import PREFIX
 from edgar_assets.store import Store
 from edgar_assets.web import api, refresh, routes
-from edgar_assets.web.dataset import Memory
 from edgar_assets.web.links import AppLinks
 from edgar_assets.web.pages.page import POLICY, Page
 from edgar_assets.web.requests import UNDATED_HEADER, undated_left_out
@@ -39,22 +39,22 @@ def create_app(store: Store) -> FastAPI:
         openapi_url="/api/v1/openapi.json",
         docs_url=None,  # both of FastAPI's viewers load from a CDN; /api is our own
         redoc_url=None,
-        lifespan=_taking_turns,
+        lifespan=_limit_threads,
         responses={422: {"model": Problem}},
-        exception_handlers=dict.fromkeys((EdgarAssetsError, RequestValidationError, HTTPException), _explain),
+        exception_handlers=dict.fromkeys((EdgarAssetsError, RequestValidationError, HTTPException), _error_response),
     )
-    app.state.store, app.state.is_demo, app.state.memory = store, store.is_demo, Memory()
+    app.state.store, app.state.is_demo, app.state.cache = store, store.is_demo, ResultCache()
     app.state.refresher = refresh.Refresher(store)
-    for router in (api.router, refresh.router, routes.router):
+    for router in (api.create_router(), refresh.router, routes.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("edgar_assets.web", "static")]))
     app.add_middleware(UndatedHeader)
-    app.add_middleware(Guard, allowed_hosts=store.settings.allowed_hosts)
+    app.add_middleware(HostCheck, allowed_hosts=store.settings.allowed_hosts)
     return app
 
 
 @asynccontextmanager
-async def _taking_turns(app: FastAPI) -> AsyncIterator[None]:
+async def _limit_threads(app: FastAPI) -> AsyncIterator[None]:
     """On a local disk a request waits only for the CPU, and a short queue serves it sooner than a share of a core."""
     store: Store = app.state.store
     if store.storage.is_local:
@@ -64,7 +64,7 @@ async def _taking_turns(app: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-class Guard:
+class HostCheck:
     """Refuses a Host that is not ours, which is how another site would reach a loopback server, and sets HEADERS."""
 
     def __init__(self, app: ASGIApp, allowed_hosts: Sequence[str]) -> None:
@@ -74,7 +74,7 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
 
-        async def send_guarded(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
@@ -84,7 +84,7 @@ class Guard:
         app = self.app
         if host not in self.allowed_hosts and not (port.isdigit() and name in self.allowed_hosts):
             app = PlainTextResponse(f"This server does not answer to that Host. See {PREFIX}ALLOWED_HOSTS.", 400)
-        return await app(scope, receive, send_guarded)
+        return await app(scope, receive, send_with_headers)
 
 
 class UndatedHeader:
@@ -102,7 +102,7 @@ class UndatedHeader:
         await self.app(scope, receive, send_counted)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+async def _error_response(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     match error:
         case RequestValidationError():

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 from urllib.parse import urlencode
@@ -22,6 +22,12 @@ def slug(key: str) -> str:
         return key
     words = "-".join(re.findall(r"[a-z0-9]+", key.lower()))[:48] or "x"
     return f"{words}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
+
+
+def unslug(segment: str, keys: Callable[[], Iterable[str]]) -> str:
+    """The key whose slug this is, or else the segment itself."""
+    is_hashed = re.search(r"-[0-9a-f]{10}$", segment)
+    return next((key for key in keys() if slug(key) == segment), segment) if is_hashed else segment
 
 
 def external(url: str | None) -> str | None:

@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError
 from edgar_assets.pipeline.acquisition.scope import Scope, skipped_stages
+from edgar_assets.queries.companies import get_company
 from edgar_assets.settings import PREFIX
 from edgar_assets.store import Store
-from edgar_assets.web.queries import companies
 from edgar_assets.web.requests import Data
 from edgar_assets.web.schemas import Problem
 
@@ -68,7 +68,7 @@ class Refresher:
         return arguments + [f"--skip={stage}" for stage in skipped_stages(self.store)]
 
 
-def _for_staff(
+def _require_staff(
     request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 ) -> Refresher:
     refresher: Refresher = request.app.state.refresher
@@ -79,7 +79,7 @@ def _for_staff(
     return refresher
 
 
-ForStaff = Annotated[Refresher, Depends(_for_staff)]
+StaffRefresher = Annotated[Refresher, Depends(_require_staff)]
 
 router = APIRouter(
     prefix="/api/v1", tags=["Staff"], responses={status: {"model": Problem} for status in (400, 401, 403, 404, 409)}
@@ -87,9 +87,9 @@ router = APIRouter(
 
 
 @router.post("/companies/{company}/refresh", status_code=202)
-def refresh(refresher: ForStaff, data: Data, company: str) -> Refresh:
+def refresh(refresher: StaffRefresher, data: Data, company: str) -> Refresh:
     """Launch a run that fetches and processes what the company has newly filed. Needs the staff token."""
-    found = companies.find(data, company)
+    found = get_company.run(data, company)
     if found["cik"] is None:
         raise InputError(f"{found['name']} has no CIK, so EDGAR cannot be asked for its filings.")
     data.store.refuse_demo()
@@ -97,7 +97,7 @@ def refresh(refresher: ForStaff, data: Data, company: str) -> Refresh:
 
 
 @router.get("/refresh")
-def last_refresh(refresher: ForStaff) -> Refresh:
+def last_refresh(refresher: StaffRefresher) -> Refresh:
     """The state of the latest refresh. Needs the staff token."""
     if last := refresher.last():
         return last

@@ -1,15 +1,16 @@
-"""What routes take from a request: the dataset at its `as_of`, and a place in a list."""
+"""What routes take from a request: the dataset at its `as_of`, a query's arguments, and a page of a list."""
 
-from typing import Annotated
+from inspect import Parameter, Signature
+from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from edgar_assets.clock import instant
+from edgar_assets.dataset import Dataset
 from edgar_assets.errors import InputError
-from edgar_assets.web.dataset import Dataset
+from edgar_assets.queries import registry
 
-MOST_ROWS = 1000
+MAX_ROWS = 1000
 UNDATED_HEADER = "X-Undated-Filings"
 
 AsOf = Annotated[
@@ -22,14 +23,13 @@ AsOf = Annotated[
     ),
 ]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="Rows to skip.")]
-Limit = Annotated[int, Query(ge=1, le=MOST_ROWS, description="Rows to return.")]
-Text = Annotated[str | None, Query(max_length=200)]
+Limit = Annotated[int, Query(ge=1, le=MAX_ROWS, description="Rows to return.")]
 
 
 async def _dataset(request: Request, as_of: AsOf = None) -> Dataset:
     if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
         raise InputError("The address holds a NUL character.")  # which a PostgreSQL catalog cannot be asked for
-    data = Dataset(request.app.state.store, request.app.state.memory, instant(as_of) if as_of else None)
+    data = Dataset.at(request.app.state.store, as_of or None, request.app.state.cache)
     if as_of or request.query_params.get("from_date") or request.query_params.get("to_date"):
         request.state.undated = await run_in_threadpool(data.undated)
     return data
@@ -41,3 +41,18 @@ def undated_left_out(request: Request) -> int:
 
 
 Data = Annotated[Dataset, Depends(_dataset)]
+
+
+def result_of(query: registry.Query[..., Any]) -> Any:
+    """A dependency that takes the query's parameters from the request, and runs it."""
+
+    def run(data: Dataset, **arguments: Any) -> Any:
+        return query.run(data, **arguments)
+
+    parameters = [
+        each.replace(annotation=Annotated[each.annotation, Path() if f"{{{each.name}}}" in query.path else Query()])
+        for each in query.parameters
+    ]
+    data = Parameter("data", Parameter.POSITIONAL_OR_KEYWORD, annotation=Data)
+    run.__signature__ = Signature([data, *parameters])  # type: ignore[attr-defined]
+    return Depends(run)

@@ -1,13 +1,12 @@
 """The shapes of the API's replies, for its OpenAPI description. Rows are described by their table's declaration."""
 
-from collections.abc import Sequence
 from datetime import date, datetime
 from types import GenericAlias
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, create_model
 
-from edgar_assets.store.schema import Column
+from edgar_assets.queries.registry import Query, RowSchema
 from edgar_assets.store.tables import RELATIONS
 
 T = TypeVar("T")
@@ -34,21 +33,24 @@ class Problem(BaseModel):
     detail: str = Field(description="The cause and, where there is one, the cure.")
 
 
-def row_model(name: str, relation: str, *extra: Column, only: Sequence[str] = (), without: Sequence[str] = ()) -> Any:
-    declared = RELATIONS[relation]
-    columns = [column for column in declared.columns if column.name in (only or declared.column_names)]
+def response_model(query: Query[..., Any]) -> Any:
+    model: Any = _row_model(query.schema) if isinstance(query.schema, RowSchema) else query.schema
+    return Paged[model] if query.is_list else model
+
+
+def _row_model(schema: RowSchema) -> Any:
+    relation = RELATIONS[schema.relation]
+    columns = [column for column in relation.columns if column.name in (schema.only or relation.column_names)]
     fields: dict[str, Any] = {
         column.name: (_python_type(column.type) | None, Field(description=column.description))
-        for column in (*columns, *extra)
-        if column.name not in without
+        for column in (*columns, *schema.extra)
+        if column.name not in schema.without
     }
-    return create_model(name, __doc__=declared.description, **fields)
-
-
-def list_of(item: Any) -> Any:
-    return GenericAlias(list, item)
+    for name, part in schema.nested.items():
+        fields[name] = GenericAlias(list, _row_model(part[0])) if isinstance(part, list) else _row_model(part)
+    return create_model(schema.name, __doc__=relation.description, **fields)
 
 
 def _python_type(sql_type: str) -> Any:
     single = _TYPES.get(sql_type.removesuffix("[]").partition("(")[0], float)
-    return list_of(single) if sql_type.endswith("[]") else single
+    return GenericAlias(list, single) if sql_type.endswith("[]") else single

@@ -12,38 +12,41 @@ from pathlib import Path
 
 import polars as pl
 
-from edgar_assets.clock import instant, now
+from edgar_assets.clock import now
+from edgar_assets.dataset import Dataset, ResultCache
 from edgar_assets.errors import InputError
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.queries.companies import list_companies
+from edgar_assets.queries.filings import list_filings
+from edgar_assets.queries.macro import list_series, observations
+from edgar_assets.queries.projects import list_projects
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.enrichment import may_leave
-from edgar_assets.web.dataset import Dataset, Memory
 from edgar_assets.web.downloads import MEDIA_TYPES, as_file, as_zip
 from edgar_assets.web.links import SiteLinks, file_of
 from edgar_assets.web.pages import lists
 from edgar_assets.web.pages.company import DOWNLOADS, CompanyPages
 from edgar_assets.web.pages.filing import FilingPages
 from edgar_assets.web.pages.macro import series_list, series_page
-from edgar_assets.web.pages.page import Page
+from edgar_assets.web.pages.page import Listing, Page
 from edgar_assets.web.pages.project import ProjectPages
-from edgar_assets.web.queries import companies, filings, macro, projects
 from edgar_assets.web.site_folder import replace_build, require_own_folder
 
 DRAFT = ".edgar-assets-draft"
 ROWS_LISTED = 5000
-MOST_UNZIPPED = 500  # companies; each has up to 1 MB of downloads, and GitHub Pages takes 1 GB in all
+MAX_UNZIPPED = 500  # companies; each has up to 1 MB of downloads, and GitHub Pages takes 1 GB in all
 BATCH = 50  # companies, or filings
 BATCHES_PER_WORKER = 3  # fewer would not repay its start
-MOST_WORKERS = 8  # each holds its own copy of the graph
+MAX_WORKERS = 8  # each holds its own copy of the graph
 
 Counts = Counter[str]
-Job = tuple[Callable[["_Writer", Sequence[str]], Counts], Sequence[str]]
+Job = tuple[Callable[["_SiteWriter", Sequence[str]], Counts], Sequence[str]]
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _BuildOptions:
     """All that a worker process needs."""
 
     settings: Settings
@@ -57,13 +60,15 @@ class _Plan:
 def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counts:
     """Replaces an earlier build whole, and leaves what the user put in or beside it. Returns counts."""
     require_own_folder(out)
-    data, draft = Dataset(store, Memory(), instant(as_of) if as_of else None), out / DRAFT
-    accessions = filings.newest(data, most_filings)[0].sort("company_id")["accession"].to_list()
-    company_ids = companies.directory(data).frame["company_id"].sort().to_list()  # as they lie in the store's files
-    jobs: list[Job] = [(_Writer.companies, some) for some in in_slices(company_ids, BATCH)]
-    jobs += [(_Writer.filings, some) for some in in_slices(accessions, BATCH)]
-    plan = _Plan(store.settings, draft, frozenset(accessions), len(company_ids) > MOST_UNZIPPED, data.as_of, now())
-    writer = _Writer(plan, data)
+    data, draft = Dataset.at(store, as_of or None, ResultCache()), out / DRAFT
+    accessions = list_filings.run(data).slice(0, most_filings).sort("company_id")["accession"].to_list()
+    company_ids = list_companies.run(data)["company_id"].sort().to_list()  # as they lie in the store's files
+    jobs: list[Job] = [(_SiteWriter.companies, some) for some in in_slices(company_ids, BATCH)]
+    jobs += [(_SiteWriter.filings, some) for some in in_slices(accessions, BATCH)]
+    options = _BuildOptions(
+        store.settings, draft, frozenset(accessions), len(company_ids) > MAX_UNZIPPED, data.as_of, now()
+    )
+    writer = _SiteWriter(options, data)
     try:
         shutil.rmtree(draft, ignore_errors=True)  # of a build that was killed
         shutil.copytree(Path(__file__).with_name("static"), draft / "static")
@@ -81,59 +86,59 @@ def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None 
     return counts
 
 
-def _run(writer: "_Writer", jobs: Sequence[Job]) -> Iterator[Counts]:
-    workers = min(writer.plan.settings.workers, len(jobs) // BATCHES_PER_WORKER, MOST_WORKERS)
+def _run(writer: "_SiteWriter", jobs: Sequence[Job]) -> Iterator[Counts]:
+    workers = min(writer.options.settings.workers, len(jobs) // BATCHES_PER_WORKER, MAX_WORKERS)
     if workers < 2:
         yield from (write(writer, keys) for write, keys in jobs)
     else:
         with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-            yield from pool.map(partial(_run_in_worker, writer.plan), jobs)
+            yield from pool.map(partial(_run_in_worker, writer.options), jobs)
 
 
-def _run_in_worker(plan: _Plan, job: Job) -> Counts:
+def _run_in_worker(options: _BuildOptions, job: Job) -> Counts:
     write, keys = job
-    return write(_writer_of_worker(plan), keys)
+    return write(_writer_of_worker(options), keys)
 
 
 @cache
-def _writer_of_worker(plan: _Plan) -> "_Writer":
-    return _Writer(plan, Dataset(Store(plan.settings), Memory(), plan.as_of))
+def _writer_of_worker(options: _BuildOptions) -> "_SiteWriter":
+    return _SiteWriter(options, Dataset(Store(options.settings), options.as_of, ResultCache()))
 
 
-class _Writer:
-    def __init__(self, plan: _Plan, data: Dataset) -> None:
-        self.plan, self.data, self.is_demo = plan, data, data.store.is_demo
+class _SiteWriter:
+    def __init__(self, options: _BuildOptions, data: Dataset) -> None:
+        self.options, self.data, self.is_demo = options, data, data.store.is_demo
         self.undated = data.undated() if data.as_of else 0
 
     def lists(self) -> None:
-        directory = companies.directory(self.data).frame
+        companies, projects = list_companies.run(self.data), list_projects.run(self.data)
         self._page(lists.home(self.data))
-        self._page(lists.company_list(self.data, 0, len(directory)))
-        self._page(lists.filing_list(self.data, 0, ROWS_LISTED))
-        self._page(lists.project_list(self.data, 0, ROWS_LISTED))
-        self._download("companies", directory)
-        self._download("projects", projects.projects(self.data))
+        self._page(lists.company_list(Listing.of(companies, 0, len(companies))))
+        self._page(lists.filing_list(self.data, Listing.of(list_filings.run(self.data), 0, ROWS_LISTED)))
+        self._page(lists.project_list(self.data, Listing.of(projects, 0, ROWS_LISTED)))
+        self._download("companies", companies)
+        self._download("projects", projects)
 
     def macro(self) -> Counts:
-        every = macro.series(self.data)
-        allowed = [may_leave(row["source"], row["series_id"], self.plan.settings) for row in every.to_dicts()]
+        every = list_series.run(self.data)
+        allowed = [may_leave(row["source"], row["series_id"], self.options.settings) for row in every.to_dicts()]
         cleared = every.filter(pl.Series(allowed, dtype=pl.Boolean))
-        self._page(series_list(cleared, 0, len(cleared), withheld=len(every) - len(cleared)))
+        self._page(series_list(Listing.of(cleared, 0, len(cleared)), withheld=len(every) - len(cleared)))
         for series in cleared.iter_rows(named=True):
             page = series_page(self.data, series)
             self._page(page)
-            self._download(f"{page.path}/observations", macro.observations(self.data, series["series_id"]))
+            self._download(f"{page.path}/observations", observations.run(self.data, series["series_id"]))
         return Counter(series=len(cleared), withheld_series=len(every) - len(cleared))
 
     def companies(self, company_ids: Sequence[str]) -> Counts:
         is_in_batch = pl.col("company_id").is_in(company_ids)
         company_pages, project_pages = CompanyPages(self.data, company_ids), ProjectPages(self.data, company_ids)
-        for company in companies.directory(self.data).frame.filter(is_in_batch).iter_rows(named=True):
+        for company in list_companies.run(self.data).filter(is_in_batch).iter_rows(named=True):
             page = company_pages.page(company)
             self._page(page)
             for name in DOWNLOADS:
                 self._download(f"{page.path}/{name}", company_pages.download(company, name))
-        own = projects.projects(self.data).filter(is_in_batch)
+        own = list_projects.run(self.data).filter(is_in_batch)
         for project in own.iter_rows(named=True):
             self._page(project_pages.page(project))
         return Counter(companies=len(company_ids), projects=len(own))
@@ -144,19 +149,19 @@ class _Writer:
         return Counter(filings=len(accessions))
 
     def _page(self, page: Page) -> None:
-        links = SiteLinks(page.path, self.plan.filings, self.plan.settings.app_url, self.plan.is_zipped)
-        times = {"built_at": self.plan.built_at, "built_as_of": self.plan.as_of}
+        links = SiteLinks(page.path, self.options.filings, self.options.settings.app_url, self.options.is_zipped)
+        times = {"built_at": self.options.built_at, "built_as_of": self.options.as_of}
         html = page.render(links, is_demo=self.is_demo, undated=self.undated, **times)
         self._file(file_of(page.path), html.encode())
 
     def _download(self, path: str, frame: pl.DataFrame) -> None:
-        if self.plan.is_zipped:
+        if self.options.is_zipped:
             self._file(f"{path}.zip", as_zip(frame, Path(path).name))
         else:
             for extension in MEDIA_TYPES:
                 self._file(f"{path}.{extension}", as_file(frame, extension))
 
     def _file(self, name: str, body: bytes) -> None:
-        path = self.plan.folder / name
+        path = self.options.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(body)

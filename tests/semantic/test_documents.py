@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from edgar_assets.cli import main
 from edgar_assets.errors import InputError, NotFoundError
-from edgar_assets.semantic.documents import document_contents, document_reference
+from edgar_assets.queries.documents import document_contents, document_reference
 from tests.commands import edgar_assets
 from tests.semantic.samples import accession
 

@@ -9,8 +9,8 @@ from edgar_assets.clock import EASTERN
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.meaning.embed import embed_filings
+from edgar_assets.queries.documents import document_contents
 from edgar_assets.semantic.bm25 import rarity
-from edgar_assets.semantic.documents import document_contents
 from edgar_assets.semantic.filters import ticks
 from edgar_assets.semantic.index import using_index
 from edgar_assets.semantic.notes import notes_on
@@ -268,7 +268,7 @@ def test_no_query_is_syntax(library, text, mode):
         ({"from_date": "soon"}, InputError, "not a date"),
         ({"from_date": "2024-02-01", "to_date": "2024-01-01"}, InputError, "is after"),
         ({"companies": "Birch"}, InputError, "several companies: Birch Foods Corp"),
-        ({"companies": "Adler Chips Inc"}, NotFoundError, "Did you mean ALDER CHIPS INC"),
+        ({"companies": "Adler Chips Inc"}, NotFoundError, "Did you mean Alder Chips Inc"),
         ({"text": "word " * 1000}, InputError, "limit is 4,000"),
     ],
 )

@@ -4,11 +4,11 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from edgar_assets import demo
+from edgar_assets.dataset import Dataset, ResultCache
 from edgar_assets.exports.backup import write_backup
 from edgar_assets.exports.restore import restore_backup
+from edgar_assets.queries.graph import load_graph
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
-from edgar_assets.web.dataset import Dataset, Memory
-from edgar_assets.web.queries import projects
 from tests.semantic.samples import submission
 from tests.web import samples
 
@@ -115,15 +115,15 @@ def test_new_data_shows_with_no_restart(store, client_for):
     [
         ("companies?as_of=2024-13-01", 400, "'2024-13-01' is not a date"),
         ("companies?limit=0", 422, "limit: Input should be greater"),
-        ("companies/XCHIP", 404, "XCHIPS?"),
+        ("companies/XCHIP", 404, "Did you mean Quillfeather Semiconductor Corp (XCHIPS, 9900001)?"),
         ("companies/12", 404, "no company '12'"),
-        ("companies/XCHIPS?as_of=2020-01-01", 404, "as of Jan 1, 2020"),
+        ("companies/XCHIPS?as_of=2020-01-01", 404, "as of 2020-01-01"),
         ("fundamentals", 422, "company: Field required"),
         ("fundamentals?company=XCHIPS&metric=revenu", 400, "Did you mean revenue"),
         ("fundamentals?company=XCHIPS&period=weekly", 422, "period: Input should be 'annual'"),
         ("factors?factor=climate", 400, "energy_transition"),
         ("projects?status=late", 400, "delayed"),
-        ("projects/p123", 404, "no project 'p123'"),
+        ("projects/p123", 404, "No project has the id 'p123'"),
         ("graph?node=place:nowhere", 404, "no node"),
         ("observations?series_id=NONE", 404, "no series 'NONE'"),
         (f"documents/contents?id={FIRST}", 400, "is a filing, not a document"),
@@ -178,10 +178,10 @@ def test_schemathesis_finds_no_server_error_and_no_reply_off_its_schema(app_url,
 
 
 def test_the_graph_is_read_again_only_when_a_filing_could_change_it(store):
-    memory, graphs = Memory(), []
+    cache, graphs = ResultCache(), []
     for cik, serial in [(1, 1), (1, 2), (2, 1)]:
         samples.ingest(store, [submission(cik, serial, {"1": ["We make soup."]})])
-        graphs.append(projects.graph(Dataset(store, memory)))
+        graphs.append(load_graph(Dataset(store, cache=cache)))
     assert graphs[0] is graphs[1]
     assert graphs[1] is not graphs[2]
 

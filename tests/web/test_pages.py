@@ -54,7 +54,7 @@ def test_a_company_with_no_cik_has_a_page(hostile_store, client_for):
     [
         ("/companies/NOPE", 404, "no company 'NOPE'"),
         ("/filings/0009900001-22-000001/7", 404, "no document"),
-        ("/filings/0009900001-22-000001?as_of=2020-01-01", 404, "as of Jan 1, 2020"),
+        ("/filings/0009900001-22-000001?as_of=2020-01-01", 404, "as of 2020-01-01"),
         ("/filings/'", 404, "no filing"),
         ("/filings/%00", 400, "NUL"),
         ("/companies/XCHIPS?as_of=0001-01-01T00:00Z", 400, "not a date"),

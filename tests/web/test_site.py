@@ -55,7 +55,7 @@ def test_downloads_match_the_app(site, client):
 
 
 def test_a_large_site_zips_its_downloads(hostile_store, hostile_site, tmp_path, monkeypatch):
-    monkeypatch.setattr("edgar_assets.web.site.MOST_UNZIPPED", 0)
+    monkeypatch.setattr("edgar_assets.web.site.MAX_UNZIPPED", 0)
     build_site(hostile_store, tmp_path, most_filings=10)
     assert_no_broken_link(tmp_path)
     with ZipFile(tmp_path / "projects.zip") as archive:

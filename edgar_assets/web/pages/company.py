@@ -7,13 +7,14 @@ from typing import NamedTuple
 import polars as pl
 from markupsafe import Markup
 
+from edgar_assets.dataset import Dataset
+from edgar_assets.queries import filings, numbers, projects
+from edgar_assets.queries.registry import Row
 from edgar_assets.web import charts, formats
 from edgar_assets.web.charts import Point
-from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.links import slug
-from edgar_assets.web.pages.page import Grouped, Page, Row, rows_by
+from edgar_assets.web.pages.page import Grouped, Page, rows_by
 from edgar_assets.web.pages.statements import period_name, statements
-from edgar_assets.web.queries import filings, numbers, projects
 
 DOWNLOADS = ("fundamentals", "filings")
 FILINGS_SHOWN = 100
@@ -47,51 +48,53 @@ class CompanyPages:
         self.data, self.companies = data, companies
         self._read: dict[object, Grouped] = {}
 
-    def of(self, company: Row, query: Callable[[Dataset, Sequence[str]], pl.DataFrame]) -> pl.DataFrame:
+    def _rows_of(self, company: Row, query: Callable[[Dataset, Sequence[str]], pl.DataFrame]) -> pl.DataFrame:
         if query not in self._read:
             self._read[query] = Grouped(query(self.data, self.companies), "company_id")
         return self._read[query][company["company_id"]]
 
     @cached_property
     def _factors(self) -> Grouped:
-        return Grouped(numbers.factors(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id")
+        return Grouped(numbers.factors.run(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id")
 
     @cached_property
     def _projects(self) -> Grouped:
-        return Grouped(projects.projects(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id")
+        return Grouped(
+            projects.list_projects.run(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id"
+        )
 
     def download(self, company: Row, name: str) -> pl.DataFrame:
         if name == "filings":
-            return self.of(company, filings.of_companies)
-        return self.of(company, numbers.statement_figures).select(_DOWNLOADED)
+            return self._rows_of(company, filings.of_companies)
+        return self._rows_of(company, numbers.statement_figures).select(_DOWNLOADED)
 
     def page(self, company: Row) -> Page:
-        figures, filed = self.of(company, numbers.statement_figures), self.of(company, filings.of_companies)
+        figures, filed = self._rows_of(company, numbers.statement_figures), self._rows_of(company, filings.of_companies)
         headline = rows_by(figures.select(_PLOTTED).filter(pl.col("metric").is_in(_HEADLINE)).to_dicts(), "metric")
         drawn = (
-            _bars(headline.get("revenue", [])),
-            _bars(headline.get("net_income", [])),
-            _margins(self.of(company, numbers.margins)),
+            _bar_chart(headline.get("revenue", [])),
+            _bar_chart(headline.get("net_income", [])),
+            _margin_chart(self._rows_of(company, numbers.margins)),
         )
         context = {
             "company": company,
-            "tiles": [tile for metric in _HEADLINE if (tile := _tile(headline.get(metric, [])))],
+            "tiles": [tile for metric in _HEADLINE if (tile := _latest_year(headline.get(metric, [])))],
             "charts": [chart for chart in drawn if chart],
-            "themes": _themes(self._factors[company["company_id"]], self.of(company, numbers.evidence)),
+            "themes": _themes(self._factors[company["company_id"]], self._rows_of(company, numbers.theme_evidence)),
             "statements": {
                 name: laid_out
                 for name, columns in (("annual", 5), ("quarterly", 6))
                 if (laid_out := statements(figures, name, columns))
             },
             "held": set(filed["accession"]),
-            "trades": self.of(company, numbers.latest_trades).to_dicts(),
+            "trades": self._rows_of(company, numbers.latest_trades).to_dicts(),
             "filings": filed.head(FILINGS_SHOWN).to_dicts(),
             "projects": self._projects[company["company_id"]].head(PROJECTS_SHOWN).to_dicts(),
         }
         return Page(f"companies/{slug(company['company_id'])}", "company.html", company["name"], context)
 
 
-def _tile(rows: list[Row]) -> Row | None:
+def _latest_year(rows: list[Row]) -> Row | None:
     """The latest year's figure, with its growth if the year before is comparable."""
     years = [row for row in rows if row["is_annual"]]
     if not years:
@@ -104,7 +107,7 @@ def _tile(rows: list[Row]) -> Row | None:
     return now | {"period": period_name(now, "annual"), "growth": growth}
 
 
-def _series(rows: list[Row]) -> tuple[str, list[Row]]:
+def _recent_periods(rows: list[Row]) -> tuple[str, list[Row]]:
     """Recent quarters if there are enough of them, or else years; newest first, and all in the latest currency."""
     recent = {}
     for basis, (most, days_apart) in _BARS.items():
@@ -121,16 +124,16 @@ def _points(rows: list[Row], basis: str) -> list[Point]:
     return [Point(row["period_end"], row["value"], period_name(row, basis)) for row in reversed(rows)]
 
 
-def _bars(rows: list[Row]) -> Chart | None:
-    basis, rows = _series(rows)
+def _bar_chart(rows: list[Row]) -> Chart | None:
+    basis, rows = _recent_periods(rows)
     if not rows:
         return None
     title, note = formats.label(rows[0]["metric"]), f"{basis}, {rows[0]['unit']}"
     return Chart(title, note, charts.bars(f"{title}, {note}", _points(rows, basis), formats.compact, _BARS[basis][1]))
 
 
-def _margins(ratios: pl.DataFrame) -> Chart | None:
-    basis, rows = _series(ratios.to_dicts())
+def _margin_chart(ratios: pl.DataFrame) -> Chart | None:
+    basis, rows = _recent_periods(ratios.to_dicts())
     by_metric = rows_by(rows, "metric")
     series = {name: _points(by_metric[metric], basis) for metric, name in _MARGINS.items() if metric in by_metric}
     if not series:

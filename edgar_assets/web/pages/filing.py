@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from edgar_assets.errors import NotFoundError
-from edgar_assets.web.dataset import Dataset
+from edgar_assets.dataset import Dataset
+from edgar_assets.queries import filings
+from edgar_assets.queries.registry import Row
 from edgar_assets.web.links import PASSAGE, document_path
-from edgar_assets.web.pages.page import Grouped, Page, Row, rows_by
+from edgar_assets.web.pages.page import Grouped, Page, rows_by
 from edgar_assets.web.prose import Mark, to_html
-from edgar_assets.web.queries import filings
 
 _NUMBER = re.compile(r"(?<![\d,.])\d[\d,]*(?:\.\d+)?(?![\d,]*\d)")
 _ITEM_LABEL = re.compile(r"^\W*items?\s*[\dA-Z.]+\W*", re.I)
@@ -22,7 +22,7 @@ class FilingPages:
         self.data, self.accessions = data, accessions
         self.filings = {row["accession"]: row for row in filings.by_accession(data, accessions).iter_rows(named=True)}
         if missing := set(accessions) - set(self.filings):
-            raise NotFoundError(data.absent(f"filing {min(missing)!r}"))
+            raise data.not_found(f"filing {min(missing)!r}")
         self.companies = sorted({filing["company_id"] for filing in self.filings.values()})
         self.files = Grouped(filings.files(data, accessions), "accession")
         self.sections = Grouped(filings.sections(data, accessions), "accession")
@@ -62,10 +62,10 @@ class FilingPages:
         figure: tuple[int, float] | None = None,
     ) -> Page:
         """`passage` is a span of characters to highlight, and `figure` a chunk and a value that is printed in it."""
-        context = self._frame(accession)
+        context = self._heading_and_sidebar(accession)
         document_id = document_id or self.filings[accession]["document_id"]
         if document_id and document_id not in self._texts:
-            raise NotFoundError(self.data.absent(f"document {document_id}"))
+            raise self.data.not_found(f"document {document_id}")
         context |= {"document_id": document_id, "body": None}
         if document_id:
             markdown, chunks = self._texts[document_id], self._chunks[document_id].to_dicts()
@@ -76,19 +76,18 @@ class FilingPages:
             # A stale mention's offsets are those of an earlier reading.
             marks = [Mark(start, end, id, "quote") for start, end, id, quote in quoted if markdown[start:end] == quote]
             if figure and (chunk := next((each for each in chunks if each["chunk_idx"] == figure[0]), None)):
-                passage = _printed(markdown, chunk["char_start"], chunk["char_end"], figure[1])
+                passage = _find_value(markdown, chunk["char_start"], chunk["char_end"], figure[1])
                 anchors += [] if passage else [(chunk["char_start"], PASSAGE)]
             context["body"] = to_html(markdown, anchors, marks + ([Mark(*passage, PASSAGE)] if passage else []))
         return Page(document_path(accession, document_id), "filing.html", _title(context["filing"]), context)
 
     def changes(self, accession: str) -> Page:
-        context = self._frame(accession)
+        context = self._heading_and_sidebar(accession)
         paragraphs = rows_by(self._paragraphs[accession].to_dicts(), "section_idx")
         context |= {"document_id": None, "paragraphs": paragraphs}
         return Page(f"filings/{accession}/changes", "changes.html", f"Changes in {_title(context['filing'])}", context)
 
-    def _frame(self, accession: str) -> Row:
-        """What the heading and the sidebar show."""
+    def _heading_and_sidebar(self, accession: str) -> Row:
         changes = {row["section_idx"]: row for row in self.changed_items[accession].iter_rows(named=True)}
         outline = [
             section
@@ -103,8 +102,8 @@ def _title(filing: Row) -> str:
     return f"{filing['company_name'] or filing['company_id']} {filing['form'] or ''}".strip()
 
 
-def _printed(markdown: str, start: int, end: int, value: float) -> tuple[int, int] | None:
-    """Where a value stands, in units, thousands, millions or billions. If it could be several, the longest."""
+def _find_value(markdown: str, start: int, end: int, value: float) -> tuple[int, int] | None:
+    """Where a value is printed, in units, thousands, millions or billions. If it could be several, the longest."""
     spans = [
         found.span()
         for found in _NUMBER.finditer(markdown, start, end)

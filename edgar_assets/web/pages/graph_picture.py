@@ -4,13 +4,13 @@ import textwrap
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from edgar_assets.web.pages.page import Row
-from edgar_assets.web.queries.projects import Graph
+from edgar_assets.queries.graph import Graph
+from edgar_assets.queries.registry import Row
 
 WIDTH = 900
 NODE_WIDTH, NODE_HEIGHT = 212, 54
 _ROW = 68
-_MOST_IN_A_COLUMN = 9
+_MAX_PER_COLUMN = 9
 
 
 class Node(NamedTuple):
@@ -40,15 +40,16 @@ class Picture:
 
 
 def picture(graph: Graph, centre: str) -> Picture | None:
-    linked = graph.edges.get(centre)
+    linked = graph.edges_at(centre).to_dicts()
     if not linked:
         return None
     left = [edge for edge in linked if edge["target_id"] == centre]
     right = [edge for edge in linked if edge["source_id"] == centre]
-    shown = sorted(sorted(right, key=lambda edge: -edge["mentions"])[:_MOST_IN_A_COLUMN], key=right.index)
+    shown = sorted(sorted(right, key=lambda edge: -edge["mentions"])[:_MAX_PER_COLUMN], key=right.index)
     height = _ROW * max(len(left), len(shown)) + 8
     middle_x, middle_y = (WIDTH - NODE_WIDTH) / 2, height / 2
-    nodes = [Node(middle_x, middle_y - NODE_HEIGHT / 2, _wrapped(graph.nodes[centre]), graph.nodes[centre], 0)]
+    project = left[0]["target"] if left else right[0]["source"]
+    nodes = [Node(middle_x, middle_y - NODE_HEIGHT / 2, _wrapped(project), project, 0)]
     edges = []
     for column, x, start, end in (
         (left, 2, middle_x, 2 + NODE_WIDTH),
@@ -56,8 +57,8 @@ def picture(graph: Graph, centre: str) -> Picture | None:
     ):
         for index, edge in enumerate(column):
             y, bend = middle_y + _ROW * (index - (len(column) - 1) / 2), (start + end) / 2
-            node = graph.far_end(edge, centre)
-            others = len(graph.edges[node["node_id"]]) - 1 if node["node_type"] != "company" else 0
+            node = edge["source" if column is left else "target"]
+            others = len(graph.positions[node["node_id"]]) - 1 if node["node_type"] != "company" else 0
             nodes.append(Node(x, y - NODE_HEIGHT / 2, _wrapped(node), node, others))
             path = f"M{start} {middle_y}C{bend} {middle_y} {bend} {y} {end} {y}"
             edges.append(

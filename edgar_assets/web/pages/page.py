@@ -8,12 +8,11 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from edgar_assets.queries.registry import Row, Rows
 from edgar_assets.store.tables.enrichment import FRED_NOTICE, FRED_TERMS
 from edgar_assets.undated import undated_note
 from edgar_assets.web import formats, prose
 from edgar_assets.web.links import Links, external, slug
-
-Row = dict[str, Any]
 
 # No page has an inline script or style, and none loads anything from another host.
 POLICY = (
@@ -44,10 +43,11 @@ class Listing:
     total: int
     offset: int
     limit: int
+    filters: Mapping[str, str]  # as the user gave them
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, offset: int, limit: int) -> "Listing":
-        return cls(frame.slice(offset, limit).to_dicts(), len(frame), offset, limit)
+    def of(cls, rows: Rows, offset: int, limit: int, filters: Mapping[str, str] | None = None) -> "Listing":
+        return cls(rows.slice(offset, limit).to_dicts(), len(rows), offset, limit, filters or {})
 
 
 class Grouped(dict[str, pl.DataFrame]):

@@ -6,11 +6,13 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from edgar_assets.dataset import Dataset
+from edgar_assets.queries import filings, projects
+from edgar_assets.queries.graph import load_graph
+from edgar_assets.queries.registry import Row
 from edgar_assets.web import formats
-from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.pages.graph_picture import picture
-from edgar_assets.web.pages.page import Page, Row, rows_by
-from edgar_assets.web.queries import filings, projects
+from edgar_assets.web.pages.page import Page, rows_by
 
 _QUOTED = ("project_id", "mention_id", "accession", "document_id", "form", "quote", "reported_on", "backend")
 
@@ -33,7 +35,7 @@ class ProjectPages:
     """The pages of the projects of a batch of companies."""
 
     def __init__(self, data: Dataset, companies: Sequence[str]) -> None:
-        self.graph = projects.graph(data)
+        self.graph = load_graph(data)
         self.events = rows_by(projects.timelines(data, companies).to_dicts(), "project_id")
         self.mentions = rows_by(projects.mentions(data, companies).select(_QUOTED).to_dicts(), "project_id")
         self.sec_urls = dict(filings.of_companies(data, companies).select("accession", "source_url").iter_rows())
@@ -46,18 +48,18 @@ class ProjectPages:
             events = list(group)
             cited = [mentions.pop(event["mention_id"]) for event in events if event["mention_id"] in mentions]
             changes = [change for event in events for change in _changes(event)]
-            steps.append(Step(events[-1], changes, _once_each(cited)))
+            steps.append(Step(events[-1], changes, _distinct_quotes(cited)))
         context = {
             "project": project,
             "steps": steps,
-            "repeats": _once_each(mentions.values()),
+            "repeats": _distinct_quotes(mentions.values()),
             "sec_urls": self.sec_urls,
             "picture": picture(self.graph, f"project:{project_id}"),
         }
         return Page(f"projects/{project_id}", "project.html", project["title"], context)
 
 
-def _once_each(mentions: Iterable[Row]) -> list[Row]:
+def _distinct_quotes(mentions: Iterable[Row]) -> list[Row]:
     """One sentence can give several mentions."""
     return list({(mention["accession"], mention["quote"]): mention for mention in mentions}.values())
 
@@ -71,11 +73,13 @@ def _changes(event: Row) -> list[Change]:
             if event["old_value"] != "unknown"
             else []
         )
-    before, after = (_shown(event[name], event["event"] in ("cost", "spent")) for name in ("old_value", "new_value"))
+    before, after = (
+        _format_value(event[name], event["event"] in ("cost", "spent")) for name in ("old_value", "new_value")
+    )
     return [Change("Completion by" if event["event"] == "completion" else formats.label(event["event"]), before, after)]
 
 
-def _shown(value: str | None, is_money: bool) -> str | None:
+def _format_value(value: str | None, is_money: bool) -> str | None:
     """The timeline keeps a date, or a quantity with its unit, as text."""
     if value is None:
         return None

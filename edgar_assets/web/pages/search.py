@@ -1,35 +1,34 @@
 """The search page, which only the app has."""
 
+from edgar_assets.dataset import Dataset
 from edgar_assets.errors import InputError, NotFoundError
+from edgar_assets.queries.filings import count_by_form
+from edgar_assets.queries.search import SearchRequest, page_of_hits
 from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.notes import notes_on
-from edgar_assets.web.dataset import Dataset
 from edgar_assets.web.pages.page import Page
-from edgar_assets.web.queries import filings, search
-
-HITS_PER_PAGE = 10
 
 
-def search_page(data: Dataset, text: str, filters: search.Filters, offset: int) -> Page:
+def search_page(data: Dataset, form: SearchRequest) -> Page:
     """A filter that cannot be used is shown as `problem`, above the form that lets it be corrected."""
     found: list[Hit] = []
     notes: list[str] = []
-    has_more, problem = False, None
+    text, has_more, problem = form.q, False, None
     try:
         if text.strip():
-            found, has_more = search.hits(data, text, filters, offset, HITS_PER_PAGE)
+            found, has_more = page_of_hits(data, form)
             notes = notes_on(text, found)
     except (InputError, NotFoundError) as error:
         problem = error
     context = {
         "q": text,
-        "filters": filters,
+        "filters": form,
         "hits": found,
-        "offset": offset,
-        "limit": HITS_PER_PAGE,
+        "offset": form.offset,
+        "limit": form.limit,
         "has_more": has_more,
         "problem": problem,
         "notes": notes,
-        "is_empty": filings.by_form(data).is_empty(),
+        "is_empty": count_by_form(data).is_empty(),
     }
     return Page("search", "search.html", f"{text} – Search" if text else "Search", context)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from edgar_assets.queries.numbers import STATEMENT_LINES
+from edgar_assets.queries.registry import Row
 from edgar_assets.web import formats
-from edgar_assets.web.pages.page import Row, rows_by
-from edgar_assets.web.queries.choices import STATEMENT_LINES
+from edgar_assets.web.pages.page import rows_by
 
 STATEMENTS = {"income": "Income statement", "balance": "Balance sheet", "cash_flow": "Cash flow"}
 _POSITIONS = {metric: position for position, metric in enumerate(STATEMENT_LINES)}
@@ -37,7 +38,7 @@ class Figure(NamedTuple):
     source: Row
 
 
-class Line(NamedTuple):
+class StatementRow(NamedTuple):
     label: str
     concept: str | None  # of the latest figure
     is_total: bool
@@ -49,7 +50,7 @@ class Statement:
     title: str
     scale: str
     periods: list[Period]
-    lines: list[Line]
+    lines: list[StatementRow]
     spans_a_split: bool
 
 
@@ -84,7 +85,7 @@ def _statement(title: str, rows: list[Row], basis: str) -> Statement:
             concept = by_metric[metric][0]["concept"]
             figures = {row["period_end"]: _figure(row, concept, scale, places) for row in by_metric[metric]}
             in_columns = [figures.get(each.end) for each in periods]
-            lines.append(Line(formats.label(metric), concept, metric in _TOTALS, in_columns))
+            lines.append(StatementRow(formats.label(metric), concept, metric in _TOTALS, in_columns))
     caption = f"In {words}" + ", except per share" * any(map(_is_per_share, rows))
     return Statement(title, caption, periods, lines, len({row["share_basis"] for row in rows} - {None}) > 1)
 

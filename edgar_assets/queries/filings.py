@@ -1,13 +1,48 @@
 """Lists of filings, and everything that the reader shows of one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
 import polars as pl
 
-from edgar_assets.web.dataset import Dataset
+from edgar_assets.dataset import Dataset
+from edgar_assets.queries.parameters import Companies
+from edgar_assets.queries.registry import Rows, RowSchema, described, query
+from edgar_assets.semantic.companies import CompanyFinder
+from edgar_assets.user_values import as_list, code_key
 
 COLUMNS = "accession, cik, company_id, company_name, form, filed_at, period_end, items, document_id, source_url"
 NEWEST_FIRST = "order by filed_at desc nulls last, period_end desc nulls last, accession desc"
+
+
+@dataclass(frozen=True)
+class _AllFilings:
+    """Of every company. There can be millions, so only the page that is asked for is read."""
+
+    data: Dataset
+    forms: tuple[str, ...] | None
+    total: int
+
+    def __len__(self) -> int:
+        return self.total
+
+    def slice(self, offset: int, length: int) -> pl.DataFrame:
+        where = "$1::varchar[] is null or list_contains($1, form)"
+        sql = f"select {COLUMNS} from filings where {where} {NEWEST_FIRST} limit $2 offset $3"
+        return self.data.query(sql, self.forms, length, offset)
+
+
+@query("/filings", RowSchema("Filing", "filings", only=COLUMNS.split(", ")))
+def list_filings(
+    data: Dataset, company: Companies = (), form: Annotated[str | None, described("Forms, with commas.", "10-K")] = None
+) -> Rows:
+    """Filings, the newest first."""
+    ids, keys = CompanyFinder(data).find_all(company), set(map(code_key, as_list(form, "[^,]+")))
+    frame = of_companies(data, ids) if ids else count_by_form(data)
+    forms = tuple(sorted(each for each in frame["form"].drop_nulls().unique() if code_key(each) in keys))
+    frame = frame.filter(pl.col("form").is_in(forms)) if keys else frame
+    return frame if ids else _AllFilings(data, forms if keys else None, int(frame["filings"].sum()))
 
 
 def of_companies(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
@@ -18,22 +53,7 @@ def by_accession(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
     return data.query(f"select {COLUMNS} from filings", accessions=accessions)
 
 
-def newest(
-    data: Dataset, limit: int, offset: int = 0, company_id: str | None = None, form: str | None = None
-) -> tuple[pl.DataFrame, int]:
-    """A page of filings, and how many there are in all."""
-    form = form.strip().upper() if form else None
-    if company_id:
-        own = of_companies(data, [company_id])
-        own = own.filter(pl.col("form") == form) if form else own
-        return own.slice(offset, limit), len(own)
-    counts = by_form(data)
-    total = (counts.filter(pl.col("form") == form) if form else counts)["filings"].sum()
-    query = f"select {COLUMNS} from filings where $1::varchar is null or form = $1 {NEWEST_FIRST} limit $2 offset $3"
-    return data.query(query, form, limit, offset), int(total)
-
-
-def by_form(data: Dataset) -> pl.DataFrame:
+def count_by_form(data: Dataset) -> pl.DataFrame:
     return data.query("select form, count(*) as filings from filings group by form order by filings desc, form")
 
 
@@ -49,8 +69,8 @@ def files(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
 
 
 def texts(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    query = "select accession, document_id, markdown from documents where document_id is not null"
-    return data.query(query, accessions=accessions)
+    sql = "select accession, document_id, markdown from documents where document_id is not null"
+    return data.query(sql, accessions=accessions)
 
 
 def sections(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
@@ -65,13 +85,13 @@ def sections(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
 
 
 def chunk_offsets(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    query = "select accession, document_id, chunk_idx, char_start, char_end from filing_chunks"
-    return data.query(query, accessions=accessions)
+    sql = "select accession, document_id, chunk_idx, char_start, char_end from filing_chunks"
+    return data.query(sql, accessions=accessions)
 
 
 def quotes(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    query = "select accession, document_id, mention_id, char_start, char_end, quote from extracted_mentions"
-    return data.query(query, accessions=accessions)
+    sql = "select accession, document_id, mention_id, char_start, char_end, quote from extracted_mentions"
+    return data.query(sql, accessions=accessions)
 
 
 def changed_items(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:

@@ -4,16 +4,13 @@ A filing's id is its accession. A document's is `accession|n`. A chunk has no pu
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from edgar_assets.clock import Moment
-from edgar_assets.errors import InputError, NotFoundError
-from edgar_assets.store import Store
-from edgar_assets.undated import warn_of_undated
+from edgar_assets.dataset import Dataset
+from edgar_assets.errors import InputError
+from edgar_assets.queries.registry import described, query
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,15 +63,14 @@ _FILES = """
 _CONTENTS = "select type, filename, filed_at, source_url, markdown from documents where document_id = ?"
 
 
-def document_reference(id: str, *, as_of: Moment | None = None, store: Store | None = None) -> Reference:
+@query("/documents/reference", Reference)
+def document_reference(data: Dataset, id: Annotated[str, described("An accession, or a document_id.")]) -> Reference:
     """A filing with all its files, given its accession; or one file, given its `document_id`."""
     accession, document_id = _parse(id)
-    with opened(store, as_of) as store, store.reading("filings documents", as_of=as_of, accessions=[accession]) as db:
-        filing = db.execute(_FILING).fetchone()
-        files = tuple(Document(*row) for row in db.execute(_FILES).fetchall())
-    if filing is None:
-        raise _not_found(f"filing {accession}", as_of)
-    cik, name, form, filed_at, period_end, url, primary = filing
+    if not (filing := data.rows(_FILING, accessions=[accession])):
+        raise data.not_found(f"filing {accession}")
+    files = tuple(Document(*row) for row in data.rows(_FILES, accessions=[accession]))
+    cik, name, form, filed_at, period_end, url, primary = filing[0]
     named = {file.document_id: file for file in files if file.document_id}
     whole = Reference(
         "filing", accession, primary, cik, name, form, filed_at, period_end, url, named.get(primary), files
@@ -82,36 +78,23 @@ def document_reference(id: str, *, as_of: Moment | None = None, store: Store | N
     if document_id is None:
         return whole
     if document_id not in named:
-        raise _not_found(f"document {document_id}", as_of)
+        raise data.not_found(f"document {document_id}")
     return replace(whole, kind="document", document_id=document_id, document=named[document_id], documents=None)
 
 
-def document_contents(id: str, *, as_of: Moment | None = None, store: Store | None = None) -> Contents:
-    """The whole markdown of the file with this `document_id`."""
+@query("/documents/contents", Contents)
+def document_contents(
+    data: Dataset, id: Annotated[str, described("A document_id: an accession, | and a number.")]
+) -> Contents:
+    """The whole markdown of one file."""
     accession, document_id = _parse(id)
     if document_id is None:
-        primary = document_reference(accession, as_of=as_of, store=store).document_id
+        primary = document_reference.run(data, accession).document_id
         cure = f"Its primary document is {primary}." if primary else "It has no document with text."
         raise InputError(f"{accession} is a filing, not a document. {cure}")
-    with opened(store, as_of) as store, store.reading("documents", as_of=as_of, accessions=[accession]) as db:
-        row = db.execute(_CONTENTS, [document_id]).fetchone()
-    if row is None:
-        raise _not_found(f"document {document_id}", as_of)
-    return Contents(document_id, accession, *row)
-
-
-@contextmanager
-def opened(store: Store | None, *dates: Moment | None) -> Iterator[Store]:
-    """The caller's store, or else the one in EDGAR_ASSETS_HOME, with a warning if `dates` will leave filings out.
-
-    The commands and the app bring their own store, and say that in their own way.
-    """
-    if store is not None:
-        yield store
-    else:
-        with Store() as own:
-            warn_of_undated(own, *dates, stacklevel=4)  # past contextlib and the public function
-            yield own
+    if not (rows := data.rows(_CONTENTS, document_id, accessions=[accession])):
+        raise data.not_found(f"document {document_id}")
+    return Contents(document_id, accession, *rows[0])
 
 
 def _parse(id: str) -> tuple[str, str | None]:
@@ -126,7 +109,3 @@ def _parse(id: str) -> tuple[str, str | None]:
     if found[3]:
         raise InputError(f"{id.strip()[:100]} is a chunk. Give its document, {document_id}.")
     return accession, document_id
-
-
-def _not_found(what: str, as_of: Moment | None) -> NotFoundError:
-    return NotFoundError(f"The dataset has no {what}{f' as of {as_of}' if as_of else ''}.")
