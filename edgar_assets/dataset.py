@@ -114,10 +114,14 @@ class Dataset:
         return self.today.cached("undated", "filings", lambda: count_undated(self.store))
 
     def not_found(self, what: str) -> NotFoundError:
-        if self.as_of:
-            then = self.as_of.astimezone(EASTERN)
-            what += f" as of {then.date() if then.time() == time.max else f'{then:%Y-%m-%d %H:%M} Eastern'}"
-        return NotFoundError(f"The dataset has no {what}.")
+        return NotFoundError(f"The dataset has no {what}{self.as_of_phrase}.")
+
+    @property
+    def as_of_phrase(self) -> str:
+        if not self.as_of:
+            return ""
+        then = self.as_of.astimezone(EASTERN)
+        return f" as of {then.date()}" if then.time() == time.max else f" as of {then:%Y-%m-%d %H:%M} Eastern"
 
     def _files_digest(self, reads: str, companies: Keys, accessions: Keys) -> str:
         """Stands for the files and rows in scope. Files never change, so a commit elsewhere leaves it as it is."""

@@ -15,7 +15,7 @@ MAX_LENGTH = 200
 
 def as_list(values: Values, item: str | None = None) -> list[str]:
     """Each value as text, without blanks. With `item`, a string is split into the parts that match that pattern."""
-    given = [values] if isinstance(values, str | int) else [] if values is None else values
+    given = [values] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]
     strings = (str(value) for value in given if value is not None)
     parts = (part for string in strings for part in re.findall(item, string)) if item else strings
     texts = [text for each in parts if (text := each.strip())]

@@ -21,15 +21,19 @@ _ROWS_PER_BATCH = 2048
 
 def print_json(db: DuckDBPyConnection, query: str) -> None:
     result = _relation(db, query)
-    objects = result.project(_object(zip(distinct_names(result.columns), _columns(result), result.types, strict=True)))
+    objects = result.project(
+        _json_object(zip(distinct_names(result.columns), _columns(result), result.types, strict=True))
+    )
     print_json_array(chain.from_iterable(_batches(db, objects)))
 
 
 def print_csv(db: DuckDBPyConnection, query: str) -> None:
     result = _relation(db, query)
     columns = _columns(result)
-    cells = result.project(", ".join(f"{_cell(*each)}::varchar" for each in zip(columns, result.types, strict=True)))
-    line = "concat(" + ", ',', ".join(map(_quoted, columns, result.types)) + ")"
+    cells = result.project(
+        ", ".join(f"{_csv_cell(*each)}::varchar" for each in zip(columns, result.types, strict=True))
+    )
+    line = "concat(" + ", ',', ".join(map(_csv_quoted, columns, result.types)) + ")"
     # Readers skip a blank line, and so would lose a row whose only value is NULL.
     batches = _batches(db, cells.project(f"""coalesce(nullif({line}, ''), '""') || chr(10)"""))
     first = next(batches, [])  # a query that fails at once prints no header
@@ -54,7 +58,7 @@ def _batches(db: DuckDBPyConnection, texts: DuckDBPyRelation) -> Iterator[list[s
         yield [text for (text,) in rows]
 
 
-def _quoted(text: str, kind: DuckDBPyType) -> str:
+def _csv_quoted(text: str, kind: DuckDBPyType) -> str:
     if kind.id in _NEVER_QUOTED:
         return text
     in_quotes = f"""'"' || replace({text}, '"', '""') || '"'"""
@@ -66,10 +70,10 @@ def _columns(result: DuckDBPyRelation) -> list[str]:
     return [f"#{number}" for number in range(1, len(result.columns) + 1)]
 
 
-def _cell(value: str, kind: DuckDBPyType) -> str:
+def _csv_cell(value: str, kind: DuckDBPyType) -> str:
     if kind.id in _NESTED:
         return f"nullif({_json(value, kind)}, 'null')"
-    return as_text_sql(f"{value}::varchar") if kind.id in ("varchar", "enum") else _plain(value, kind)
+    return as_text_sql(f"{value}::varchar") if kind.id in ("varchar", "enum") else _scalar(value, kind)
 
 
 def _json(value: str, kind: DuckDBPyType) -> str:
@@ -77,36 +81,36 @@ def _json(value: str, kind: DuckDBPyType) -> str:
     parts: dict[str, Any] = dict(kind.children) if kind.id in _NESTED else {}
     match kind.id:
         case "decimal":
-            text = _plain(value, kind)
+            text = _scalar(value, kind)
         case "float" | "double":
             text = f"if(isfinite({value}), {value}::varchar, null)"
         case "list" | "array":
-            text = _joined("[]", value, _json("part", parts["child"]))
+            text = _json_container("[]", value, _json("part", parts["child"]))
         case "map":
             entry = "to_json(part['key']::varchar) || ': ' || " + _json("part['value']", parts["value"])
-            text = _joined("{}", f"map_entries({value})", entry)
+            text = _json_container("{}", f"map_entries({value})", entry)
         case "tuple":
             members: list[tuple[str, Any]] = kind.children
             values = ", ', ', ".join(_json(f"({value})[{at}]", part) for at, (_, part) in enumerate(members, 1))
             text = f"if({value} is null, null, concat('[', {values}, ']'))"
         case "struct":
             fields = ((name, f"({value})[{literal(name)}]", field) for name, field in parts.items())
-            text = f"if({value} is null, null, {_object(fields)})"
+            text = f"if({value} is null, null, {_json_object(fields)})"
         case _:
-            text = f"to_json({_plain(value, kind)})::varchar"
+            text = f"to_json({_scalar(value, kind)})::varchar"
     return f"coalesce({text}, 'null')"
 
 
-def _object(fields: Iterable[tuple[str, str, DuckDBPyType]]) -> str:
+def _json_object(fields: Iterable[tuple[str, str, DuckDBPyType]]) -> str:
     pairs = [f"{literal(json.dumps(name) + ': ')}, {_json(value, kind)}" for name, value, kind in fields]
     return "concat('{', " + ", ', ', ".join(pairs) + ", '}')"
 
 
-def _joined(brackets: str, values: str, part: str) -> str:
+def _json_container(brackets: str, values: str, part: str) -> str:
     return f"'{brackets[0]}' || array_to_string(list_transform({values}, lambda part: {part}), ', ') || '{brackets[1]}'"
 
 
-def _plain(value: str, kind: DuckDBPyType) -> str:
+def _scalar(value: str, kind: DuckDBPyType) -> str:
     if kind.id == "decimal":
         scale = dict(kind.children)["scale"]
         digits = f"{value}::decimal(38, {scale})::varchar"  # a narrower type may leave out the 0 of 0.5

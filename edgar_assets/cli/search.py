@@ -48,7 +48,7 @@ def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: 
         raise click.UsageError("Give some words to search for.")
     from edgar_assets.semantic.hits import Hit
     from edgar_assets.semantic.index import rebuild_index
-    from edgar_assets.semantic.notes import notes_on
+    from edgar_assets.semantic.notes import missing_word_notes
     from edgar_assets.semantic.search import search as find
     from edgar_assets.store import Store
 
@@ -59,7 +59,7 @@ def search(text: tuple[str, ...], rebuild: bool, output_format: str, **options: 
         if not text:
             return
         hits = find(query := " ".join(text), store=store, **options)
-        notes = notes_on(query, hits)
+        notes = missing_word_notes(query, hits)
     if output_format != "table":
         print_rows([each.name for each in fields(Hit)], [list(asdict(hit).values()) for hit in hits], output_format)
     elif hits:

@@ -25,7 +25,7 @@ def site(out: Path, filings: int, as_of: str | None) -> None:
     from edgar_assets.web.site import build_site
 
     with Store() as store, display(Console(stderr=True)):
-        counts = build_site(store, out, most_filings=filings, as_of=as_of)
+        counts = build_site(store, out, max_filings=filings, as_of=as_of)
     nouns = {"companies": "company", "filings": "filing", "projects": "project", "series": "series"}
     held = ", ".join(counted(counts[plural], noun, plural) for plural, noun in nouns.items())
     click.echo(f"Wrote the pages of {held}: {counts['bytes'] / 1e6:,.1f} MB.")

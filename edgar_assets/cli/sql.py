@@ -20,7 +20,8 @@ def sql(query: str, as_of: str | None, output_format: str) -> None:
     """Run a read-only DuckDB query. `show tables` lists what there is, and - reads the query from standard input."""
     import duckdb
 
-    from edgar_assets.cli.unknown_tickers import ticker_notes
+    from edgar_assets.dataset import Dataset
+    from edgar_assets.queries.unknown_tickers import ticker_notes
     from edgar_assets.store import Store
 
     query = sys.stdin.read() if query == "-" else query
@@ -29,7 +30,7 @@ def sql(query: str, as_of: str | None, output_format: str) -> None:
             if not db.extract_statements(query):
                 raise InputError("The query is empty.")
             _print_result(db, query, output_format)
-            for note in ticker_notes(store, query, as_of) if as_of else ():
+            for note in ticker_notes(Dataset.at(store, as_of), query) if as_of else ():
                 print_note(note)
         except duckdb.Error as error:
             raise InputError(str(error)) from None

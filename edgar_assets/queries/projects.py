@@ -7,7 +7,7 @@ import polars as pl
 from pydantic import Field
 
 from edgar_assets.dataset import Dataset
-from edgar_assets.errors import ConfigurationError
+from edgar_assets.errors import ConfigurationError, NotFoundError
 from edgar_assets.queries.parameters import Companies, Several, has_words, is_chosen, is_of_companies
 from edgar_assets.queries.registry import Row, RowSchema, described, query
 from edgar_assets.store.schema import Column
@@ -89,7 +89,7 @@ def find_project(data: Dataset, project_id: str) -> Row:
         return found.row(0, named=True)
     if len(merged := data.query("from project_redirects").filter(is_it)):
         return find_project(data, merged["merged_into"][0])
-    raise data.not_found(f"project {project_id!r}")
+    raise NotFoundError(f"No project has the id {project_id!r}{data.as_of_phrase}.")
 
 
 def timelines(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload, runtime_checkable
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
@@ -24,7 +24,6 @@ Row = dict[str, Any]
 QUERIES: dict[str, "Query[..., Any]"] = {}
 
 
-@runtime_checkable
 class Rows(Protocol):
     """A list that can be read a page at a time. A DataFrame is one."""
 
@@ -53,9 +52,7 @@ class Query(Generic[P, R]):
         update_wrapper(self, run)
         signature = inspect.signature(run)
         self.parameters = list(signature.parameters.values())[1:]
-        self.is_list = (
-            issubclass(signature.return_annotation, Rows) if isinstance(signature.return_annotation, type) else False
-        )
+        self.is_list = hasattr(signature.return_annotation, "slice")
         as_of = inspect.Parameter("as_of", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Moment | None)
         self.__signature__ = signature.replace(parameters=[*self.parameters, as_of])
 
@@ -70,10 +67,10 @@ class Query(Generic[P, R]):
                 result = self._validating(Dataset.at(store, as_of), **given)
             except ValidationError as error:
                 raise InputError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from None
-            return result.slice(0, len(result)) if isinstance(result, Rows) else result
+            return result.slice(0, len(result)) if self.is_list else result
 
     @cached_property
-    def _validating(self) -> Callable[..., R]:
+    def _validating(self) -> Callable[..., Any]:
         config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
         return validate_call(config=config)(self.run)
 

@@ -15,7 +15,7 @@ WIDEST_GAP = len(" of the ")  # between two words that stand together
 PAIR_SHARE = 0.5  # of its words' weights, which a pair earns again
 
 
-def rarity(chunks: int, with_term: int) -> float:
+def idf(chunks: int, with_term: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (max(chunks - with_term, 0) + 0.5) / (with_term + 0.5))
 
@@ -23,14 +23,14 @@ def rarity(chunks: int, with_term: int) -> float:
 @dataclass(frozen=True)
 class Scorer:
     query: Query
-    weights: Mapping[str, float]  # the rarity of each of the query's terms
+    weights: Mapping[str, float]  # the idf of each of the query's terms
 
     def bm25(self, text: str, matches: Sequence[Match]) -> float:
-        return _saturated(((match.term, self.weights[match.term]) for match in matches), len(text))
+        return _bm25_sum(((match.term, self.weights[match.term]) for match in matches), len(text))
 
-    def refined(self, bm25: float, text: str, matches: Sequence[Match]) -> float:
+    def with_proximity(self, bm25: float, text: str, matches: Sequence[Match]) -> float:
         """More for words that stand together, and up to half less for words that are missing."""
-        return (bm25 + _saturated(self._pairs(matches), len(text))) * (1 + self.share_of_terms(matches)) / 2
+        return (bm25 + _bm25_sum(self._pairs(matches), len(text))) * (1 + self.share_of_terms(matches)) / 2
 
     def share_of_terms(self, matches: Sequence[Match]) -> float:
         """How much of the query is among these matches, however often: from 0 to 1."""
@@ -54,6 +54,6 @@ class Scorer:
         return set(pairwise(self.query.stems))
 
 
-def _saturated(occurrences: Iterable[tuple[object, float]], length: int) -> float:
+def _bm25_sum(occurrences: Iterable[tuple[object, float]], length: int) -> float:
     damping = K1 * (1 - B + B * length / USUAL_LENGTH)
     return sum(weight * (K1 + 1) * count / (count + damping) for (_, weight), count in Counter(occurrences).items())

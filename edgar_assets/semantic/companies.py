@@ -1,7 +1,6 @@
 """The one company finder: which companies a user means by CIKs, tickers or names."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -64,10 +63,8 @@ class CompanyFinder:
             raise InputError(f"{typed} could be several companies: {self._describe(found)}. Give a CIK or a ticker.")
         if found and self._holds(found[0]):
             return found[0]
-        meaning = (
-            f" It means {self._describe(found)}. `edgar-assets run --tickers {found[0]}` adds it." if found else ""
-        )
-        raise NotFoundError(f"The dataset has no company {typed}.{meaning}{self._suggest(text)}")
+        cure = f" It means {self._describe(found)}. `edgar-assets run --tickers {found[0]}` adds it." if found else ""
+        raise NotFoundError(f"The dataset has no company {typed}.{cure}{self._suggest(text)}")
 
     def candidates(self, text: str) -> list[str]:
         """The company_ids that fit best, held or not. A ticker wins, unless it is written like a name: "Ford"."""
@@ -104,9 +101,7 @@ class CompanyFinder:
             return bool(self.data.store.snapshot([FILINGS], companies=[company_id]).files[FILINGS.name])
 
         self._lookups += 1
-        if self._lookups <= _CATALOG_LOOKUPS and self.data.today.cached(
-            "has filed", "filings", has_filed, [company_id]
-        ):
+        if self._lookups <= _CATALOG_LOOKUPS and self.data.today.cached("filed", "filings", has_filed, [company_id]):
             return True
         return company_id in self._held
 
@@ -124,12 +119,14 @@ class CompanyFinder:
     @cached_property
     def _tickers(self) -> dict[str, list[str]]:
         """A ticker means its holder at `as_of` if one was known, or else today's."""
-        today = _holders(self.data.today, _LAST_HOLDERS)
-        return today | _holders(self.data, _HOLDERS) if self.data.as_of else today
+        today = self.data.today.cached("holders", "tickers", lambda: _holders(self.data.today, _LAST_HOLDERS))
+        if not self.data.as_of:
+            return today
+        return today | self.data.cached("holders", "tickers", lambda: _holders(self.data, _HOLDERS))
 
     def _describe(self, ids: list[str]) -> str:
         names = dict(self._names)
-        tickers = {holders[0]: f"{ticker}, " for ticker, holders in sorted(self._tickers.items(), reverse=True)}
+        tickers = {self._tickers[ticker][0]: f"{ticker}, " for ticker in sorted(self._tickers, key=len, reverse=True)}
         shown = [
             f"{names.get(id, 'CIK')} ({tickers.get(id, '')}{id}{'' if id in self._held else ', not held'})"
             for id in ids[:CANDIDATES_SHOWN]
@@ -152,13 +149,10 @@ def company_ids(store: Store, companies: Values, as_of: Moment | None = None) ->
 
 
 def _holders(data: Dataset, query: str) -> dict[str, list[str]]:
-    def read() -> dict[str, list[str]]:
-        holders = defaultdict(list)
-        for ticker, cik in data.rows(query):
-            holders[_ticker_key(ticker)].append(str(cik))
-        return dict(holders)
-
-    return data.cached(query, query, read)
+    holders: dict[str, list[str]] = {}
+    for ticker, cik in data.rows(query):
+        holders.setdefault(_ticker_key(ticker), []).append(str(cik))
+    return holders
 
 
 def _ticker_key(ticker: str) -> str:

@@ -17,7 +17,7 @@ from edgar_assets.store import Store
 from edgar_assets.user_values import Values, as_list, code_key
 
 EPOCH = instant("1970-01-01T00:00Z")
-TICK = timedelta(microseconds=1)  # the index counts time in these, from the epoch
+MICROSECOND = timedelta(microseconds=1)  # the index counts time in these, from the epoch
 
 _LIST_ITEM = r"(?i)(?:\s*part\s+[iv]+\s*,)?[^,]+"  # commas separate values, except in "Part I, Item 2"
 _ITEM = re.compile(
@@ -28,7 +28,7 @@ _ITEM = re.compile(
 @dataclass(frozen=True)
 class Condition:
     labels: Sequence[Sequence[str]] = ()  # a chunk must have one label from each list; see `labels.py`
-    earliest: int | None = None  # filing times, in ticks, both included
+    earliest: int | None = None  # filing times, in microseconds, both included
     latest: int | None = None
 
     @property
@@ -54,23 +54,25 @@ class Filters:
             "type": [_exhibit(type) for type in as_list(self.exhibits, _LIST_ITEM)],
         }
         labels = [[f"{kind}:{value}" for value in values] for kind, values in choices.items() if values]
-        first, last = (day_at(max(ticks(moment), 0)) if moment else None for moment in (self.from_date, self.to_date))
+        first, last = (
+            eastern_day(max(to_micros(moment), 0)) if moment else None for moment in (self.from_date, self.to_date)
+        )
         if first and last and first > last:
             raise InputError(f"The first date, {first}, is after the last, {last}.")
-        ends = [ticks(end) for end in (last, self.as_of) if end is not None]  # an empty as_of is an error
-        return Condition(labels, midnight(first) if first else None, min(ends, default=None))
+        ends = [to_micros(end) for end in (last, self.as_of) if end is not None]  # an empty as_of is an error
+        return Condition(labels, midnight_micros(first) if first else None, min(ends, default=None))
 
 
-def ticks(moment: Moment) -> int:
-    return (instant(moment) - EPOCH) // TICK
+def to_micros(moment: Moment) -> int:
+    return (instant(moment) - EPOCH) // MICROSECOND
 
 
-def day_at(ticks: int) -> date:
-    return (EPOCH + ticks * TICK).astimezone(EASTERN).date()
+def eastern_day(micros: int) -> date:
+    return (EPOCH + micros * MICROSECOND).astimezone(EASTERN).date()
 
 
-def midnight(day: date) -> int:
-    return ticks(datetime.combine(day, time.min, EASTERN))
+def midnight_micros(day: date) -> int:
+    return to_micros(datetime.combine(day, time.min, EASTERN))
 
 
 def _exhibit(type: str) -> str:

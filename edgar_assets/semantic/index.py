@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from edgar_assets.errors import StoreError
-from edgar_assets.semantic.keyword_index import Chunks
+from edgar_assets.semantic.keyword_index import KeywordIndex
 from edgar_assets.semantic.model import stored_model
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
@@ -22,24 +22,24 @@ from edgar_assets.store.tables.corpus import PARSED
 from edgar_assets.store.tables.meaning import EMBEDDED
 
 if TYPE_CHECKING:
-    from edgar_assets.semantic.vector_index import Passages
+    from edgar_assets.semantic.vector_index import VectorIndex
 
 FOLDER = "search"
 CURSOR_FILE = "cursor.json"
 CURSORS_STATE = "search_cursors"
 FILINGS_PER_STEP = 200
-MOST_UNINDEXED = 2000  # vectors that a search may read one by one until `optimize_index` next runs
+MAX_UNINDEXED = 2000  # vectors that a search may read one by one until `optimize_index` next runs
 
 OnStep = Callable[[int], None]
 
 
-class Half(Protocol):
+class Index(Protocol):
     def __len__(self) -> int: ...
 
     def update(self, store: Store, batches: Iterable[Sequence[str]]) -> None: ...
 
 
-T = TypeVar("T", bound=Half)
+T = TypeVar("T", bound=Index)
 
 
 class Cursor(BaseModel):
@@ -51,12 +51,12 @@ class Cursor(BaseModel):
     has_rows: bool = False
 
 
-class Follower(Generic[T]):
-    """Keeps one half of the index. Safe to share between threads and processes."""
+class IndexUpdater(Generic[T]):
+    """Keeps the keyword or the vector index up to date. Safe to share between threads and processes."""
 
     name: ClassVar[str]
     stage: ClassVar[Stage]  # whose units it follows
-    format: ClassVar[int]  # of the files; a half in another is built again
+    format: ClassVar[int]  # of the files; an index in another is built again
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / self.name
@@ -65,17 +65,17 @@ class Follower(Generic[T]):
         self._opened: tuple[object, T | None] = (None, None)
 
     def current(self, store: Store, seq: int) -> T | None:
-        """The half with every change up to commit `seq`, or None if it is empty."""
+        """The index with every change up to commit `seq`, or None if it is empty."""
         while True:  # the very cursor that is opened must pass, since another process may start over at any time
             files = self._changed_at(), (cursor := self._read_cursor())
             if self._checked == (state := (store.id, seq, files)) or self._is_current(store, cursor, seq):
                 break
             self.update(store)
         self._checked = state
-        opened, half = self._opened
+        opened, index = self._opened
         if opened != files:
-            self._opened = files, (half := self._open(cursor))
-        return half
+            self._opened = files, (index := self._open(cursor))
+        return index
 
     def update(self, store: Store, on_step: OnStep = lambda _: None) -> int:
         """Returns the number of filings added, replaced or removed. An update that is killed is simply done again."""
@@ -86,11 +86,11 @@ class Follower(Generic[T]):
             if self._is_current(store, cursor, seq):
                 return 0
             if not (cursor and cursor.has_rows and self._is_valid(store, cursor)):
-                cursor = self._start_over(store)
-            half = self._half(cursor)
+                cursor = self._reset(store)
+            index = self._index(cursor)
             changed = [unit.key for unit in store.ledger.changed_since(self.stage, cursor.seq)]
-            half.update(store, _in_steps(changed, on_step))
-            cursor.seq, cursor.has_rows = seq, len(half) > 0
+            index.update(store, _in_steps(changed, on_step))
+            cursor.seq, cursor.has_rows = seq, len(index) > 0
             self._save(store, cursor)
         return len(changed)
 
@@ -105,20 +105,20 @@ class Follower(Generic[T]):
         return not self._folder.exists() and not store.ledger.last_change(self.stage)
 
     def _open(self, cursor: Cursor | None) -> T | None:
-        return self._half(cursor) if cursor and cursor.has_rows else None
+        return self._index(cursor) if cursor and cursor.has_rows else None
 
     def _is_valid(self, store: Store, cursor: Cursor) -> bool:
-        """False for the index of another dataset or model, or of a future that a restore has undone."""
+        """False for the index of another dataset or model, or of commits that a restore has undone."""
         is_ours = (cursor.format, cursor.store_id, cursor.model) == (self.format, store.id, self._model(store))
         return is_ours and cursor.seq <= int(store.state.get(CURSORS_STATE).get(cursor.table, -1))
 
-    def _start_over(self, store: Store) -> Cursor:
+    def _reset(self, store: Store) -> Cursor:
         self.discard()
         self._folder.mkdir(parents=True)
         return Cursor(format=self.format, store_id=store.id, model=self._model(store), table=uuid4().hex)
 
     def _save(self, store: Store, cursor: Cursor) -> None:
-        """The catalog hears first. So if it ever knows less than the index does, it was restored from a backup."""
+        """The catalog is written first. So if it ever knows less than the index does, it was restored from a backup."""
         with store.state.edit(CURSORS_STATE) as cursors:
             cursors[cursor.table] = max(cursor.seq, cursors.get(cursor.table, 0))
         draft = self._folder / "cursor.draft"
@@ -138,45 +138,45 @@ class Follower(Generic[T]):
     def _model(self, store: Store) -> str | None:
         return None
 
-    def _half(self, cursor: Cursor) -> T:
+    def _index(self, cursor: Cursor) -> T:
         raise NotImplementedError
 
 
-class ChunkFollower(Follower[Chunks]):
+class KeywordIndexUpdater(IndexUpdater[KeywordIndex]):
     name, stage, format = "chunks", PARSED, 4
 
-    def _half(self, cursor: Cursor) -> Chunks:
-        return Chunks(self._folder / cursor.table)
+    def _index(self, cursor: Cursor) -> KeywordIndex:
+        return KeywordIndex(self._folder / cursor.table)
 
 
-class PassageFollower(Follower["Passages"]):
+class VectorIndexUpdater(IndexUpdater["VectorIndex"]):
     name, stage, format = "passages", EMBEDDED, 2
 
     def update(self, store: Store, on_step: OnStep = lambda _: None) -> int:
         if changed := super().update(store, on_step):
-            self.optimize(MOST_UNINDEXED)
+            self.optimize(MAX_UNINDEXED)
         return changed
 
-    def optimize(self, least_unindexed: int = 0) -> None:
-        """It has a lock of its own, so that live filings are not kept waiting. One process at it is enough."""
+    def optimize(self, min_unindexed: int = 0) -> None:
+        """It has a lock of its own, so that live filings are not kept waiting. Only one process does it at a time."""
         with suppress(Timeout), self._locks["optimize"].acquire(blocking=False):
             passages = self._open(self._read_cursor())
-            if passages and passages.unindexed() >= least_unindexed:
+            if passages and passages.unindexed() >= min_unindexed:
                 passages.optimize()
                 self._folder.touch()
 
     def _model(self, store: Store) -> str | None:
         return stored_model(store)
 
-    def _half(self, cursor: Cursor) -> "Passages":
-        from edgar_assets.semantic.vector_index import Passages  # LanceDB takes a second to load
+    def _index(self, cursor: Cursor) -> "VectorIndex":
+        from edgar_assets.semantic.vector_index import VectorIndex  # LanceDB takes a second to load
 
-        return Passages(self._folder / cursor.table, cursor.model)
+        return VectorIndex(self._folder / cursor.table, cursor.model)
 
 
 class SearchIndex:
     def __init__(self, folder: Path) -> None:
-        self.chunks, self.passages = ChunkFollower(folder), PassageFollower(folder)
+        self.chunks, self.passages = KeywordIndexUpdater(folder), VectorIndexUpdater(folder)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.query import WORD, Query, stem
 
 
-def notes_on(text: str, hits: Sequence[Hit]) -> list[str]:
+def missing_word_notes(text: str, hits: Sequence[Hit]) -> list[str]:
     words = _absent_words(Query.parse(text), hits) if hits else []
     return [f"None of these hits has {' or '.join(f'“{word}”' for word in words)}."] if words else []
 

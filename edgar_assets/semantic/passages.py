@@ -14,7 +14,7 @@ from edgar_assets.errors import ConfigurationError
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
 
-FEWEST_TOKENS = 48  # a heading, caption or short paragraph says too little alone, and joins what follows
+MIN_TOKENS = 48  # a heading, caption or short paragraph says too little alone, and joins what follows
 FIGURE_SHARE = 0.25  # of a table's cells, from which it is a table of figures
 
 PARAGRAPH = re.compile(r"(?:^.*\S.*\n?)+", re.MULTILINE)
@@ -38,11 +38,11 @@ class Passage(NamedTuple):
 class Cutter:
     def __init__(self, tokenizer: "Tokenizer", size: int, overlap: int) -> None:
         self._tokenizer, self._overlap = tokenizer, overlap
-        self._room = size - tokenizer.num_special_tokens_to_add(is_pair=False)
-        if overlap >= self._room // 2:
+        self._max_tokens = size - tokenizer.num_special_tokens_to_add(is_pair=False)
+        if overlap >= self._max_tokens // 2:
             raise ConfigurationError(
                 f"EDGAR_ASSETS_PASSAGE_OVERLAP is {overlap}, but passages of {size} tokens allow at most "
-                f"{self._room // 2 - 1}."
+                f"{self._max_tokens // 2 - 1}."
             )
 
     def cut(self, chunks: Sequence[str]) -> list[list[Passage]]:
@@ -67,10 +67,10 @@ class Cutter:
         """Runs of whole paragraphs, as ranges of tokens."""
         edges = [0]
         for at in breaks:
-            if at - edges[-1] >= FEWEST_TOKENS:
+            if at - edges[-1] >= MIN_TOKENS:
                 edges.append(at)
         if breaks and breaks[-1] > edges[-1]:
-            if len(edges) > 1 and breaks[-1] - edges[-1] < FEWEST_TOKENS // 2:
+            if len(edges) > 1 and breaks[-1] - edges[-1] < MIN_TOKENS // 2:
                 edges.pop()
             edges.append(breaks[-1])
         return list(pairwise(edges))
@@ -93,8 +93,8 @@ class Cutter:
             tests = (starts_sentence, follows_space, starts_word)
             return next((token for test in tests for token in places if test(token)), places[0])
 
-        while last - first > self._room:
-            stop = best(range(first + self._room, first + self._room // 2, -1))
+        while last - first > self._max_tokens:
+            stop = best(range(first + self._max_tokens, first + self._max_tokens // 2, -1))
             yield first, stop
             first = best(range(stop - self._overlap, stop - self._overlap // 2 + (self._overlap < 2)))
         yield first, last

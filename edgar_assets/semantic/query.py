@@ -10,7 +10,7 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 from edgar_assets.errors import InputError
 
-LONGEST_QUERY = 4000
+MAX_QUERY_LENGTH = 4000
 
 WORD = re.compile(r"[^\W_]+")
 # A word as a phrase must have it: the "5" of "2.5" is not "5", and "C++" is not "C".
@@ -53,9 +53,9 @@ class Query:
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
-        if len(typed) > LONGEST_QUERY:
-            raise InputError(f"The query has {len(typed):,} characters. The limit is {LONGEST_QUERY:,}.")
-        text = " ".join("".join(map(_as_typed, typed)).split())
+        if len(typed) > MAX_QUERY_LENGTH:
+            raise InputError(f"The query has {len(typed):,} characters. The limit is {MAX_QUERY_LENGTH:,}.")
+        text = " ".join("".join(map(_normalize_char, typed)).split())
         if not text:
             raise InputError("The query is empty. Give some words to search for.")
         plain = _unaccented(unicodedata.normalize("NFC", text))
@@ -63,8 +63,8 @@ class Query:
         loose = QUOTED.sub(" ", plain)
         compounds = [_phrase(each) for each in COMPOUND.findall(loose) if re.search(r"[\d&+#]", each)]
         words = WORD.findall(loose)
-        telling = [word for word in words if word.lower() not in STOP_WORDS or word == "IT"]
-        stems = map(stem, telling if telling or phrases else words)
+        content_words = [word for word in words if word.lower() not in STOP_WORDS or word == "IT"]
+        stems = map(stem, content_words if content_words or phrases else words)
         return cls(text, *(tuple(dict.fromkeys(terms)) for terms in (stems, compounds, phrases)))
 
     def matches(self, text: str) -> list[Match]:
@@ -75,12 +75,12 @@ class Query:
         if plain is not text:  # ø, ß and æ hide how a word begins
             found += [Match(*at.span(), term) for at in WORD.finditer(lower) if (term := stem(at[0])) in self.stems]
         else:
-            for term, pattern in self._likely_words.items():
+            for term, pattern in self._stem_patterns.items():
                 found += [Match(at.start(), at.end(), term) for at in pattern.finditer(lower) if stem(at[0]) == term]
         return sorted(found)
 
     @cached_property
-    def _likely_words(self) -> dict[str, re.Pattern[str]]:
+    def _stem_patterns(self) -> dict[str, re.Pattern[str]]:
         """Only words that begin like a stem are worth stemming."""
         return {term: re.compile(rf"{_at_word_start(start_of_forms(term))}[^\W_]*") for term in self.stems}
 
@@ -118,7 +118,7 @@ def _at_word_start(letters: str) -> str:
     return rf"{re.escape(letters)}(?<![^\W_]{re.escape(letters)})"
 
 
-def _as_typed(char: str) -> str:
+def _normalize_char(char: str) -> str:
     """Text pasted from a PDF or a web page brings ligatures and soft hyphens."""
     if char.isalpha():
         return unicodedata.normalize("NFKC", char)

@@ -1,4 +1,4 @@
-"""Groups the hits that say the same thing."""
+"""Groups the hits that repeat one paragraph."""
 
 import re
 from dataclasses import dataclass, field, fields
@@ -8,11 +8,11 @@ from edgar_assets.semantic.hits import Hit, Repeat
 from edgar_assets.semantic.keyword_index import Row
 from edgar_assets.semantic.snippets import Snippet
 
-TELLING = re.compile(r"[-−(]?[$€£]?\d+(?:[.,]\d+)*%?|[^\W\d_]+|[☐☑☒]")  # signed figures, words and check boxes
+_COMPARED_TOKEN = re.compile(r"[-−(]?[$€£]?\d+(?:[.,]\d+)*%?|[^\W\d_]+|[☐☑☒]")  # signed figures, words and check boxes
 
 
 @dataclass
-class Group:
+class HitGroup:
     row: Row
     score: float
     snippet: Snippet
@@ -26,9 +26,9 @@ class Group:
         return Hit(**citation, score=self.score, snippet=snippet, highlights=highlights, repeats=repeats)
 
 
-def statement(snippet: Snippet) -> tuple[str, ...]:
+def repeat_key(snippet: Snippet) -> tuple[str, ...]:
     """What two hits must share to be one. A single other word can make another statement, so each counts."""
-    return tuple(TELLING.findall(snippet.paragraph.casefold()))
+    return tuple(_COMPARED_TOKEN.findall(snippet.paragraph.casefold()))
 
 
 def newest_first(row: Row) -> tuple[float, str, int]:

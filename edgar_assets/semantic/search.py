@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, get_args
 from edgar_assets.clock import Moment
 from edgar_assets.dataset import open_store
 from edgar_assets.errors import InputError, StoreError
-from edgar_assets.semantic.filters import Filters, ticks
+from edgar_assets.semantic.filters import Filters, to_micros
 from edgar_assets.semantic.hits import Hit
 from edgar_assets.semantic.index import using_index
 from edgar_assets.semantic.model import require_model, stored_model
@@ -19,7 +19,7 @@ from edgar_assets.user_values import Values
 if TYPE_CHECKING:
     from edgar_assets.semantic.runtimes import Vectors
 
-MOST_HITS = 1000
+MAX_HITS = 1000
 
 
 def search(
@@ -44,8 +44,8 @@ def search(
     """
     if mode not in get_args(Mode):
         raise InputError(f"{mode!r} is not a mode of search. Choose hybrid, keyword or vector.")
-    if not 1 <= limit <= MOST_HITS:
-        raise InputError(f"The limit must be from 1 to {MOST_HITS:,}.")
+    if not 1 <= limit <= MAX_HITS:
+        raise InputError(f"The limit must be from 1 to {MAX_HITS:,}.")
     query = Query.parse(text)
     filters = Filters(companies, forms, items, exhibits, from_date, to_date, as_of)
     with open_store(store, as_of, from_date, to_date) as store:
@@ -55,24 +55,24 @@ def search(
 
 
 def _search(store: Store, query: Query, mode: Mode, filters: Filters, limit: int, group: bool) -> list[Hit]:
-    with using_index(store) as index, ThreadPoolExecutor(1) as beside:
+    with using_index(store) as index, ThreadPoolExecutor(1) as pool:
         condition, seq = filters.condition(store), store.ledger.seq()
         chunks = index.chunks.current(store, seq)
         model = None if mode == "keyword" else stored_model(store)
-        vector = _start_embedding(beside, query, model, store) if model else None
+        vector = _start_embedding(pool, query, model, store) if model else None
         passages = index.passages.current(store, seq) if model else None
         if mode == "vector" and passages is None:
             raise InputError("The dataset has no vectors. Search by keyword, or embed with `edgar-assets reprocess`.")
         if chunks is None or not (query.stems or query.phrases):  # punctuation alone has a vector, but no meaning
             return []
-        known_by = None if filters.as_of is None else ticks(filters.as_of)
-        return Ranking(store, query, mode, condition, known_by, chunks, passages, vector).hits(limit, group)
+        as_of_us = None if filters.as_of is None else to_micros(filters.as_of)
+        return Ranking(store, query, mode, condition, as_of_us, chunks, passages, vector).hits(limit, group)
 
 
-def _start_embedding(beside: Executor, query: Query, model: str, store: Store) -> "Future[Vectors]":
+def _start_embedding(pool: Executor, query: Query, model: str, store: Store) -> "Future[Vectors]":
     """The first search of a process loads the model while the index opens."""
     from edgar_assets.semantic.embedder import load_embedder
 
     embedder = load_embedder(store.settings)
     require_model(model, embedder.model)
-    return beside.submit(lambda: embedder.embed([query.text]).ravel())
+    return pool.submit(lambda: embedder.embed([query.text]).ravel())

@@ -8,9 +8,9 @@ from edgar_assets.semantic.query import WORD, Span
 from edgar_assets.store import Store
 from edgar_assets.store.tables.meaning import EMBEDDED
 
-LEAST_SHARE_OF_WORDS = 0.9
+MIN_SHARE_OF_WORDS = 0.9
 
-Found = tuple[str, float, Span | None]  # a chunk's id, a cosine, and where in the chunk the passage stands
+ScoredPassage = tuple[str, float, Span | None]  # a chunk's id, a cosine, and where in the chunk the passage stands
 
 _PASSAGES = """
     select document_id || '|' || chunk_idx as id, text_start, text from embeddings where id in (select unnest(?))
@@ -18,7 +18,7 @@ _PASSAGES = """
 _CHUNKS = "select document_id, chunk_idx, text from filing_chunks where document_id in (select unnest(?))"
 
 
-def in_present_chunks(store: Store, found: Sequence[Found]) -> Iterator[Found]:
+def remap_stale_passages(store: Store, found: Sequence[ScoredPassage]) -> Iterator[ScoredPassage]:
     """Each stale passage is given to the nearest chunk that now has its words. It is left out if none has."""
     filing_of = {id: id.partition("|")[0] for id, _, _ in found}
     stale = list(store.ledger.stale_units(EMBEDDED, sorted(set(filing_of.values()))))
@@ -36,6 +36,6 @@ def in_present_chunks(store: Store, found: Sequence[Found]) -> Iterator[Found]:
         elif span and (wanted := words(passages.get((id, span[0]), ""))):
             document_id, _, number = id.rpartition("|")
             for _, at, text in sorted((abs(at - int(number)), at, text) for at, text in chunks[document_id].items()):
-                if len(wanted & words(text)) >= LEAST_SHARE_OF_WORDS * len(wanted):
+                if len(wanted & words(text)) >= MIN_SHARE_OF_WORDS * len(wanted):
                     yield f"{document_id}|{at}", cosine, None
                     break

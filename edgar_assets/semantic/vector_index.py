@@ -1,4 +1,4 @@
-"""The half of the index that finds passages by their vectors. It is a LanceDB table."""
+"""The LanceDB table that finds passages by their vectors."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
@@ -13,7 +13,7 @@ from dateutil.relativedelta import relativedelta
 from lancedb.index import BTree, IvfRq, LabelList
 
 from edgar_assets.clock import now
-from edgar_assets.semantic.filters import Condition, day_at, midnight, ticks
+from edgar_assets.semantic.filters import Condition, eastern_day, midnight_micros, to_micros
 from edgar_assets.semantic.labels import LABELLED_CHUNKS
 from edgar_assets.semantic.query import Span
 from edgar_assets.semantic.runtimes import Vectors
@@ -21,11 +21,11 @@ from edgar_assets.semantic.vectors import to_column, to_matrix
 from edgar_assets.store import Store
 from edgar_assets.store.snapshot import literal
 
-FEWEST_TO_CLUSTER = 10_000  # below this, reading every vector is as quick, and exact
+MIN_VECTORS_TO_CLUSTER = 10_000  # below this, reading every vector is as quick, and exact
 VECTORS_PER_CLUSTER = 4096
 KEEP_OLD_VERSIONS = timedelta(minutes=10)  # for searches that are under way
 FIRST_DAY = date(1993, 1, 1)  # of EDGAR
-FOREVER = 2**62  # in ticks
+FOREVER = 2**62  # in microseconds
 
 _PASSAGES = f"""
     select e.accession, id, labels, filed_us, text_start, text_end, vector
@@ -40,7 +40,7 @@ class Neighbour(NamedTuple):
     span: Span  # in the chunk's text
 
 
-class Passages:
+class VectorIndex:
     def __init__(self, folder: Path, model: str | None) -> None:
         self._db, self._name, self._model = _connect(folder.parent), folder.name, model
 
@@ -77,7 +77,7 @@ class Passages:
                 self._build_indexes()
             self.table.optimize(cleanup_older_than=KEEP_OLD_VERSIONS)
         except RuntimeError as error:
-            if "Retryable commit conflict" not in str(error):  # a correction came first; the next turn will do
+            if "Retryable commit conflict" not in str(error):  # a correction came first; the next optimize will do it
                 raise
 
     def nearest(self, vector: Vectors, condition: Condition, depth: int, *, exact: bool = False) -> list[Neighbour]:
@@ -85,7 +85,7 @@ class Passages:
         if where := _sql(condition):
             search = search.where(where, prefilter=True)
         rows, chosen = self.table.count_rows(), self.table.count_rows(where)
-        if exact or chosen <= FEWEST_TO_CLUSTER:
+        if exact or chosen <= MIN_VECTORS_TO_CLUSTER:
             search = search.bypass_vector_index()
         else:
             # The fewer rows a filter keeps, the further off its nearest ones lie, and the more clusters must be read.
@@ -110,7 +110,7 @@ class Passages:
         """How each column should be indexed, at the table's present size."""
         scalars = {"accession": BTree(), "labels": LabelList(), "filed_us": BTree()}
         clusters = IvfRq("l2", target_partition_size=VECTORS_PER_CLUSTER, max_iterations=10, sample_rate=64)
-        return {"vector": clusters, **scalars} if len(self) >= FEWEST_TO_CLUSTER else scalars
+        return {"vector": clusters, **scalars} if len(self) >= MIN_VECTORS_TO_CLUSTER else scalars
 
     def _build_indexes(self) -> None:
         for column, config in self._indexes().items():
@@ -137,17 +137,17 @@ def _has_any(labels: Iterable[str]) -> str:
 def _filed_between(earliest: int | None, latest: int | None) -> str:
     """Whole days are found by label, which is many times faster than a range of times. The rest is by time."""
     low, high = -FOREVER if earliest is None else earliest, FOREVER if latest is None else latest
-    start = max(day_at(max(low, 0)), FIRST_DAY)  # a range always starts at midnight
-    stop = day_at(min(max(high, 0), ticks(now())) + 1)  # the first day that is not wholly included
+    start = max(eastern_day(max(low, 0)), FIRST_DAY)  # a range always starts at midnight
+    stop = eastern_day(min(max(high, 0), to_micros(now())) + 1)  # the first day that is not wholly included
     if start >= stop:
         return f"(filed_us between {low} and {high})"
-    terms = [_has_any(f"filed:{label}" for label in _calendar(start, stop))]
-    edges = [(low, midnight(start) - 1), (midnight(stop), high)]
+    terms = [_has_any(f"filed:{label}" for label in _calendar_labels(start, stop))]
+    edges = [(low, midnight_micros(start) - 1), (midnight_micros(stop), high)]
     terms += [f"filed_us between {left} and {right}" for left, right in edges if left <= right]
     return f"({' or '.join(terms)})"
 
 
-def _calendar(day: date, stop: date) -> Iterator[str]:
+def _calendar_labels(day: date, stop: date) -> Iterator[str]:
     """The fewest years, months and days that make up the time from one day until another."""
     while day < stop:
         year, month = day + relativedelta(years=1), day + relativedelta(months=1)

@@ -48,8 +48,7 @@ def create_app(store: Store) -> FastAPI:
     for router in (api.create_router(), refresh.router, routes.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("edgar_assets.web", "static")]))
-    app.add_middleware(UndatedHeader)
-    app.add_middleware(HostCheck, allowed_hosts=store.settings.allowed_hosts)
+    app.add_middleware(Middleware, allowed_hosts=store.settings.allowed_hosts)
     return app
 
 
@@ -64,8 +63,8 @@ async def _limit_threads(app: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-class HostCheck:
-    """Refuses a Host that is not ours, which is how another site would reach a loopback server, and sets HEADERS."""
+class Middleware:
+    """Refuses a Host that is not ours, which is how another site would reach a loopback server, and adds headers."""
 
     def __init__(self, app: ASGIApp, allowed_hosts: Sequence[str]) -> None:
         self.app, self.allowed_hosts = app, {host.lower() for host in allowed_hosts}
@@ -76,7 +75,8 @@ class HostCheck:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                undated = undated_left_out(Request(scope))
+                MutableHeaders(scope=message).update(HEADERS | ({UNDATED_HEADER: str(undated)} if undated else {}))
             await send(message)
 
         host = Headers(scope=scope).get("host", "").lower()
@@ -85,21 +85,6 @@ class HostCheck:
         if host not in self.allowed_hosts and not (port.isdigit() and name in self.allowed_hosts):
             app = PlainTextResponse(f"This server does not answer to that Host. See {PREFIX}ALLOWED_HOSTS.", 400)
         return await app(scope, receive, send_with_headers)
-
-
-class UndatedHeader:
-    """Tells how many undated filings a reply leaves out, whether it is rows, a download or an error."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_counted(message: Message) -> None:
-            if message["type"] == "http.response.start" and (count := undated_left_out(Request(scope))):
-                MutableHeaders(scope=message)[UNDATED_HEADER] = str(count)
-            await send(message)
-
-        await self.app(scope, receive, send_counted)
 
 
 async def _error_response(request: Request, error: Exception) -> Response:

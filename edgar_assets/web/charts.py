@@ -12,7 +12,7 @@ from markupsafe import Markup
 Format = Callable[[float], str]
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 8, 10, 22
-_MOST_DOTS = 40
+_MAX_DOTS = 40
 
 
 class Point(NamedTuple):
@@ -22,7 +22,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Frame:
+class _Axes:
     """Maps days and values into the picture."""
 
     width: int
@@ -38,7 +38,7 @@ class _Frame:
         return _TOP + (self.height - _TOP - _BOTTOM) * (self.ticks[-1] - value) / (self.ticks[-1] - self.ticks[0])
 
     def svg(self, title: str, shapes: Sequence[str], marks: Sequence[tuple[date, str]], show: Format) -> Markup:
-        axes = [
+        labels = [
             f'<path class="{"zero" if tick == 0 else "grid"}" d="M{_LEFT} {self.y(tick):.1f}H{self.width - _RIGHT}"/>'
             f'<text x="{_LEFT - 7}" y="{self.y(tick) + 3.5:.1f}" text-anchor="end">{escape(show(tick))}</text>'
             for tick in self.ticks
@@ -48,11 +48,11 @@ class _Frame:
             half = 3.2 * len(text)
             x = min(self.x(day.toordinal()), self.width - half)
             if x + half + 14 <= free:
-                axes.append(f'<text x="{x:.1f}" y="{self.height - 5}" text-anchor="middle">{escape(text)}</text>')
+                labels.append(f'<text x="{x:.1f}" y="{self.height - 5}" text-anchor="middle">{escape(text)}</text>')
                 free = x - half
         return Markup(
             f'<svg class="chart" viewBox="0 0 {self.width} {self.height}" role="img" aria-label="{escape(title)}">'
-            f"{''.join(axes)}{''.join(shapes)}</svg>"
+            f"{''.join(labels)}{''.join(shapes)}</svg>"
         )
 
 
@@ -69,16 +69,16 @@ def ticks(low: float, high: float, about: int = 3) -> list[float]:
 def bars(title: str, points: Sequence[Point], show: Format, days_apart: int) -> Markup:
     """Bars stand at their dates, so that a missing period shows as a gap."""
     days, values = [point.day.toordinal() for point in points], [0, *(point.value for point in points)]
-    frame = _Frame(360, 180, min(days) - days_apart / 2, max(days) + days_apart / 2, ticks(min(values), max(values)))
-    width = min(36, 0.68 * (frame.x(days_apart) - frame.x(0)))
+    axes = _Axes(360, 180, min(days) - days_apart / 2, max(days) + days_apart / 2, ticks(min(values), max(values)))
+    width = min(36, 0.68 * (axes.x(days_apart) - axes.x(0)))
     shapes = []
     for point, day in zip(points, days, strict=True):
-        top, bottom = sorted((frame.y(point.value), frame.y(0)))
+        top, bottom = sorted((axes.y(point.value), axes.y(0)))
         shapes.append(
-            f'<rect class="{"loss" if point.value < 0 else "bar"}" x="{frame.x(day) - width / 2:.1f}" y="{top:.1f}" '
-            f'width="{width:.1f}" height="{max(bottom - top, 0.5):.1f}" rx="1.5">{_tip(point, show)}</rect>'
+            f'<rect class="{"loss" if point.value < 0 else "bar"}" x="{axes.x(day) - width / 2:.1f}" y="{top:.1f}" '
+            f'width="{width:.1f}" height="{max(bottom - top, 0.5):.1f}" rx="1.5">{_tooltip(point, show)}</rect>'
         )
-    return frame.svg(title, shapes, [(point.day, point.label) for point in points], show)
+    return axes.svg(title, shapes, [(point.day, point.label) for point in points], show)
 
 
 def lines(
@@ -94,20 +94,20 @@ def lines(
     values = [*including, *(point.value for point in every)]
     first, last = every[0].day.toordinal(), every[-1].day.toordinal()
     margin = max(1, (last - first) * 0.04)
-    frame = _Frame(*size, first - margin, last + margin, ticks(min(values), max(values), max(2, size[1] // 60)))
+    axes = _Axes(*size, first - margin, last + margin, ticks(min(values), max(values), max(2, size[1] // 60)))
     shapes = []
     for index, points in enumerate(series.values()):
-        places = [(frame.x(point.day.toordinal()), frame.y(point.value)) for point in points]
+        places = [(axes.x(point.day.toordinal()), axes.y(point.value)) for point in points]
         shapes.append(f'<g class="s{index}"><polyline points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in places)}"/>')
-        if len(points) <= _MOST_DOTS:
+        if len(points) <= _MAX_DOTS:
             shapes += [
-                f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.4">{_tip(point, show)}</circle>'
+                f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.4">{_tooltip(point, show)}</circle>'
                 for (x, y), point in zip(places, points, strict=True)
             ]
         shapes.append("</g>")
     firsts = {point.label: point.day for point in reversed(every)}
-    return frame.svg(title, shapes, sorted((day, label) for label, day in firsts.items()), show)
+    return axes.svg(title, shapes, sorted((day, label) for label, day in firsts.items()), show)
 
 
-def _tip(point: Point, show: Format) -> str:
+def _tooltip(point: Point, show: Format) -> str:
     return f"<title>{escape(point.label)}: {escape(show(point.value))}</title>"

@@ -20,7 +20,7 @@ _TABLE = re.compile(r"\| [^\n]* \|\n\|---").match
 _FIGURE = re.compile(r"[-–—($€£¥ ]*(?:\d[\d,.]*|[-–—])[%) ]*").fullmatch
 _ESCAPED = re.compile(r"\\([^\w\s])")
 _TABLE_MARKS = re.compile(r"\|(?:---\|)+|(?<!\\)\|(?:\s*\|(?!---))*|^#{1,6} |^```$", re.M)
-_LONGEST_REDLINE = 1500  # words; comparing takes time by the square
+_MAX_REDLINE_WORDS = 1500  # comparing takes quadratic time
 
 
 class Mark(NamedTuple):
@@ -46,26 +46,32 @@ def highlighted(markdown: str, spans: Iterable[tuple[int, int]]) -> Markup:
 
 
 def redline(before: str, after: str) -> Markup:
-    """A paragraph with the words that went struck out, and those that came underlined."""
+    """A paragraph with deleted words struck out and inserted ones underlined."""
     old, new = plain(before).split(), plain(after).split()
     edits = [("replace", 0, len(old), 0, len(new))]
-    if max(len(old), len(new)) <= _LONGEST_REDLINE:
-        edits = list(SequenceMatcher(None, _bare(old), _bare(new), autojunk=False).get_opcodes())
+    if max(len(old), len(new)) <= _MAX_REDLINE_WORDS:
+        edits = list(
+            SequenceMatcher(None, _without_punctuation(old), _without_punctuation(new), autojunk=False).get_opcodes()
+        )
     pieces = []
     for edit, old_start, old_end, new_start, new_end in edits:
-        went, came = escape(" ".join(old[old_start:old_end])), escape(" ".join(new[new_start:new_end]))
-        pieces += [came] if edit == "equal" else [went and f"<del>{went}</del>", came and f"<ins>{came}</ins>"]
+        deleted, inserted = escape(" ".join(old[old_start:old_end])), escape(" ".join(new[new_start:new_end]))
+        pieces += (
+            [inserted]
+            if edit == "equal"
+            else [deleted and f"<del>{deleted}</del>", inserted and f"<ins>{inserted}</ins>"]
+        )
     return Markup(" ".join(filter(None, pieces)))
 
 
-def _bare(words: Iterable[str]) -> list[str]:
+def _without_punctuation(words: Iterable[str]) -> list[str]:
     """A change of case, or of the punctuation around a word, is not marked."""
     return [word.strip('.,;:“”"').casefold() for word in words]
 
 
 def to_html(markdown: str, anchors: Iterable[tuple[int, str]] = (), marks: Iterable[Mark] = ()) -> Markup:
     """An anchor, given as (offset, id), lands on the paragraph, heading or table row that holds its offset."""
-    writer = _Writer(markdown, anchors, marks)
+    writer = _HtmlWriter(markdown, anchors, marks)
     html = "\n".join(writer.block(*found.span()) for found in _BLOCK.finditer(markdown))
     return Markup(html.replace("</ul>\n<ul>", "\n") + writer.anchors_before(len(markdown) + 1))
 
@@ -78,7 +84,7 @@ class _Highlight:
     ids: list[str]
 
 
-class _Writer:
+class _HtmlWriter:
     def __init__(self, markdown: str, anchors: Iterable[tuple[int, str]], marks: Iterable[Mark]) -> None:
         self.markdown = markdown
         self.anchors = deque(sorted(anchors))
@@ -111,7 +117,7 @@ class _Writer:
         head, _, *body = self.lines(start, end)
         rows = [self.markdown[at + 2 : to - 2].split(" | ") for at, to in (head, *body)]
         figures = [
-            _is_of_figures(row[column] for row in rows[1:] if column < len(row)) for column in range(len(rows[0]))
+            _is_numeric_column(row[column] for row in rows[1:] if column < len(row)) for column in range(len(rows[0]))
         ]
         html = ['<div class="scroll" tabindex="0"><table>']
         for (at, to), cells in zip((head, *body), rows, strict=True):
@@ -156,6 +162,6 @@ def _escaped(text: str, literal: bool) -> str:
     return escape(text if literal or "\\" not in text else _ESCAPED.sub(r"\1", text), quote=False)
 
 
-def _is_of_figures(cells: Iterable[str]) -> bool:
+def _is_numeric_column(cells: Iterable[str]) -> bool:
     votes = [len(cell) < 30 and _FIGURE(cell) is not None for cell in cells if cell]
     return 2 * sum(votes) >= len(votes) > 0

@@ -32,7 +32,7 @@ from edgar_assets.web.pages.filing import FilingPages
 from edgar_assets.web.pages.macro import series_list, series_page
 from edgar_assets.web.pages.page import Listing, Page
 from edgar_assets.web.pages.project import ProjectPages
-from edgar_assets.web.site_folder import replace_build, require_own_folder
+from edgar_assets.web.site_folder import replace_build, require_empty_or_site_folder
 
 DRAFT = ".edgar-assets-draft"
 ROWS_LISTED = 5000
@@ -57,11 +57,11 @@ class _BuildOptions:
     built_at: datetime
 
 
-def build_site(store: Store, out: Path, *, most_filings: int, as_of: str | None = None) -> Counts:
+def build_site(store: Store, out: Path, *, max_filings: int, as_of: str | None = None) -> Counts:
     """Replaces an earlier build whole, and leaves what the user put in or beside it. Returns counts."""
-    require_own_folder(out)
+    require_empty_or_site_folder(out)
     data, draft = Dataset.at(store, as_of or None, ResultCache()), out / DRAFT
-    accessions = list_filings.run(data).slice(0, most_filings).sort("company_id")["accession"].to_list()
+    accessions = list_filings.run(data).slice(0, max_filings).sort("company_id")["accession"].to_list()
     company_ids = list_companies.run(data)["company_id"].sort().to_list()  # as they lie in the store's files
     jobs: list[Job] = [(_SiteWriter.companies, some) for some in in_slices(company_ids, BATCH)]
     jobs += [(_SiteWriter.filings, some) for some in in_slices(accessions, BATCH)]

@@ -9,7 +9,7 @@ from edgar_assets.errors import InputError
 MANIFEST = ".edgar-assets-site"  # the files that a build wrote, which are all that the next may replace or remove
 
 
-def require_own_folder(out: Path) -> None:
+def require_empty_or_site_folder(out: Path) -> None:
     is_free = out.is_dir() and ((out / MANIFEST).exists() or not any(out.glob("[!.]*")))
     if out.exists() and not is_free:
         raise InputError(f"{out} holds other files, which building could replace. Choose a new or empty folder.")

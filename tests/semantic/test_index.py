@@ -10,7 +10,7 @@ from edgar_assets.exports.restore import restore_backup
 from edgar_assets.pipeline.meaning.embed import embed_filings
 from edgar_assets.semantic import vector_index
 from edgar_assets.semantic.index import (
-    ChunkFollower,
+    KeywordIndexUpdater,
     discard_index,
     optimize_index,
     rebuild_index,
@@ -95,15 +95,15 @@ def test_an_update_that_was_killed_is_done_again(store, monkeypatch, is_first):
 @pytest.mark.parametrize("step", ["update", "current"])
 def test_a_search_that_meets_a_rebuild_still_finds_its_hits(store, monkeypatch, step):
     add(store, submission(1, 1, {"1": [FLOOD]}))
-    real = getattr(ChunkFollower, step)
+    real = getattr(KeywordIndexUpdater, step)
 
     def lose_the_index_after(*arguments):
-        monkeypatch.setattr(ChunkFollower, step, real)
+        monkeypatch.setattr(KeywordIndexUpdater, step, real)
         result = real(*arguments)
         discard_index(store)
         return result
 
-    monkeypatch.setattr(ChunkFollower, step, lose_the_index_after)
+    monkeypatch.setattr(KeywordIndexUpdater, step, lose_the_index_after)
     assert found(store, "river") == [1]
 
 
@@ -158,7 +158,7 @@ def test_a_deleted_index_comes_back_and_a_damaged_one_names_the_cure(store, tmp_
 
 
 def test_vectors_are_clustered_once_there_are_enough(store, monkeypatch):
-    monkeypatch.setattr(vector_index, "FEWEST_TO_CLUSTER", 300)
+    monkeypatch.setattr(vector_index, "MIN_VECTORS_TO_CLUSTER", 300)
     monkeypatch.setattr(vector_index, "VECTORS_PER_CLUSTER", 100)
     add(store, submission(2, 1, {"1": [SOUP]}))
     embed_filings(store), update_index(store)

@@ -10,10 +10,10 @@ from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.meaning.embed import embed_filings
 from edgar_assets.queries.documents import document_contents
-from edgar_assets.semantic.bm25 import rarity
-from edgar_assets.semantic.filters import ticks
+from edgar_assets.semantic.bm25 import idf
+from edgar_assets.semantic.filters import to_micros
 from edgar_assets.semantic.index import using_index
-from edgar_assets.semantic.notes import notes_on
+from edgar_assets.semantic.notes import missing_word_notes
 from edgar_assets.semantic.query import Query
 from edgar_assets.semantic.search import search
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, html, submission
@@ -209,14 +209,14 @@ def test_a_later_filing_changes_no_earlier_hit_or_score(store, mode):
 def test_a_word_is_weighed_by_the_chunks_known_then(library, as_of):
     texts = library.query("select text from filing_chunks", as_of=as_of)["text"]
     with using_index(library) as index:
-        weights = index.chunks.current(library, library.ledger.seq()).weights(Query.parse("ransom"), ticks(as_of))
-    assert weights == {"ransom": rarity(len(texts), sum("ransom" in text for text in texts))}
+        weights = index.chunks.current(library, library.ledger.seq()).weights(Query.parse("ransom"), to_micros(as_of))
+    assert weights == {"ransom": idf(len(texts), sum("ransom" in text for text in texts))}
 
 
 def test_notes_name_absent_words(store):
     add(store, html(f"We control our costs. {SOUP}").encode(), "lone", Hints(cik=2, form="10-K"))
     hits = search("Export controls", store=store)
-    assert notes_on("Export controls", hits) == ["None of these hits has “Export”."]
+    assert missing_word_notes("Export controls", hits) == ["None of these hits has “Export”."]
 
 
 def test_boilerplate_does_not_crowd_out_the_rest(store):

@@ -33,7 +33,7 @@ def app_url(demo_store):
 @pytest.fixture(scope="session")
 def site(demo_store, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    build_site(demo_store, folder, most_filings=1000)
+    build_site(demo_store, folder, max_filings=1000)
     return folder
 
 

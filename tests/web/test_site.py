@@ -42,7 +42,7 @@ def test_every_link_and_anchor_leads_somewhere(site):
 def test_several_workers_write_the_same_site(site, demo_store, tmp_path, monkeypatch):
     monkeypatch.setattr("edgar_assets.web.site.BATCH", 2)
     with Store(Settings(home=demo_store.home, workers=2)) as store:
-        build_site(store, tmp_path, most_filings=1000)
+        build_site(store, tmp_path, max_filings=1000)
     one, several = ({p.relative_to(top): p.read_bytes() for p in top.rglob("*.*")} for top in (site, tmp_path))
     assert one == several
 
@@ -56,7 +56,7 @@ def test_downloads_match_the_app(site, client):
 
 def test_a_large_site_zips_its_downloads(hostile_store, hostile_site, tmp_path, monkeypatch):
     monkeypatch.setattr("edgar_assets.web.site.MAX_UNZIPPED", 0)
-    build_site(hostile_store, tmp_path, most_filings=10)
+    build_site(hostile_store, tmp_path, max_filings=10)
     assert_no_broken_link(tmp_path)
     with ZipFile(tmp_path / "projects.zip") as archive:
         zipped = {name: archive.read(name) for name in archive.namelist()}
@@ -67,7 +67,7 @@ def test_a_large_site_zips_its_downloads(hostile_store, hostile_site, tmp_path, 
 def hostile_site(hostile_store, tmp_path_factory):
     folder = tmp_path_factory.mktemp("out") / "site"
     with Store(Settings(home=hostile_store.home, fred_cleared_series=["cleared"])) as store:
-        build_site(store, folder, most_filings=10)
+        build_site(store, folder, max_filings=10)
     return folder
 
 
@@ -100,12 +100,12 @@ def test_only_cleared_fred_series_are_published(hostile_site):
 
 
 def test_a_rebuild_drops_old_pages_and_keeps_the_users_files(hostile_store, tmp_path):
-    build_site(hostile_store, tmp_path / "site", most_filings=10)
+    build_site(hostile_store, tmp_path / "site", max_filings=10)
     own = [tmp_path / "site" / name for name in ("CNAME", "static/banner.png", "companies/notes.md")]
     for path in own:
         path.write_text("mine")
     with Store(Settings(home=hostile_store.home, app_url="https://app.example.com")) as store:
-        build_site(store, tmp_path / "site", most_filings=0)
+        build_site(store, tmp_path / "site", max_filings=0)
     assert [path.read_text() for path in own] == ["mine"] * 3
     assert not (tmp_path / "site/filings").exists()
     assert f"https://app.example.com/filings/{samples.HOSTILE_REPORT}" in (tmp_path / "site/index.html").read_text()
@@ -113,27 +113,27 @@ def test_a_rebuild_drops_old_pages_and_keeps_the_users_files(hostile_store, tmp_
 
 
 def test_a_rebuild_writes_over_no_file_of_the_users(hostile_store, tmp_path):
-    build_site(hostile_store, tmp_path, most_filings=0)
+    build_site(hostile_store, tmp_path, max_filings=0)
     own = tmp_path / f"filings/{samples.HOSTILE_REPORT}.html"
     own.parent.mkdir()
     own.write_text("mine")
     with pytest.raises(InputError, match="not from an earlier build"):
-        build_site(hostile_store, tmp_path, most_filings=10)
+        build_site(hostile_store, tmp_path, max_filings=10)
     assert own.read_text() == "mine"
 
 
 def test_a_series_that_is_no_longer_cleared_is_taken_down(hostile_store, tmp_path):
     with Store(Settings(home=hostile_store.home, fred_cleared_series=["private"])) as store:
-        build_site(store, tmp_path, most_filings=0)
+        build_site(store, tmp_path, max_filings=0)
     assert (tmp_path / "macro/PRIVATE/observations.csv").exists()
-    build_site(hostile_store, tmp_path, most_filings=0)
+    build_site(hostile_store, tmp_path, max_filings=0)
     assert not list(tmp_path.rglob("PRIVATE*"))
 
 
 def test_a_folder_of_other_files_is_left_alone(store, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="holds other files"):
-        build_site(store, tmp_path, most_filings=0)
+        build_site(store, tmp_path, max_filings=0)
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 

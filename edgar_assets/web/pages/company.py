@@ -1,7 +1,7 @@
 """A company's page and its downloads."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -53,16 +53,6 @@ class CompanyPages:
             self._read[query] = Grouped(query(self.data, self.companies), "company_id")
         return self._read[query][company["company_id"]]
 
-    @cached_property
-    def _factors(self) -> Grouped:
-        return Grouped(numbers.factors.run(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id")
-
-    @cached_property
-    def _projects(self) -> Grouped:
-        return Grouped(
-            projects.list_projects.run(self.data).filter(pl.col("company_id").is_in(self.companies)), "company_id"
-        )
-
     def download(self, company: Row, name: str) -> pl.DataFrame:
         if name == "filings":
             return self._rows_of(company, filings.of_companies)
@@ -80,7 +70,9 @@ class CompanyPages:
             "company": company,
             "tiles": [tile for metric in _HEADLINE if (tile := _latest_year(headline.get(metric, [])))],
             "charts": [chart for chart in drawn if chart],
-            "themes": _themes(self._factors[company["company_id"]], self._rows_of(company, numbers.theme_evidence)),
+            "themes": _themes(
+                self._rows_of(company, numbers.factors.run), self._rows_of(company, numbers.theme_evidence)
+            ),
             "statements": {
                 name: laid_out
                 for name, columns in (("annual", 5), ("quarterly", 6))
@@ -89,9 +81,13 @@ class CompanyPages:
             "held": set(filed["accession"]),
             "trades": self._rows_of(company, numbers.latest_trades).to_dicts(),
             "filings": filed.head(FILINGS_SHOWN).to_dicts(),
-            "projects": self._projects[company["company_id"]].head(PROJECTS_SHOWN).to_dicts(),
+            "projects": self._rows_of(company, _projects).head(PROJECTS_SHOWN).to_dicts(),
         }
         return Page(f"companies/{slug(company['company_id'])}", "company.html", company["name"], context)
+
+
+def _projects(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    return projects.list_projects.run(data, company=companies)
 
 
 def _latest_year(rows: list[Row]) -> Row | None:

@@ -5,7 +5,7 @@ from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.queries.filings import count_by_form
 from edgar_assets.queries.search import SearchRequest, page_of_hits
 from edgar_assets.semantic.hits import Hit
-from edgar_assets.semantic.notes import notes_on
+from edgar_assets.semantic.notes import missing_word_notes
 from edgar_assets.web.pages.page import Page
 
 
@@ -17,7 +17,7 @@ def search_page(data: Dataset, form: SearchRequest) -> Page:
     try:
         if text.strip():
             found, has_more = page_of_hits(data, form)
-            notes = notes_on(text, found)
+            notes = missing_word_notes(text, found)
     except (InputError, NotFoundError) as error:
         problem = error
     context = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import duckdb
 
-from edgar_assets.store import Store
+from edgar_assets.dataset import Dataset
 
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 _TICKER_COLUMN = re.compile(r'"?tickers?\b', re.IGNORECASE)
 _TICKER_TEXT = re.compile(r"'([A-Za-z]{1,6}(?:[-.][A-Za-z]{1,3})?)'")
 _NEW_CONDITION = re.compile(r"(?:select|from|join|on|where|and|or|having|qualify|then|group|order)\b", re.IGNORECASE)
@@ -17,15 +17,15 @@ _WITH_TICKER = "select company_id from companies where ticker is not null"
 _WITHOUT_TICKER = "select company_id from companies where ticker is null"
 
 
-def ticker_notes(store: Store, query: str, as_of: str) -> list[str]:
+def ticker_notes(data: Dataset, query: str) -> list[str]:
     """Of the tickers that the query names or, if it uses the column and names none, of the companies that lack one."""
     words = set(re.findall(r"\w+", query.lower()))
     if not words & {"companies", "tickers"} or not words & {"ticker", "tickers"}:
         return []
     if named := list(dict.fromkeys(_named_tickers(query))):
-        return _not_yet_known(store, named, as_of)
-    lacking = set(_rows(store, _WITHOUT_TICKER, as_of)) & set(_rows(store, _WITH_TICKER))
-    note = f"As of {as_of}, no ticker was known for {len(lacking):,} of the companies that have one now. Use cik."
+        return _not_yet_known(data, named)
+    lacking = set(data.rows(_WITHOUT_TICKER)) & set(data.today.rows(_WITH_TICKER))
+    note = f"At that time no ticker was known for {len(lacking):,} of the companies that have one now. Use cik."
     return [note] if lacking else []
 
 
@@ -42,22 +42,17 @@ def _named_tickers(query: str) -> Iterator[str]:
             yield from (found[1].upper() for found in map(_TICKER_TEXT.match, tokens) if found)
 
 
-def _not_yet_known(store: Store, named: list[str], as_of: str) -> list[str]:
-    known = {ticker for (ticker,) in _rows(store, _KNOWN, as_of, named)}
+def _not_yet_known(data: Dataset, named: list[str]) -> list[str]:
+    known = {ticker for (ticker,) in data.rows(_KNOWN, tuple(named))}
     if not (unknown := [ticker for ticker in named if ticker not in known]):
         return []
     holders = {
         ticker: f"It now belongs to {name or 'one company'}: select that by cik = {cik}."
-        for ticker, cik, name in _rows(store, _HOLDERS, None, unknown)
+        for ticker, cik, name in data.today.rows(_HOLDERS, tuple(unknown))
     }
     notes = [
-        f"The ticker {ticker} was not known as of {as_of}. {holders.get(ticker, 'No company here has it now.')}"
-        for ticker in unknown[:_MOST_NAMED]
+        f"The ticker {ticker} was not known{data.as_of_phrase}. {holders.get(ticker, 'No company here has it now.')}"
+        for ticker in unknown[:_MAX_NAMED]
     ]
-    more = unknown[_MOST_NAMED:]
+    more = unknown[_MAX_NAMED:]
     return [*notes, f"Nor were these: {', '.join(more)}."] if more else notes
-
-
-def _rows(store: Store, query: str, as_of: str | None = None, *parameters: list[str]) -> list[tuple[object, ...]]:
-    with store.reading(query, as_of=as_of) as db:
-        return db.execute(query, parameters).fetchall()
