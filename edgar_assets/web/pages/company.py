@@ -70,9 +70,7 @@ class CompanyPages:
             "company": company,
             "tiles": [tile for metric in _HEADLINE if (tile := _latest_year(headline.get(metric, [])))],
             "charts": [chart for chart in drawn if chart],
-            "themes": _themes(
-                self._rows_of(company, numbers.factors.run), self._rows_of(company, numbers.theme_evidence)
-            ),
+            "themes": _themes(self._rows_of(company, _factors), self._rows_of(company, numbers.theme_evidence)),
             "statements": {
                 name: laid_out
                 for name, columns in (("annual", 5), ("quarterly", 6))
@@ -87,7 +85,11 @@ class CompanyPages:
 
 
 def _projects(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return projects.list_projects.run(data, company=companies)
+    return projects.list_projects.run(data).filter(pl.col("company_id").is_in(companies))
+
+
+def _factors(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
+    return numbers.factors.run(data).filter(pl.col("company_id").is_in(companies))
 
 
 def _latest_year(rows: list[Row]) -> Row | None:

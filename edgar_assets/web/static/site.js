@@ -8,11 +8,12 @@ document.addEventListener("formdata", ({ formData }) => {
 });
 
 // The static site filters its lists here, since it has no server to ask.
+const plain = (text) => text.toLowerCase().replace(/['’.]/g, "").replace(/[-,]/g, " ");
 for (const form of document.querySelectorAll("form[data-filters]")) {
   const rows = [...document.querySelectorAll("table.list tbody tr")];
-  const texts = rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
+  const texts = rows.map((row) => plain([...row.cells].map((cell) => cell.textContent).join(" ")));
   const apply = () => {
-    const words = form.querySelector("input").value.toLowerCase().split(/\s+/);
+    const words = plain(form.querySelector("input").value).split(/\s+/);
     const choices = [...form.querySelectorAll("select")].filter((choice) => choice.value);
     rows.forEach((row, index) => {
       row.hidden = !(
