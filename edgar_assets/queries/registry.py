@@ -69,6 +69,9 @@ class Query(Generic[P, R]):
                 raise InputError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from None
             return result.slice(0, len(result)) if self.is_list else result
 
+    def __repr__(self) -> str:
+        return f"<query {self.run.__name__}({', '.join(self.__signature__.parameters)})>"
+
     @cached_property
     def _validating(self) -> Callable[..., Any]:
         config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
