@@ -18,6 +18,7 @@ x-node: &node
     EDGAR_ASSETS_USER_AGENT: ${EDGAR_ASSETS_USER_AGENT:?your organisation and a contact address, for the SEC}
     EDGAR_ASSETS_CATALOG_URL: postgresql+psycopg2://edgar:${POSTGRES_PASSWORD:?choose a password}@postgres/edgar
     EDGAR_ASSETS_STORAGE_URL: s3://edgar/store
+    EDGAR_ASSETS_DAGSTER_URL: http://webserver:3000
     DAGSTER_POSTGRES_URL: postgresql+psycopg2://edgar:${POSTGRES_PASSWORD}@postgres/dagster
     DAGSTER_LOGS_BUCKET: edgar
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?choose a password}@redis/0

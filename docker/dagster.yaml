@@ -11,7 +11,7 @@ storage:
       env: DAGSTER_POSTGRES_URL
 
 compute_logs:
-  module: dagster_aws.s3.compute_log_manager
+  module: dagster_aws.s3
   class: S3ComputeLogManager
   config:
     bucket:

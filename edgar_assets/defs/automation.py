@@ -9,7 +9,7 @@ import dagster as dg
 from edgar_assets.clock import EASTERN, now
 from edgar_assets.defs.common import CATCH_UP, EVERY_SHARD, StoreParam, whole_graph
 from edgar_assets.defs.live import live
-from edgar_assets.defs.recovery import DATASET_TAG
+from edgar_assets.defs.recovery import DATASET_TAG, IN_PROGRESS
 from edgar_assets.errors import EdgarAssetsError
 from edgar_assets.pipeline.acquisition.live import LEASE
 from edgar_assets.pipeline.acquisition.scope import remembered, skipped_stages
@@ -20,14 +20,13 @@ from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import PARSED
 
 TIME_TO_START = timedelta(minutes=2)
-MOST_DOUBLINGS = 7  # of the wait after runs that fail, which then is about an hour
+MAX_DOUBLINGS = 7  # of the wait after failed runs, which then is about an hour
 CHANGES_TAG = "edgar-assets/changes_seq"  # the last change to a filing that a run was asked to catch up with
 
 _is_on = load_settings().live
 _SENSOR_STATUS = dg.DefaultSensorStatus.RUNNING if _is_on else dg.DefaultSensorStatus.STOPPED
 _SCHEDULE_STATUS = dg.DefaultScheduleStatus.RUNNING if _is_on else dg.DefaultScheduleStatus.STOPPED
 _WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED]
-_UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 
 catch_up = dg.define_asset_job(
@@ -47,7 +46,7 @@ def keep_live_running(context: dg.SensorEvaluationContext, store: StoreParam) ->
     """Keeps one live run going from 05:55 to 23:00 Eastern on EDGAR's business days. Off, it stops that run."""
     if not Calendar(store.settings.closures).watch_ends(now()):
         return dg.SkipReason("EDGAR is closed.")
-    if problem := _cannot_fetch(store):
+    if problem := _reason_not_to_fetch(store):
         return dg.SkipReason(problem)
     # The lease is the run's own heartbeat: Dagster can report a killed run as healthy.
     if store.leases.is_held(LEASE) or _is_starting(context.instance, live.name):
@@ -61,11 +60,11 @@ def follow_changes(context: dg.SensorEvaluationContext, store: StoreParam) -> dg
     if not (seq := store.ledger.last_change(PARSED)):
         return dg.SkipReason("There is no filing yet.")
     ours = {DATASET_TAG: store.id}
-    latest = context.instance.get_run_records(dg.RunsFilter(job_name=catch_up.name, tags=ours), limit=MOST_DOUBLINGS)
+    latest = context.instance.get_run_records(dg.RunsFilter(job_name=catch_up.name, tags=ours), limit=MAX_DOUBLINGS)
     failed = list(takewhile(lambda each: not each.dagster_run.is_success, latest))
     if latest and not failed and latest[0].dagster_run.tags.get(CHANGES_TAG) == str(seq):
         return dg.SkipReason("No filing has changed.")
-    if any(_is_under_way(context.instance, job.name, store) for job in (catch_up, reconcile)):
+    if any(_is_in_progress(context.instance, job.name, store) for job in (catch_up, reconcile)):
         return dg.SkipReason("The later stages are running; they will be woken again when they finish.")
     if len(failed) > 1 and now() - failed[0].update_timestamp < timedelta(minutes=2 ** (len(failed) - 1)):
         return dg.SkipReason(f"The last {len(failed)} runs did not succeed, so the next one waits.")
@@ -77,16 +76,16 @@ def follow_changes(context: dg.SensorEvaluationContext, store: StoreParam) -> dg
 )
 def reconcile_nightly(context: dg.ScheduleEvaluationContext, store: StoreParam) -> dg.RunRequest | dg.SkipReason:
     """After the daily index is built, and again before EDGAR opens in case it was late."""
-    if problem := _cannot_fetch(store):
+    if problem := _reason_not_to_fetch(store):
         return dg.SkipReason(problem)
     if not remembered(store).names_companies:
         return dg.SkipReason("No run has named any companies yet.")
-    if _is_under_way(context.instance, reconcile.name, store):
+    if _is_in_progress(context.instance, reconcile.name, store):
         return dg.SkipReason("The last reconcile has not finished.")
     return _whole_graph_run(store, context.repository_def, fetch=True)
 
 
-def _cannot_fetch(store: Store) -> str | None:
+def _reason_not_to_fetch(store: Store) -> str | None:
     try:
         store.refuse_demo()
         user_agent(store.settings)
@@ -98,13 +97,13 @@ def _cannot_fetch(store: Store) -> str | None:
 def _is_starting(instance: dg.DagsterInstance, job: str) -> bool:
     waiting = dg.RunsFilter(job_name=job, statuses=_WAITING)
     recent = dg.RunsFilter(job_name=job, created_after=now() - TIME_TO_START)
-    return bool(instance.get_runs_count(waiting) or instance.get_runs_count(recent))
+    return any(instance.get_run_records(each, limit=1) for each in (waiting, recent))
 
 
-def _is_under_way(instance: dg.DagsterInstance, job: str, store: Store) -> bool:
+def _is_in_progress(instance: dg.DagsterInstance, job: str, store: Store) -> bool:
     """However long it takes: `dead_runs` fails one that has died."""
-    runs = instance.get_runs(dg.RunsFilter(job_name=job, statuses=_WAITING + _UNDER_WAY))
-    return any(run.tags.get(DATASET_TAG, store.id) == store.id for run in runs)
+    records = instance.get_run_records(dg.RunsFilter(job_name=job, statuses=_WAITING + IN_PROGRESS))
+    return any(each.dagster_run.tags.get(DATASET_TAG, store.id) == store.id for each in records)
 
 
 def _whole_graph_run(

@@ -16,6 +16,7 @@ LONGEST_PAUSE_SECONDS = 300
 SECONDS_TO_TAG = 60  # from a run's start to its first heartbeat, which takes under one on a machine that is well
 SECONDS_TO_START = 600  # from its launch to its start
 DATASET_TAG = "edgar-assets/dataset"  # other projects and datasets may share the Dagster instance
+IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 
 @contextmanager
@@ -32,10 +33,10 @@ def watched(store: Store, instance: dg.DagsterInstance, run: dg.DagsterRun) -> I
 @dg.sensor(minimum_interval_seconds=int(LEASE_SECONDS / 2), default_status=dg.DefaultSensorStatus.RUNNING)
 def dead_runs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
     """Fails a run whose heartbeat has stopped, which frees its slot and, on a cluster, has it retried elsewhere."""
-    under_way = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED])
+    records = context.instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS))
     with Store(create=True) as store:
         dataset = store.id
-        ours = [each.dagster_run for each in context.instance.get_run_records(under_way) if _is_due(each, dataset)]
+        ours = [each.dagster_run for each in records if _needs_heartbeat(each, dataset)]
         silent = [run for run in ours if not store.leases.is_held(f"run:{run.run_id}")]
     # Twice in a row: a run may be just ending, or the catalog just back from an outage.
     dead = [run for run in silent if run.run_id in json.loads(context.cursor or "[]")]
@@ -45,7 +46,7 @@ def dead_runs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
     return dg.SkipReason(f"{len(ours)} run(s) in progress, {len(dead)} found dead.")
 
 
-def _is_due(record: dg.RunRecord, dataset: str) -> bool:
+def _needs_heartbeat(record: dg.RunRecord, dataset: str) -> bool:
     """Whether a run should have a heartbeat in this dataset. Any run of our code that lives long enough names one."""
     run = record.dagster_run
     if run.status == dg.DagsterRunStatus.STARTED and DATASET_TAG in run.tags:
@@ -59,5 +60,6 @@ def _refuse_if_restored(store: Store, instance: dg.DagsterInstance, run: dg.Dags
     """Between a backfill's runs nothing holds a lease, so a restore can take away what the earlier ones did."""
     if backfill := run.tags.get(BACKFILL_TAG):
         done = dg.RunsFilter(tags={BACKFILL_TAG: backfill}, statuses=[dg.DagsterRunStatus.SUCCESS])
-        if any(each.tags.get(DATASET_TAG, store.id) != store.id for each in instance.get_runs(done, limit=1)):
+        latest = instance.get_run_records(done, limit=1)
+        if any(each.dagster_run.tags.get(DATASET_TAG, store.id) != store.id for each in latest):
             raise RunError("A backup was restored over what this backfill had done. Launch it again.")

@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
+import httpx
 import psutil
 import yaml
 
 from tests.commands import BIN
+from tests.servers import free_port, wait_for
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())["services"]
@@ -48,16 +50,18 @@ class Node:
 class Cluster:
     def __init__(self, folder, postgres, redis, s3, **settings):
         self.settings = {"catalog_url": postgres.new_database(), "storage_url": s3.new_prefix(), **settings}
+        self.url = f"http://127.0.0.1:{free_port()}"
         self.environment = {
             **{f"EDGAR_ASSETS_{name.upper()}": str(value) for name, value in self.settings.items()},
+            "EDGAR_ASSETS_DAGSTER_URL": self.url,
             "DAGSTER_POSTGRES_URL": postgres.new_database(),
             "DAGSTER_LOGS_BUCKET": s3.bucket,
             "CELERY_BROKER_URL": redis.url,
             "CELERY_RESULT_BACKEND": redis.url,
         }
-        names = ("client", "daemon", "cpu", "gpu")
+        names = ("client", "webserver", "daemon", "cpu", "gpu")
         self.nodes = [Node(folder / name, os.environ | self.environment) for name in names]
-        self.client, self.daemon, *self.workers = self.nodes
+        self.client, self.webserver, self.daemon, *self.workers = self.nodes
 
     def __enter__(self):
         return self
@@ -70,6 +74,11 @@ class Cluster:
         self.daemon.start(SERVICES["daemon"]["command"])
         for worker in self.workers:
             self.start_worker(worker)
+
+    def start_webserver(self):
+        swaps = {"0.0.0.0": "127.0.0.1", "3000": str(httpx.URL(self.url).port)}
+        self.webserver.start([swaps.get(word, word) for word in SERVICES["webserver"]["command"]])
+        wait_for(lambda: httpx.get(f"{self.url}/server_info"), "the webserver", 300, httpx.TransportError, pause=1)
 
     def start_worker(self, worker):
         *command, queues = SERVICES["worker"]["command"]

@@ -51,8 +51,12 @@ def test_a_backfill_on_two_workers_survives_faults_and_equals_one_machine(tmp_pa
 
                 return wait_for(find, f"a run of {asset}", seconds=300)
 
+            cluster.start_webserver()
             cluster.client.start(["edgar-assets", "ingest", files])
-            wait_for(lambda: "now has backfill" in cluster.client.log.read_text(), "the backfill")
+            wait_for(lambda: "now has backfill" in cluster.client.log.read_text(), "the backfill", seconds=300)
+            cluster.webserver.kill()
+            wait_for(lambda: "Waiting for the cluster" in cluster.client.log.read_text(), "the notice of the outage")
+            cluster.start_webserver()
             cluster.start()
 
             killed, worker = running("parsed_filings")
@@ -72,6 +76,7 @@ def test_a_backfill_on_two_workers_survives_faults_and_equals_one_machine(tmp_pa
             postgres.start()
 
             assert cluster.client.process.wait(400) == 0, cluster.client.log.read_text()
+            assert "✓ embeddings" in cluster.client.log.read_text()
             assert instance.get_run_by_id(killed.run_id).status == dg.DagsterRunStatus.FAILURE
             assert store.ledger.states(PARSED) == {"done": len(demo.submissions())}
             assert s3.keys("dagster-logs/")

@@ -22,6 +22,8 @@ def test_ports_are_on_loopback_and_nodes_have_what_dagster_reads():
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
     needed = set(re.findall(r"env: (\w+)", (ROOT / "docker" / "dagster.yaml").read_text()))
     assert all(needed <= services[name]["environment"].keys() for name in ("webserver", "daemon", "worker"))
+    port = services["webserver"]["command"][-1]
+    assert services["daemon"]["environment"]["EDGAR_ASSETS_DAGSTER_URL"] == f"http://webserver:{port}"
 
 
 @pytest.mark.parametrize("missing", SECRETS)

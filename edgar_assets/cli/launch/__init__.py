@@ -21,13 +21,9 @@ skip_option = click.option(
 
 
 def launch(
-    selection: Sequence[str] | None = None,
-    config: Mapping[str, Mapping[str, Any]] | None = None,
-    *,
-    skip: Collection[str] = (),
-    fetch: bool = True,
+    config: Mapping[str, Mapping[str, Any]] | None = None, *, skip: Collection[str] = (), fetch: bool = True
 ) -> int:
-    """Materialize the selected assets, or else the whole graph, for every shard. Returns how many inputs failed.
+    """Materialize the whole graph for every shard. Returns how many inputs failed.
 
     An asset that has an entry in `config` is always run.
     """
@@ -39,12 +35,12 @@ def launch(
 
     sys.unraisablehook = _repeat_ignored_interrupt
     report = RunReport(Console(stderr=True, highlight=False))
-    # A bad setting or folder is said here, before Dagster wraps it.
+    # A bad setting or folder is reported here, before Dagster wraps the error.
     with Store(create=True) as store, store.leases.writing(), display(report.console):
         folder = prepare_instance()
         with progress("Starting", None):
             from edgar_assets.cli.launch.runs import materialize
-        materialize(folder, report, selection, config or {}, skip, fetch)
+        materialize(folder, report, config or {}, skip, fetch)
     if report.was_interrupted:
         raise KeyboardInterrupt
     if report.problems:

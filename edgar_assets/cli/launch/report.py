@@ -1,4 +1,4 @@
-"""Turns a run's Dagster events into a line for each step, and keeps what went wrong."""
+"""Turns a run's Dagster events into a line for each step, and collects the failures."""
 
 import signal
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class RunReport:
         self._metadata: dict[str, Any] = {}
         self._started = 0.0
 
-    def notice(self, entry: "dg.EventLogEntry") -> None:
+    def on_event(self, entry: "dg.EventLogEntry") -> None:
         if not (event := entry.dagster_event):
             return
         if event.is_step_start:
@@ -32,16 +32,16 @@ class RunReport:
             materialization = event.step_materialization_data.materialization
             self._metadata |= {name: value.value for name, value in materialization.metadata.items()}
         elif event.event_type_value == "ASSET_CHECK_EVALUATION":
-            self._notice_check(event.asset_check_evaluation_data)
+            self._on_check(event.asset_check_evaluation_data)
         elif event.is_step_success:
             self._print_step(str(event.step_key), entry.timestamp - self._started)
         elif event.is_step_failure or event.is_resource_init_failure:
-            self._notice_failure(event.step_key, getattr(event.event_specific_data, "error", None))
+            self._on_failure(event.step_key, getattr(event.event_specific_data, "error", None))
 
     def say(self, line: str, style: str | None = None) -> None:
         self.console.print(line, style=style, markup=False, emoji=False, soft_wrap=True)
 
-    def _notice_failure(self, step: str | None, error: Any) -> None:
+    def _on_failure(self, step: str | None, error: Any) -> None:
         if any(cause.cls_name in INTERRUPTS for cause in _causes(error)):
             self.was_interrupted = True
             return
@@ -53,7 +53,7 @@ class RunReport:
         if (problem := _explain(step, error)) not in self.problems:
             self.problems.append(problem)
 
-    def _notice_check(self, check: "dg.AssetCheckEvaluation") -> None:
+    def _on_check(self, check: "dg.AssetCheckEvaluation") -> None:
         from edgar_assets.defs.common import DOWNLOAD_CHECK
 
         if check.passed or check.check_name == DOWNLOAD_CHECK:  # the step's own line names what did not arrive
