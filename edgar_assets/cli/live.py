@@ -9,10 +9,10 @@ from edgar_assets.cli.scope_options import scope_options
 from edgar_assets.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from edgar_assets.pipeline.acquisition.live import Landed
+    from edgar_assets.pipeline.acquisition.live import ProcessedFiling
     from edgar_assets.pipeline.acquisition.scope import Scope
 
-MOST_MINUTES = 10_000_000
+MAX_MINUTES = 10_000_000
 
 
 @click.command()
@@ -32,8 +32,8 @@ def live(asked: "Scope", minutes: float | None) -> None:
     from edgar_assets.sources.sec import Sec
     from edgar_assets.store import Store
 
-    if minutes is not None and not 0 <= minutes <= MOST_MINUTES:
-        raise InputError(f"--minutes must be from 0 to {MOST_MINUTES:,}.")
+    if minutes is not None and not 0 <= minutes <= MAX_MINUTES:
+        raise InputError(f"--minutes must be from 0 to {MAX_MINUTES:,}.")
     with Store(create=True) as store:
         store.refuse_demo()
         if store.leases.is_held(LEASE):
@@ -49,14 +49,14 @@ def live(asked: "Scope", minutes: float | None) -> None:
             until = None if minutes is None else now() + timedelta(minutes=minutes)
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             try:
-                follow_feed(store, sec, asked=None if asked == Scope() else scope, until=until, on_landed=_print)
+                follow_feed(store, sec, asked=None if asked == Scope() else scope, until=until, on_filing=_print)
             except KeyboardInterrupt:
                 click.echo("Stopped. The next start picks up from here.", err=True)
 
 
-def _print(landed: "Landed") -> None:
-    row = landed.row
-    if landed.outcome not in ("reused", "unchanged"):
+def _print(filing: "ProcessedFiling") -> None:
+    row = filing.row
+    if filing.outcome not in ("reused", "unchanged"):
         when = f"{row.updated:%Y-%m-%d %H:%M:%S}" if row.updated else str(row.filing_date)
-        line = f"{when:19}  {row.accession}  {row.cik:>10}  {row.form:8}  {landed.outcome} {landed.reason or ''}"
+        line = f"{when:19}  {row.accession}  {row.cik:>10}  {row.form:8}  {filing.outcome} {filing.reason or ''}"
         click.echo(printable(line.rstrip()))

@@ -44,7 +44,7 @@ reconcile = dg.define_asset_job(
 @dg.sensor(job=live, minimum_interval_seconds=30, default_status=_SENSOR_STATUS)
 def keep_live_running(context: dg.SensorEvaluationContext, store: StoreParam) -> dg.RunRequest | dg.SkipReason:
     """Keeps one live run going from 05:55 to 23:00 Eastern on EDGAR's business days. Off, it stops that run."""
-    if not Calendar(store.settings.closures).watch_ends(now()):
+    if not Calendar(store.settings.closures).polling_end(now()):
         return dg.SkipReason("EDGAR is closed.")
     if problem := _reason_not_to_fetch(store):
         return dg.SkipReason(problem)
@@ -111,7 +111,4 @@ def _whole_graph_run(
 ) -> dg.RunRequest:
     skip = skipped_stages(store)
     keys = whole_graph(skip=skip, fetch=fetch).resolve(repository.asset_graph) if skip and repository else None
-    return dg.RunRequest(
-        asset_selection=None if keys is None else list(keys),
-        tags={**EVERY_SHARD, **own_tags},
-    )
+    return dg.RunRequest(asset_selection=None if keys is None else list(keys), tags={**EVERY_SHARD, **own_tags})

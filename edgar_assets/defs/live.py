@@ -13,8 +13,8 @@ import dagster as dg
 from edgar_assets.clock import now
 from edgar_assets.defs.common import DOWNLOAD_CHECK, StoreParam
 from edgar_assets.defs.sources import SecParam
-from edgar_assets.pipeline.acquisition.live import LEASE, Landed, follow_feed
-from edgar_assets.pipeline.acquisition.live_upkeep import Update
+from edgar_assets.pipeline.acquisition.live import LEASE, ProcessedFiling, follow_feed
+from edgar_assets.pipeline.acquisition.live_tasks import Update
 from edgar_assets.sources.calendar import Calendar
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
@@ -27,23 +27,23 @@ _UPDATED = {
     "search_index": ("filings", ["search_index"]),
 }
 
-Event = Landed | Update
+Event = ProcessedFiling | Update
 
 
 @dg.op(out=dg.Out(dg.Nothing))
 def follow_the_feed(context: dg.OpExecutionContext, store: StoreParam, sec: SecParam) -> Iterator[Any]:
     counts: Counter[str] = Counter()
-    if not (until := Calendar(store.settings.closures).watch_ends(now())):
+    if not (until := Calendar(store.settings.closures).polling_end(now())):
         context.log.info("EDGAR is closed.")
     elif store.leases.is_held(LEASE):
         context.log.info("Another run is following the feed.")
     else:
         for events in _events(context, store, sec, until):
-            for landed in (each for each in events if isinstance(each, Landed)):
-                counts[landed.outcome] += 1
-                context.log.info(f"{landed.row.accession} {landed.row.form} {landed.outcome} {landed.reason or ''}")
-                if not landed.has_arrived:
-                    yield _failed_download(landed)
+            for filing in (each for each in events if isinstance(each, ProcessedFiling)):
+                counts[filing.outcome] += 1
+                context.log.info(f"{filing.row.accession} {filing.row.form} {filing.outcome} {filing.reason or ''}")
+                if not filing.has_arrived:
+                    yield _failed_download(filing)
             yield from _materializations(events, store.settings.shards)
     yield dg.Output(None, metadata=dict(counts))
 
@@ -58,7 +58,7 @@ def _events(context: dg.OpExecutionContext, store: Store, sec: Sec, until: datet
     events, stop = SimpleQueue[Event](), threading.Event()
     with ThreadPoolExecutor(1, "live") as thread:
         following = thread.submit(
-            follow_feed, store, sec, until=until, stop=stop, on_landed=events.put, on_update=events.put
+            follow_feed, store, sec, until=until, stop=stop, on_filing=events.put, on_update=events.put
         )
         try:
             while True:
@@ -87,8 +87,8 @@ def _sensor_is_off(context: dg.OpExecutionContext, store: Store) -> bool:
     return "RUNNING" not in states and not is_on_by_default
 
 
-def _failed_download(landed: Landed) -> dg.AssetCheckEvaluation:
-    description = f"{landed.row.accession}: {landed.reason}"
+def _failed_download(filing: ProcessedFiling) -> dg.AssetCheckEvaluation:
+    description = f"{filing.row.accession}: {filing.reason}"
     return dg.AssetCheckEvaluation(dg.AssetKey("raw_filings"), DOWNLOAD_CHECK, passed=False, description=description)
 
 

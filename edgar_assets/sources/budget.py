@@ -26,14 +26,14 @@ from edgar_assets.errors import RunError
 from edgar_assets.store import Store
 
 REQUESTS_PER_SECOND = 8
-IN_TRANSIT = 0.5  # allowed for an unanswered request to arrive
-MARGIN = 0.1  # by how much a round trip may be quicker than any of the recent ones
+TRANSIT_SECONDS = 0.5  # allowed for an unanswered request to arrive
+ROUND_TRIP_MARGIN = 0.1  # by how much a round trip may be quicker than any of the recent ones
 ROUND_TRIPS_KEPT = 32
-HOLD = 30.0  # a slot whose holder died comes back after this
+SLOT_TIMEOUT = 30.0  # a slot whose holder died comes back after this
 SPACING = 0.11  # spreads a backfill's slots over the second, so that a live request never waits long for one
-LIVE_CLAIM = 0.3  # how long past its expected turn a live request keeps backfills out
+LIVE_PRIORITY_SECONDS = 0.3  # how long past its expected slot a live request keeps backfills out
 
-_PAUSED = (
+_PAUSE_WARNING = (
     "The SEC asked for a pause. Requests resume in %d seconds. It also answers so to a made-up contact address, so if "
     "this is your first request, check EDGAR_ASSETS_USER_AGENT."
 )
@@ -42,114 +42,114 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Book:
-    """One place where the budget is kept, and how far its clock is ahead of ours."""
+class RateLimitStore:
+    """Times of recent SEC requests, shared between processes through a file or the catalog."""
 
     edit: Callable[[], AbstractContextManager[dict[str, Any]]]
-    skew: float = 0.0
+    clock_skew: float = 0.0  # seconds by which its clock is ahead of ours
 
 
-class Budget:
-    """With no books, it sets no limit."""
+class RequestBudget:
+    """Hands out request slots that are free in every one of its stores. With no stores, it sets no limit."""
 
-    def __init__(self, books: Sequence[Book]) -> None:
-        self._books = books
-        self._turns = {live: threading.Lock() for live in (False, True)}
-        self._closed = threading.Event()
+    def __init__(self, stores: Sequence[RateLimitStore]) -> None:
+        self._stores = stores
+        self._queues = {live: threading.Lock() for live in (False, True)}
+        self._cancelled = threading.Event()
         self._round_trips: deque[float] = deque(maxlen=ROUND_TRIPS_KEPT)
 
     @classmethod
-    def of(cls, store: Store, address: str) -> "Budget":
+    def for_store(cls, store: Store, address: str) -> "RequestBudget":
         """Shared with every data folder of this user on this machine, and with every machine on the same catalog."""
         name = f"budget-{hashlib.sha256(address.encode()).hexdigest()[:12]}"
-        books = [file_book(_cache_folder(store) / f"{name}.json")]
+        stores = [file_store(_cache_folder(store) / f"{name}.json")]
         if not store.catalog.is_sqlite:
             with store.catalog.reading() as db:
                 server_time: float = db.execute(sa.text("select extract(epoch from clock_timestamp())")).scalar_one()
-                skew = float(server_time) - time.time()
-            books.append(Book(lambda: store.state.edit(name), skew))
-        return cls(books)
+                clock_skew = float(server_time) - time.time()
+            stores.append(RateLimitStore(lambda: store.state.edit(name), clock_skew))
+        return cls(stores)
 
-    def take(self, *, live: bool = False) -> str:
-        """Wait for a slot. Give the result to `sent` and then to `answered`."""
+    def acquire(self, *, live: bool = False) -> str:
+        """Wait for a slot. Give the result to `mark_sent` and then to `mark_answered`."""
         token, warned = uuid4().hex, False
-        with self._turns[live]:
-            while not self._closed.is_set():
-                with self._pages() as pages:
-                    wait = max((_wait(page, now, live) for page, now in pages), default=0)
-                    for page, now in pages:
-                        _book(page, now, token, wait, live)
+        with self._queues[live]:
+            while not self._cancelled.is_set():
+                with self._edit_states() as states:
+                    wait = max((_seconds_to_wait(state, now, live) for state, now in states), default=0)
+                    for state, now in states:
+                        _reserve(state, now, token, wait, live)
                 if wait <= 0:
                     return token
-                if wait > HOLD and not warned:
-                    log.warning(_PAUSED, wait)
+                if wait > SLOT_TIMEOUT and not warned:
+                    log.warning(_PAUSE_WARNING, wait)
                     warned = True
                 # A slot that is held comes back sooner than its entry says.
-                self.sleep(min(wait, 1.0 if wait > HOLD else SPACING))
+                self.sleep(min(wait, 1.0 if wait > SLOT_TIMEOUT else SPACING))
         raise RunError("The run was stopped.")
 
-    def sent(self, token: str) -> None:
-        with self._pages() as pages:
-            for page, now in pages:
-                page["slots"][token] = now + IN_TRANSIT + 1
+    def mark_sent(self, token: str) -> None:
+        with self._edit_states() as states:
+            for state, now in states:
+                state["slots"][token] = now + TRANSIT_SECONDS + 1
 
-    def answered(self, token: str, round_trip: float) -> None:
+    def mark_answered(self, token: str, round_trip: float) -> None:
         """A reply proves that the request has arrived, so the slot's second starts now.
 
         The quickest round trip is taken off: the reply has spent part of it, and the next request will spend the rest.
         """
-        with self._pages() as pages:
+        with self._edit_states() as states:
             self._round_trips.append(round_trip)
-            travelled = max(min(self._round_trips) - MARGIN, 0)
-            for page, now in pages:
-                page["slots"][token] = min(page["slots"].get(token, 0), now + 1 - travelled)
+            travelled = max(min(self._round_trips) - ROUND_TRIP_MARGIN, 0)
+            for state, now in states:
+                state["slots"][token] = min(state["slots"].get(token, 0), now + 1 - travelled)
 
     def cool_down(self, seconds: float) -> None:
-        with self._pages() as pages:
-            for page, now in pages:
-                page["quiet_until"] = max(page.get("quiet_until", 0), now + seconds)
+        with self._edit_states() as states:
+            for state, now in states:
+                state["quiet_until"] = max(state.get("quiet_until", 0), now + seconds)
 
     def sleep(self, seconds: float) -> None:
-        self._closed.wait(seconds)
+        self._cancelled.wait(seconds)
 
     @contextmanager
-    def refusing(self) -> Iterator[None]:
+    def cancel_waits(self) -> Iterator[None]:
         """Make every waiting thread give up, so that stopping does not have to wait out a cool-down."""
-        self._closed.set()
+        self._cancelled.set()
         try:
             yield
         finally:
-            self._closed.clear()
+            self._cancelled.clear()
 
     @contextmanager
-    def _pages(self) -> Iterator[list[tuple[dict[str, Any], float]]]:
+    def _edit_states(self) -> Iterator[list[tuple[dict[str, Any], float]]]:
         with ExitStack() as stack:
-            pages = [stack.enter_context(book.edit()) for book in self._books]
-            times = [time.time() + book.skew for book in self._books]
-            for page, now in zip(pages, times, strict=True):
+            states = [stack.enter_context(each.edit()) for each in self._stores]
+            times = [time.time() + each.clock_skew for each in self._stores]
+            for state, now in zip(states, times, strict=True):
                 # The upper bounds keep a clock that was set back from stopping all requests.
-                slots = page.get("slots", {}).items()
-                page["slots"] = {token: min(free_at, now + HOLD) for token, free_at in slots if free_at > now}
-                page["backfill_at"] = min(page.get("backfill_at", 0), now + SPACING + LIVE_CLAIM)
-            yield list(zip(pages, times, strict=True))
+                slots = state.get("slots", {}).items()
+                state["slots"] = {token: min(free_at, now + SLOT_TIMEOUT) for token, free_at in slots if free_at > now}
+                state["backfill_at"] = min(state.get("backfill_at", 0), now + SPACING + LIVE_PRIORITY_SECONDS)
+            yield list(zip(states, times, strict=True))
 
 
-def file_book(path: Path) -> Book:
+def file_store(path: Path) -> RateLimitStore:
     lock = FileLock(path.with_suffix(".lock"))
 
     @contextmanager
     def edit() -> Iterator[dict[str, Any]]:
         with lock.acquire(poll_interval=0.002):
             try:
-                page = json.loads(path.read_bytes())
+                state = json.loads(path.read_bytes())
             except (FileNotFoundError, ValueError):
-                page = {}
-            yield page
+                state = {}
+            yield state
             draft = path.with_suffix(".new")
-            draft.write_text(json.dumps(page))
+            draft.write_text(json.dumps(state))
             draft.replace(path)
 
-    return Book(edit)
+    return RateLimitStore(edit)
 
 
 def _cache_folder(store: Store) -> Path:
@@ -159,19 +159,19 @@ def _cache_folder(store: Store) -> Path:
     return store.home  # in a container whose user has no home
 
 
-def _wait(page: dict[str, Any], now: float, live: bool) -> float:
-    slots = page["slots"].values()
+def _seconds_to_wait(state: dict[str, Any], now: float, live: bool) -> float:
+    slots = state["slots"].values()
     ready_at: float = max(
-        page.get("quiet_until", 0),
+        state.get("quiet_until", 0),
         min(slots) if len(slots) >= REQUESTS_PER_SECOND else 0,
-        0 if live else page["backfill_at"],
+        0 if live else state["backfill_at"],
     )
     return ready_at - now
 
 
-def _book(page: dict[str, Any], now: float, token: str, wait: float, live: bool) -> None:
+def _reserve(state: dict[str, Any], now: float, token: str, wait: float, live: bool) -> None:
     if wait <= 0:
-        page["slots"][token] = now + HOLD
-        page["backfill_at"] = (now if live else max(page["backfill_at"], now - 2 * SPACING)) + SPACING
+        state["slots"][token] = now + SLOT_TIMEOUT
+        state["backfill_at"] = (now if live else max(state["backfill_at"], now - 2 * SPACING)) + SPACING
     elif live:
-        page["backfill_at"] = now + SPACING + LIVE_CLAIM
+        state["backfill_at"] = now + SPACING + LIVE_PRIORITY_SECONDS

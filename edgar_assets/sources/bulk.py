@@ -26,7 +26,7 @@ COMPANIES_FOR_BULK = 1000  # fewer are quicker to ask for one by one than 1.5 GB
 
 
 @dataclass(frozen=True)
-class Bulk:
+class BulkArchive:
     archive: zipfile.ZipFile
     sha256: str
 
@@ -37,7 +37,7 @@ class Bulk:
 
     @cached_property
     def complete_at(self) -> datetime:
-        """A time before which it lacks nothing. Its members' stamps have no zone, so a day is allowed."""
+        """It has everything filed before this time. Its members' timestamps have no zone, so a day is allowed."""
         built = max((member.date_time[:3] for member in self.archive.infolist()), default=(1980, 1, 1))
         return min(eastern(date(*built), time()), now()) - timedelta(days=1)
 
@@ -52,7 +52,7 @@ class Bulk:
 
 
 @contextmanager
-def open_bulk(store: Store, sec: Sec, kind: str, local_copy: Path | None = None) -> Iterator[Bulk]:
+def open_bulk(store: Store, sec: Sec, kind: str, local_copy: Path | None = None) -> Iterator[BulkArchive]:
     """Only the newest download is kept: the members that are used become raw objects of their own."""
     path = local_copy or store.home / "bulk" / f"{kind}.zip"
     sha256 = None if local_copy else _download(store, sec, kind, path)
@@ -61,7 +61,7 @@ def open_bulk(store: Store, sec: Sec, kind: str, local_copy: Path | None = None)
     except (OSError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} cannot be read as {kind}.zip: {error}.") from None
     with archive:
-        yield Bulk(archive, sha256 or hash_file(path))
+        yield BulkArchive(archive, sha256 or hash_file(path))
 
 
 def hash_file(path: Path) -> str:

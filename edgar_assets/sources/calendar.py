@@ -7,11 +7,10 @@ from functools import cache
 
 from edgar_assets.clock import EASTERN
 
-OPENS = time(6)
 SAME_DAY_CUTOFF = time(17, 30)  # most forms accepted later carry the next business day's date
 CLOSES = time(22)
-WATCH_FROM = time(5, 55)
-WATCH_UNTIL = time(23)  # the feed has entries stamped as late as 22:50
+POLL_FROM = time(5, 55)
+POLL_UNTIL = time(23)  # the feed has entries stamped as late as 22:50
 
 _CLOSED = "2018-12-05 2018-12-24 2019-12-24 2020-12-24 2021-06-18 2024-12-24 2025-01-09 2025-12-24 2025-12-26"
 CLOSURES = frozenset(map(date.fromisoformat, _CLOSED.split()))
@@ -28,11 +27,11 @@ class Calendar:
         day -= timedelta(1)
         return day if self.is_business_day(day) else self.previous_business_day(day)
 
-    def watch_ends(self, moment: datetime) -> datetime | None:
-        """When to stop watching the feed; None if `moment` is outside the hours for it."""
+    def polling_end(self, moment: datetime) -> datetime | None:
+        """When to stop polling the feed; None if `moment` is outside the hours for it."""
         local = moment.astimezone(EASTERN)
-        if self.is_business_day(local.date()) and WATCH_FROM <= local.time() < WATCH_UNTIL:
-            return eastern(local.date(), WATCH_UNTIL)
+        if self.is_business_day(local.date()) and POLL_FROM <= local.time() < POLL_UNTIL:
+            return eastern(local.date(), POLL_UNTIL)
         return None
 
 

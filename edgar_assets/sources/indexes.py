@@ -19,8 +19,8 @@ _ATOM = "{http://www.w3.org/2005/Atom}"
 _INDEX_ROW = re.compile(rf"(\d+)\|.*\|([^|]*)\|(\d{{4}}-?\d\d-?\d\d)\|\S*({ACCESSION})\.txt\s*")
 
 
-class Sighting(NamedTuple):
-    """One party's row for one filing."""
+class IndexEntry(NamedTuple):
+    """A filing as the feed or a daily index lists it, which is once for each of its parties."""
 
     accession: str
     cik: int
@@ -29,12 +29,12 @@ class Sighting(NamedTuple):
     updated: datetime | None = None  # the feed's time of acceptance
 
 
-def walk_feed(sec: Sec, is_old: Callable[[Sighting], bool], *, live: bool = False) -> tuple[list[Sighting], bool]:
-    """Page back until a page ends in an old row. Returns the rows, newest first, and whether none was out of reach."""
-    rows: dict[Sighting, None] = {}  # rows shift down as filings arrive, so pages overlap
+def walk_feed(sec: Sec, is_old: Callable[[IndexEntry], bool], *, live: bool = False) -> tuple[list[IndexEntry], bool]:
+    """Page back until a page ends in an old row. Returns the rows, newest first, and whether it got that far."""
+    rows: dict[IndexEntry, None] = {}  # rows shift down as filings arrive, so pages overlap
     for start in range(0, LAST_START + 1, PAGE_ROWS):
         try:
-            page = sec.get(_FEED.format(PAGE_ROWS, start), read_feed, live=live and not start, may_end=start > 0).value
+            page = sec.get(_FEED.format(PAGE_ROWS, start), read_feed, live=live and not start, paging=start > 0).value
         except MissingAtSourceError:
             if not start:
                 raise
@@ -47,7 +47,7 @@ def walk_feed(sec: Sec, is_old: Callable[[Sighting], bool], *, live: bool = Fals
     return list(rows), False
 
 
-def read_feed(body: bytes) -> list[Sighting]:
+def read_feed(body: bytes) -> list[IndexEntry]:
     try:
         feed = parse_xml(body)
     except FilingError as error:
@@ -69,16 +69,16 @@ def daily_archive_path(day: date) -> str:
     return f"/Archives/edgar/Feed/{_quarter(day)}/{day:%Y%m%d}.nc.tar.gz"
 
 
-def read_daily_index(body: bytes) -> list[Sighting]:
+def read_daily_index(body: bytes) -> list[IndexEntry]:
     _, rule, rows = body.decode("latin-1").partition("-" * 40)
     lines = [line for line in rows.split("\n")[1:] if line.strip()]
     found = [_INDEX_ROW.fullmatch(line) for line in lines]
     if not rule or (found and not found[-1]):
         raise BadReplyError("The reply is not a whole daily index.")
-    return [Sighting(row[4], int(row[1]), row[2], parse_day(row[3])) for row in found if row]
+    return [IndexEntry(row[4], int(row[1]), row[2], parse_day(row[3])) for row in found if row]
 
 
-def _feed_row(entry: Element) -> Sighting | None:
+def _feed_row(entry: Element) -> IndexEntry | None:
     link, category = entry.find(f"{_ATOM}link"), entry.find(f"{_ATOM}category")
     address = re.search(rf"/data/(\d{{1,10}})/.*({ACCESSION})", "" if link is None else link.get("href", ""))
     filed = re.search(r"\d{4}-\d\d-\d\d", entry.findtext(f"{_ATOM}summary", ""))
@@ -88,7 +88,7 @@ def _feed_row(entry: Element) -> Sighting | None:
         return None
     if not address or category is None:
         return None
-    return Sighting(address[2], int(address[1]), category.get("term", ""), filed and parse_day(filed[0]), updated)
+    return IndexEntry(address[2], int(address[1]), category.get("term", ""), filed and parse_day(filed[0]), updated)
 
 
 def _quarter(day: date) -> str:

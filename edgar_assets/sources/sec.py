@@ -4,26 +4,25 @@ import io
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Generic, Self, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 import httpx
-import tenacity
 
 from edgar_assets.errors import ConfigurationError, LimitError, MissingAtSourceError, SourceError, ThrottledError
 from edgar_assets.filings.limits import MAX_FILING_BYTES
 from edgar_assets.settings import Settings
-from edgar_assets.sources.budget import Budget
-from edgar_assets.store import Store
-from edgar_assets.store.extracts import Extract
+from edgar_assets.sources.budget import RequestBudget
+from edgar_assets.sources.retries import retrying
+from edgar_assets.store import Extract, Store
 
 MAX_ARCHIVE_BYTES = 64 << 30
 ERROR_PAGE_BYTES = 16384
 
 _WEB_PAGE = re.compile(rb"\s*<(!doctype|html|head|title|\?xml[^>]*>\s*<Error)", re.IGNORECASE)
-_DISPENSABLE = re.compile(r"/(api|cgi-bin|files|daily-index|Feed)/|-index\.htm$")  # a run has a way around each
+_OPTIONAL_PATHS = re.compile(r"/(api|cgi-bin|files|daily-index|Feed)/|-index\.htm$")  # a run can do without these
 _SENT_OR_UNSENDABLE = (
     "send_request_headers.complete",
     "send_request_headers.failed",
@@ -43,8 +42,8 @@ class RefusedError(MissingAtSourceError):
 
 
 @dataclass(frozen=True)
-class Patience:
-    """In seconds, apart from `attempts`."""
+class RetryPolicy:
+    """How often to try a request, and how many seconds to wait."""
 
     attempts: int = 4
     backoff: float = 0.5
@@ -77,24 +76,21 @@ def user_agent(settings: Settings) -> str:
     return agent
 
 
-class Sec:
-    """Safe to share between threads. Paths that start with /submissions or /api go to the data host."""
+class Sec(AbstractContextManager["Sec"]):
+    """A client that threads may share. Paths that start with /submissions or /api go to the data host."""
 
     def __init__(
         self,
         store: Store,
         settings: Settings | None = None,
-        patience: Patience | None = None,
-        budget: Budget | None = None,
+        retries: RetryPolicy | None = None,
+        budget: RequestBudget | None = None,
     ) -> None:
         self.settings = settings or store.settings
-        self.patience = patience or Patience()
-        self._http = http_client(self.settings.sec_url, user_agent(self.settings), self.patience.timeout)
-        self._http.event_hooks["request"].append(self._take_turn)  # a hook, so that redirects are counted too
-        self.budget = budget or Budget.of(store, self.settings.sec_url)
-
-    def __enter__(self) -> Self:
-        return self
+        self.retries = retries or RetryPolicy()
+        self._http = http_client(self.settings.sec_url, user_agent(self.settings), self.retries.timeout)
+        self._http.event_hooks["request"].append(self._wait_for_slot)  # a hook, so that redirects are counted too
+        self.budget = budget or RequestBudget.for_store(store, self.settings.sec_url)
 
     def __exit__(self, *_: object) -> None:
         self._http.close()
@@ -103,14 +99,14 @@ class Sec:
         is_data = path.startswith(("/submissions/", "/api/"))
         return (self.settings.sec_data_url if is_data else self.settings.sec_url) + path
 
-    def get(self, path: str, read: Callable[[bytes], T], *, live: bool = False, may_end: bool = False) -> Reply[T]:
-        """`read` raises BadReplyError for a body that is not whole. With `may_end`, "File Unavailable" is absence."""
-        reply = self.get_if_changed(path, read, None, live=live, may_end=may_end)
+    def get(self, path: str, read: Callable[[bytes], T], *, live: bool = False, paging: bool = False) -> Reply[T]:
+        """`read` raises BadReplyError for a partial body. While paging, "File Unavailable" means the end."""
+        reply = self.get_if_changed(path, read, None, live=live, paging=paging)
         assert reply
         return reply
 
     def get_if_changed(
-        self, path: str, read: Callable[[bytes], T], held: Extract | None, *, live: bool = False, may_end: bool = False
+        self, path: str, read: Callable[[bytes], T], held: Extract | None, *, live: bool = False, paging: bool = False
     ) -> Reply[T] | None:
         """None if the SEC answers that what we hold is current."""
         validators = {"If-None-Match": held.etag, "If-Modified-Since": held.last_modified} if held else {}
@@ -118,7 +114,7 @@ class Sec:
 
         def attempt() -> Reply[T] | None:
             body = io.BytesIO()
-            response = self._send(path, headers, body, MAX_FILING_BYTES, live=live, may_end=may_end)
+            response = self._send(path, headers, body, MAX_FILING_BYTES, live=live, paging=paging)
             if response.status_code == 304:
                 return None
             return Reply(self.url(path), response.headers, body.getvalue(), read(body.getvalue()))
@@ -142,13 +138,7 @@ class Sec:
             partial.unlink(missing_ok=True)
 
     def _retrying(self, attempt: Callable[[], T]) -> T:
-        return tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((BadReplyError, ThrottledError)),
-            stop=tenacity.stop_after_attempt(self.patience.attempts),
-            wait=tenacity.wait_exponential(multiplier=self.patience.backoff),
-            sleep=self.budget.sleep,
-            reraise=True,
-        )(attempt)
+        return retrying(BadReplyError, self.retries.attempts, self.retries.backoff, self.budget.sleep)(attempt)
 
     def _send(
         self,
@@ -158,25 +148,25 @@ class Sec:
         limit: int,
         *,
         live: bool = False,
-        may_end: bool = False,
+        paging: bool = False,
     ) -> httpx.Response:
         url = self.url(path)
         with transport_errors(url), self._http.stream("GET", url, headers=headers, extensions={"live": live}) as reply:
             if reply.status_code == 429:  # before its body, which may be slow or cut off
-                self.budget.cool_down(self.patience.after_throttle)
+                self.budget.cool_down(self.retries.after_throttle)
             copy_body(reply, sink, limit)
         if not (reply.status_code == 304 and headers):
             sink.seek(0)
-            self._classify(url, reply, sink.read(ERROR_PAGE_BYTES), may_end)
+            self._raise_for_error(url, reply, sink.read(ERROR_PAGE_BYTES), paging)
         return reply
 
-    def _classify(self, url: str, reply: httpx.Response, start: bytes, may_end: bool) -> None:
+    def _raise_for_error(self, url: str, reply: httpx.Response, start: bytes, paging: bool) -> None:
         status = reply.status_code
         # A filing can quote any of these phrases, so a 200 is judged only if it is a web page.
         page = start if status != 200 or _WEB_PAGE.match(start) else b""
         if status == 429 or b"Request Rate Threshold Exceeded" in page:
             asked = reply.headers.get("retry-after", "")
-            self.budget.cool_down(max(self.patience.after_throttle, min(int(asked), 3600) if asked.isdecimal() else 0))
+            self.budget.cool_down(max(self.retries.after_throttle, min(int(asked), 3600) if asked.isdecimal() else 0))
             raise ThrottledError(
                 "The SEC keeps limiting requests from this address. Stop other programs that use it, check that "
                 "EDGAR_ASSETS_USER_AGENT has a real contact address, and try again in ten minutes."
@@ -188,27 +178,27 @@ class Sec:
         if (
             status in (404, 410)
             or re.search(rb"<Code>(AccessDenied|NoSuchKey)</Code>", page)
-            or (may_end and b"File Unavailable" in page)
+            or (paging and b"File Unavailable" in page)
         ):
             raise MissingAtSourceError(f"The SEC has no file at {url}.")
-        if status == 403 and _DISPENSABLE.search(reply.url.path):
+        if status == 403 and _OPTIONAL_PATHS.search(reply.url.path):
             raise RefusedError(f"The SEC answered 403 for {url}, and gave no reason.")
         if status == 503:
-            self.budget.cool_down(self.patience.after_unavailable)
+            self.budget.cool_down(self.retries.after_unavailable)
         if status != 200:
             raise BadReplyError(f"The SEC answered {status} for {url}.")
 
-    def _take_turn(self, request: httpx.Request) -> None:
-        token = self.budget.take(live=request.extensions["live"])
+    def _wait_for_slot(self, request: httpx.Request) -> None:
+        token = self.budget.acquire(live=request.extensions["live"])
         sent_at = time.monotonic()
 
         def trace(event: str, _: object) -> None:
             nonlocal sent_at
             if event.endswith(_SENT_OR_UNSENDABLE):
-                self.budget.sent(token)
+                self.budget.mark_sent(token)
                 sent_at = time.monotonic()
             elif event.endswith("receive_response_headers.complete"):
-                self.budget.answered(token, time.monotonic() - sent_at)
+                self.budget.mark_answered(token, time.monotonic() - sent_at)
 
         request.extensions["trace"] = trace
 

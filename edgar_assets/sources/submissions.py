@@ -32,7 +32,7 @@ class _Model(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
 
 
-class _Arrays(_Model):
+class _FilingArrays(_Model):
     accession_number: list[Annotated[str, Field(pattern=f"^{ACCESSION}$")]]
     filing_date: _Texts = []
     form: _Texts = []
@@ -51,7 +51,7 @@ class Page(_Model):
 
 
 class _Filings(_Model):
-    recent: _Arrays
+    recent: _FilingArrays
     files: list[Page] = []
 
 
@@ -61,7 +61,7 @@ class FormerName(_Model):
     last_day: _Day = Field(None, alias="to")
 
 
-class Header(_Model):
+class CompanyHeader(_Model):
     cik: int = Field(ge=0, lt=10**10)
     name: str | None = None
     entity_type: str | None = None
@@ -78,14 +78,14 @@ class Header(_Model):
     former_names: list[FormerName] = []
 
 
-class _Main(Header):
+class _MainFile(CompanyHeader):
     filings: _Filings
 
 
 @dataclass(frozen=True)
 class Submissions:
     filings: pl.DataFrame
-    header: Header | None  # None for a continuation page
+    header: CompanyHeader | None  # None for a continuation page
     pages: list[Page]
 
     @property
@@ -101,16 +101,16 @@ def read_submissions(body: bytes) -> Submissions:
     body = body.removeprefix(b"\xef\xbb\xbf")
     try:
         if b'"recent"' not in body:
-            return Submissions(_frame(_Arrays.model_validate_json(body)), None, [])
-        main = _Main.model_validate_json(body)
+            return Submissions(_filings_frame(_FilingArrays.model_validate_json(body)), None, [])
+        main = _MainFile.model_validate_json(body)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"]))
         raise BadReplyError(f"It is not a whole submissions file: {place} {problem['msg']}.") from None
-    return Submissions(_frame(main.filings.recent), main, main.filings.files)
+    return Submissions(_filings_frame(main.filings.recent), main, main.filings.files)
 
 
-def _frame(arrays: _Arrays) -> pl.DataFrame:
+def _filings_frame(arrays: _FilingArrays) -> pl.DataFrame:
     count = len(arrays.accession_number)
     columns = {name: values or [None] * count for name, values in arrays}
     if any(len(values) != count for values in columns.values()):

@@ -23,7 +23,7 @@ _DECORATION = re.compile(r"^\$|^(?:NYSE|NASDAQ|AMEX)[A-Z ]*:\s*| US(?: EQUITY)?$
 _SEPARATORS = re.compile(r"[\s./_–-]+")
 
 
-class Listed(NamedTuple):
+class ListedTicker(NamedTuple):
     ticker: str
     cik: int
     name: str
@@ -35,10 +35,10 @@ class _Entry(BaseModel):
     name: str = Field(validation_alias=AliasChoices("title", "name"))
 
 
-def get_tickers(sec: Sec, held: Extract | None) -> Reply[list[Listed]] | None:
+def get_tickers(sec: Sec, held: Extract | None) -> Reply[list[ListedTicker]] | None:
     """None if `held` is current. The SEC publishes the list in two layouts, and either will do."""
 
-    def get(path: str) -> Reply[list[Listed]] | None:
+    def get(path: str) -> Reply[list[ListedTicker]] | None:
         return sec.get_if_changed(path, read_tickers, held if held and held.url == sec.url(path) else None)
 
     try:
@@ -49,7 +49,7 @@ def get_tickers(sec: Sec, held: Extract | None) -> Reply[list[Listed]] | None:
         raise
 
 
-def read_tickers(body: bytes) -> list[Listed]:
+def read_tickers(body: bytes) -> list[ListedTicker]:
     try:
         match json.loads(body):
             case {"fields": fields, "data": data}:
@@ -61,7 +61,7 @@ def read_tickers(body: bytes) -> list[Listed]:
         entries = []
     if not entries:
         raise BadReplyError("The reply is not the SEC's list of tickers.")
-    return [Listed(entry.ticker, entry.cik, entry.name) for entry in entries if entry.ticker]
+    return [ListedTicker(entry.ticker, entry.cik, entry.name) for entry in entries if entry.ticker]
 
 
 def as_cik(text: str) -> int | None:
@@ -74,28 +74,30 @@ def spelled_as_sec(ticker: str) -> str:
     return _SEPARATORS.sub("-", _DECORATION.sub("", ticker.strip().upper()))
 
 
-class TickerBook:
-    def __init__(self, current: Iterable[Listed], former: Iterable[Listed] = ()) -> None:
+class TickerIndex:
+    """Finds the company that has or had a ticker, however the ticker is written."""
+
+    def __init__(self, current: Iterable[ListedTicker], former: Iterable[ListedTicker] = ()) -> None:
         self._exact = {spelled_as_sec(each.ticker): each for each in (*former, *current)}
-        self._loose: dict[str, list[Listed]] = defaultdict(list)
+        self._loose: dict[str, list[ListedTicker]] = defaultdict(list)
         for ticker, each in self._exact.items():
             self._loose[ticker.replace("-", "")].append(each)
 
-    def find(self, text: str) -> Listed | None:
+    def find(self, text: str) -> ListedTicker | None:
         """None if no company has the ticker, or if several would match it."""
         ticker = spelled_as_sec(text)
         matches = [self._exact[ticker]] if ticker in self._exact else self._loose.get(ticker.replace("-", ""), [])
         return matches[0] if len({each.cik for each in matches}) == 1 else None
 
-    def unknown(self, texts: Iterable[str]) -> InputError:
+    def unknown_ticker_error(self, texts: Iterable[str]) -> InputError:
         sentences = []
         for text in texts:
-            near = ", ".join(f"{each.ticker} ({each.name})" for each in self._near(spelled_as_sec(text)))
+            near = ", ".join(f"{each.ticker} ({each.name})" for each in self._suggestions(spelled_as_sec(text)))
             sentences.append(f"The SEC lists no ticker {text!r}." + (f" Did you mean {near}?" if near else ""))
         return InputError(" ".join(sentences) + " A company that is no longer listed can be named by its CIK.")
 
-    def _near(self, text: str) -> list[Listed]:
-        """By spelling or by company name. The SEC's list is in order of size, which settles ties."""
+    def _suggestions(self, text: str) -> list[ListedTicker]:
+        """By spelling or by company name. The SEC's list is in order of size, which breaks ties."""
         listed = list(self._exact.values())
         name = text.replace("-", " ")
         by_name = [each for each in listed if len(name) > 3 and fuzz.ratio(each.name.upper()[: len(name)], name) > 85]

@@ -19,7 +19,7 @@ FUNDS = {
 }
 MAX_HOLDINGS_BYTES = 32 << 20
 
-_BLANK = re.compile(r"-*|#?[Nn]/[Aa]|NaN|nan")  # in capitals and without the stroke, NA and NAN are tickers
+_BLANK = re.compile(r"-*|#?[Nn]/[Aa]|NaN|nan")  # in capitals and without the slash, NA and NAN are tickers
 _NOT_SHARES = re.compile(r"cash|money market|futures?|forward|\bfx\b|swap|fixed income|derivative", re.IGNORECASE)
 _COLUMNS = {
     "ticker": ("tickers", "symbol", "symbols", "ticker symbol", "stock symbol", "trading symbol", "tic", "stock"),
@@ -30,7 +30,9 @@ _COLUMNS = {
 }
 
 
-class Line(NamedTuple):
+class CompanyEntry(NamedTuple):
+    """A company as a list or the user names it."""
+
     text: str  # a ticker, or a CIK if there is no ticker
     cik: int | None = None
     predecessor_cik: int | None = None
@@ -38,12 +40,12 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class CompanyList:
-    lines: Sequence[Line]
+    entries: Sequence[CompanyEntry]
     dated: date | None = None
 
 
-def typed_line(text: str) -> Line:
-    return Line(text, as_cik(text))
+def parse_entry(text: str) -> CompanyEntry:
+    return CompanyEntry(text, as_cik(text))
 
 
 def read_company_list(source: Path | bytes, name: str) -> CompanyList:
@@ -54,10 +56,10 @@ def read_company_list(source: Path | bytes, name: str) -> CompanyList:
         rows = [row for row in sheet.rows if _may_be_shares(row)]
         if dated and "asset_class" in sheet.columns:
             rows = [row for row in rows if row["asset_class"]]  # the others are the fund's legal text
-        found = CompanyList([line for row in rows if (line := _line(row))], dated)
+        found = CompanyList([entry for row in rows if (entry := _entry(row))], dated)
     else:
-        found = CompanyList(_bare_lines(text, name))
-    if not found.lines:
+        found = CompanyList(_entries_without_header(text, name))
+    if not found.entries:
         raise InputError(f"{name} names no company.")
     return found
 
@@ -82,23 +84,23 @@ def _may_be_shares(row: Row) -> bool:
     return not _NOT_SHARES.search(row["asset_class"]) and not row["exchange"].upper().startswith("NO MARKET")
 
 
-def _line(row: Row) -> Line | None:
+def _entry(row: Row) -> CompanyEntry | None:
     ticker, cik = ("" if _BLANK.fullmatch(row[column]) else row[column] for column in ("ticker", "cik"))
     if ticker.lower() in ("total", "totals", "grand total") or not (ticker or cik):  # a total of CIKs is a CIK too
         return None
     number = as_cik(cik) or as_cik(ticker)
     # The label keeps a word in the CIK column from passing for a ticker.
-    return Line(ticker or (cik if number else f"CIK {cik}"), number, as_cik(row["predecessor_cik"]))
+    return CompanyEntry(ticker or (cik if number else f"CIK {cik}"), number, as_cik(row["predecessor_cik"]))
 
 
-def _bare_lines(text: str, name: str) -> list[Line]:
+def _entries_without_header(text: str, name: str) -> list[CompanyEntry]:
     """With no header, only one column or one row can be told to hold tickers: "F,Ford" would also match FORD."""
     lines = (line.strip() for line in text.splitlines())
     split = ([cell.strip('" \xa0') for cell in re.split(f"[{SEPARATORS}]", line)] for line in lines if line[:1] != "#")
     rows = [cells for row in split if (cells := list(filter(None, row)))]
     if len(rows) > 1 and any(len(row) > 1 for row in rows):
         raise InputError(f"{name} has several columns, so it needs a header row that names one ticker or cik.")
-    return [typed_line(cell) for row in rows for cell in row if not _BLANK.fullmatch(cell)]
+    return [parse_entry(cell) for row in rows for cell in row if not _BLANK.fullmatch(cell)]
 
 
 def _holdings_date(sheet: Sheet) -> date | None:

@@ -4,20 +4,18 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self
 
 from edgar_assets.errors import SourceError
-from edgar_assets.pipeline.acquisition.corrections import doubted_filings
-from edgar_assets.pipeline.acquisition.daily_archives import crowded_days, take_daily_archive
+from edgar_assets.pipeline.acquisition.corrections import find_discrepancies, recheck_filing
+from edgar_assets.pipeline.acquisition.daily_archives import days_worth_an_archive, import_daily_archive
+from edgar_assets.pipeline.acquisition.downloads import ListedFiling, fetch_filing, fetched_filings, missing_filings
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope
-from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing, fetched_filings, missing_filings
 from edgar_assets.pipeline.corpus.intake import Arrival, record_arrivals
 from edgar_assets.pipeline.corpus.parse import Parsed, Parser
-from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.tables.corpus import PARSED, RAW
@@ -27,34 +25,34 @@ LONGEST_BATCH_SECONDS = 60.0
 
 
 @dataclass
-class Acquired:
+class FetchResult:
     counts: Counter[str] = field(default_factory=Counter)
     failures: dict[str, str] = field(default_factory=dict)  # the reason, by accession
-    unreadable: dict[str, str] = field(default_factory=dict)  # the same, for those that arrived
+    unreadable: dict[str, str] = field(default_factory=dict)  # the same, for those that were fetched but not parsed
 
 
 def acquire_filings(
     store: Store, sec: Sec, scope: Scope, shards: Shards = ALL_SHARDS, *, revalidate: bool = False
-) -> Acquired:
+) -> FetchResult:
     fetch = partial(fetch_filing, store, sec)
     # A second run of the same scope waits here, and then finds nothing left to fetch.
-    with store.leases.hold(f"filings:{scope.id}:{sorted(shards.chosen)}"), _Intake(store) as intake:
-        doubts = doubted_filings(store, scope, shards)
-        intake.take("Checking corrections", sec, partial(doubts.settle, store, sec), doubts.filings)
+    with store.leases.hold(f"filings:{scope.id}:{sorted(shards.chosen)}"), _ArrivalBatcher(store) as batcher:
+        is_listed = find_discrepancies(store, scope, shards)
+        batcher.fetch("Checking corrections", sec, partial(recheck_filing, store, sec, is_listed), [*is_listed])
         held = fetched_filings(store, scope, shards) if revalidate else []
-        for day, filings in crowded_days(store, scope).items():
-            intake.add(take_daily_archive(store, sec, day, filings), "from_daily_archives")
-            intake.record()
-        intake.take("Fetching filings", sec, fetch, missing_filings(store, scope, shards))
-        intake.take("Revalidating filings", sec, partial(fetch, revalidate=True), held)
-    return intake.acquired
+        for day, filings in days_worth_an_archive(store, scope).items():
+            batcher.add(import_daily_archive(store, sec, day, filings), "from_daily_archives")
+            batcher.record()
+        batcher.fetch("Fetching filings", sec, fetch, missing_filings(store, scope, shards))
+        batcher.fetch("Revalidating filings", sec, partial(fetch, revalidate=True), held)
+    return batcher.acquired
 
 
-class _Intake:
+class _ArrivalBatcher(AbstractContextManager["_ArrivalBatcher"]):
     """Records arrivals in batches, and parses each batch in the background. The last is left to `parse_filings`."""
 
     def __init__(self, store: Store) -> None:
-        self.store, self.acquired = store, Acquired()
+        self.store, self.acquired = store, FetchResult()
         self._arrivals: list[Arrival] = []
         self._seconds, self._started = FIRST_BATCH_SECONDS, time.monotonic()
         self._unparsed: list[Unit] = []
@@ -64,18 +62,15 @@ class _Intake:
         self._stack = ExitStack()
         self._thread = ThreadPoolExecutor(1, "parse")
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, error_type: object, *_: object) -> None:
         self._is_abandoned = bool(error_type)
         with self._stack, self._thread:
             self.record()
             if not error_type:
-                self._collect()
+                self._wait_for_parsing()
 
-    def take(self, title: str, sec: Sec, fetch: Callable[[Wanted], str], filings: Sequence[Wanted]) -> None:
-        with progress(title, len(filings)) as advance, closing(fetch_each(sec, fetch, filings)) as outcomes:
+    def fetch(self, title: str, sec: Sec, fetch: Callable[[ListedFiling], str], filings: list[ListedFiling]) -> None:
+        with closing(fetch_each(sec, title, fetch, filings)) as outcomes:
             for filing, outcome in outcomes:
                 if isinstance(outcome, SourceError):
                     failed = filing.arrival(str(outcome))
@@ -83,7 +78,6 @@ class _Intake:
                     self.add([failed])
                 else:
                     self.add([filing.arrival()], outcome)
-                advance(1)
 
     def add(self, arrivals: Iterable[Arrival], outcome: str | None = None) -> None:
         for arrival in arrivals:
@@ -93,17 +87,17 @@ class _Intake:
         if time.monotonic() - self._started >= self._seconds:
             self.record()
             self._seconds, self._started = min(2 * self._seconds, LONGEST_BATCH_SECONDS), time.monotonic()
-            self._parse_more()
+            self._start_parsing()
 
     def record(self) -> None:
         self._unparsed += record_arrivals(self.store, self._arrivals)
         self._arrivals = []
 
-    def _parse_more(self) -> None:
+    def _start_parsing(self) -> None:
         if self._parsing and not self._parsing.done():
             return
-        self._collect()
-        units, self._unparsed = stale_among(self.store, self._unparsed), []
+        self._wait_for_parsing()
+        units, self._unparsed = unparsed_among(self.store, self._unparsed), []
         if units:
             self._parser = self._parser or self._stack.enter_context(Parser(self.store))
             self._parsing = self._thread.submit(self._parse, self._parser, units)
@@ -118,15 +112,15 @@ class _Intake:
         self.store.publish()
         return parsed
 
-    def _collect(self) -> None:
+    def _wait_for_parsing(self) -> None:
         if self._parsing:
             parsed, self._parsing = self._parsing.result(), None
             self.acquired.counts["parsed_meanwhile"] += parsed.counts["parsed"]
             self.acquired.unreadable |= parsed.failures
 
 
-def stale_among(store: Store, units: Sequence[Unit]) -> list[Unit]:
-    """Those whose stored bytes have not been read yet."""
+def unparsed_among(store: Store, units: Sequence[Unit]) -> list[Unit]:
+    """The filings whose stored bytes have not been read yet."""
     keys = [unit.key for unit in units]
     raw, parsed = store.ledger.units(RAW, keys), store.ledger.units(PARSED, keys)
     read = {key for key, unit in parsed.items() if unit.digest == raw[key].digest and not unit.lost}

@@ -10,37 +10,37 @@ from edgar_assets.sources.calendar import eastern_day, weekdays
 from edgar_assets.sources.indexes import LAST_START, PAGE_ROWS
 from edgar_assets.store import Store
 
-STATE = "inventory"  # by name: when it was checked, and the first filing date that was covered
+STATE = "inventory"  # by key: when it was checked, and the first filing date that was covered
 FEED_REQUESTS = LAST_START // PAGE_ROWS
 
-Name = TypeVar("Name", int, str)  # a CIK, or the mark of a scope of all filers
+Key = TypeVar("Key", int, str)  # a CIK, or the key of a scope of all filers
 
 
-def all_filers_mark(scope: Scope) -> str:
+def all_filers_key(scope: Scope) -> str:
     return f"all:{scope.id}"
 
 
-def checked_at(store: Store, scope: Scope, names: Iterable[Name]) -> dict[Name, datetime]:
+def checked_at(store: Store, scope: Scope, keys: Iterable[Key]) -> dict[Key, datetime]:
     """Those that have not been checked as far back as the scope reaches are left out."""
-    marks = store.state.get(STATE)
-    found = ((name, marks.get(str(name))) for name in names)
-    return {name: datetime.fromisoformat(mark[0]) for name, mark in found if mark and mark[1] <= _since(scope)}
+    checks = store.state.get(STATE)
+    found = ((key, checks.get(str(key))) for key in keys)
+    return {key: datetime.fromisoformat(check[0]) for key, check in found if check and check[1] <= _since(scope)}
 
 
-def mark_checked(store: Store, scope: Scope, names: Collection[Name], moment: datetime) -> None:
-    if not names:
+def mark_checked(store: Store, scope: Scope, keys: Collection[Key], moment: datetime) -> None:
+    if not keys:
         return
-    with store.state.edit(STATE) as marks:
-        for name in map(str, names):
-            _, covered_since = marks.get(name, (None, _since(scope)))
-            marks[name] = [moment.isoformat(), min(covered_since, _since(scope))]
+    with store.state.edit(STATE) as checks:
+        for key in map(str, keys):
+            _, covered_since = checks.get(key, (None, _since(scope)))
+            checks[key] = [moment.isoformat(), min(covered_since, _since(scope))]
 
 
 def forget_checks(store: Store, ciks: Collection[str]) -> None:
-    """With those of all filers, which cover these companies too."""
-    with store.state.edit(STATE) as marks:
-        for name in [name for name in marks if name in ciks or not name.isdecimal()]:
-            del marks[name]
+    """Also forgets the checks of all filers, which cover these companies too."""
+    with store.state.edit(STATE) as checks:
+        for key in [key for key in checks if key in ciks or not key.isdecimal()]:
+            del checks[key]
 
 
 def cheaper_by_index(checked: Mapping[int, datetime]) -> set[int]:

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from edgar_assets.clock import now
 from edgar_assets.errors import FilingError, MissingAtSourceError, SourceError
-from edgar_assets.pipeline.acquisition.acquire import Acquired
+from edgar_assets.pipeline.acquisition.acquire import FetchResult
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.numbers.facts import import_companyfacts
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, Bulk, open_bulk
+from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.sec import BadReplyError, RefusedError, Sec
 from edgar_assets.sources.submissions import file_name
@@ -26,21 +25,22 @@ LAG = timedelta(days=2)  # a newer filing that companyfacts does not cite may st
 
 
 @dataclass(frozen=True)
-class Due:
+class DueCompany:
     cik: int
     accession: str  # of its newest filing that may have facts; empty if it has none
     filing_date: date | None
 
-    def is_settled_by(self, body: bytes, day: date) -> bool:
+    def is_covered_by(self, body: bytes, day: date) -> bool:
+        """Whether a companyfacts file of that day has the newest filing's facts, or never will."""
         return not self.filing_date or self.filing_date < day - LAG or self.accession.encode() in body
 
 
-class Taken(NamedTuple):
-    how: str
-    is_settled: bool  # the company need not be asked about until it files again
+class _Outcome(NamedTuple):
+    count_as: str
+    is_current: bool  # the company need not be asked about until it files again
 
 
-def due_companies(store: Store, scope: Scope, ciks: Collection[int], *, revalidate: bool = False) -> list[Due]:
+def due_companies(store: Store, scope: Scope, ciks: Collection[int], *, revalidate: bool = False) -> list[DueCompany]:
     newest = store.query(
         """
         select cik, coalesce(arg_max(accession, (filing_date, accepted_by, accession)) filter (has_facts), ''),
@@ -51,14 +51,14 @@ def due_companies(store: Store, scope: Scope, ciks: Collection[int], *, revalida
         """,
         {"everyone": scope.is_all_filers, "ciks": list(ciks)},
     )
-    settled = {} if revalidate else store.state.get(STATE)
-    return [Due(*row) for row in newest.iter_rows() if settled.get(str(row[0])) != row[1]]
+    covered = {} if revalidate else store.state.get(STATE)
+    return [DueCompany(*row) for row in newest.iter_rows() if covered.get(str(row[0])) != row[1]]
 
 
 def acquire_companyfacts(
     store: Store, sec: Sec, scope: Scope, *, revalidate: bool = False, local_zip: Path | None = None
-) -> Acquired:
-    acquired = Acquired()
+) -> FetchResult:
+    result = FetchResult()
     with store.leases.hold(f"companyfacts:{scope.id}"):
         ciks = members(store, scope)
         due = due_companies(store, scope, ciks, revalidate=revalidate)
@@ -67,48 +67,49 @@ def acquire_companyfacts(
                 suppress(MissingAtSourceError, BadReplyError),
                 open_bulk(store, sec, "companyfacts", local_zip) as bulk,
             ):
-                _take(store, sec, partial(_from_bulk, store, bulk), due, acquired)
+                _fetch(store, sec, partial(_from_bulk, store, bulk), due, result)
             due = due_companies(store, scope, ciks)
-        _take(store, sec, partial(_from_sec, store, sec), due, acquired)
-    return acquired
+        _fetch(store, sec, partial(_from_sec, store, sec), due, result)
+    return result
 
 
-def _take(store: Store, sec: Sec, fetch: Callable[[Due], Taken], due: list[Due], acquired: Acquired) -> None:
-    settled = {}
+def _fetch(
+    store: Store, sec: Sec, get: Callable[[DueCompany], _Outcome], due: list[DueCompany], result: FetchResult
+) -> None:
+    covered = {}
     try:
-        with progress("Fetching companyfacts", len(due)) as advance, closing(fetch_each(sec, fetch, due)) as outcomes:
+        with closing(fetch_each(sec, "Fetching companyfacts", get, due)) as outcomes:
             for company, outcome in outcomes:
-                advance(1)
                 if isinstance(outcome, SourceError):
-                    acquired.failures[f"CIK {company.cik}"] = str(outcome)
+                    result.failures[f"CIK {company.cik}"] = str(outcome)
                     continue
-                acquired.counts[outcome.how] += 1
-                if outcome.is_settled:
-                    settled[str(company.cik)] = company.accession
+                result.counts[outcome.count_as] += 1
+                if outcome.is_current:
+                    covered[str(company.cik)] = company.accession
     finally:
-        if settled:
+        if covered:
             with store.state.edit(STATE) as kept:
-                kept.update(settled)
+                kept.update(covered)
 
 
-def _from_sec(store: Store, sec: Sec, company: Due) -> Taken:
+def _from_sec(store: Store, sec: Sec, company: DueCompany) -> _Outcome:
     path, today = f"/api/xbrl/companyfacts/{file_name(company.cik)}", eastern_day(now())
     try:
         reply = sec.get(path, partial(_import, store, url=sec.url(path), content_type="application/json"))
     except RefusedError:
-        return Taken("refused", is_settled=False)
+        return _Outcome("refused", is_current=False)
     except MissingAtSourceError:
-        return Taken("without_xbrl", company.is_settled_by(b"", today))
-    return Taken("fetched", company.is_settled_by(reply.body, today))
+        return _Outcome("without_xbrl", company.is_covered_by(b"", today))
+    return _Outcome("fetched", company.is_covered_by(reply.body, today))
 
 
-def _from_bulk(store: Store, bulk: Bulk, company: Due) -> Taken:
+def _from_bulk(store: Store, bulk: BulkArchive, company: DueCompany) -> _Outcome:
     try:
         body = bulk.read(file_name(company.cik))
         _import(store, body, **bulk.fields)
     except (MissingAtSourceError, BadReplyError):
-        return Taken("not_in_bulk", is_settled=not company.accession)  # the others are then asked for one by one
-    return Taken("from_bulk", company.is_settled_by(body, eastern_day(bulk.complete_at)))
+        return _Outcome("not_in_bulk", is_current=not company.accession)  # the others are then asked for one by one
+    return _Outcome("from_bulk", company.is_covered_by(body, eastern_day(bulk.complete_at)))
 
 
 def _import(store: Store, body: bytes, **fields: object) -> None:

@@ -1,13 +1,13 @@
 """The SEC's corrections and deletions, noticed where a company's list no longer agrees with a filing that is held."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from edgar_assets.clock import now
 from edgar_assets.errors import MissingAtSourceError
 from edgar_assets.pipeline.acquisition import histories
+from edgar_assets.pipeline.acquisition.downloads import DOWNLOADED, ListedFiling, fetch_filing
 from edgar_assets.pipeline.acquisition.scope import Scope, members
-from edgar_assets.pipeline.acquisition.wanted import DOWNLOADED, Wanted, fetch_filing
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.intake import hints_of, versions_of
 from edgar_assets.sources.sec import Sec
@@ -36,54 +36,39 @@ _DISAGREEING = f"""
 _CHECKED = "checked_against"  # among a version's details: what the list said when it was last asked for
 
 
-@dataclass(frozen=True)
-class _Doubt:
-    filing: Wanted  # as the list gives it
-    is_listed: bool
-    has_rows: bool
-
-    def is_open(self, versions: Sequence[Extract], lists: Sequence[Extract]) -> bool:
-        """Whether asking for the filing again could tell something new."""
-        then, last = hints_of(versions), versions[-1]
-        if not self.is_listed:  # the file may leave the Archives later than the list
-            return bool(then.is_gone) or any(each.stored_at > last.fetched_at for each in lists)
-        if not self.has_rows:  # withdrawn by `settle`, or else by the SEC's own deletion header
-            return then.is_gone is not None
-        return _label(self.filing) not in (_label(then), last.details.get(_CHECKED))
+def recheck_filing(store: Store, sec: Sec, is_listed: Mapping[ListedFiling, bool], filing: ListedFiling) -> str:
+    """Ask for the filing again. It is withdrawn only if the SEC neither lists nor serves it."""
+    try:
+        outcome: str = fetch_filing(store, sec, filing, revalidate=True)
+    except MissingAtSourceError:
+        if is_listed[filing] or not _came_from(sec, versions_of(store, [filing.accession])[filing.accession]):
+            raise
+        outcome = "withdrawn"
+    _record_check(store, filing, is_gone=outcome == "withdrawn")
+    return outcome
 
 
-@dataclass(frozen=True)
-class Doubts:
-    by_accession: dict[str, _Doubt]
-
-    @property
-    def filings(self) -> list[Wanted]:
-        return [doubt.filing for doubt in self.by_accession.values()]
-
-    def settle(self, store: Store, sec: Sec, filing: Wanted) -> str:
-        """Ask for the filing again. It is withdrawn only if the SEC neither lists nor serves it."""
-        doubt = self.by_accession[filing.accession]
-        try:
-            outcome: str = fetch_filing(store, sec, filing, revalidate=True)
-        except MissingAtSourceError:
-            if doubt.is_listed or not _came_from(sec, versions_of(store, [filing.accession])[filing.accession]):
-                raise
-            outcome = "withdrawn"
-        _note(store, doubt, is_gone=outcome == "withdrawn")
-        return outcome
-
-
-def doubted_filings(store: Store, scope: Scope, shards: Shards) -> Doubts:
+def find_discrepancies(store: Store, scope: Scope, shards: Shards) -> dict[ListedFiling, bool]:
+    """The filings to ask for again, as the list gives them, each with whether the list still has it."""
     parameters = {"everyone": scope.is_all_filers, "ciks": list(members(store, scope))}
     rows = store.query(_DISAGREEING, parameters).iter_rows()
-    doubts = {row[0]: _Doubt(Wanted(*row[:4]), *row[4:]) for row in rows if row[1] is not None and row[1] in shards}
-    versions = versions_of(store, list(doubts))
-    names = {accession: file_name(doubt.filing.cik) for accession, doubt in doubts.items()}
-    lists = store.extracts.versions(histories.SOURCE, histories.KIND, list(set(names.values())))
-    return Doubts({key: each for key, each in doubts.items() if each.is_open(versions[key], lists.get(names[key], []))})
+    found = {ListedFiling(*row[:4]): row[4:] for row in rows if row[1] is not None and row[1] in shards}
+    versions = versions_of(store, [filing.accession for filing in found])
+    lists = store.extracts.versions(histories.SOURCE, histories.KIND, list({file_name(each.cik) for each in found}))
+
+    def may_have_changed(filing: ListedFiling, is_listed: bool, has_rows: bool) -> bool:
+        hints, last = hints_of(versions[filing.accession]), versions[filing.accession][-1]
+        if not is_listed:  # the file may leave the Archives later than the list
+            stored_lists = lists.get(file_name(filing.cik), [])
+            return bool(hints.is_gone) or any(each.stored_at > last.fetched_at for each in stored_lists)
+        if not has_rows:  # withdrawn by `recheck_filing`, or else by the SEC's own deletion header
+            return hints.is_gone is not None
+        return _label(filing) not in (_label(hints), last.details.get(_CHECKED))
+
+    return {each: listed for each, (listed, has_rows) in found.items() if may_have_changed(each, listed, has_rows)}
 
 
-def _label(listed: Wanted | Hints) -> str:
+def _label(listed: ListedFiling | Hints) -> str:
     return f"{listed.cik} {listed.form} {listed.filing_date}"
 
 
@@ -92,9 +77,9 @@ def _came_from(sec: Sec, versions: Sequence[Extract]) -> bool:
     return any((each.url or "").startswith(sec.url("/Archives/")) for each in versions)
 
 
-def _note(store: Store, doubt: _Doubt, *, is_gone: bool) -> None:
-    versions = versions_of(store, [doubt.filing.accession])[doubt.filing.accession]
-    details: dict[str, object] = {**versions[-1].details, _CHECKED: _label(doubt.filing)}
+def _record_check(store: Store, filing: ListedFiling, *, is_gone: bool) -> None:
+    versions = versions_of(store, [filing.accession])[filing.accession]
+    details: dict[str, object] = {**versions[-1].details, _CHECKED: _label(filing)}
     if bool(hints_of(versions).is_gone) != is_gone:  # a hint that changes makes the filing be read again
         details["is_gone"] = is_gone
     store.extracts.record([replace(versions[-1], fetched_at=now(), details=details)])

@@ -8,8 +8,8 @@ from datetime import date
 from edgar_assets.clock import now
 from edgar_assets.errors import FilingError, MissingAtSourceError
 from edgar_assets.filings import check_submission, read_header
+from edgar_assets.pipeline.acquisition.downloads import ListedFiling, missing_filings
 from edgar_assets.pipeline.acquisition.scope import Scope
-from edgar_assets.pipeline.acquisition.wanted import Wanted, missing_filings
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.intake import Arrival, held_as, store_filing, versions_of
 from edgar_assets.pipeline.importing.local_files import unpack
@@ -20,24 +20,24 @@ from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store
 
 # An archive holds every filer's day and can be gigabytes. This many filings take about as long to ask for singly.
-FILINGS_FOR_AN_ARCHIVE = 400
+MIN_FILINGS_FOR_ARCHIVE = 400
 
 
-def crowded_days(store: Store, scope: Scope) -> dict[date, dict[str, Wanted]]:
+def days_worth_an_archive(store: Store, scope: Scope) -> dict[date, dict[str, ListedFiling]]:
     """The past days with enough missing filings, over all shards, for one archive to be quicker."""
-    by_day: dict[date, dict[str, Wanted]] = defaultdict(dict)
+    by_day: dict[date, dict[str, ListedFiling]] = defaultdict(dict)
     for filing in missing_filings(store, scope):
         if filing.filing_date and filing.filing_date < eastern_day(now()):
             by_day[filing.filing_date][filing.accession] = filing
-    return {day: filings for day, filings in by_day.items() if len(filings) >= FILINGS_FOR_AN_ARCHIVE}
+    return {day: filings for day, filings in by_day.items() if len(filings) >= MIN_FILINGS_FOR_ARCHIVE}
 
 
-def take_daily_archive(store: Store, sec: Sec, day: date, wanted: Mapping[str, Wanted]) -> list[Arrival]:
+def import_daily_archive(store: Store, sec: Sec, day: date, wanted: Mapping[str, ListedFiling]) -> list[Arrival]:
     """Store the wanted filings and all corrections. Whatever the archive lacks is left to be fetched singly."""
     with store.leases.hold(f"daily_archive:{day}"), ExitStack() as stack:
         stored = versions_of(store, list(wanted))
         missing = {accession for accession in wanted if held_as(store, stored.get(accession, [])) != "submission"}
-        if len(missing) < FILINGS_FOR_AN_ARCHIVE:  # another shard has been here
+        if len(missing) < MIN_FILINGS_FOR_ARCHIVE:  # another shard has been here
             return []
         path = store.home / "bulk" / f"{day:%Y%m%d}.nc.tar.gz"  # a fixed name: what a killed run leaves is overwritten
         path.parent.mkdir(exist_ok=True)

@@ -42,13 +42,13 @@ def extract_records(store: Store, keys: Sequence[str] = ()) -> Iterator[ExtractR
     query = query.where(stored.key.in_(keys) if keys else sa.true())
     with store.catalog.reading() as db:
         rows = db.execute(query.order_by(stored.source, stored.kind, stored.key, stored.fetched_at)).mappings().all()
-    readings = dict(_readings(store, keys or None))
+    states = dict(_read_states(store, keys or None))
     for row in rows:
-        version, stale = readings.get((row["source"], row["kind"], row["key"]), (None, None))
+        version, stale = states.get((row["source"], row["kind"], row["key"]), (None, None))
         yield ExtractRecord(**row, processor_version=version, stale=stale, locations=store.raw.locations(row["sha256"]))
 
 
-def _readings(store: Store, keys: Sequence[str] | None) -> Iterator[tuple[tuple[str, ...], tuple[str | None, bool]]]:
+def _read_states(store: Store, keys: Sequence[str] | None) -> Iterator[tuple[tuple[str, ...], tuple[str | None, bool]]]:
     """By object: the version that last read it, and whether it is due to be read again."""
     filings = {unit.key for unit in pending_filings(store)}
     companies = {extract.key for extract in facts.stale_companyfacts(store, keys)}

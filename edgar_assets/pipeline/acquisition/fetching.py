@@ -1,6 +1,6 @@
 """Runs many requests side by side, so that the budget and not the SEC's latency sets the pace."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
@@ -9,12 +9,13 @@ from typing import TypeVar
 from pydantic import SecretStr
 
 from edgar_assets.errors import LimitError, SourceError, ThrottledError
-from edgar_assets.sources.budget import Budget
+from edgar_assets.pipeline.progress import progress
+from edgar_assets.sources.budget import RequestBudget
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store
 
 THREADS = 16
-FAILURES_IN_AN_OUTAGE = 32
+MAX_CONSECUTIVE_FAILURES = 32
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -32,26 +33,27 @@ def open_sec(store: Store) -> Iterator[Sec]:
     with demo.serve() as address:
         local = dict.fromkeys(("sec_url", "sec_data_url", "ishares_url"), address)
         settings = store.settings.model_copy(update={**local, "user_agent": SecretStr("demo demo@example.com")})
-        with Sec(store, settings, budget=Budget(books=[])) as sec:  # the sample's own server needs no sparing
+        with Sec(store, settings, budget=RequestBudget(stores=[])) as sec:  # our own server needs no rate limit
             yield sec
 
 
 def fetch_each(
-    sec: Sec, fetch: Callable[[Task], Result], tasks: Iterable[Task]
+    sec: Sec, title: str, fetch: Callable[[Task], Result], tasks: Collection[Task]
 ) -> Generator[tuple[Task, Result | SourceError], None, None]:
-    """Outcomes as they finish. One task's failure is an outcome; a block or an outage ends the whole."""
+    """Outcomes as they finish, under a progress bar. One task's failure is an outcome; a block or an outage raises."""
     waiting, in_a_row = iter(tasks), 0
     running: dict[Future[Result], Task] = {}
-    with fetch_threads(sec, THREADS) as threads:
+    with progress(title, len(tasks)) as advance, fetch_threads(sec, THREADS) as threads:
         while True:
             running |= {threads.submit(fetch, task): task for task in islice(waiting, 2 * THREADS - len(running))}
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                outcome = outcome_of(future)
+                outcome = result_or_error(future)
                 in_a_row = in_a_row + 1 if isinstance(outcome, BadReplyError) else 0
+                advance(1)
                 yield running.pop(future), outcome
-                if in_a_row >= FAILURES_IN_AN_OUTAGE:
+                if in_a_row >= MAX_CONSECUTIVE_FAILURES:
                     raise SourceError(f"{in_a_row} requests in a row failed, so the run stops. {outcome}")
 
 
@@ -62,11 +64,11 @@ def fetch_threads(sec: Sec, count: int) -> Iterator[ThreadPoolExecutor]:
     try:
         yield threads
     finally:
-        with sec.budget.refusing():
+        with sec.budget.cancel_waits():
             threads.shutdown(cancel_futures=True)
 
 
-def outcome_of(future: "Future[Result]") -> Result | SourceError:
+def result_or_error(future: "Future[Result]") -> Result | SourceError:
     try:
         return future.result()
     except ThrottledError:

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from edgar_assets.clock import EASTERN, end_of_day
-from edgar_assets.sources.submissions import FormerName, Header, Page, Submissions, file_name, read_submissions
+from edgar_assets.sources.submissions import CompanyHeader, FormerName, Page, Submissions, file_name, read_submissions
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
 from edgar_assets.store.schema import Stage
@@ -16,7 +16,7 @@ from edgar_assets.store.tables.acquisition import COMPANY_LISTINGS, COMPANY_NAME
 
 SOURCE, KIND = "edgar", "submissions"
 VERSION = "3"
-MOST_PAGES = 300
+MAX_PAGES = 300
 PAGE_OVERRUN = timedelta(days=7)  # a page can hold filings dated after the last day that the main file gives for it
 
 
@@ -27,7 +27,7 @@ class History:
     filings: pl.DataFrame
     pages_held: frozenset[str]
     digest: str
-    gap: str | None = None  # why a page could not be had
+    error: str | None = None  # why a continuation page could not be fetched
 
     @classmethod
     def load(cls, store: Store, cik: int, known: Mapping[str, Submissions]) -> "History":
@@ -40,7 +40,7 @@ class History:
         main = read(mains[-1]) if mains else None
         pages = store.extracts.versions(SOURCE, KIND, _page_names(cik, main))
         frames = [read(version).filings for versions in pages.values() for version in reversed(versions)]
-        filings = _with_rolled_off(main, frames, map(read, mains[:-1])) if main else _union(frames)
+        filings = _union_with_older_files(main, frames, map(read, mains[:-1])) if main else _union(frames)
         hashes = sorted(version.sha256 for versions in (mains, *pages.values()) for version in versions)
         return cls(cik, main, filings, frozenset(pages), digest_of(hashes, mains and mains[-1].sha256))
 
@@ -64,7 +64,7 @@ def commit_histories(store: Store, histories: Sequence[History], failures: Mappi
     """Returns how many had changed."""
     basis, held = store.ledger.seq(), store.ledger.units(LISTED, [str(each.cik) for each in histories])
     units = {
-        each.cik: Unit(str(each.cik), str(each.cik), VERSION, basis, digest=each.digest, reason=each.gap)
+        each.cik: Unit(str(each.cik), str(each.cik), VERSION, basis, digest=each.digest, reason=each.error)
         for each in histories
     }
     changed = [each for each in histories if _differs(held.get(str(each.cik)), units[each.cik])]
@@ -82,9 +82,9 @@ def commit_histories(store: Store, histories: Sequence[History], failures: Mappi
 
 
 def _oldest_first(versions: list[Extract]) -> list[Extract]:
-    """The SEC's own reply outdates all that was held before it. A copy is as recent as its newest filing."""
-    asked = max((at for at, each in enumerate(versions) if each.url and not each.parent_sha256), default=0)
-    ranked = sorted(enumerate(versions), key=lambda pair: (pair[0] >= asked, pair[1].details.get("newest") or ""))
+    """A download outdates all that was held before it. A local or bulk copy is as recent as its newest filing."""
+    latest = max((at for at, each in enumerate(versions) if each.url and not each.parent_sha256), default=0)
+    ranked = sorted(enumerate(versions), key=lambda pair: (pair[0] >= latest, pair[1].details.get("newest") or ""))
     return [version for _, version in ranked]
 
 
@@ -92,10 +92,10 @@ def _page_names(cik: int, main: Submissions | None) -> list[str]:
     """A page can be imported before its main file."""
     if main:
         return [page.name for page in main.pages]
-    return [f"CIK{cik:010}-submissions-{number:03}.json" for number in range(1, MOST_PAGES)]
+    return [f"CIK{cik:010}-submissions-{number:03}.json" for number in range(1, MAX_PAGES)]
 
 
-def _with_rolled_off(main: Submissions, pages: list[pl.DataFrame], older: Iterable[Submissions]) -> pl.DataFrame:
+def _union_with_older_files(main: Submissions, pages: list[pl.DataFrame], older: Iterable[Submissions]) -> pl.DataFrame:
     """Filings roll from the main file onto a page. Older main files hold them, which saves fetching the page."""
     filings = _union([main.filings, *pages])
     if not main.pages:
@@ -129,14 +129,14 @@ def _names(history: History, first_listed: datetime | None) -> Iterator[tuple[An
     if not (main and main.header and first_listed):
         return
     since = min([first_listed, *(end_of_day(page.filing_from) for page in main.pages if page.filing_from)])
-    former = sorted(_lasting(main.header.former_names), key=lambda each: each.last_day or date.min)
+    former = sorted(_lasting_names(main.header.former_names), key=lambda each: each.last_day or date.min)
     names = [*(each.name for each in former), main.header.name]
     starts = [since, *(max(since, end_of_day(each.last_day or date.min)) for each in former)]
     for at, (name, start) in enumerate(zip(names, starts, strict=True)):
         yield history.cik, at, name or None, start
 
 
-def _lasting(names: Sequence[FormerName]) -> list[FormerName]:
+def _lasting_names(names: Sequence[FormerName]) -> list[FormerName]:
     """Without the spellings that a filing or two used while another name was in force."""
     spans = [(each.first_day or date.min, each.last_day, each) for each in names if each.last_day]
     return [each for first, last, each in spans if not any(start <= first and last < end for start, end, _ in spans)]
@@ -150,7 +150,7 @@ def _listings(histories: Sequence[History]) -> pl.DataFrame:
     )
 
 
-def _profile(main: Submissions, header: Header) -> dict[str, Any]:
+def _profile(main: Submissions, header: CompanyHeader) -> dict[str, Any]:
     address = header.addresses.get("business") or {}
     plain = header.model_dump(include=set(COMPANY_PROFILES.column_names))
     return {name: None if value == "" else value for name, value in plain.items()} | {

@@ -10,15 +10,14 @@ from typing import Any
 
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError, MissingAtSourceError
-from edgar_assets.pipeline.acquisition.checked import all_filers_mark, cheaper_by_index, checked_at, mark_checked
+from edgar_assets.pipeline.acquisition.checked import all_filers_key, cheaper_by_index, checked_at, mark_checked
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.histories import History, commit_histories, store_submissions
+from edgar_assets.pipeline.acquisition.recent_filings import filed_since, record_index_entries
 from edgar_assets.pipeline.acquisition.scope import Scope, form_key, members
-from edgar_assets.pipeline.acquisition.sightings import filed_since, record_sightings
-from edgar_assets.pipeline.progress import progress
-from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, Bulk, open_bulk
+from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk
 from edgar_assets.sources.calendar import eastern_day
-from edgar_assets.sources.indexes import Sighting
+from edgar_assets.sources.indexes import IndexEntry
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.sources.submissions import FILE_NAME, Submissions, file_name, read_submissions
 from edgar_assets.store import Store
@@ -27,11 +26,11 @@ ROWS_PER_COMMIT = 200_000
 COMPANIES_PER_COMMIT = 500
 
 # Gets one file by name: its body, what it says, and its fields for the extract catalog.
-Getter = Callable[[str], tuple[bytes, Submissions, dict[str, Any]]]
+FileGetter = Callable[[str], tuple[bytes, Submissions, dict[str, Any]]]
 
 
 @dataclass
-class Inventory:
+class InventoryResult:
     asked: int = 0
     changed: int = 0
     failures: dict[int, str] = field(default_factory=dict)
@@ -54,8 +53,8 @@ def import_submissions(store: Store, name: str, body: bytes) -> None:
 
 def refresh_inventory(
     store: Store, sec: Sec, scope: Scope, *, revalidate: bool = False, local_zip: Path | None = None
-) -> Inventory:
-    refresh = _Refresh(store, sec, scope)
+) -> InventoryResult:
+    refresh = _InventoryRefresh(store, sec, scope)
     with store.leases.hold(f"inventory:{scope.id}"):
         if scope.is_all_filers:
             refresh.all_filers(revalidate, local_zip)
@@ -80,11 +79,11 @@ class _Batch:
 
 
 @dataclass
-class _Refresh:
+class _InventoryRefresh:
     store: Store
     sec: Sec
     scope: Scope
-    inventory: Inventory = field(default_factory=Inventory)
+    inventory: InventoryResult = field(default_factory=InventoryResult)
 
     def companies(self, ciks: set[int], revalidate: bool, local_zip: Path | None) -> None:
         checked = {} if revalidate else checked_at(self.store, self.scope, ciks)
@@ -94,29 +93,29 @@ class _Refresh:
                 suppress(MissingAtSourceError, BadReplyError),  # each company is asked for below
                 open_bulk(self.store, self.sec, "submissions", local_zip) as bulk,
             ):
-                self._load(unknown, partial(_from_bulk, bulk), bulk.complete_at, is_last_resort=False)
+                self._import_lists(unknown, partial(_from_bulk, bulk), bulk.complete_at, report_failures=False)
             checked = checked_at(self.store, self.scope, ciks)
-        started, quiet, unlisted = now(), cheaper_by_index(checked), []
-        if quiet:
-            sightings, is_complete = filed_since(self.store, self.sec, min(checked[cik] for cik in quiet))
-            unlisted = self._unlisted([row for row in sightings if row.cik in ciks])
-            quiet = quiet - {row.cik for row in unlisted} if is_complete else set()
-        self._ask(ciks - quiet, unlisted)
-        mark_checked(self.store, self.scope, quiet, started)
+        started, unchanged, unlisted = now(), cheaper_by_index(checked), []
+        if unchanged:
+            entries, is_complete = filed_since(self.store, self.sec, min(checked[cik] for cik in unchanged))
+            unlisted = self._unlisted([row for row in entries if row.cik in ciks])
+            unchanged = unchanged - {row.cik for row in unlisted} if is_complete else set()
+        self._fetch_lists(ciks - unchanged, unlisted)
+        mark_checked(self.store, self.scope, unchanged, started)
 
     def all_filers(self, revalidate: bool, local_zip: Path | None) -> None:
-        name, started = all_filers_mark(self.scope), now()
+        name, started = all_filers_key(self.scope), now()
         checked = None if revalidate else checked_at(self.store, self.scope, [name]).get(name)
-        sightings, is_complete = filed_since(self.store, self.sec, checked) if checked else ([], False)
+        entries, is_complete = filed_since(self.store, self.sec, checked) if checked else ([], False)
         if not checked or (not is_complete and eastern_day(checked) < eastern_day(started)):
             with open_bulk(self.store, self.sec, "submissions", local_zip) as bulk:
                 checked = bulk.complete_at
                 mains = (match for each in bulk.archive.namelist() if (match := FILE_NAME.fullmatch(each)))
                 ciks = [int(match[1]) for match in mains if not match[2]]
-                self._load(ciks, partial(_from_bulk, bulk), checked, only_if_wanted=True)
-            sightings, is_complete = filed_since(self.store, self.sec, checked)
-        unlisted = self._unlisted([row for row in sightings if self.scope.wants(row.form, row.filing_date)])
-        self._ask({row.cik for row in unlisted}, unlisted)
+                self._import_lists(ciks, partial(_from_bulk, bulk), checked, only_in_scope=True)
+            entries, is_complete = filed_since(self.store, self.sec, checked)
+        unlisted = self._unlisted([row for row in entries if self.scope.wants(row.form, row.filing_date)])
+        self._fetch_lists({row.cik for row in unlisted}, unlisted)
         mark_checked(self.store, self.scope, [name], started if is_complete else checked)
         if not is_complete:
             self.inventory.notices.append(
@@ -124,52 +123,51 @@ class _Refresh:
                 "A later run fills it."
             )
 
-    def _ask(self, ciks: Collection[int], unlisted: list[Sighting]) -> None:
+    def _fetch_lists(self, ciks: Collection[int], unlisted: list[IndexEntry]) -> None:
         self.inventory.asked += len(ciks)
-        self._load(ciks, partial(_from_sec, self.sec), now())
-        record_sightings(self.store, self._unlisted(unlisted))
+        self._import_lists(ciks, partial(_from_sec, self.sec), now())
+        record_index_entries(self.store, self._unlisted(unlisted))
 
-    def _unlisted(self, sightings: list[Sighting]) -> list[Sighting]:
-        """Those that their company's list lacks, or has under another form or date: a correction is sent out again."""
-        if not sightings:
+    def _unlisted(self, entries: list[IndexEntry]) -> list[IndexEntry]:
+        """Entries that their company's list lacks, or has under another form or date, as after a correction."""
+        if not entries:
             return []
         sql = "select accession, cik, form, filing_date from company_listings where accession in (select unnest(?))"
-        rows = self.store.query(sql, [[row.accession for row in sightings]]).iter_rows()
-        listed = {_essence(Sighting(*row)) for row in rows}
-        return [row for row in sightings if _essence(row) not in listed]
+        rows = self.store.query(sql, [[row.accession for row in entries]]).iter_rows()
+        listed = {_listing_key(IndexEntry(*row)) for row in rows}
+        return [row for row in entries if _listing_key(row) not in listed]
 
-    def _load(
+    def _import_lists(
         self,
         ciks: Collection[int],
-        get: Getter,
+        get: FileGetter,
         complete_at: datetime,
         *,
-        is_last_resort: bool = True,
-        only_if_wanted: bool = False,
+        report_failures: bool = True,
+        only_in_scope: bool = False,
     ) -> None:
         batch = _Batch()
-        outcomes = fetch_each(self.sec, partial(self._history, get, only_if_wanted), sorted(ciks))
-        with progress("Listing companies' filings", len(ciks)) as advance, closing(outcomes):
+        fetch = partial(self._history, get, only_in_scope)
+        with closing(fetch_each(self.sec, "Listing companies' filings", fetch, sorted(ciks))) as outcomes:
             try:
                 for cik, outcome in outcomes:
-                    advance(1)
                     if isinstance(outcome, History):
                         batch.add(outcome)
-                    elif outcome and is_last_resort:
+                    elif outcome and report_failures:
                         batch.failures[cik] = str(outcome)
                     if batch.is_full:
-                        self._commit(batch, complete_at, is_last_resort)
+                        self._commit(batch, complete_at, report_failures)
                         batch = _Batch()
             finally:
-                self._commit(batch, complete_at, is_last_resort)
+                self._commit(batch, complete_at, report_failures)
 
-    def _commit(self, batch: _Batch, complete_at: datetime, is_last_resort: bool) -> None:
+    def _commit(self, batch: _Batch, complete_at: datetime, report_failures: bool) -> None:
         self.inventory.changed += commit_histories(self.store, batch.histories, batch.failures)
-        if is_last_resort:
-            self.inventory.failures |= batch.failures | {each.cik: each.gap for each in batch.histories if each.gap}
-        mark_checked(self.store, self.scope, [each.cik for each in batch.histories if not each.gap], complete_at)
+        if report_failures:
+            self.inventory.failures |= batch.failures | {each.cik: each.error for each in batch.histories if each.error}
+        mark_checked(self.store, self.scope, [each.cik for each in batch.histories if not each.error], complete_at)
 
-    def _history(self, get: Getter, only_if_wanted: bool, cik: int) -> History | None:
+    def _history(self, get: FileGetter, only_in_scope: bool, cik: int) -> History | None:
         known: dict[str, Submissions] = {}
 
         def keep(name: str, body: bytes, parsed: Submissions, fields: dict[str, Any]) -> None:
@@ -179,7 +177,7 @@ class _Refresh:
         if not main.header or main.header.cik != cik:
             raise BadReplyError(f"{file_name(cik)} is not about CIK {cik}.")
         listed = main.filings.select("form", "filing_date").iter_rows()
-        if only_if_wanted and not main.pages and not any(self.scope.wants(*row) for row in listed):
+        if only_in_scope and not main.pages and not any(self.scope.wants(*row) for row in listed):
             return None
         keep(file_name(cik), body, main, fields)
         history, fetched = History.load(self.store, cik, known), set[str]()
@@ -188,12 +186,12 @@ class _Refresh:
                 for name in sorted(pages):
                     keep(name, *get(name))
             except (MissingAtSourceError, BadReplyError) as error:
-                return replace(History.load(self.store, cik, known), gap=f"Its older filings are not listed. {error}")
+                return replace(History.load(self.store, cik, known), error=f"Its older filings are not listed. {error}")
             history, fetched = History.load(self.store, cik, known), fetched | pages
         return history
 
 
-def _essence(row: Sighting) -> tuple[object, ...]:
+def _listing_key(row: IndexEntry) -> tuple[object, ...]:
     return row.accession, row.cik, form_key(row.form or ""), row.filing_date
 
 
@@ -202,6 +200,6 @@ def _from_sec(sec: Sec, name: str) -> tuple[bytes, Submissions, dict[str, Any]]:
     return reply.body, reply.value, reply.fields
 
 
-def _from_bulk(bulk: Bulk, name: str) -> tuple[bytes, Submissions, dict[str, Any]]:
+def _from_bulk(bulk: BulkArchive, name: str) -> tuple[bytes, Submissions, dict[str, Any]]:
     body = bulk.read(name)
     return body, read_submissions(body), bulk.fields

@@ -15,16 +15,16 @@ from datetime import datetime
 
 from edgar_assets.clock import now
 from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceError
-from edgar_assets.pipeline.acquisition.acquire import stale_among
-from edgar_assets.pipeline.acquisition.feed_cursor import Cursor, stamp
-from edgar_assets.pipeline.acquisition.fetching import fetch_threads, outcome_of
-from edgar_assets.pipeline.acquisition.live_upkeep import OnUpdate, keeping_up
+from edgar_assets.pipeline.acquisition.acquire import unparsed_among
+from edgar_assets.pipeline.acquisition.downloads import ListedFiling, fetch_filing
+from edgar_assets.pipeline.acquisition.feed_cursor import FeedCursor, feed_timestamp
+from edgar_assets.pipeline.acquisition.fetching import fetch_threads, result_or_error
+from edgar_assets.pipeline.acquisition.live_tasks import OnUpdate, background_tasks
+from edgar_assets.pipeline.acquisition.recent_filings import record_index_entries
 from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, members, remembered
-from edgar_assets.pipeline.acquisition.sightings import record_sightings
-from edgar_assets.pipeline.acquisition.wanted import Wanted, fetch_filing
 from edgar_assets.pipeline.corpus.intake import hints_of, record_arrivals, versions_of
 from edgar_assets.pipeline.corpus.parse import Parser
-from edgar_assets.sources.indexes import Sighting, walk_feed
+from edgar_assets.sources.indexes import IndexEntry, walk_feed
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store
 from edgar_assets.store.tables import tables_of
@@ -41,8 +41,10 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Landed:
-    row: Sighting
+class ProcessedFiling:
+    """What became of one filing from the feed or a daily index."""
+
+    row: IndexEntry
     outcome: str  # fetched, revised, unchanged, reused or failed
     reason: str | None = None
     companies: frozenset[str] = frozenset()  # whose filing it is, or was until now
@@ -63,7 +65,7 @@ def follow_feed(
     *,
     asked: Scope | None = None,
     until: datetime | None = None,
-    on_landed: Callable[[Landed], None] = lambda _: None,
+    on_filing: Callable[[ProcessedFiling], None] = lambda _: None,
     on_update: OnUpdate = lambda _: None,
     poll_seconds: float = POLL_SECONDS,
     stop: threading.Event | None = None,
@@ -71,39 +73,39 @@ def follow_feed(
     """Without `asked`, it follows the store's remembered scope, also when a later run changes that."""
     with (
         store.leases.hold(LEASE),
-        keeping_up(store, on_update) as keep_up,
+        background_tasks(store, on_update) as notify_tasks,
         Parser(store, urgent=True) as parser,
         fetch_threads(sec, THREADS) as threads,
     ):
         _warm_up(parser)
-        follower = _Follower(store, sec, parser, threads, asked, Cursor.load(store, asked or live_scope(store)))
+        follower = _FeedFollower(store, sec, parser, threads, asked, FeedCursor.load(store, asked or live_scope(store)))
         next_poll = 0.0
         while not (stop and stop.is_set()) and not (until and now() >= until):
             if time.monotonic() >= next_poll:
                 next_poll = time.monotonic() + poll_seconds * random.uniform(1 - JITTER, 1 + JITTER)
                 follower.poll()
                 follower.reconcile()
-            for landed in follower.work(min(next_poll - time.monotonic(), 0.5)):
-                keep_up(landed.companies)
-                on_landed(landed)
+            for processed in follower.collect_finished(min(next_poll - time.monotonic(), 0.5)):
+                notify_tasks(processed.companies)
+                on_filing(processed)
 
 
 @dataclass
-class _Follower:
+class _FeedFollower:
     store: Store
     sec: Sec
     parser: Parser
     threads: ThreadPoolExecutor
     asked: Scope | None
-    cursor: Cursor
+    cursor: FeedCursor
     polls: int = 0
     next_reconcile: float = 0
-    running: dict[Future[Landed], Sighting] = field(default_factory=dict)
+    running: dict[Future[ProcessedFiling], IndexEntry] = field(default_factory=dict)
     retries: dict[str, tuple[int, int]] = field(default_factory=dict)  # failures so far, and the poll to wait for
 
     def poll(self) -> None:
         self.polls += 1
-        self.cursor.note_days()
+        self.cursor.add_days_since_last_poll()
         seen = set(self.cursor.seen)
         try:
             rows, is_complete = walk_feed(self.sec, seen.__contains__, live=True)
@@ -113,38 +115,38 @@ class _Follower:
         if seen and not is_complete:
             log.warning("The feed no longer reaches back to the last poll. The daily indexes will fill the gap.")
         if new := [row for row in rows if row not in seen]:
-            self.cursor.see(rows)
-            self._take_on(self._wanted(new))
+            self.cursor.mark_seen(rows)
+            self._enqueue(self._in_scope(new))
 
     def reconcile(self) -> None:
-        """One day at a time, and only when there is little else to do."""
+        """Queue what one day's index has and we lack, but only when there is little else to do."""
         if time.monotonic() < self.next_reconcile or len(self._ready()) > THREADS:
             return
         rows = self.cursor.next_index(self.store, self.sec)
         if rows is None:
             self.next_reconcile = time.monotonic() + INDEX_WAIT_SECONDS
             return
-        wanted = self._wanted(rows)
+        wanted = self._in_scope(rows)
         units = self.store.ledger.units(PARSED, [row.accession for row in wanted])
-        known = self.cursor.owed.keys() | {key for key, unit in units.items() if unit.state != "withdrawn"}
-        self._take_on([row for row in wanted if row.accession not in known])
+        known = self.cursor.pending.keys() | {key for key, unit in units.items() if unit.state != "withdrawn"}
+        self._enqueue([row for row in wanted if row.accession not in known])
 
-    def work(self, seconds: float) -> Iterator[Landed]:
-        self._start()
+    def collect_finished(self, seconds: float) -> Iterator[ProcessedFiling]:
+        self._start_fetches()
         if not self.running:
             time.sleep(max(seconds, 0))
             return
-        owed = len(self.cursor.owed)
+        pending = len(self.cursor.pending)
         for future in wait(self.running, max(seconds, 0), FIRST_COMPLETED).done:
-            row, outcome = self.running.pop(future), _outcome_of(future)
-            if landed := self._settled(row, outcome):
-                yield landed
-                if self.cursor.owed[row.accession] == row:  # unless it came back on the feed meanwhile
-                    del self.cursor.owed[row.accession]
-        if len(self.cursor.owed) < owed:
+            row, outcome = self.running.pop(future), _result_or_error(future)
+            if processed := self._finish_or_retry(row, outcome):
+                yield processed
+                if self.cursor.pending[row.accession] == row:  # unless it came back on the feed meanwhile
+                    del self.cursor.pending[row.accession]
+        if len(self.cursor.pending) < pending:
             self.cursor.save(self.store)
 
-    def _wanted(self, rows: list[Sighting]) -> list[Sighting]:
+    def _in_scope(self, rows: list[IndexEntry]) -> list[IndexEntry]:
         scope = self.asked or live_scope(self.store)
         wanted = [row for row in rows if scope.wants(row.form, row.filing_date)]
         if not wanted or scope.is_all_filers:
@@ -152,56 +154,56 @@ class _Follower:
         ciks = members(self.store, scope)
         return [row for row in wanted if row.cik in ciks]
 
-    def _take_on(self, rows: list[Sighting]) -> None:
-        self.cursor.owe(rows)
-        self._start()
-        record_sightings(self.store, rows)
+    def _enqueue(self, rows: list[IndexEntry]) -> None:
+        self.cursor.add_pending(rows)
+        self._start_fetches()
+        record_index_entries(self.store, rows)
         self.cursor.save(self.store)
 
-    def _settled(self, row: Sighting, outcome: Landed | SourceError) -> Landed | None:
+    def _finish_or_retry(self, row: IndexEntry, outcome: ProcessedFiling | SourceError) -> ProcessedFiling | None:
         """None if the filing is to be tried again."""
         failures, _ = self.retries.pop(row.accession, (0, 0))
-        if isinstance(outcome, Landed):
+        if isinstance(outcome, ProcessedFiling):
             return outcome
         if failures < len(RETRY_AFTER_POLLS):
             self.retries[row.accession] = failures + 1, self.polls + RETRY_AFTER_POLLS[failures]
             return None
-        record_arrivals(self.store, [Wanted(*row).arrival(str(outcome))])
-        return Landed(row, "failed", str(outcome), has_arrived=False)
+        record_arrivals(self.store, [ListedFiling(*row).arrival(str(outcome))])
+        return ProcessedFiling(row, "failed", str(outcome), has_arrived=False)
 
-    def _ready(self) -> list[Sighting]:
+    def _ready(self) -> list[IndexEntry]:
         busy = {row.accession for row in self.running.values()}
         busy |= {accession for accession, (_, poll) in self.retries.items() if poll > self.polls}
-        return [row for row in self.cursor.owed.values() if row.accession not in busy]
+        return [row for row in self.cursor.pending.values() if row.accession not in busy]
 
-    def _start(self) -> None:
+    def _start_fetches(self) -> None:
         """Newest first, so that a backlog does not hold up what has just been filed."""
-        for row in heapq.nlargest(THREADS - len(self.running), self._ready(), key=stamp):
-            self.running[self.threads.submit(self._land, row)] = row
+        for row in heapq.nlargest(THREADS - len(self.running), self._ready(), key=feed_timestamp):
+            self.running[self.threads.submit(self._process, row)] = row
 
-    def _land(self, row: Sighting) -> Landed:
+    def _process(self, row: IndexEntry) -> ProcessedFiling:
         versions = versions_of(self.store, [row.accession]).get(row.accession, [])
-        first_stamp = hints_of(versions).feed_time
-        held_since = first_stamp or (versions[-1].fetched_at if versions else None)
-        filing = Wanted(*row)._replace(feed_time=first_stamp or row.updated)
-        is_back = bool(held_since and row.updated and row.updated > held_since)
-        outcome = fetch_filing(self.store, self.sec, filing, revalidate=is_back, live=bool(row.updated))
+        first_feed_time = hints_of(versions).feed_time
+        held_since = first_feed_time or (versions[-1].fetched_at if versions else None)
+        filing = ListedFiling(*row)._replace(feed_time=first_feed_time or row.updated)
+        is_relisted = bool(held_since and row.updated and row.updated > held_since)
+        outcome = fetch_filing(self.store, self.sec, filing, revalidate=is_relisted, live=bool(row.updated))
         before = self.store.ledger.units(PARSED, [row.accession])
-        parsed = self.parser.parse(stale_among(self.store, record_arrivals(self.store, [filing.arrival()])))
+        parsed = self.parser.parse(unparsed_among(self.store, record_arrivals(self.store, [filing.arrival()])))
         if parsed.batch_ids:
             self.store.merge(parsed.batch_ids)
         reason = parsed.failures.get(row.accession)
-        readings = [*before.values(), *self.store.ledger.units(PARSED, [row.accession]).values()]
-        companies = frozenset(unit.company for unit in readings if unit.company)
-        return Landed(row, "failed" if reason else outcome, reason, companies)
+        units = [*before.values(), *self.store.ledger.units(PARSED, [row.accession]).values()]
+        companies = frozenset(unit.company for unit in units if unit.company)
+        return ProcessedFiling(row, "failed" if reason else outcome, reason, companies)
 
 
-def _outcome_of(future: Future[Landed]) -> Landed | SourceError:
+def _result_or_error(future: Future[ProcessedFiling]) -> ProcessedFiling | SourceError:
     """A bug that one filing meets is that filing's failure, or the run would end and start again on it all day."""
     if (error := future.exception()) and not isinstance(error, EdgarAssetsError):
         log.warning("A filing met a bug, and will be tried again.", exc_info=error)
         return SourceError(f"Taking it in met a bug in edgar-assets ({type(error).__name__}: {error}).")
-    return outcome_of(future)
+    return result_or_error(future)
 
 
 def _warm_up(parser: Parser) -> None:

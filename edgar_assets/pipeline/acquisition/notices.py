@@ -1,4 +1,4 @@
-"""Signs that a scope is not what the user meant."""
+"""Warnings that a scope may not be what the user meant."""
 
 from datetime import timedelta
 
@@ -15,7 +15,7 @@ def scope_notices(store: Store, scope: Scope) -> list[str]:
 
 
 def dropped_companies(store: Store, scope: Scope) -> list[str]:
-    """Ask before `scope` is remembered in place of the last one."""
+    """Call this before `scope` is remembered in place of the last one."""
     last = remembered(store)
     if scope.is_all_filers or not last.names_companies:
         return []

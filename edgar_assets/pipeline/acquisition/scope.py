@@ -31,7 +31,7 @@ class Scope(BaseModel, frozen=True):
 
     @property
     def id(self) -> str:
-        return digest_of(sorted(self.tickers), sorted(self.universes), _amended(self._named_forms), self.since)
+        return digest_of(sorted(self.tickers), sorted(self.universes), _with_amendments(self._named_forms), self.since)
 
     @property
     def names_companies(self) -> bool:
@@ -44,7 +44,7 @@ class Scope(BaseModel, frozen=True):
     @cached_property
     def form_keys(self) -> list[str] | None:
         """The forms with their variants and amendments; None for all."""
-        return _amended({key for named in self._named_forms for key in (named, *_VARIANTS.get(named, ()))})
+        return _with_amendments({key for named in self._named_forms for key in (named, *_VARIANTS.get(named, ()))})
 
     @property
     def _named_forms(self) -> set[str]:
@@ -74,45 +74,45 @@ def _asked_form_key(form: str) -> str:
     return _SHORT_FORMS.get(key, key)
 
 
-def _amended(keys: set[str]) -> list[str] | None:
+def _with_amendments(keys: set[str]) -> list[str] | None:
     return None if "ALL" in keys else sorted(keys | {f"{key}/A" for key in keys if not key.endswith("/A")})
 
 
 def typed_scope(tickers: Iterable[str], universes: Iterable[str], forms: Iterable[str], since: str | None) -> Scope:
     return Scope(
         tickers=_split(tickers),
-        universes=tuple(dict.fromkeys(name for text in universes for name in _universes(text))),
-        forms=tuple(form for text in _split(forms) for form in _forms(text)),
-        since=_first_day(since.strip()) if since else None,
+        universes=tuple(dict.fromkeys(name for text in universes for name in _parse_universes(text))),
+        forms=tuple(form for text in _split(forms) for form in _parse_forms(text)),
+        since=_parse_since(since.strip()) if since else None,
     )
 
 
-def _universes(text: str) -> list[str]:
+def _parse_universes(text: str) -> list[str]:
     """The index names and absolute paths in a `--universe` value. A union is written sp500+russell3000."""
     if (path := Path(text).expanduser()).is_file():
         return [str(path.resolve())]
     if name := _UNIVERSES.get(re.sub(r"[\s&_-]", "", text.lower())):
         return [name]
     if len(parts := re.split("[+,]", text)) > 1:
-        return [name for part in parts if part.strip() for name in _universes(part.strip())]
+        return [name for part in parts if part.strip() for name in _parse_universes(part.strip())]
     raise InputError(f"{text!r} is neither a file nor one of the universes sp500, russell3000 and all.")
 
 
-def _forms(text: str) -> list[str]:
+def _parse_forms(text: str) -> list[str]:
     """A space is part of "DEF 14A", and separates "10-K 10-Q"."""
     words = text.split()
     return words if all(word[0].isdigit() or "-" in word for word in words) else [text]
 
 
-def _first_day(text: str) -> date:
+def _parse_since(text: str) -> date:
     try:
         if re.fullmatch(r"\d{4}(-\d\d)?", text):
             return date.fromisoformat(f"{text}-01-01"[:10])
-        readings = set()
+        days = set()
         for day_first in (False, True):
             with suppress(ValueError):
-                readings.add(parse_date(text, day_first=day_first))
-        (day,) = readings
+                days.add(parse_date(text, day_first=day_first))
+        (day,) = days
         return day
     except ValueError:
         raise InputError(f"{text!r} is not a date, or could be two. Write it as 2024-12-31.") from None

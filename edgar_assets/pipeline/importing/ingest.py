@@ -26,18 +26,18 @@ from edgar_assets.pipeline.importing.local_files import LocalFile, find_files, i
 from edgar_assets.pipeline.importing.manifest import Entry, Manifest
 from edgar_assets.pipeline.numbers.facts import import_companyfacts
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.sources.archives import ACCESSION
 from edgar_assets.store import Extract, Store, digest_of
 from edgar_assets.store.tables.corpus import PARSED, RAW
 
 FILES_PER_COMMIT = 2000
 
-_ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}")
-_naming = threading.Lock()  # two copies of a lone document must see each other
+_document_id_lock = threading.Lock()  # two copies of a lone document must see each other
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 
 
 @dataclass
-class Imported:
+class ImportResult:
     counts: Counter[str] = field(default_factory=Counter)  # by kind of file
     failures: dict[str, str] = field(default_factory=dict)  # the reason, by path
     unlisted: list[str] = field(default_factory=list)  # lone documents that the manifest has no row for
@@ -48,16 +48,16 @@ class _Outcome:
     path: Path
     kind: str
     arrivals: Sequence[Arrival] = ()
-    version: Extract | None = None  # stored, and yet to be noted
+    version: Extract | None = None  # stored, and not yet in the catalog
 
 
-def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None = None) -> Imported:
+def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None = None) -> ImportResult:
     store.refuse_demo()
     if any(path.resolve() == store.home for path in paths):
         raise InputError(f"{store.home} is the data folder itself. Name a folder of filings, or set EDGAR_ASSETS_HOME.")
     manifest = Manifest(manifest_path)
     files = find_files(paths, leave_out=[store.home, *([manifest_path.resolve()] if manifest_path else [])])
-    imported, unrecorded = Imported(), []
+    imported, unrecorded = ImportResult(), []
     with progress("Importing files", None if any(map(is_archive, files)) else len(files)) as advance:
         for outcome in _import_all(store, files, manifest):
             imported.counts[outcome.kind] += 1
@@ -94,7 +94,7 @@ def _import(store: Store, file: LocalFile, entry: Entry) -> _Outcome:
             return _Outcome(file.path, _import_json(store, file.name, body))
         header = read_header(body)
         if header.dialect == "document":
-            with _naming:
+            with _document_id_lock:
                 return _Outcome(file.path, "documents", _import_document(store, file.name, body, entry))
         accession = header.accession or accession or hash_id(hashlib.sha256(body).hexdigest())
         hints = Hints(cik=header.company and header.company.cik, form=header.form)
@@ -102,7 +102,7 @@ def _import(store: Store, file: LocalFile, entry: Entry) -> _Outcome:
         arrival = Arrival(accession, hints.cik, hints.form, file.name)
         return _Outcome(file.path, "submissions", [arrival], put_version(store, accession, body, Hints()))
     except (FilingError, InputError, SourceError) as error:
-        named = _ACCESSION.match(file.name)
+        named = re.match(ACCESSION, file.name)
         accession = accession or (named[0] if named else _failure_id(file.path))
         return _Outcome(file.path, "failed", [Arrival(accession, hints.cik, hints.form, file.name, str(error))])
 
@@ -134,12 +134,11 @@ def _import_document(store: Store, name: str, body: bytes, entry: Entry) -> list
 def _record(store: Store, outcomes: Sequence[_Outcome]) -> None:
     note_versions(store, [each.version for each in outcomes if each.version])
     accessions = [unit.key for unit in record_arrivals(store, [one for each in outcomes for one in each.arrivals])]
-    mended = [_failure_id(each.path) for each in outcomes if each.kind != "failed"]
+    now_readable = [_failure_id(each.path) for each in outcomes if each.kind != "failed"]
     # Giving a file again is asking for another try, and a file that now reads is no longer a failure.
-    if failed := [key for key, unit in store.ledger.units(PARSED, accessions).items() if unit.state == "failed"]:
-        store.retire(PARSED, failed)
-    if forgiven := [key for key, unit in store.ledger.units(RAW, mended).items() if unit.state == "failed"]:
-        store.retire(RAW, forgiven)
+    for stage, keys in ((PARSED, accessions), (RAW, now_readable)):
+        if failed := list(store.ledger.units(stage, keys, state="failed")):
+            store.retire(stage, failed)
 
 
 def _failure_id(path: Path) -> str:

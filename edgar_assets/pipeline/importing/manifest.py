@@ -34,7 +34,7 @@ class Manifest:
         if len(sheet.columns) == 1:
             raise InputError(f"{sheet.name} has a path column but none of cik, accession, form and filed.")
         for row, filed in zip(sheet.rows, sheet.dates("filed"), strict=True):
-            if parts := _parts(row["path"]):
+            if parts := _path_parts(row["path"]):
                 form = row.given("form")
                 hints = Hints(cik=_cik(sheet, row), form=form and form.upper(), filing_date=filed)
                 entry = Entry(_accession(sheet, row), hints)
@@ -43,12 +43,12 @@ class Manifest:
 
     def entry(self, file: Path) -> Entry | None:
         """The row whose path is the longest ending of the file's, so that paths may be relative to any folder."""
-        parts = _parts(str(file))
+        parts = _path_parts(str(file))
         rows = self._by_name.get(parts[-1], {})
         return next((rows[parts[start:]] for start in range(len(parts)) if parts[start:] in rows), None)
 
 
-def _parts(path: str) -> tuple[str, ...]:
+def _path_parts(path: str) -> tuple[str, ...]:
     plain = re.sub(r"\.(gz|zst)$", "", path.lower().replace("\\", "/"))
     return tuple(part for part in PurePosixPath(plain).parts if part != "..")
 

@@ -4,15 +4,16 @@ import logging
 import re
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import httpx
-import tenacity
 
 from edgar_assets.errors import ConfigurationError, MissingAtSourceError, SourceError, ThrottledError
 from edgar_assets.sources.fred.replies import FIRST_DAY, LAST_DAY, Page, error_message, parse
+from edgar_assets.sources.retries import retrying
 from edgar_assets.store import Store
 
 BUDGET = "fred-budget"
@@ -49,7 +50,7 @@ class Reply(NamedTuple):
     body: bytes
 
 
-class Fred:
+class Fred(AbstractContextManager["Fred"]):
     def __init__(self, store: Store, limits: Limits | None = None) -> None:
         key = store.settings.fred_api_key
         self._key = key.get_secret_value().strip() if key else ""
@@ -61,9 +62,6 @@ class Fred:
         self._http = httpx.Client(timeout=self.limits.timeout_seconds)
         for logger in ("httpx", "httpcore.http11"):
             logging.getLogger(logger).addFilter(_hide_key)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._http.close()
@@ -107,40 +105,36 @@ class Fred:
 
     def _get(self, path: str, **query: object) -> Reply:
         url = httpx.URL(self._base + path, params={name: str(value) for name, value in query.items()})
-        return tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((UnavailableError, ThrottledError)),
-            stop=tenacity.stop_after_attempt(self.limits.attempts),
-            wait=tenacity.wait_exponential(multiplier=self.limits.backoff_seconds),
-            reraise=True,
-        )(self._send, url.copy_add_param("file_type", "json"))
+        retry = retrying(UnavailableError, self.limits.attempts, self.limits.backoff_seconds)
+        return retry(self._send, url.copy_add_param("file_type", "json"))
 
     def _send(self, url: httpx.URL) -> Reply:
-        self._take_turn()
+        self._wait_for_slot()
         try:
             response = self._http.get(url.copy_add_param("api_key", self._key))
         except httpx.HTTPError as error:
             raise UnavailableError(f"FRED cannot be reached: {self._without_key(repr(error))}") from None
         if response.status_code != 200:
-            raise self._refusal(response.status_code, self._without_key(error_message(response.content)))
+            raise self._error_for(response.status_code, self._without_key(error_message(response.content)))
         return Reply(str(url), response.content)
 
-    def _refusal(self, status: int, message: str) -> Exception:
-        said = f"FRED answered {status}: {message}"
+    def _error_for(self, status: int, message: str) -> Exception:
+        answer = f"FRED answered {status}: {message}"
         if status in (423, 429):
             with self._state.edit(BUDGET) as budget:  # every process waits out a whole window
                 budget["sent"] = [time.time()] * self.limits.requests
-            return ThrottledError(said)
+            return ThrottledError(answer)
         if status >= 500:
-            return UnavailableError(said)
+            return UnavailableError(answer)
         if status == 400 and "api_key" in message:
-            return ConfigurationError(f"FRED_API_KEY was refused. {said}")
+            return ConfigurationError(f"FRED_API_KEY was refused. {answer}")
         if "number of vintage dates" in message:
-            return TooManyVintagesError(said)
+            return TooManyVintagesError(answer)
         if "ALFRED" in message or "No vintage dates" in message:
-            return NoVintagesError(said)
-        return MissingAtSourceError(said) if "does not exist" in message else SourceError(said)
+            return NoVintagesError(answer)
+        return MissingAtSourceError(answer) if "does not exist" in message else SourceError(answer)
 
-    def _take_turn(self) -> None:
+    def _wait_for_slot(self) -> None:
         """The times of recent requests are in the catalog, so all its processes and machines share the limit."""
         window = self.limits.window_seconds
         while True:

@@ -41,7 +41,7 @@ class Page(BaseModel):
     vintage_dates: list[date] = []
 
 
-class Refusal(BaseModel):
+class ErrorReply(BaseModel):
     error_message: str
 
 
@@ -66,7 +66,7 @@ def parse(model: type[Model], body: bytes) -> Model:
 
 def error_message(body: bytes) -> str:
     try:
-        return " ".join(Refusal.model_validate_json(body).error_message.split())
+        return " ".join(ErrorReply.model_validate_json(body).error_message.split())
     except ValidationError:
         return "a page that is not one of its errors."
 
@@ -79,7 +79,7 @@ def vintage_spans(page: Page, raw_sha256: str) -> Iterator[Span]:
 
 
 def revisions(spans: Iterable[Span]) -> Iterator[tuple[date, float | None, datetime, str]]:
-    """Each change of a date's value, in order. A span that no other follows is a withdrawal, which gives NULL.
+    """Each change of a date's value, in order. A span that no other follows means that FRED dropped the value: NULL.
 
     FRED cuts spans at the edges of the period asked for, so one that only continues another is no change.
     """

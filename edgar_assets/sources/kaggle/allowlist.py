@@ -23,15 +23,15 @@ class _Strict(BaseModel, extra="forbid", frozen=True):
     pass
 
 
-class Mapping(_Strict):
+class FileMapping(_Strict):
     file: str  # a name in the dataset; * stands for any text
     keys: dict[Key, str] = Field(min_length=1)  # the columns that say whom a row is about
-    # Needed only where a file leaves them open to doubt.
+    # Needed only where a file is ambiguous.
     decimal_mark: Literal[".", ","] | None = None
     day_first: bool | None = None
 
     @model_validator(mode="after")
-    def _is_about_one_kind_of_thing(self) -> Self:
+    def _check_key_combination(self) -> Self:
         if ("iso" in self.keys and self.keys.keys() - {"iso", "name"}) or ("sic" in self.keys and len(self.keys) > 1):
             raise ValueError("the key sic stands alone, and iso alone or with name")
         return self
@@ -44,7 +44,7 @@ class Figure(_Strict):
     quarterly: bool = False
 
 
-class ClaimsMapping(Mapping):
+class ClaimsMapping(FileMapping):
     fields: dict[FieldName, str] = {}
     figures: dict[FieldName, Figure] = {}
     peer_groups: dict[FieldName, str] = {}
@@ -65,7 +65,7 @@ class SeriesColumns(_Strict):
     value: str | None = None
 
 
-class SeriesMapping(Mapping):
+class SeriesMapping(FileMapping):
     columns: SeriesColumns = SeriesColumns()
     publisher: str
     frequency: str = "Annual"
@@ -75,7 +75,7 @@ class SeriesMapping(Mapping):
     units: str | None = None
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
+    def _check_columns(self) -> Self:
         if "iso" not in self.keys:
             raise ValueError("a series needs the key iso")
         if bool(self.columns.date) != bool(self.columns.value):
@@ -101,7 +101,7 @@ class Dataset(_Strict):
         return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in self.yields)
 
     @model_validator(mode="after")
-    def _keeps_to_what_it_declares(self) -> Self:
+    def _check_against_declarations(self) -> Self:
         if (self.theme == "economy" or self.series) and not self.scope:
             raise ValueError("economy data needs a scope: domestic_us, us_proxy, country or global")
         used = {key for mapping in (*self.claims, *self.series) for key in mapping.keys}
@@ -116,7 +116,7 @@ class _Allowlist(_Strict):
     dataset: list[Dataset] = []
 
     @model_validator(mode="after")
-    def _lists_each_once(self) -> Self:
+    def _check_no_duplicates(self) -> Self:
         if twice := [slug for slug, count in Counter(each.slug for each in self.dataset).items() if count > 1]:
             raise ValueError(f"{', '.join(twice)} is listed twice")
         return self

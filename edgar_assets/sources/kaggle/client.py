@@ -9,15 +9,15 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-import tenacity
+from typing import Any, TypeVar
 
 from edgar_assets.errors import ConfigurationError, MissingAtSourceError, SourceError, ThrottledError
 from edgar_assets.settings import Settings
+from edgar_assets.sources.retries import retrying
 
 try:
     import requests
@@ -47,6 +47,8 @@ class Patience:
 
 @dataclass(frozen=True)
 class Listing:
+    """What Kaggle's page says of a dataset."""
+
     version: int
     title: str
     licence: str  # as Kaggle shows it
@@ -55,7 +57,7 @@ class Listing:
     updated_at: datetime | None
 
 
-class Kaggle:
+class Kaggle(AbstractContextManager["Kaggle"]):
     def __init__(self, settings: Settings, patience: Patience | None = None) -> None:
         self.patience = patience or Patience()
         # The client finds a token or kaggle.json by itself, but not these.
@@ -66,23 +68,20 @@ class Kaggle:
         # It has no setting for either of these.
         http._endpoint = settings.kaggle_url or http._endpoint
         for scheme in ("http://", "https://"):
-            http._session.mount(scheme, _WithTimeout())
-
-    def __enter__(self) -> Self:
-        return self
+            http._session.mount(scheme, _TimeoutAdapter())
 
     def __exit__(self, *_: object) -> None:
         self._client.__exit__(None, None, None)
 
     def listing(self, slug: str) -> Listing:
-        found = self._retrying(self._datasets.get_dataset, _about(slug, api.ApiGetDatasetRequest))
+        found = self._retrying(self._datasets.get_dataset, _request_for(slug, api.ApiGetDatasetRequest))
         updated_at = found.last_updated and found.last_updated.replace(tzinfo=found.last_updated.tzinfo or UTC)
         version = found.current_version_number
         return Listing(version, found.title, found.license_name, found.description, found.is_private, updated_at)
 
     def download(self, slug: str, version: int, target: Path, file_name: str | None = None) -> None:
         """A ZIP of the whole version, or one of its files."""
-        request = _about(slug, api.ApiDownloadDatasetRequest, dataset_version_number=version, file_name=file_name)
+        request = _request_for(slug, api.ApiDownloadDatasetRequest, dataset_version_number=version, file_name=file_name)
         self._retrying(lambda request: _save(self._datasets.download_dataset(request), target), request)
 
     def upload(self, path: Path) -> str:
@@ -92,22 +91,23 @@ class Kaggle:
     def create(self, slug: str, tokens: Sequence[str], *, title: str, description: str, licence: str) -> None:
         """A new dataset, which is private."""
         owner, name = slug.split("/")
-        about = {"title": title, "description": description, "license_name": licence, "is_private": True}
-        request = _filled(api.ApiCreateDatasetRequest, owner_slug=owner, slug=name, files=_files(tokens), **about)
-        _check_created(_calling(self._datasets.create_dataset, request))
+        fields = {"title": title, "description": description, "license_name": licence, "is_private": True}
+        request = _build(api.ApiCreateDatasetRequest, owner_slug=owner, slug=name, files=_files(tokens), **fields)
+        _check_created(_call(self._datasets.create_dataset, request))
 
     def add_version(self, slug: str, tokens: Sequence[str], notes: str) -> None:
         """Never retried, since a reply that was lost would mean a second version."""
-        body = _filled(api.ApiCreateDatasetVersionRequestBody, version_notes=notes, files=_files(tokens))
-        request = _about(slug, api.ApiCreateDatasetVersionRequest, body=body)
-        _check_created(_calling(self._datasets.create_dataset_version, request))
+        body = _build(api.ApiCreateDatasetVersionRequestBody, version_notes=notes, files=_files(tokens))
+        request = _request_for(slug, api.ApiCreateDatasetVersionRequest, body=body)
+        _check_created(_call(self._datasets.create_dataset_version, request))
 
     def is_ready(self, slug: str, version: int) -> bool:
         """Wait while Kaggle processes that version. False if it failed."""
+        request = _request_for(slug, api.ApiGetDatasetStatusRequest)
         deadline = time.monotonic() + self.patience.processing_seconds
         while time.monotonic() < deadline:
             try:
-                status = self._retrying(self._datasets.get_dataset_status, _about(slug, api.ApiGetDatasetStatusRequest))
+                status = self._retrying(self._datasets.get_dataset_status, request)
                 if status.status.name in ("FAILED", "DELETED"):
                     return False
                 if status.status.name == "READY" and self.listing(slug).version >= version:
@@ -118,46 +118,41 @@ class Kaggle:
         raise SourceError(f"Kaggle is still processing version {version} of {slug}. Try again later.")
 
     def _upload(self, path: Path) -> str:
-        about = {"name": path.name, "content_length": path.stat().st_size}
-        about["last_modified_epoch_seconds"] = int(path.stat().st_mtime)
-        request = _filled(blobs.ApiStartBlobUploadRequest, type=blobs.ApiBlobType.DATASET, **about)
+        fields = {"name": path.name, "content_length": path.stat().st_size}
+        fields["last_modified_epoch_seconds"] = int(path.stat().st_mtime)
+        request = _build(blobs.ApiStartBlobUploadRequest, type=blobs.ApiBlobType.DATASET, **fields)
         blob = self._client.blobs.blob_api_client.start_blob_upload(request)
         with path.open("rb") as file:
             requests.put(blob.create_url, data=file, timeout=TIMEOUT_SECONDS).raise_for_status()
         return str(blob.token)
 
     def _retrying(self, call: Callable[[Any], T], request: object) -> T:
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((_UnavailableError, ThrottledError)),
-            stop=tenacity.stop_after_attempt(self.patience.attempts),
-            wait=tenacity.wait_exponential(multiplier=self.patience.backoff_seconds),
-            reraise=True,
-        )
-        return retrying(lambda: _calling(call, request))
+        retry = retrying(_UnavailableError, self.patience.attempts, self.patience.backoff_seconds)
+        return retry(lambda: _call(call, request))
 
 
-class _WithTimeout(requests.adapters.HTTPAdapter):
+class _TimeoutAdapter(requests.adapters.HTTPAdapter):
     def send(self, request: requests.PreparedRequest, *args: Any, **options: Any) -> requests.Response:
         return super().send(request, *args, **options | {"timeout": TIMEOUT_SECONDS})
 
 
-def _calling(call: Callable[[Any], T], request: object) -> T:
-    """Gives our errors for the client's, whose text can hold a signed address."""
+def _call(call: Callable[[Any], T], request: object) -> T:
+    """Raises our errors in place of the client's, whose text can hold a signed address."""
     try:
         return call(request)
     except requests.RequestException as error:
         if isinstance(error, requests.HTTPError) and error.response is not None:
-            raise _refusal(error.response) from None
+            raise _error_for(error.response) from None
         raise _UnavailableError(f"Kaggle cannot be reached ({type(error).__name__}).") from None
     except (ValueError, TypeError, KeyError):
         raise SourceError("Kaggle's reply cannot be read.") from None
 
 
-def _refusal(response: requests.Response) -> Exception:
+def _error_for(response: requests.Response) -> Exception:
     """The code can be in the body of an HTTP 200."""
     try:
-        said = response.json()
-        code, message = int(said["code"]), str(said["message"])
+        body = response.json()
+        code, message = int(body["code"]), str(body["message"])
     except (ValueError, TypeError, KeyError):
         code, message = response.status_code, response.reason
     answer = f"Kaggle answered {code}: {message.rstrip('.')}."
@@ -189,16 +184,16 @@ def _save(response: requests.Response, target: Path) -> None:
         raise _UnavailableError("The download does not match its checksum.")
 
 
-def _about(slug: str, kind: type, **fields: object) -> Any:
+def _request_for(slug: str, kind: type, **fields: object) -> Any:
     owner, name = slug.split("/")
-    return _filled(kind, owner_slug=owner, dataset_slug=name, **fields)
+    return _build(kind, owner_slug=owner, dataset_slug=name, **fields)
 
 
 def _files(tokens: Sequence[str]) -> list[Any]:
-    return [_filled(api.ApiDatasetNewFile, token=token) for token in tokens]
+    return [_build(api.ApiDatasetNewFile, token=token) for token in tokens]
 
 
-def _filled(kind: type, **fields: object) -> Any:
+def _build(kind: type, **fields: object) -> Any:
     request = kind()
     for name, value in fields.items():
         setattr(request, name, value)

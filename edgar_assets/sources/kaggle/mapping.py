@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from edgar_assets.errors import InputError
-from edgar_assets.sources.kaggle.allowlist import ClaimsMapping, Dataset, Mapping, SeriesMapping
+from edgar_assets.sources.kaggle.allowlist import ClaimsMapping, Dataset, FileMapping, SeriesMapping
 from edgar_assets.user_csv import Row, Sheet, read_sheet
 
 YEARS = range(1750, 2101)
@@ -30,16 +30,16 @@ def claims_in(name: str, body: bytes, mapping: ClaimsMapping) -> Iterator[Record
         for claimed, figure in mapping.figures.items()
     }
     for at, row in enumerate(sheet.rows):
-        about = _subject(sheet, row, mapping) | {"file": name, "line": row.line, "confidence": mapping.confidence}
-        about |= {"period_end": ends[at], "fiscal_year": _whole(sheet, row, mapping.fiscal_year, "FY", 4)}
+        claim = _subject(sheet, row, mapping) | {"file": name, "line": row.line, "confidence": mapping.confidence}
+        claim |= {"period_end": ends[at], "fiscal_year": _parse_integer(sheet, row, mapping.fiscal_year, "FY", 4)}
         for claimed, column, is_peer_group in texts:
             if row[column]:
-                yield about | {"field": claimed, "value": " ".join(row[column].split()), "is_peer_group": is_peer_group}
+                yield claim | {"field": claimed, "value": " ".join(row[column].split()), "is_peer_group": is_peer_group}
         for claimed, figure in mapping.figures.items():
             if (number := numbers[claimed][at]) is not None:
                 number *= Decimal(str(figure.scale))
                 stated = {"value": f"{number.normalize():f}", "number": float(number), "unit": figure.unit}
-                yield about | stated | {"field": claimed, "is_quarterly": figure.quarterly, "is_peer_group": False}
+                yield claim | stated | {"field": claimed, "is_quarterly": figure.quarterly, "is_peer_group": False}
 
 
 @dataclass
@@ -106,18 +106,18 @@ def _period_starts(sheet: Sheet, column: str, day_first: bool | None) -> list[da
             return f"{period[1]}-{int(period[2]) * 3 - 2 if period[2] else int(period[3] or 1):02}-01"
         return text
 
-    spelt = replace(sheet, rows=[Row(row.line, {column: as_day(row[column])}) for row in sheet.rows])
-    days = spelt.dates(column, day_first=day_first)
+    with_days = replace(sheet, rows=[Row(row.line, {column: as_day(row[column])}) for row in sheet.rows])
+    days = with_days.dates(column, day_first=day_first)
     if None in days:
         raise sheet.error(sheet.rows[days.index(None)], f"it has a value but no {column}.")
     return [day for day in days if day]
 
 
 def _read(
-    name: str, body: bytes, mapping: Mapping, named: Sequence[str | None], optional: dict[str, list[str]] | None = None
+    name: str, body: bytes, mapping: FileMapping, used: Sequence[str | None], extra: dict[str, list[str]] | None = None
 ) -> Sheet:
-    required = [column for column in (*mapping.keys.values(), *named) if column]
-    sheet = read_sheet(body, {**dict.fromkeys(required, ()), **(optional or {})}, required=required, name=name)
+    required = [column for column in (*mapping.keys.values(), *used) if column]
+    sheet = read_sheet(body, {**dict.fromkeys(required, ()), **(extra or {})}, required=required, name=name)
     rows = [
         Row(row.line, {column: text for column, text in row.cells.items() if text.lower() not in NO_VALUE})
         for row in sheet.rows
@@ -125,7 +125,7 @@ def _read(
     return replace(sheet, rows=rows)
 
 
-def _subject(sheet: Sheet, row: Row, mapping: Mapping) -> Record:
+def _subject(sheet: Sheet, row: Row, mapping: FileMapping) -> Record:
     stated = {key: row[column] or None for key, column in mapping.keys.items()}
     subject = {"subject": stated.get("name") or next(filter(None, stated.values()), None)}
     if "iso" in stated:
@@ -133,12 +133,12 @@ def _subject(sheet: Sheet, row: Row, mapping: Mapping) -> Record:
     return (
         subject
         | {f"stated_{key}": text for key, text in stated.items()}
-        | {"stated_cik": _whole(sheet, row, mapping.keys.get("cik"), "CIK", 10)}
-        | {"stated_sic": _whole(sheet, row, mapping.keys.get("sic"), "SIC", 4)}
+        | {"stated_cik": _parse_integer(sheet, row, mapping.keys.get("cik"), "CIK", 10)}
+        | {"stated_sic": _parse_integer(sheet, row, mapping.keys.get("sic"), "SIC", 4)}
     )
 
 
-def _whole(sheet: Sheet, row: Row, column: str | None, label: str, digits: int) -> int | None:
+def _parse_integer(sheet: Sheet, row: Row, column: str | None, label: str, digits: int) -> int | None:
     """Spreadsheets write 320,193, and pandas 320193.0."""
     if not column or row[column].upper() in ("", "NA"):
         return None

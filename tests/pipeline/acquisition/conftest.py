@@ -4,11 +4,11 @@ import pytest
 
 from edgar_assets.settings import Settings
 from edgar_assets.sources import budget
-from edgar_assets.sources.sec import Patience, Sec
+from edgar_assets.sources.sec import RetryPolicy, Sec
 from tests.stand_ins.edgar import serving
 
 AGENT = "edgar-assets tests tests@example.com"
-BRISK = Patience(backoff=0.01, timeout=5, after_throttle=0.5, after_unavailable=0.3)
+BRISK = RetryPolicy(backoff=0.01, timeout=5, after_throttle=0.5, after_unavailable=0.3)
 
 
 @pytest.fixture
@@ -28,5 +28,5 @@ def sec(store, monkeypatch):
     """A client with the rate limit lifted, since only the budget's own tests are about that."""
     monkeypatch.setattr(budget, "REQUESTS_PER_SECOND", 10_000)
     monkeypatch.setattr(budget, "SPACING", 0.001)
-    with Sec(store, patience=BRISK) as sec:
+    with Sec(store, retries=BRISK) as sec:
         yield sec

@@ -11,8 +11,8 @@ from edgar_assets.errors import SourceError, ThrottledError
 from edgar_assets.pipeline.acquisition import acquire, daily_archives, fetching
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
-from edgar_assets.pipeline.acquisition.plan import Work, make_plan
-from edgar_assets.pipeline.acquisition.wanted import missing_filings
+from edgar_assets.pipeline.acquisition.downloads import missing_filings
+from edgar_assets.pipeline.acquisition.plan import RequestCounts, make_plan
 from edgar_assets.pipeline.corpus.identity import Hints
 from edgar_assets.pipeline.corpus.intake import store_filing
 from edgar_assets.pipeline.importing.ingest import import_files
@@ -82,8 +82,8 @@ def test_faults_lose_nothing(store, sec, edgar):
 
 @pytest.mark.parametrize(("fault", "error"), [("empty", SourceError), ("throttle", ThrottledError)])
 def test_an_outage_or_a_lasting_block_stops_the_run(store, sec, edgar, monkeypatch, fault, error):
-    monkeypatch.setattr(fetching, "FAILURES_IN_AN_OUTAGE", 3)
-    monkeypatch.setattr(sec, "patience", replace(sec.patience, after_throttle=0.01))
+    monkeypatch.setattr(fetching, "MAX_CONSECUTIVE_FAILURES", 3)
+    monkeypatch.setattr(sec, "retries", replace(sec.retries, after_throttle=0.01))
     for _ in range(100):
         edgar.file(1)
     edgar.faults[".txt"].extend([fault] * 1000)
@@ -135,7 +135,7 @@ def test_revalidation_brings_back_bytes_that_a_backup_left_out(store, sec, edgar
 
 
 def test_a_crowded_day_comes_from_its_archive_with_corrections(store, sec, edgar, monkeypatch):
-    monkeypatch.setattr(daily_archives, "FILINGS_FOR_AN_ARCHIVE", 3)
+    monkeypatch.setattr(daily_archives, "MIN_FILINGS_FOR_ARCHIVE", 3)
     first, _, deleted = edgar.file(1), edgar.file(1), edgar.file(1)
     edgar.corrections[first.day].append(edgar.file(2).correction(LONG_AGO + timedelta(hours=3)))
     edgar.corrections[first.day].append(deleted.correction(LONG_AGO + timedelta(hours=3), deletes=True))
@@ -157,8 +157,8 @@ def test_a_plan_sends_and_writes_nothing_and_agrees_with_the_run(store, sec, edg
     edgar.file(1), edgar.file(1), edgar.file(1, form="4")
     list_filings(store, sec, of("ACME"))
     before = len(edgar.hits), store.ledger.seq()
-    assert make_plan(store, of("acme")).filings == Work(reused=1, revalidated=0, fetched=2)
-    assert make_plan(store, of("ACME"), revalidate=True).filings == Work(reused=0, revalidated=1, fetched=2)
+    assert make_plan(store, of("acme")).filings == RequestCounts(reused=1, revalidated=0, fetched=2)
+    assert make_plan(store, of("ACME"), revalidate=True).filings == RequestCounts(reused=0, revalidated=1, fetched=2)
     assert make_plan(store, of("ACME", 7)).unlisted_companies == 1
     assert (len(edgar.hits), store.ledger.seq()) == before
     assert acquire_filings(store, sec, of("ACME")).counts["fetched"] == 2

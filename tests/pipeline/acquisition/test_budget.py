@@ -10,7 +10,7 @@ import pytest
 from edgar_assets.errors import RunError
 from edgar_assets.settings import Settings
 from edgar_assets.sources import budget as budget_module
-from edgar_assets.sources.budget import Book, Budget, file_book
+from edgar_assets.sources.budget import RateLimitStore, RequestBudget, file_store
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from tests.pipeline.acquisition.conftest import AGENT
@@ -54,43 +54,43 @@ def test_the_limit_holds_where_requests_arrive_however_long_each_takes_to_get_th
 
 
 def test_a_steady_latency_does_not_lengthen_a_slot(tmp_path):
-    book = file_book(tmp_path / "budget.json")
-    budget = Budget([book])
-    budget.answered(token := budget.take(), 0.4)
-    with book.edit() as page:
-        assert page["slots"][token] <= time.time() + 1 - 0.4 + budget_module.MARGIN
+    limits = file_store(tmp_path / "budget.json")
+    budget = RequestBudget([limits])
+    budget.mark_answered(token := budget.acquire(), 0.4)
+    with limits.edit() as state:
+        assert state["slots"][token] <= time.time() + 1 - 0.4 + budget_module.ROUND_TRIP_MARGIN
 
 
 def test_machines_that_share_only_a_catalog_share_its_slots(store, tmp_path):
-    shared = Book(lambda: store.state.edit("budget"))
-    one, other = (Budget([file_book(tmp_path / f"{name}.json"), shared]) for name in "ab")
-    tokens = [one.take(live=True) for _ in range(8)]
+    shared = RateLimitStore(lambda: store.state.edit("budget"))
+    one, other = (RequestBudget([file_store(tmp_path / f"{name}.json"), shared]) for name in "ab")
+    tokens = [one.acquire(live=True) for _ in range(8)]
     with ThreadPoolExecutor(1) as thread:
-        ninth = thread.submit(lambda: (other.take(live=True), time.time()))
+        ninth = thread.submit(lambda: (other.acquire(live=True), time.time()))
         time.sleep(0.2)
         released = time.time()
-        one.answered(tokens[0], 0.05)
+        one.mark_answered(tokens[0], 0.05)
         assert ninth.result()[1] >= released + 1
 
 
 def test_a_live_request_goes_before_a_waiting_backfill(tmp_path):
-    backfill, live = (Budget([file_book(tmp_path / "budget.json")]) for _ in range(2))
+    backfill, live = (RequestBudget([file_store(tmp_path / "budget.json")]) for _ in range(2))
     backfill.cool_down(0.5)
     order = []
-    waiting = threading.Thread(target=lambda: (backfill.take(), order.append("backfill")))
+    waiting = threading.Thread(target=lambda: (backfill.acquire(), order.append("backfill")))
     waiting.start()
-    live.take(live=True)
+    live.acquire(live=True)
     order.append("live")
     waiting.join()
     assert order == ["live", "backfill"]
 
 
 def test_stopping_does_not_wait_out_a_cool_down(tmp_path):
-    budget = Budget([file_book(tmp_path / "budget.json")])
+    budget = RequestBudget([file_store(tmp_path / "budget.json")])
     budget.cool_down(600)
     with ThreadPoolExecutor(1) as thread:
-        waiting = thread.submit(budget.take)
-        with budget.refusing(), pytest.raises(RunError):
+        waiting = thread.submit(budget.acquire)
+        with budget.cancel_waits(), pytest.raises(RunError):
             waiting.result(timeout=10)
 
 
@@ -100,8 +100,8 @@ def test_a_cool_down_reaches_another_machine_through_postgresql(tmp_path, postgr
         for name in "ab":
             (cache := tmp_path / name).mkdir()
             monkeypatch.setattr(budget_module, "user_cache_path", lambda *_, cache=cache, **__: cache)
-            machines.append(Budget.of(store, "http://127.0.0.1:9"))
+            machines.append(RequestBudget.of(store, "http://127.0.0.1:9"))
         started = time.time()
         machines[0].cool_down(0.6)
-        machines[1].take()
+        machines[1].acquire()
         assert time.time() - started >= 0.5

@@ -36,7 +36,7 @@ from tests.pipeline.acquisition.steps import column, list_filings, of
 )
 def test_the_hours_in_which_the_feed_is_watched(moment, ends):
     calendar = Calendar([date(2026, 8, 5)])
-    assert calendar.watch_ends(datetime.fromisoformat(moment)) == (ends and datetime.fromisoformat(ends))
+    assert calendar.polling_end(datetime.fromisoformat(moment)) == (ends and datetime.fromisoformat(ends))
 
 
 def test_the_recorded_feed_has_a_row_for_each_party(corpus):

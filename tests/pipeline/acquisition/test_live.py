@@ -3,6 +3,7 @@ import threading
 import time
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
+from datetime import time as time_of_day
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -12,16 +13,16 @@ import pytest
 
 from edgar_assets.clock import now
 from edgar_assets.demo.loopback import Reply, listening
-from edgar_assets.pipeline.acquisition import live, live_upkeep
+from edgar_assets.pipeline.acquisition import live, live_tasks
 from edgar_assets.pipeline.acquisition.checked import mark_checked
-from edgar_assets.pipeline.acquisition.feed_cursor import Cursor
+from edgar_assets.pipeline.acquisition.feed_cursor import FeedCursor
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.pipeline.numbers.marts.runner import Runner
 from edgar_assets.semantic import index
-from edgar_assets.sources.calendar import OPENS, Calendar, eastern, eastern_day
-from edgar_assets.sources.indexes import Sighting, read_feed
+from edgar_assets.sources.calendar import Calendar, eastern, eastern_day
+from edgar_assets.sources.indexes import IndexEntry, read_feed
 from edgar_assets.store.tables.acquisition import SIGHTED
 from edgar_assets.store.tables.corpus import PARSED, RAW
 from tests import servers
@@ -31,24 +32,25 @@ from tests.pipeline.reports import tagged
 from tests.pipeline.stages import catch_up, stale
 from tests.semantic.samples import accession, submission
 
+OPENS = time_of_day(6)
 WEDNESDAY_NOON, SATURDAY_NOON = (datetime.fromisoformat(f"2026-03-{day}T16:00Z") for day in (11, 14))
 
 
 @contextmanager
 def following(store, sec, asked=None):
-    """Yields a function that waits until the given number of filings have landed, and returns them."""
-    landed, stop = [], threading.Event()
-    options = {"asked": asked, "on_landed": landed.append, "poll_seconds": 0.1, "stop": stop}
+    """Yields a function that waits until the given number of filings have been processed, and returns them."""
+    processed, stop = [], threading.Event()
+    options = {"asked": asked, "on_filing": processed.append, "poll_seconds": 0.1, "stop": stop}
     thread = threading.Thread(target=follow_feed, args=(store, sec), kwargs=options)
     thread.start()
 
     def wait_for(count):
         deadline = time.monotonic() + 180
-        while len(landed) < count:
+        while len(processed) < count:
             assert thread.is_alive()
             assert time.monotonic() < deadline
             time.sleep(0.02)
-        return landed
+        return processed
 
     try:
         yield wait_for
@@ -96,9 +98,9 @@ def test_a_new_reports_figures_arrive_and_a_revised_8k_takes_none_away(store, se
     with following(store, sec, of(1)) as wait_for:
         quarterly(edgar, 1, 700)
         servers.wait_for(lambda: published(store, revenue) == [(700,)], "the revenue", ignoring=duckdb.IOException)
-        landed = len(wait_for(2))
+        processed = len(wait_for(2))
         note.text, note.changed, note.updated = "Other words.", date.max, note.accepted + timedelta(hours=1)
-        while len(wait_for(0)) == landed or stale(store):
+        while len(wait_for(0)) == processed or stale(store):
             assert store.query(revenue).rows() == [(700,)]
     assert column(store, "select change from changes order by seq")[-1] == "revised"
 
@@ -120,7 +122,7 @@ def test_a_project_is_back_soon_after_its_first_filing_is_revised(store, sec, ed
 def test_numbers_that_were_owed_at_a_kill_are_built_at_the_next_start(store, sec, edgar, monkeypatch):
     quarterly(edgar, 1, 700)
     with monkeypatch.context() as patch:
-        patch.setattr(live_upkeep, "_build_numbers", lambda *_: [])
+        patch.setattr(live_tasks, "_build_numbers", lambda *_: [])
         with following(store, sec) as wait_for:
             wait_for(1)
     with following(store, sec):
@@ -147,7 +149,7 @@ def test_an_unexpected_error_ends_neither_indexing_nor_publishing_nor_the_feed(s
 
         return call
 
-    monkeypatch.setattr(live_upkeep, "RETRY_SECONDS", (0.1,))
+    monkeypatch.setattr(live_tasks, "RETRY_SECONDS", (0.1,))
     monkeypatch.setattr(store, "publish", failing_twice(store.publish))
     monkeypatch.setattr(index, "update_index", failing_twice(index.update_index))
     monkeypatch.setattr(live, "fetch_filing", failing_twice(live.fetch_filing))
@@ -159,7 +161,7 @@ def test_an_unexpected_error_ends_neither_indexing_nor_publishing_nor_the_feed(s
 
 
 def test_it_compacts_and_deletes_as_it_goes(store, sec, edgar, monkeypatch):
-    monkeypatch.setattr(live_upkeep, "SECONDS_BETWEEN_COMPACTIONS", 0.1)
+    monkeypatch.setattr(live_tasks, "SECONDS_BETWEEN_COMPACTIONS", 0.1)
     store.settings = store.settings.model_copy(update={"cleanup_grace_hours": 0})
     for _ in range(40):
         edgar.file(1, accepted=now())
@@ -287,7 +289,7 @@ def test_the_live_job_follows_the_feed_until_closing_time_and_reports_its_assets
 
     filing = quarterly(edgar, 1, 700)
     monkeypatch.setattr(definitions, "now", lambda: WEDNESDAY_NOON)
-    monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.state.get(live_upkeep.STATE) else WEDNESDAY_NOON)
+    monkeypatch.setattr(live, "now", lambda: SATURDAY_NOON if store.state.get(live_tasks.STATE) else WEDNESDAY_NOON)
     result = definitions.live.execute_in_process(resources={"store": store, "sec": sec})
     assert statuses(store) == {filing.accession: "parsed"}
     changed = {event.asset_key.to_user_string() for event in result.get_asset_materialization_events()}
@@ -358,7 +360,7 @@ def test_with_no_scope_it_fills_from_the_indexes_what_was_filed_while_it_was_dow
     for _ in range(3):
         day = Calendar().previous_business_day(day)
     last_seen = edgar.file(1, accepted=eastern(day, OPENS))
-    Cursor(seen=[Sighting(last_seen.accession, 1, "8-K", day, last_seen.accepted)]).save(store)
+    FeedCursor(seen=[IndexEntry(last_seen.accession, 1, "8-K", day, last_seen.accepted)]).save(store)
     later = eastern(Calendar().previous_business_day(eastern_day(now())), OPENS)
     missed = [edgar.file(2, 3, accepted=later, on_feed=False), edgar.file(4, accepted=later, on_feed=False)]
     edgar.file(5, form="4", accepted=later, on_feed=False)
@@ -388,9 +390,9 @@ def test_a_long_gap_is_filled_only_for_the_scope_of_the_last_run(store, caplog):
     everyone, today = Scope(universes=("all",)), eastern_day(now())
 
     def first_day(scope):
-        Cursor(scope_id=everyone.id, last_day=today - timedelta(days=60)).save(store)
-        cursor = Cursor.load(store, scope)
-        cursor.note_days()
+        FeedCursor(scope_id=everyone.id, last_day=today - timedelta(days=60)).save(store)
+        cursor = FeedCursor.load(store, scope)
+        cursor.add_days_since_last_poll()
         return min(cursor.unchecked, default=today)
 
     assert first_day(everyone) >= today - timedelta(days=7)
@@ -404,5 +406,5 @@ def test_days_checked_for_another_scope_do_not_count(store, sec, edgar):
     edgar.company(1)
     list_filings(store, sec, of(1))
     mark_checked(store, of(1), [1], WEDNESDAY_NOON)
-    Cursor.load(store, of(2)).save(store)
-    assert Cursor.load(store, of(1)).last_day < WEDNESDAY_NOON.date()
+    FeedCursor.load(store, of(2)).save(store)
+    assert FeedCursor.load(store, of(1)).last_day < WEDNESDAY_NOON.date()

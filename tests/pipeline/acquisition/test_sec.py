@@ -23,7 +23,7 @@ def test_no_request_is_sent_without_a_contact_address(store, edgar, agent):
 def test_a_bad_reply_is_never_taken_for_the_filing(sec, store, edgar, fault):
     filing = edgar.file(1)
     edgar.faults[".txt"].append(fault)
-    with Sec(store, patience=replace(BRISK, timeout=0.5 if fault == "stall" else 5)) as client:
+    with Sec(store, retries=replace(BRISK, timeout=0.5 if fault == "stall" else 5)) as client:
         assert get_submission(client, 1, filing.accession).body == filing.txt()
     assert len(edgar.hits) >= 2
 
@@ -32,7 +32,7 @@ def test_a_bad_reply_is_never_taken_for_the_filing(sec, store, edgar, fault):
 def test_other_clients_keep_quiet_during_a_cool_down(sec, store, edgar, fault, pause):
     edgar.files["/page"] = b"text"
     edgar.faults["/page"].append(fault)
-    with Sec(store, patience=replace(BRISK, attempts=1)) as first, pytest.raises(SourceError):
+    with Sec(store, retries=replace(BRISK, attempts=1)) as first, pytest.raises(SourceError):
         first.get("/page", bytes)
     sec.get("/page", bytes, live=True)
     assert edgar.hits[1].at - edgar.hits[0].at >= pause
@@ -51,8 +51,8 @@ def test_other_clients_keep_quiet_during_a_cool_down(sec, store, edgar, fault, p
 )
 def test_recorded_errors_are_told_apart_by_their_bodies(store, edgar, corpus, name, status, error):
     edgar.files["/page"] = Reply((corpus / "api/edgar/errors" / name).read_bytes(), status)
-    with Sec(store, patience=replace(BRISK, attempts=1)) as sec, pytest.raises(error):
-        sec.get("/page", bytes, may_end=True)
+    with Sec(store, retries=replace(BRISK, attempts=1)) as sec, pytest.raises(error):
+        sec.get("/page", bytes, paging=True)
 
 
 def test_a_filing_may_quote_an_error_page(sec, edgar):
@@ -75,7 +75,7 @@ def test_another_filing_at_the_address_is_refused(sec, edgar):
 
 
 def test_a_redirect_takes_its_own_slot(sec, edgar, monkeypatch):
-    monkeypatch.setattr(sec.budget, "take", Mock(wraps=sec.budget.take))
+    monkeypatch.setattr(sec.budget, "acquire", Mock(wraps=sec.budget.acquire))
     edgar.files |= {"/old": Reply(status=301, headers={"Location": "/new"}), "/new": b"text"}
     assert sec.get("/old", bytes).body == b"text"
-    assert sec.budget.take.call_count == 2
+    assert sec.budget.acquire.call_count == 2

@@ -9,7 +9,7 @@ from edgar_assets.pipeline.acquisition import universe
 from edgar_assets.pipeline.acquisition.notices import dropped_companies
 from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
-from edgar_assets.sources.tickers import PATH, Listed, TickerBook
+from edgar_assets.sources.tickers import PATH, ListedTicker, TickerIndex
 from edgar_assets.sources.universe_files import FUNDS
 from tests.pipeline.acquisition.steps import column, of
 from tests.stand_ins.edgar import holdings_file
@@ -75,8 +75,8 @@ def test_an_unknown_ticker_is_named_with_near_ones(store, sec):
 
 
 def test_a_ticker_that_two_companies_could_have_matches_neither():
-    book = TickerBook([Listed("AB-C", 1, "One"), Listed("A-BC", 2, "Two")])
-    assert (book.find("ABC"), book.find("ab.c").cik) == (None, 1)
+    index = TickerIndex([ListedTicker("AB-C", 1, "One"), ListedTicker("A-BC", 2, "Two")])
+    assert (index.find("ABC"), index.find("ab.c").cik) == (None, 1)
 
 
 def test_a_union_of_funds_is_dated_by_their_holdings(store, sec, edgar):
@@ -106,7 +106,7 @@ def test_tickers_are_dated_and_a_delisted_one_still_resolves(store, sec, edgar, 
     before = now()
     del edgar.tickers["ACME"]
     edgar.tickers["FORD"] = 4
-    monkeypatch.setattr(universe, "LISTS_KEEP_FOR", timedelta(0))
+    monkeypatch.setattr(universe, "MAX_LIST_AGE", timedelta(0))
     assert resolve_universe(store, sec, of("ACME", "FORD")).ciks == {1, 4}
     current = "select cik from tickers where ticker = 'FORD' and is_current"
     assert (column(store, current, as_of=before), column(store, current)) == ([3], [4])
@@ -146,3 +146,9 @@ def test_a_scope_without_companies_continues_the_last(store):
     remember(store, of(1, forms=("4",), since=date(2020, 1, 1)))
     assert completed(store, Scope(forms=("8-K",))) == of(1, forms=("8-K",), since=date(2020, 1, 1))
     assert completed(store, of(2)) == of(2)
+
+
+def test_a_snapshot_of_typed_companies_keeps_the_id_that_earlier_releases_gave_it(store, sec):
+    resolve_universe(store, sec, Scope(tickers=("320193",)))
+    (snapshot,) = store.query("select distinct snapshot_id from universe_members").to_series()
+    assert snapshot.endswith("|9e7474e9")

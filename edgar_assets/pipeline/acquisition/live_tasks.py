@@ -19,7 +19,7 @@ from edgar_assets.store.tables.numbers.marts import MARTS
 from edgar_assets.store.tables.projects.resolution import RESOLVED
 from edgar_assets.store.upkeep import clean_up, compact
 
-STATE = "live_numbers"  # the companies whose numbers are owed, oldest first, each with a mark of its last request
+STATE = "live_numbers"  # the companies whose numbers are pending, oldest first, each with its last request's token
 COMPANIES_PER_BUILD = 10
 SECONDS_BETWEEN_COMPACTIONS = 10.0
 RETRY_SECONDS = (1, 2, 5, 15, 60)
@@ -37,8 +37,8 @@ OnUpdate = Callable[[Update], None]
 
 
 @contextmanager
-def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collection[str]], None]]:
-    """Yields a function to call with the companies of each filing that lands."""
+def background_tasks(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collection[str]], None]]:
+    """Yields a function to call with the companies of each filing that is processed."""
     from edgar_assets.semantic.index import update_index
 
     def index() -> None:
@@ -48,31 +48,31 @@ def keeping_up(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Collecti
     def numbers() -> None:
         while companies := _build_numbers(store, on_update):
             publisher.wake()
-            _restore_projects(store, companies)
+            _rebuild_projects(store, companies)
             publisher.wake()
 
     with ExitStack() as stack:  # they end in the opposite order, so the last to write is published
-        publisher = stack.enter_context(_Task("Publishing", store.publish).running())
+        publisher = stack.enter_context(_BackgroundTask("Publishing", store.publish).running())
         others = (
-            _Task("Compacting", lambda: _tidy(store), pause=SECONDS_BETWEEN_COMPACTIONS),
-            _Task("Indexing", index),
-            _Task("Building numbers", numbers),
+            _BackgroundTask("Compacting", lambda: _compact(store), pause=SECONDS_BETWEEN_COMPACTIONS),
+            _BackgroundTask("Indexing", index),
+            _BackgroundTask("Building numbers", numbers),
         )
         tasks = [publisher, *(stack.enter_context(task.running()) for task in others)]
 
-        def landed(companies: Collection[str]) -> None:
-            with store.state.edit(STATE) as owed:
+        def notify(companies: Collection[str]) -> None:
+            with store.state.edit(STATE) as pending:
                 for company in companies:
-                    owed.pop(company, None)
-                    owed[company] = uuid4().hex
+                    pending.pop(company, None)
+                    pending[company] = uuid4().hex
             for task in tasks:
                 task.wake()
 
-        yield landed
+        yield notify
 
 
 def _build_numbers(store: Store, on_update: OnUpdate) -> list[str]:
-    """The latest few companies that are owed, so that a backlog does not hold up what has just been filed."""
+    """The latest few companies that are pending, so that a backlog does not hold up what has just been filed."""
     load_project()  # before the first filing has to wait for it
     if not (latest := dict(islice(reversed(store.state.get(STATE).items()), COMPANIES_PER_BUILD))):
         return []
@@ -81,14 +81,14 @@ def _build_numbers(store: Store, on_update: OnUpdate) -> list[str]:
         log.warning("The numbers of company %s were not brought up to date. %s", unit.key, unit.reason)
     if outcome.companies:
         on_update(Update("numbers", len(outcome.companies)))
-    with store.state.edit(STATE) as owed:
-        for company in (company for company, mark in latest.items() if owed.get(company) == mark):
-            del owed[company]
+    with store.state.edit(STATE) as pending:
+        for company in (company for company, token in latest.items() if pending.get(company) == token):
+            del pending[company]
     return list(latest)
 
 
-def _restore_projects(store: Store, companies: Sequence[str]) -> None:
-    """A retracted filing takes with it the projects that it was first to mention. The other filings give them back."""
+def _rebuild_projects(store: Store, companies: Sequence[str]) -> None:
+    """Rebuild from the other filings those projects that were retracted with the filing that first named them."""
     if retracted := store.ledger.retracted_from(RESOLVED, companies):
         from edgar_assets.pipeline.projects.companies import embed_projects, resolve_projects
 
@@ -97,13 +97,13 @@ def _restore_projects(store: Store, companies: Sequence[str]) -> None:
         build_marts(store, ["project_count_changes"], retracted)
 
 
-def _tidy(store: Store) -> None:
+def _compact(store: Store) -> None:
     if not store.leases.is_held("compaction") and compact(store, [SIGHTED, RAW, PARSED, CHANGE_LOG, MARTS]):
         clean_up(store)
 
 
 @dataclass
-class _Task:
+class _BackgroundTask:
     """Runs an action in the background: at the start, once for any number of wakings, and at the end."""
 
     name: str
@@ -117,7 +117,7 @@ class _Task:
         self._woken.set()
 
     @contextmanager
-    def running(self) -> Iterator["_Task"]:
+    def running(self) -> Iterator["_BackgroundTask"]:
         thread = threading.Thread(target=self._repeat, name=self.name, daemon=True)
         thread.start()
         self.wake()

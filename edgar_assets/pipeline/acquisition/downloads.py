@@ -21,7 +21,7 @@ HELD = """
     where status = 'fetched'
 """
 REVALIDATABLE = f"{HELD} and starts_with(origin, '/Archives/')"  # not imported
-# The SEC can also correct or delete a filing whose bytes we have lost.
+# The SEC can also correct or withdraw a filing whose bytes we have lost.
 DOWNLOADED = f"""
     {REVALIDATABLE} union all
     select accession from fetch_outcomes where status = 'lost' and starts_with(origin, '/Archives/')
@@ -30,7 +30,9 @@ DOWNLOADED = f"""
 _ADDRESS = re.compile(r"https?://\S+\w")
 
 
-class Wanted(NamedTuple):
+class ListedFiling(NamedTuple):
+    """A filing as EDGAR's lists give it, which is all that is known before it is fetched."""
+
     accession: str
     cik: int  # of several parties in the scope, the lowest, so that the filing belongs to one shard
     form: str | None = None
@@ -49,16 +51,16 @@ class Wanted(NamedTuple):
         return Arrival(self.accession, self.cik, self.form, submission_path(self.cik, self.accession), reason)
 
 
-def missing_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:
+def missing_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[ListedFiling]:
     return _listed(store, scope, shards, f"accession not in ({HELD})")
 
 
-def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[Wanted]:
+def fetched_filings(store: Store, scope: Scope, shards: Shards = ALL_SHARDS) -> list[ListedFiling]:
     return _listed(store, scope, shards, f"accession in ({REVALIDATABLE})")
 
 
 def fetch_filing(
-    store: Store, sec: Sec, filing: Wanted, *, revalidate: bool = False, live: bool = False
+    store: Store, sec: Sec, filing: ListedFiling, *, revalidate: bool = False, live: bool = False
 ) -> Literal["fetched", "reused", "unchanged", "revised"]:
     recorded = versions_of(store, [filing.accession]).get(filing.accession, [])
     versions = [version for version in recorded if store.raw.locations(version.sha256)]  # a backup may have none
@@ -75,7 +77,7 @@ def fetch_filing(
     return "revised" if is_held else "fetched"
 
 
-def _listed(store: Store, scope: Scope, shards: Shards, condition: str) -> list[Wanted]:
+def _listed(store: Store, scope: Scope, shards: Shards, condition: str) -> list[ListedFiling]:
     listings, parameters = scope.listings(members(store, scope))
     found = store.query(
         f"""
@@ -86,4 +88,4 @@ def _listed(store: Store, scope: Scope, shards: Shards, condition: str) -> list[
         parameters,
     )
     ciks = {cik for cik in found.to_series(1).unique() if cik in shards}
-    return [Wanted(*row) for row in found.iter_rows() if row[1] in ciks]
+    return [ListedFiling(*row) for row in found.iter_rows() if row[1] in ciks]
