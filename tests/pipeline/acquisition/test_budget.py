@@ -100,7 +100,7 @@ def test_a_cool_down_reaches_another_machine_through_postgresql(tmp_path, postgr
         for name in "ab":
             (cache := tmp_path / name).mkdir()
             monkeypatch.setattr(budget_module, "user_cache_path", lambda *_, cache=cache, **__: cache)
-            machines.append(RequestBudget.of(store, "http://127.0.0.1:9"))
+            machines.append(RequestBudget.for_store(store, "http://127.0.0.1:9"))
         started = time.time()
         machines[0].cool_down(0.6)
         machines[1].acquire()
