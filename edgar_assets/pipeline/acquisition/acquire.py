@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
@@ -79,11 +79,10 @@ class _ArrivalBatcher(AbstractContextManager["_ArrivalBatcher"]):
                 else:
                     self.add([filing.arrival()], outcome)
 
-    def add(self, arrivals: Iterable[Arrival], outcome: str | None = None) -> None:
-        for arrival in arrivals:
-            self._arrivals.append(arrival)
-            if outcome:
-                self.acquired.counts[outcome] += 1
+    def add(self, arrivals: Sequence[Arrival], outcome: str | None = None) -> None:
+        self._arrivals += arrivals
+        if outcome and arrivals:
+            self.acquired.counts[outcome] += len(arrivals)
         if time.monotonic() - self._started >= self._seconds:
             self.record()
             self._seconds, self._started = min(2 * self._seconds, LONGEST_BATCH_SECONDS), time.monotonic()

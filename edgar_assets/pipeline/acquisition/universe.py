@@ -56,9 +56,9 @@ def resolve_universe(store: Store, sec: Sec, scope: Scope, *, revalidate: bool =
     )
     index = _refresh_tickers(store, sec, revalidate, needs_tickers, universe)
     if scope.tickers:
-        if _unknown_tickers(index, _typed_entries(index, scope)):  # it may have been listed since the last download
+        if _unmatched(index, _typed_entries(index, scope)):  # it may have been listed since the last download
             index = _refresh_tickers(store, sec, True, needs_tickers, universe)
-        if unknown := _unknown_tickers(index, typed := _typed_entries(index, scope)):
+        if unknown := _unmatched(index, typed := _typed_entries(index, scope)):
             raise index.unknown_ticker_error(unknown[:MAX_UNMATCHED_SHOWN])
         lists["tickers"] = CompanyList(typed)
     for name, company_list in lists.items():
@@ -83,7 +83,7 @@ def known_members(store: Store, scope: Scope) -> tuple[set[int], int]:
             entries += read_company_list(Path(name), Path(name).name).entries
     matched = _with_ciks(index, [*entries, *_typed_entries(index, scope)])
     if not store.extracts.current(*_TICKER_LIST):
-        more += sum(entry.cik is None for entry in matched)
+        more += len(_unmatched(index, matched))
     return _ciks(matched), more
 
 
@@ -107,14 +107,14 @@ def _typed_entries(index: TickerIndex, scope: Scope) -> list[CompanyEntry]:
     return entries
 
 
-def _unknown_tickers(index: TickerIndex, entries: list[CompanyEntry]) -> list[str]:
-    return [entry.text for entry in entries if entry.cik is None and not index.find(entry.text)]
+def _unmatched(index: TickerIndex, entries: Iterable[CompanyEntry]) -> list[str]:
+    return [entry.text for entry in _with_ciks(index, entries) if entry.cik is None]
 
 
 def _take_snapshot(store: Store, name: str, company_list: CompanyList, index: TickerIndex, universe: Universe) -> None:
     label, day = Path(name).name, company_list.dated or eastern_day(now())
     matched = _with_ciks(index, company_list.entries)
-    unmatched = [entry.text for entry in matched if entry.cik is None]
+    unmatched = _unmatched(index, matched)
     if len(unmatched) == len(matched):
         raise InputError(f"No line of {label} names a company. {index.unknown_ticker_error(unmatched[:3])}")
     if unmatched:

@@ -22,10 +22,8 @@ OPEN_LICENCES = {
 
 def open_licence(name: str) -> str | None:
     """The id of a licence, however it is spelt; None unless it is one of these."""
-    for spdx, names in OPEN_LICENCES.items():
-        if _letters(name) in map(_letters, [spdx, *names]):
-            return spdx
-    return None
+    by_spelling = {_letters(each): spdx for spdx, names in OPEN_LICENCES.items() for each in (spdx, *names)}
+    return by_spelling.get(_letters(name))
 
 
 def _letters(name: str) -> str:
