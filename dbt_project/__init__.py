@@ -1,1 +1,1 @@
-"""The dbt project. It is a package so that it ships in the wheel; `pipeline/numbers/marts` compiles and runs it."""
+"""The dbt project of the marts. It is a Python package so that it ships in the wheel."""

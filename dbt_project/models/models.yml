@@ -1,4 +1,12 @@
+sources:
+  - name: definitions
+    description: The contents of lines.toml and metrics.toml.
+    database: edgar
+    tables: [{name: standard_lines}, {name: line_terms}, {name: formulas}]
+
 models:
+  - name: stg_facts
+    description: One row per fact that the standard lines can use, which is about a fifth of all.
   - name: stg_statement_facts
     description: One row per company-wide number in a report with financial statements.
   - name: statement_reports

@@ -10,7 +10,7 @@ from edgar_assets.errors import QUERY_INTERRUPTED, ConfigurationError, EdgarAsse
 
 SECTIONS = {
     "Build": ["demo", "run", "ingest", "plan", "reprocess", "live"],
-    "Read": ["sql", "search", "show", "projects", "claims", "convert", "status", "coverage"],
+    "Read": ["sql", "search", "show", "projects", "claims", "convert", "status", "coverage", "dbt"],
     "Browse": ["serve", "site", "ui"],
     "Export": ["snapshot", "backup", "restore", "kaggle"],
 }

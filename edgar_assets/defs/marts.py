@@ -1,4 +1,4 @@
-"""The dbt models as assets, and their tests as asset checks."""
+"""The dbt models that the pipeline builds as assets, and their tests as asset checks."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,26 +7,28 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
 from edgar_assets.defs.common import PROJECTS, StoreParam, row_counts
-from edgar_assets.pipeline.numbers.marts.project import load_project
+from edgar_assets.pipeline.numbers.marts.project import MART_STAGES, read_project, selector
 from edgar_assets.store.schema import Table
-from edgar_assets.store.tables import RELATIONS, needed_by
+from edgar_assets.store.tables import RELATIONS, TABLES, needed_by
 from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.tables.projects.marts import SUMMARIZED
 
-_project = load_project()
-_MODELS = {model.id: model for model in _project.models}
+_project = read_project()
+_NODES = {key: node for stage in MART_STAGES for key, node in _project.nodes_of(stage).items()}
+_STAGES = {node["name"]: stage for stage in reversed(MART_STAGES) for node in _project.nodes_of(stage).values()}
 
 
 class Translator(DagsterDbtTranslator):
     def get_asset_spec(self, manifest: Mapping[str, Any], unique_id: str, project: DbtProject | None) -> dg.AssetSpec:
         """A model depends on the assets that fill the tables it reads, which bear the names of their stages."""
         spec = super().get_asset_spec(manifest, unique_id, project)
-        if not (model := _MODELS.get(unique_id)):
+        if not (node := _NODES.get(unique_id)):
             return spec
-        read = needed_by(" ".join(source.name for source in model.sources))
+        read = needed_by(_project.sources_of(node))
         stages = {"merge" if table.stage is PARSED else table.stage.name for table in read if isinstance(table, Table)}
-        of_projects = model.folder == "projects"
+        of_projects = _STAGES[node["name"]] is SUMMARIZED
         return spec.replace_attributes(
-            deps=[*sorted(stages), *(parent.name for parent in model.parents)],
+            deps=[*sorted(stages), *(dep for dep in spec.deps if dep.asset_key.to_user_string() in _STAGES)],
             group_name="projects" if of_projects else "numbers",
             tags=PROJECTS if of_projects else {},
         )
@@ -35,28 +37,35 @@ class Translator(DagsterDbtTranslator):
         return str(dbt_resource_props["description"])
 
 
-@dbt_assets(manifest=_project.manifest, dagster_dbt_translator=Translator())
+@dbt_assets(manifest=_project.manifest, exclude=selector(_project.unused_nodes), dagster_dbt_translator=Translator())
 def marts(
     context: dg.AssetExecutionContext, store: StoreParam
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     from edgar_assets.pipeline.numbers.marts.build import build_marts, failure_reason
 
-    models = [model for model in _project.models if dg.AssetKey(model.name) in context.selected_asset_keys]
-    outcome = build_marts(store, [model.name for model in models])
+    models = {key.path[-1]: key for key in context.selected_asset_keys}
+    outcome = build_marts(store, [*models, *(check.name for check in context.selected_asset_check_keys)])
     store.publish()
-    summary = {"companies": len(outcome.companies), "failed": len(outcome.held_back)}
-    for model in models:
-        rows = row_counts(store, RELATIONS.get(model.name, model.table)) if model.table else {}
-        yield dg.MaterializeResult(asset_key=model.name, metadata=summary | rows)
-    # A company that an earlier build held back keeps its test failing until it has been rebuilt.
-    stages = {model.table.stage for model in _project.models if model.table}
-    failed = [unit for stage in stages for unit in store.ledger.failures(stage)]
+    held_back = {stage: store.ledger.failures(stage) for stage in MART_STAGES}
+    notices = [f"{unit.key}: {unit.reason}" for units in held_back.values() for unit in units][:10]
+    if unused := ", ".join(node["name"] for node in _project.unused_nodes):
+        notices.append(f"Not run here, only by `dbt build` in dbt_project: {unused}.")
+    summary: dict[str, Any] = {"companies": len(outcome.companies), "failed": len(outcome.held_back)}
+    summary |= {"notice": "\n".join(notices)} if notices else {}
+    for node in _NODES.values():
+        if node["name"] in models:
+            table = TABLES.get(node["alias"])
+            rows = row_counts(store, RELATIONS.get(node["name"], table)) if table else {}
+            yield dg.MaterializeResult(asset_key=models[node["name"]], metadata=summary | rows)
     for check in context.selected_asset_check_keys:
-        held = [unit.key for unit in failed if unit.reason == failure_reason(check.name)]
-        yield dg.AssetCheckResult(
-            asset_key=check.asset_key,
-            check_name=check.name,
-            passed=not held,
-            description=f"Held back from the marts: {', '.join(held[:20])}." if held else None,
-            metadata={"failing_rows": outcome.failing_rows[check.name]},
-        )
+        stage = _STAGES[check.name]
+        held = [unit.key for unit in held_back[stage] if failure_reason(check.name) in str(unit.reason)]
+        states = store.ledger.states(stage)
+        if held or states["done"] + states["failed"] > len(held_back[stage]):  # or it may never have run
+            yield dg.AssetCheckResult(
+                asset_key=check.asset_key,
+                check_name=check.name,
+                passed=not held,
+                description=f"Held back from the marts: {', '.join(held[:20])}." if held else None,
+                metadata={"failing_rows": outcome.failing_rows[check.name]},
+            )

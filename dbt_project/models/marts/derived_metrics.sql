@@ -1,4 +1,4 @@
-{{ config(alias="derived_metric_versions") }}
+{{ config(alias="derived_metric_versions", tags="per_company") }}
 
 {% set definitions = source("definitions", "formulas") %}
 {% set series = "company_id, metric, period_start, period_end" %}
@@ -77,7 +77,7 @@ gathered as (
 ),
 
 computed as (
-    select *, if(len(currencies) > 1, null, {{ definitions.schema }}.result(formula, operand, days)) as value
+    select *, if(len(currencies) > 1, null, {{ definitions.include(identifier=false) }}.evaluate(formula, operand, days)) as value
     from gathered
     window in_time as (partition by {{ result }} order by moment)
     qualify row_number() over in_time = 1 or value is distinct from lag(value) over in_time

@@ -1,4 +1,4 @@
-{{ config(alias="fundamental_versions") }}
+{{ config(alias="fundamental_versions", tags="per_company") }}
 
 {% set series = "company_id, metric, period_start, period_end" %}
 

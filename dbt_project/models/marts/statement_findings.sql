@@ -1,3 +1,5 @@
+{{ config(tags="per_company") }}
+
 with own_period as (
     from {{ ref("reported_figures") }} where period_end = report_end
 ),
@@ -106,7 +108,7 @@ without_statements as (
         'no_statements' as finding, 'statements' as subject,
         'The filing has XBRL but no financial statements. They may be in an exhibit that is not held, such as EX-13, '
             || 'or an amendment may leave them out.' as explanation
-    from {{ source("store", "facts") }}
+    from {{ ref("stg_facts") }}
     anti join {{ ref("statement_reports") }} using (company_id, accession)
     where accession not in (select cited_as from {{ source("store", "matched_documents") }})
         and regexp_matches(form, '^(10-[KQ]|20-F|40-F)')

@@ -1,5 +1,6 @@
 -- One row per project, step and group. A new version of a project leaves the group of its last version and joins its
 -- own, so the rows known at any time add up to the projects as they then stood.
+{{ config(tags="per_company") }}
 
 with versions as (
     select

@@ -1,5 +1,6 @@
 -- One row per version of a project, from the first in which it was late or had changed in cost. Later versions are
 -- kept even if they are neither, so that a merge or a return to the first estimate takes the project off the lists.
+{{ config(tags="per_company") }}
 
 with measured as (
     select

@@ -1,7 +1,9 @@
+{{ config(materialized="view") }}
+
 -- Proxy statements and merger prospectuses also tag net income and the like, but loosely or for another company.
 with stated as (
     select fact.* replace (coalesce(lone.accession, fact.accession) as accession)
-    from {{ source("store", "facts") }} as fact
+    from {{ ref("stg_facts") }} as fact
     left join {{ source("store", "matched_documents") }} as lone
         on lone.cited_as = fact.accession and lone.cik = fact.cik
     where value is not null and period_end is not null

@@ -52,7 +52,7 @@ terms as (
     join landmarks
         on (landmarks.company_id, landmarks.accession) = (term.company_id, term.accession)
         and landmarks.period_end = term.period_end and landmarks.period_start is not distinct from term.period_start
-    where not is_plain and case
+    where not is_single_concept and case
         -- A minority's share that only the statement of equity shows was not taken out of net income.
         when metric = 'net_income' and sign < 0 and is_inline then fact_idx > income_statement_end
         when metric = 'net_income' and sign < 0 then not tags_parent_income and 500 * abs(value) < abs(whole_income)
@@ -105,7 +105,7 @@ plain as (
         {{ same_sum }}, unit, rivals_within, statement_only, value, concept, derivation,
         derivation = 'sum_of_products' as adds_products,
         is_on_statement, is_only_in_notes, fact_idx, document_id, chunk_idx
-    from matched where is_plain
+    from matched where is_single_concept
 )
 
 select * exclude (statement_only)

@@ -50,7 +50,7 @@ placed as (
     join {{ ref("statement_reports") }} using (company_id, accession)
     left join roundings using (company_id, accession, unit)
     left join own_concepts using (company_id, accession, metric, concept)
-    join {{ source("definitions", "statement_lines") }} as definition using (metric)
+    join {{ source("definitions", "standard_lines") }} as definition using (metric)
 ),
 
 -- An opening balance on the first day of a period, or one at an acquisition, is not the balance sheet's.

@@ -19,18 +19,17 @@ from edgar_assets.user_toml import read_toml
 
 FOLDER = Path(dbt_project.__file__).parent
 SCHEMA = "definitions"
-NAMES = ("statement_lines", "line_terms", "formulas")
 
 Rows = list[dict[str, Any]]
 
 _ROLES = ("concepts", "fallbacks", "confirmed_by", "gross_totals", "includes")
-_MARKS = "?*>!"
+_TERM_SUFFIXES = "?*>!"
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _LONGEST_FORMULA = 1000
 _LONGEST_EXPANSION = 20_000
 
 
-class _Line(BaseModel, extra="forbid"):
+class _StandardLine(BaseModel, extra="forbid"):
     """An entry of lines.toml, which explains the fields."""
 
     description: str
@@ -45,69 +44,71 @@ class _Line(BaseModel, extra="forbid"):
 
 
 def load_definitions(metrics_file: Path | None = None) -> dict[str, Rows]:
-    """The rows of each table in `NAMES`."""
+    """The rows of each table of the dbt source `definitions`."""
     lines: Rows = []
     terms: Rows = []
-    for statement, metrics in read_toml(FOLDER / "lines.toml", dict[str, dict[str, _Line]]).items():
+    for statement, metrics in read_toml(FOLDER / "lines.toml", dict[str, dict[str, _StandardLine]]).items():
         for metric, entry in metrics.items():
             line = {"metric": metric, "statement": statement} | entry.model_dump(exclude={"description", *_ROLES})
             lines.append(line)
             sums = [(role, text) for role in _ROLES for text in getattr(entry, role)]
             for rank, (role, text) in enumerate(sums):
-                terms += [line | {"role": role, "rank": rank} | term for term in _terms(text)]
-    formulas = _formulas(metrics_file or FOLDER / "metrics.toml", {line["metric"]: line["statement"] for line in lines})
-    return dict(zip(NAMES, (lines, terms, formulas), strict=True))
+                terms += [line | {"role": role, "rank": rank} | term for term in _parse_terms(text)]
+    formulas = _read_formulas(
+        metrics_file or FOLDER / "metrics.toml", {line["metric"]: line["statement"] for line in lines}
+    )
+    return {"standard_lines": lines, "line_terms": terms, "formulas": formulas}
 
 
-def create_in(db: duckdb.DuckDBPyConnection, defined: dict[str, Rows]) -> None:
-    """Make the tables, and with the formulas a macro that computes any of them from a map of its operands."""
+def create_in(db: duckdb.DuckDBPyConnection, tables: dict[str, Rows]) -> None:
+    """Make the tables, and a macro that computes any formula from a map of its operands."""
     db.execute(f"create schema {SCHEMA}")
-    for name, rows in defined.items():
+    for name, rows in tables.items():
         db.from_arrow(pa.Table.from_pylist(rows)).create(f"{SCHEMA}.{name}")
-    if cases := " ".join(f"when '{row['metric']}' then {row['expression']}" for row in defined.get("formulas", ())):
-        db.execute(f"create macro {SCHEMA}.result(formula, operand, days) as case formula {cases} end")
+    cases = " ".join(f"when '{row['metric']}' then {row['expression']}" for row in tables["formulas"])
+    db.execute(f"create macro {SCHEMA}.evaluate(formula, operand, days) as case formula {cases} end")
 
 
-def _terms(text: str) -> Iterator[dict[str, Any]]:
+def _parse_terms(text: str) -> Iterator[dict[str, Any]]:
     words = ["+", *text.split()]
-    required = sum(term[-1] not in _MARKS for term in words[1::2])
+    required = sum(term[-1] not in _TERM_SUFFIXES for term in words[1::2])
     for term_idx, (sign, term) in enumerate(zip(words[::2], words[1::2], strict=True)):
-        for choice, name in enumerate(term.rstrip(_MARKS).split("|")):
+        for choice, name in enumerate(term.rstrip(_TERM_SUFFIXES).split("|")):
             yield {
                 "term_idx": term_idx,
                 "choice": choice,
                 "concept": name.replace("ifrs:", "ifrs-full:") if ":" in name else f"us-gaap:{name}",
                 "sign": {"+": 1, "-": -1}[sign],
-                "is_required": term[-1] not in _MARKS,
+                "is_required": term[-1] not in _TERM_SUFFIXES,
                 "needs_statement": term[-1] == "*",
                 "must_be_larger": term[-1] == ">",
                 "is_forbidden": term[-1] == "!",
                 "required_terms": required,
-                "is_plain": text == name,
+                "is_single_concept": text == name,
             }
 
 
-def _formulas(path: Path, statements: dict[str, str]) -> Rows:
-    done: dict[str, _Formula] = {}
+def _read_formulas(path: Path, statements: dict[str, str]) -> Rows:
+    formulas: dict[str, _Formula] = {}
     for name, text in read_toml(path, dict[str, object]).items():
         try:
-            if not re.fullmatch(r"[a-z][a-z0-9_]*", name.lower()) or name.lower() in (*statements, *done, "days"):
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name.lower()) or name.lower() in (*statements, *formulas, "days"):
                 raise ValueError("its name must be new, and made of letters, digits and underscores")
             if not isinstance(text, str) or len(text) > _LONGEST_FORMULA:
                 raise ValueError(f"it must be text in quotes, of at most {_LONGEST_FORMULA:,} characters")
-            formula = _Formula(statements, done)
+            formula = _Formula(statements, formulas)
             formula.sql = formula.translate(ast.parse(" ".join(text.lower().split()), mode="eval").body)
             if not formula.operands or len(formula.sql) > _LONGEST_EXPANSION:
                 raise ValueError("it is too long once expanded" if formula.operands else "it uses no line")
             if re.search(r"\bdays\b", formula.sql) and formula.periods == "balance_dates":
                 raise ValueError("days needs a flow or an opening balance beside it, to give the period")
-            done[name.lower()] = formula
+            formulas[name.lower()] = formula
         except (SyntaxError, ValueError, OverflowError, RecursionError) as error:
             cause = error.msg if isinstance(error, SyntaxError) else error
             raise ConfigurationError(f"The formula {name!r} in {path} cannot be used: {cause}.") from None
-    if not done:
+    if not formulas:
         raise ConfigurationError(f'{path} has no formula. Write one as net_margin = "net_income / revenue".')
-    return [formula.row(name) for name, formula in done.items()]
+    return [formula.row(name) for name, formula in formulas.items()]
 
 
 @dataclass

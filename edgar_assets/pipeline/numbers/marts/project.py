@@ -1,169 +1,148 @@
-"""The dbt project, compiled to SQL. Starting dbt takes seconds, so that is done once and kept in the user's cache."""
+"""The package's dbt project: its files, its manifest, and which of its models and tests the pipeline runs."""
 
 import json
 import os
-import subprocess
-import sys
+import shutil
 import tempfile
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from graphlib import TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from edgar_assets.errors import RunError
-from edgar_assets.pipeline.numbers.marts import definitions
+from edgar_assets.pipeline.numbers.marts import definitions, sources
 from edgar_assets.store.ledger import digest_of
-from edgar_assets.store.schema import Relation, Table
-from edgar_assets.store.tables import RELATIONS, TABLES, named_in
+from edgar_assets.store.schema import Stage
+from edgar_assets.store.tables import tables_of
+from edgar_assets.store.tables.numbers.marts import MARTS
+from edgar_assets.store.tables.projects.marts import SUMMARIZED
 
-STORE_SCHEMA = "store"
+MART_STAGES = (MARTS, SUMMARIZED)
+DBT_LOCK = threading.RLock()  # dbt keeps its state in globals
 
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    id: str
-    name: str
-    folder: str
-    relation: str  # its name in the database, quoted
-    materialized: str  # table or view
-    sql: str
-    parents: tuple["Model", ...]
-    sources: tuple[Relation, ...]  # what it reads of the store
-    definitions: tuple[str, ...]  # and of `definitions.NAMES`
-    table: Table | None  # the declared table that it fills, if it is a mart
-
-
-@dataclass(frozen=True, eq=False)
-class Check:
-    """A dbt test: a query for rows that should not exist."""
-
-    name: str
-    sql: str
-    model: Model  # the last one built of those that it reads
+Node = dict[str, Any]  # a model, seed or test, as dbt's manifest.json describes it
 
 
 @dataclass(frozen=True)
 class Project:
-    manifest: dict[str, Any]
-    models: list[Model]  # parents first
-    checks: list[Check]
+    files: tuple[tuple[str, str], ...]  # each a path and its text
 
-    def needed_for(self, wanted: Iterable[Model]) -> list[Model]:
-        """These models and all that they are built from, parents first."""
-        needed = set(wanted)
-        for model in reversed(self.models):
-            if model in needed:
-                needed.update(model.parents)
-        return [model for model in self.models if model in needed]
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        """From the user's cache if it is there, so that a run with nothing to build does not start dbt."""
+        with suppress(OSError, ValueError):
+            return dict(json.loads((self._cache / "manifest.json").read_bytes()))
+        with self._copy() as folder:
+            _invoke(folder, ["parse"])
+            with suppress(OSError):  # no home folder that can be written to
+                shutil.copytree(folder / "target", self._cache, dirs_exist_ok=True)
+            return dict(json.loads((folder / "target" / "manifest.json").read_bytes()))
+
+    def nodes_of(self, stage: Stage) -> dict[str, Node]:
+        """By id, parents first: the models that fill a stage's tables, all that those are built from, and their tests.
+
+        A test that only warns or that tolerates some failures, or a test of a source alone, needs the whole dataset.
+        """
+        nodes, tables = self.manifest["nodes"], [table.name for table in tables_of(stage)]
+        parents = {child: set(ids) & set(nodes) for child, ids in self.manifest["parent_map"].items()}
+        ids = [key for key, node in nodes.items() if node["resource_type"] == "model" and node["alias"] in tables]
+        for key in ids:  # grows as it goes
+            ids += parents[key].difference(ids)
+        tests = [key for key, node in nodes.items() if _is_strict_test(node) and set() < parents[key] <= set(ids)]
+        return {key: nodes[key] for key in TopologicalSorter(parents).static_order() if key in ids + tests}
+
+    @cached_property
+    def unused_nodes(self) -> list[Node]:
+        """What the pipeline leaves to `dbt build`."""
+        used = {key for stage in MART_STAGES for key in self.nodes_of(stage)}
+        nodes = self.manifest["nodes"] | self.manifest["unit_tests"]
+        return [node for key, node in nodes.items() if key not in used and node["resource_type"] != "operation"]
+
+    def sources_of(self, *nodes: Node) -> str:
+        """The names of the dataset's tables and views that these read, with spaces between."""
+        read = {key for node in nodes for key in self.manifest["parent_map"][node["unique_id"]]}
+        found = (source for key, source in self.manifest["sources"].items() if key in read)
+        return " ".join(source["identifier"] for source in found if source["schema"] != definitions.SCHEMA)
+
+    def build(self, nodes: list[Node]) -> dict[str, Any]:
+        """Run `dbt build` on just these. Returns dbt's result for each, by id."""
+        with self._copy() as folder:
+            for node in self.parsed.nodes.values():
+                node.extra_ctes_injected = False  # or a second build would leave out ephemeral models
+            selection = ["--select", selector(nodes), "--indirect-selection", "empty", "--no-write-json"]
+            return {each.node.unique_id: each for each in _invoke(folder, ["build", *selection], self.parsed).results}
+
+    @cached_property
+    def parsed(self) -> Any:
+        """dbt's own manifest object. Keeping it is what makes later builds quick."""
+        with self._copy() as folder:
+            with suppress(OSError):
+                shutil.copytree(self._cache, folder / "target")  # for dbt's partial parsing
+            return _invoke(folder, ["parse", "--no-write-json"])
+
+    @property
+    def _cache(self) -> Path:
+        name = digest_of(self.files, version("dbt-core"), version("dbt-duckdb"))
+        return user_cache_path("edgar-assets") / "dbt" / name
+
+    @contextmanager
+    def _copy(self) -> Iterator[Path]:
+        """dbt writes into a project's folder, and the package's may be read-only or in use."""
+        with DBT_LOCK, tempfile.TemporaryDirectory(prefix="edgar-assets-dbt-") as folder:
+            for name, text in self.files:
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_text(text, "utf-8")
+            yield Path(folder)
 
 
-@cache
+_cached_project = cache(Project)
+
+
+def read_project() -> Project:
+    """The project as its files are now, with a source for every table that is registered now."""
+    files = source_files()
+    return _cached_project(tuple(sorted((files | sources.generated_file(files)).items())))
+
+
 def load_project() -> Project:
-    files = project_files()
-    name = digest_of(sorted(files.items()), version("dbt-core"), version("dbt-duckdb"))
-    try:
-        manifest = json.loads(_cached_manifest(files, user_cache_path("edgar-assets") / "dbt" / f"{name}.json"))
-    except (OSError, ValueError):  # no home folder that can be written to, or a file that a power cut left short
-        manifest = json.loads(_compile(files))
-    return _project(manifest)
-
-
-def _project(manifest: dict[str, Any]) -> Project:
-    models: dict[str, Model] = {}
-    checks = []
-    for node_id in TopologicalSorter(manifest["parent_map"]).static_order():
-        if not (node := manifest["nodes"].get(node_id)):
-            continue
-        read = manifest["parent_map"][node_id]
-        parents = tuple(model for model_id, model in models.items() if model_id in read)
-        sources = [source for source_id, source in manifest["sources"].items() if source_id in read]
-        if node["resource_type"] == "test":
-            checks.append(Check(node["name"], node["compiled_code"], parents[-1]))
-            continue
-        models[node_id] = Model(
-            id=node_id,
-            name=node["name"],
-            folder=node["fqn"][1],
-            relation=node["relation_name"],
-            materialized=node["config"]["materialized"],
-            sql=node["compiled_code"],
-            parents=parents,
-            sources=tuple(RELATIONS[each["name"]] for each in sources if each["source_name"] == STORE_SCHEMA),
-            definitions=tuple(each["name"] for each in sources if each["source_name"] == definitions.SCHEMA),
-            table=TABLES.get(node["alias"]),
-        )
-    return Project(manifest, list(models.values()), checks)
-
-
-def _cached_manifest(files: dict[str, str], path: Path) -> bytes:
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.parent / ".lock"):
-            if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.write_bytes(_compile(files))
-                draft.replace(path)
-    return path.read_bytes()
-
-
-def _compile(files: dict[str, str]) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="edgar-assets-dbt-") as folder:
-        run_dbt(Path(folder), files, "compile", "--no-populate-cache")
-        return Path(folder, "target", "manifest.json").read_bytes()
-
-
-def run_dbt(folder: Path, files: dict[str, str], *arguments: str) -> None:
-    """dbt keeps global state, so it gets a process. The user's own dbt settings stay out."""
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments, "--quiet"]
-    done = subprocess.run(command, cwd=folder, env=environment | {"DO_NOT_TRACK": "1"}, capture_output=True)
-    if done.returncode:
-        output = (done.stdout + done.stderr).decode(errors="replace").strip()
-        raise RunError(f"dbt {arguments[0]} failed.\n{output[-3000:]}")
+    """The same with dbt started, which takes seconds the first time."""
+    project = read_project()
+    _ = project.manifest, project.parsed
+    return project
 
 
 def source_files() -> dict[str, str]:
-    paths = (path for path in definitions.FOLDER.rglob("*") if path.suffix in (".sql", ".yml"))
-    return {path.relative_to(definitions.FOLDER).as_posix(): path.read_text("utf-8") for path in paths}
+    return sources.read_files(definitions.FOLDER)
 
 
-def project_files() -> dict[str, str]:
-    """The project's files, and one more with what the store declares: sources, descriptions and tests of keys."""
-    files = source_files()
-    models = {Path(name).stem: sql for name, sql in files.items() if name.startswith("models/") and ".sql" in name}
-    declared = {
-        "sources": [
-            {
-                "name": STORE_SCHEMA,
-                "tables": [_described(each.name, each) for each in named_in(" ".join(models.values()))],
-            },
-            {"name": definitions.SCHEMA, "tables": [{"name": name} for name in definitions.NAMES]},
-        ],
-        "models": [
-            _described(name, table) | {"data_tests": [_key_test(name, table)]}
-            for name, sql in sorted(models.items())
-            for table in TABLES.values()
-            if table.name == name or f'alias="{table.name}"' in sql
-        ],
-    }
-    return files | {"models/declared.yml": json.dumps(declared, indent=1)}  # JSON is YAML too
+def selector(nodes: list[Node]) -> str:
+    return " ".join("fqn:" + ".".join(node["fqn"]) for node in nodes)
 
 
-def _described(name: str, relation: Relation) -> dict[str, Any]:
-    columns = [
-        {"name": each.name, "data_type": each.type, "description": each.description} for each in relation.columns
-    ]
-    return {"name": name, "description": relation.description, "columns": columns}
+def _is_strict_test(node: Node) -> bool:
+    config = node["config"]
+    return node["resource_type"] == "test" and config["severity"].lower() == "error" and config["error_if"] == "!= 0"
 
 
-def _key_test(model: str, table: Table) -> dict[str, Any]:
-    return {"unique_key": {"name": f"{model}_key_is_unique", "arguments": {"columns": list(table.key)}}}
+def _invoke(folder: Path, arguments: list[str], parsed: Any = None) -> Any:
+    from dbt.cli.main import dbtRunner
+
+    places = ["--project-dir", str(folder), "--profiles-dir", str(folder), "--target", "pipeline"]
+    # These are for the user's own projects, and could change what is built.
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    try:
+        done = dbtRunner(parsed).invoke([*arguments, *places, "--log-level", "none", "--log-level-file", "none"])
+    finally:
+        os.environ.update(hidden)
+    if isinstance(done.exception, Exception):
+        raise RunError(f"dbt {arguments[0]} failed. {done.exception}") from done.exception
+    if done.exception:  # an interrupt
+        raise done.exception
+    return done.result

@@ -1,69 +1,68 @@
-"""What `dbt build` does, without starting dbt: its compiled models and tests, run on a copy of some companies' rows."""
+"""One `dbt build` of a stage's marts, in a private database whose sources show only some companies."""
 
+import re
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from edgar_assets.pipeline.numbers.marts import definitions
-from edgar_assets.pipeline.numbers.marts.project import STORE_SCHEMA, Check, Model
+from edgar_assets.errors import RunError
+from edgar_assets.pipeline.numbers.marts.project import DBT_LOCK, Project
+from edgar_assets.pipeline.numbers.marts.sources import DATABASE, attach_dataset
 from edgar_assets.store import Store
-from edgar_assets.store.publish import open_duckdb
+from edgar_assets.store.schema import Stage, Table
+from edgar_assets.store.tables import needed_by, tables_of
 
 MEMORY_LIMIT = "2GB"  # beyond it, work spills to a temporary folder
+_CAUSED_BY_DATA = re.compile(r"(Conversion|Out of Range|Out of Memory|Invalid Input) Error: .*")
 
-# Only what the models can use is copied, which of `facts` is about a fifth.
-_COPIED = {
-    "facts": f"""select company_id, cik, accession, form, concept, period_start, period_end, value, unit, dimensions,
-            fact_idx, document_id, chunk_idx, filed_at
-        from facts
-        where concept in (select concept from {definitions.SCHEMA}.line_terms union select 'dei:DocumentType')
-            and (dimensions = '{{}}' or starts_with(concept, 'dei:') or starts_with(concept, 'us-gaap:Revenue'))
-            -- The filer's own lines of the balance sheet.
-            or dimensions = '{{}}' and period_start is null and chunk_idx is not null
-                and not regexp_matches(concept, '^(us-gaap|ifrs-full|dei|srt):')""",
-}
+Marts = dict[Table, pa.Table]
 
 
-@dataclass(frozen=True)
 class Runner:
-    models: list[Model]  # parents first
-    checks: list[Check]
-    defined: dict[str, definitions.Rows]
+    def __init__(self, project: Project, stage: Stage) -> None:
+        """Refuses marts that could come out wrong when built a few companies at a time."""
+        self.project, self.nodes = project, list(project.nodes_of(stage).values())
+        models = [node for node in self.nodes if node["resource_type"] != "test"]
+        self.sources = project.sources_of(*models)
+        self.marts = {table: node for table in tables_of(stage) for node in models if node["alias"] == table.name}
+        for table in tables_of(stage):
+            if table not in self.marts or "per_company" not in self.marts[table]["tags"]:
+                raise RunError(
+                    f"The table {table.name} needs a dbt model with the tag per_company, which promises that a "
+                    "company's rows depend on no other company's. A model that ranks or compares companies cannot "
+                    "fill a table: build it with `dbt build`."
+                )
+        for read in needed_by(self.sources):
+            if isinstance(read, Table) and read.stage not in stage.inputs:
+                raise RunError(
+                    f"A dbt model of {stage.name} reads {read.name}, and would not be rebuilt when that changes. "
+                    f"Add {read.stage.name} to the stage's inputs."
+                )
 
-    @property
-    def sources(self) -> list[str]:
-        return sorted({source.name for model in self.models for source in model.sources})
-
-    def run(self, store: Store, companies: Sequence[str]) -> tuple[dict[Model, pa.Table], dict[Check, pa.Table]]:
-        """The rows of each mart, and the rows that fail each test. Both are empty if there is nothing to read."""
-        with _private_database(store) as db:
-            if not self.copy_sources(db, store, companies):
+    def run(self, store: Store, companies: Sequence[str]) -> tuple[Marts, dict[str, pa.Table]]:
+        """The rows of each mart or, if tests fail, their failing rows by test. Neither if there is nothing to read."""
+        # dbt's `pipeline` target opens the same database by its name.
+        with DBT_LOCK, tempfile.TemporaryDirectory() as spill, duckdb.connect(":memory:pipeline") as db:
+            db.execute("set temp_directory = ?", [spill])
+            db.execute(f"set memory_limit = '{MEMORY_LIMIT}'; attach or replace ':memory:' as marts")
+            attach_dataset(db, store, self.project.sources_of(*self.nodes), companies=companies)
+            if not any(db.sql(f"select 1 from {DATABASE}.{name} limit 1").fetchall() for name in self.sources.split()):
                 return {}, {}
-            for model in self.models:
-                db.execute(f"create {model.materialized} {model.relation} as {model.sql}")
-            marts = {model: db.sql(f"from {model.relation}").to_arrow_table() for model in self.models if model.table}
-            return marts, {check: db.sql(check.sql).to_arrow_table() for check in self.checks}
-
-    def copy_sources(self, db: duckdb.DuckDBPyConnection, store: Store, companies: Sequence[str]) -> int:
-        """Returns the number of rows. The store's views get a connection of their own, as models share their names."""
-        definitions.create_in(db, self.defined)
-        db.execute(f"create schema {STORE_SCHEMA}")
-        rows = 0
-        with db.cursor() as copier:
-            store.attach(copier, " ".join(self.sources), companies=companies)
-            for name in self.sources:
-                query = _COPIED.get(name, f"from {name}")
-                rows += copier.execute(f"create table {STORE_SCHEMA}.{name} as {query}").fetchall()[0][0]
-        return rows
+            results = self.project.build(self.nodes).values()
+            if errors := [result for result in results if result.status == "error"]:
+                raise _exception_for(errors[0])
+            if failed := [result.node for result in results if result.status == "fail"]:
+                return {}, {test.name: db.sql(test.compiled_code).to_arrow_table() for test in failed}
+            return {
+                table: db.sql(f"from {node['relation_name']}").to_arrow_table() for table, node in self.marts.items()
+            }, {}
 
 
-@contextmanager
-def _private_database(store: Store) -> Iterator[duckdb.DuckDBPyConnection]:
-    with tempfile.TemporaryDirectory(prefix="edgar-assets-marts-") as spill, open_duckdb(store.storage) as db:
-        db.execute("set temp_directory = ?", [spill])
-        db.execute("set memory_limit = ?", [MEMORY_LIMIT])
-        yield db
+def _exception_for(result: Any) -> Exception:
+    """dbt passes on only the text of DuckDB's errors."""
+    if found := _CAUSED_BY_DATA.search(result.message):
+        return duckdb.DataError(f"{found[0]} (in {result.node.name})")
+    return RunError(f"The marts could not be built, and are as they were. {result.message}")
