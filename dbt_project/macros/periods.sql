@@ -15,12 +15,12 @@
 {%- endmacro %}
 
 {# Filers state one period with dates that differ by a day or two. #}
-{% macro is_about(one, other) -%}
+{% macro is_within_3_days(one, other) -%}
     abs({{ one }} - {{ other }}) <= 3
 {%- endmacro %}
 
 {# The rate of a flow in the rest of a longer period, over its rate in the shorter one that starts it. #}
-{% macro pace(longer, shorter) -%}
+{% macro run_rate_ratio(longer, shorter) -%}
     ({{ longer }}.value - {{ shorter }}.value)::double / ({{ longer }}.quarters - {{ shorter }}.quarters)
         / nullif({{ shorter }}.value::double / {{ shorter }}.quarters, 0)
 {%- endmacro %}

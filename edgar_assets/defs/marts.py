@@ -33,6 +33,11 @@ class Translator(DagsterDbtTranslator):
             tags=PROJECTS if of_projects else {},
         )
 
+    def get_asset_check_spec(self, *args: Any, **kwargs: Any) -> dg.AssetCheckSpec | None:
+        """Not blocking: a test holds back its own companies, and later assets go on with the others."""
+        spec = super().get_asset_check_spec(*args, **kwargs)
+        return spec and dg.AssetCheckSpec(spec.name, asset=spec.asset_key, metadata=spec.metadata)
+
     def get_description(self, dbt_resource_props: Mapping[str, Any]) -> str:
         return str(dbt_resource_props["description"])
 

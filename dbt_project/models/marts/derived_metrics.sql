@@ -1,19 +1,22 @@
 {{ config(alias="derived_metric_versions", tags="per_company") }}
 
 {% set definitions = source("definitions", "formulas") %}
+{% set evaluate = definitions.database ~ "." ~ definitions.schema ~ ".evaluate" %}
 {% set series = "company_id, metric, period_start, period_end" %}
 {% set result = "company_id, formula, period_start, period_end" %}
 
 -- A figure with no date counts only in the present, which is written here as a time after every other.
 with versions as (
-    select *, coalesce(known_at, 'infinity') as since
+    select *, coalesce(known_at, 'infinity') as known_from
     from {{ ref("fundamentals") }}
     where (is_quarterly or is_ttm) and version_idx >= 0
 ),
 
 -- What `fundamentals` shows for each line and period, at each time that it changes.
 history as (
-    select {{ series }}, since, version_idx, {'value': value, 'unit': unit, 'accessions': input_accessions} as shown
+    select
+        {{ series }}, known_from, version_idx,
+        {'value': value, 'unit': unit, 'accessions': input_accessions} as figure
     from versions
     window in_time as (partition by {{ series }} order by version_idx)
     qualify value is distinct from lag(value) over in_time or unit <> lag(unit) over in_time
@@ -21,13 +24,13 @@ history as (
 
 periods as (
     select
-        company_id, period_start, period_end, min(cik) as cik, min(since) as period_since,
+        company_id, period_start, period_end, min(cik) as cik, min(known_from) as period_known_from,
         arg_min(
             struct_pack(
                 fiscal_year, fiscal_quarter, fiscal_period, calendar_year, calendar_quarter,
                 is_annual, is_quarterly, is_ttm
             ),
-            (since, metric)
+            (known_from, metric)
         ) as labels
     from versions
     where version_idx = 0
@@ -36,7 +39,7 @@ periods as (
 
 operands as (
     select
-        company_id, period_start, period_end, period_since, formula.metric as formula, operand.name, operand.line,
+        company_id, period_start, period_end, period_known_from, formula.metric as formula, operand.name, operand.line,
         if(operand.timing = 'flow', period_start, null) as line_start,
         if(operand.timing = 'opening', period_start - 1, period_end) as line_end
     from periods
@@ -48,37 +51,37 @@ operands as (
 ),
 
 operand_history as (
-    select operands.*, greatest(since, period_since) as moment, since, version_idx, shown
+    select operands.*, greatest(known_from, period_known_from) as moment, known_from, version_idx, figure
     from operands
     join history
         on history.company_id = operands.company_id and history.metric = line
         and history.period_end = line_end and history.period_start is not distinct from line_start
 ),
 
-known as (
-    select moments.*, name, arg_max(shown, version_idx) as shown
+operand_values as (
+    select moments.*, name, arg_max(figure, version_idx) as figure
     from (select distinct {{ result }}, moment from operand_history) as moments
     join operand_history as operand
         on operand.company_id = moments.company_id and operand.formula = moments.formula
         and operand.period_end = moments.period_end and operand.period_start is not distinct from moments.period_start
-        and operand.since <= moments.moment
+        and operand.known_from <= moments.moment
     group by all
 ),
 
-gathered as (
+operand_maps as (
     select
         {{ result }}, moment,
-        map(list(name), list(shown.value::double)) as operand,
-        list(distinct shown.unit[:3]) filter (shown.unit <> 'shares') as currencies,
-        list_sort(list_distinct(flatten(list(shown.accessions)))) as input_accessions,
+        map(list(name), list(figure.value::double)) as operand,
+        list(distinct figure.unit[:3]) filter (figure.unit <> 'shares') as currencies,
+        list_sort(list_distinct(flatten(list(figure.accessions)))) as input_accessions,
         period_end - period_start + 1 as days
-    from known
+    from operand_values
     group by {{ result }}, moment
 ),
 
 computed as (
-    select *, if(len(currencies) > 1, null, {{ definitions.include(identifier=false) }}.evaluate(formula, operand, days)) as value
-    from gathered
+    select *, if(len(currencies) > 1, null, {{ evaluate }}(formula, operand, days)) as value
+    from operand_maps
     window in_time as (partition by {{ result }} order by moment)
     qualify row_number() over in_time = 1 or value is distinct from lag(value) over in_time
 )

@@ -5,13 +5,13 @@
 with figures as (
     select
         * replace (
-            if(counts_shares, share_basis, null) as share_basis, if(counts_shares, splits_seen, null) as splits_seen
+            if(is_share_based, share_basis, null) as share_basis, if(is_share_based, splits_seen, null) as splits_seen
         ),
         [accession] as input_accessions,
-        if(is_stand_in, 3, 4) as standing
+        if(is_substitute_concept, 3, 4) as source_priority
     from {{ ref("reported_figures") }} join {{ ref("share_bases") }} using (company_id, accession)
     union all by name
-    from {{ ref("derived_figures") }} where not mixes_bases
+    from {{ ref("derived_figures") }} where not mixes_restated_figures
 ),
 
 periods as (
@@ -27,44 +27,45 @@ periods as (
 ),
 
 -- Dates that differ by a day or two are one period, which keeps the dates that it was first given.
-usual_dates as (
+canonical_dates as (
     select
         stated.company_id, stated.period_start, stated.period_end, stated.is_cover,
         arg_min(
-            {'period_start': usual.period_start, 'period_end': usual.period_end},
-            (usual.first_seen, usual.period_end, usual.period_start)
-        ) as usual
+            {'period_start': canonical.period_start, 'period_end': canonical.period_end},
+            (canonical.first_seen, canonical.period_end, canonical.period_start)
+        ) as canonical
     from periods as stated
-    join periods as usual
-        on usual.company_id = stated.company_id and usual.is_cover = stated.is_cover
-        and {{ is_about("usual.period_end", "stated.period_end") }}
-        and (usual.period_start is null) = (stated.period_start is null)
-        and coalesce({{ is_about("usual.period_start", "stated.period_start") }}, true)
-        and (not stated.is_cover or usual.period_end = stated.period_end)
+    join periods as canonical
+        on canonical.company_id = stated.company_id and canonical.is_cover = stated.is_cover
+        and {{ is_within_3_days("canonical.period_end", "stated.period_end") }}
+        and (canonical.period_start is null) = (stated.period_start is null)
+        and coalesce({{ is_within_3_days("canonical.period_start", "stated.period_start") }}, true)
+        and (not stated.is_cover or canonical.period_end = stated.period_end)
     group by all
 ),
 
 candidates as (
     select
-        figure.* replace (usual.period_start as period_start, usual.period_end as period_end),
+        figure.* replace (canonical.period_start as period_start, canonical.period_end as period_end),
         -- A reported figure beats a stand-in, which beats a derived one. Between equals, the later one wins.
-        (standing, stated_at, input_accessions, derivation, figure.period_end, figure.period_start, accession) as merit
+        (source_priority, stated_at, input_accessions, derivation, figure.period_end, figure.period_start, accession)
+            as precedence
     from figures as figure
-    join usual_dates as dates
+    join canonical_dates as dates
         on dates.company_id = figure.company_id and dates.period_end = figure.period_end
         and dates.period_start is not distinct from figure.period_start and dates.is_cover = (statement = 'cover')
 ),
 
 -- A candidate becomes a version if it beats all that were known before it. Those with no date come last, so they count
 -- only in the present. One that loses is still the first report, if its period is older than every dated filing's.
-winners as (
+best_when_known as (
     select
         *,
-        merit = max(merit) over (
-            partition by {{ series }} order by known_at nulls last, stated_at, merit desc rows unbounded preceding
-        ) as wins
+        precedence = max(precedence) over (
+            partition by {{ series }} order by known_at nulls last, stated_at, precedence desc rows unbounded preceding
+        ) as is_best_so_far
     from candidates
-    qualify wins or (
+    qualify is_best_so_far or (
         known_at is null and report_end < min(report_end) filter (known_at is not null) over (partition by {{ series }})
     )
 ),
@@ -78,13 +79,13 @@ versions as (
             first(quarters) over in_time as quarters,
             first(ends_a_quarter) over in_time as ends_a_quarter
         ),
-        row_number() over in_turn - 1
-            - count(*) filter (not wins) over (partition by {{ series }}, wins) as version_idx,
-        coalesce(value = lag(value) over in_turn, false) as is_repeat
-    from winners
+        row_number() over by_version - 1
+            - count(*) filter (not is_best_so_far) over (partition by {{ series }}, is_best_so_far) as version_idx,
+        coalesce(value = lag(value) over by_version, false) as is_repeat
+    from best_when_known
     window
-        in_time as (partition by {{ series }} order by known_at nulls last, merit),
-        in_turn as (partition by {{ series }}, wins order by known_at nulls last, merit)
+        in_time as (partition by {{ series }} order by known_at nulls last, precedence),
+        by_version as (partition by {{ series }}, is_best_so_far order by known_at nulls last, precedence)
 )
 
 select

@@ -1,6 +1,6 @@
 {{ config(tags="per_company") }}
 
-with own_period as (
+with current_period as (
     from {{ ref("reported_figures") }} where period_end = report_end
 ),
 
@@ -10,8 +10,8 @@ balance_sheets as (
         max(value) filter (metric = 'total_assets') as assets,
         max(value) filter (metric = 'liabilities_and_equity') as stated_total,
         max(value) filter (metric = 'total_liabilities') + max(value) filter (metric = 'total_equity')
-            + coalesce(max(value) filter (metric = 'temporary_equity'), 0) as claims
-    from own_period
+            + coalesce(max(value) filter (metric = 'temporary_equity'), 0) as liabilities_plus_equity
+    from current_period
     where statement = 'balance'
     group by all
 ),
@@ -20,16 +20,17 @@ unbalanced as (
     select
         company_id, accession, 'unbalanced_sheet' as finding, period_end::varchar as subject,
         case
-            when claims is null then 'Total liabilities or total equity is not tagged with a standard concept.'
-            when abs(assets - claims) <= 0.0001 * abs(assets)::double
+            when liabilities_plus_equity is null
+                then 'Total liabilities or total equity is not tagged with a standard concept.'
+            when abs(assets - liabilities_plus_equity) <= 0.0001 * abs(assets)::double
                 then 'Liabilities and equity differ from assets by the filer''s rounding.'
             when assets = stated_total
                 then 'The statement balances, but has an amount outside the standard totals of liabilities and equity.'
             else 'Liabilities and equity, as tagged, do not add up to assets.'
         end as explanation,
-        assets as expected, claims as found
+        assets as expected, liabilities_plus_equity as found
     from balance_sheets
-    where assets is not null and assets is distinct from claims
+    where assets is not null and assets is distinct from liabilities_plus_equity
 ),
 
 missing as (
@@ -41,16 +42,16 @@ missing as (
         select company_id, accession, unnest(['revenue', 'total_assets']) as metric
         from {{ ref("statement_reports") }} where regexp_full_match(form, '10-[KQ]T?|20-F|40-F')
     )
-    anti join own_period using (company_id, accession, metric)
+    anti join current_period using (company_id, accession, metric)
 ),
 
-doubtful_revenue as (
+revenue_disagreements as (
     select
         company_id, accession, 'revenue_concepts_disagree' as finding, period_start || ' ' || period_end as subject,
         'Revenue is ' || chosen.concept || ', though ' || arg_max(other.concept, (other.value, other.concept))
             || ' is over a tenth larger.' as explanation,
         chosen.value as expected, max(other.value) as found
-    from own_period as chosen
+    from current_period as chosen
     join {{ ref("line_candidates") }} as other using (company_id, accession, metric, period_start, period_end)
     where metric = 'revenue' and other.role = 'concepts' and other.derivation = 'reported'
         and other.value > 1.1 * abs(chosen.value)::double
@@ -58,7 +59,7 @@ doubtful_revenue as (
 ),
 
 -- The later figure may be the mistake or its correction, so it is shown as filed.
-slips as (
+sign_or_scale_changes as (
     select
         company_id, accession, 'sign_or_scale_changed' as finding,
         concat_ws(' ', metric, period_start, period_end) as subject,
@@ -78,7 +79,7 @@ mistagged as (
     from {{ ref("mistagged_lines") }}
 ),
 
-partial as (
+understated_debts as (
     select
         company_id, accession, 'partial_debt' as finding, metric || ' ' || period_end as subject,
         'The filing has borrowings that the standard concepts for this line miss. The figure is left out.'
@@ -97,7 +98,7 @@ withheld as (
         min(value) as found, min(known_at) as known_at, input_accessions
     from {{ ref("derived_figures") }}
     anti join {{ ref("reported_figures") }} using (company_id, accession, metric, period_end, quarters)
-    where mixes_bases
+    where mixes_restated_figures
     group by all
 ),
 
@@ -122,10 +123,10 @@ select
 from (
     from unbalanced
     union all by name from missing
-    union all by name from doubtful_revenue
-    union all by name from slips
+    union all by name from revenue_disagreements
+    union all by name from sign_or_scale_changes
     union all by name from mistagged
-    union all by name from partial
+    union all by name from understated_debts
     union all by name from withheld
 ) as finding
 join {{ ref("statement_reports") }} as report using (company_id, accession)

@@ -15,7 +15,7 @@ with versions as (
     window successive as (partition by project_id order by step)
 ),
 
-moves as (
+group_moves as (
     select *, 1 as sign from versions
     where merged_into is null
     union all by name
@@ -30,7 +30,7 @@ changes as (
         sum(sign) as project_change,
         sum(if(amount_usd is null, 0, sign)) as priced_change,
         sum(sign * coalesce(amount_usd, 0)) as amount_change
-    from moves
+    from group_moves
     group by all
 )
 

@@ -2,10 +2,10 @@
 
 -- Proxy statements and merger prospectuses also tag net income and the like, but loosely or for another company.
 with stated as (
-    select fact.* replace (coalesce(lone.accession, fact.accession) as accession)
+    select fact.* replace (coalesce(matched_document.accession, fact.accession) as accession)
     from {{ ref("stg_facts") }} as fact
-    left join {{ source("store", "matched_documents") }} as lone
-        on lone.cited_as = fact.accession and lone.cik = fact.cik
+    left join {{ source("store", "matched_documents") }} as matched_document
+        on matched_document.cited_as = fact.accession and matched_document.cik = fact.cik
     where value is not null and period_end is not null
         and regexp_full_match(coalesce(form, '10-K'), '(10-KT?|10-QT?|20-F|40-F|6-K|8-K|S-1|S-11|F-1|10-12[BG])(/A)?')
 ),

@@ -5,23 +5,24 @@ with candidates as (
 ),
 
 -- Any revenue concept may hold the total or only a part of it, so no fixed order of concepts is right for everyone.
-revenue_evidence as (
+revenue_comparisons as (
     select
         one.company_id, one.accession, one.metric, one.period_start, one.period_end, one.rank,
         -- How far it is from a total that the statement implies, if rounding could explain that.
         min(abs(other.value - one.value))
-            filter (other.role = 'confirmed_by' and 1000 * abs(other.value - one.value) <= abs(one.value)) as misfit,
-        min(other.value) filter (other.role = 'confirmed_by') as least_total,
-        max(other.value) filter (other.role = 'confirmed_by') as greatest_total,
-        max(other.value) filter (other.role = 'includes') as greatest_part,
+            filter (other.role = 'confirmed_by' and 1000 * abs(other.value - one.value) <= abs(one.value))
+            as distance_from_total,
+        min(other.value) filter (other.role = 'confirmed_by') as min_implied_total,
+        max(other.value) filter (other.role = 'confirmed_by') as max_implied_total,
+        max(other.value) filter (other.role = 'includes') as max_component,
         bool_or(other.role = 'gross_totals' and other.value = one.value) as is_gross,
         bool_or(
-            other.role = 'concepts' and not other.adds_products and other.is_on_statement = one.is_on_statement
+            other.role = 'concepts' and not other.is_sum_of_products and other.is_on_statement = one.is_on_statement
             and other.value > one.value and (
                 other.value > 2 * one.value
                 or (other.is_on_statement and other.derivation = 'reported' and other.fact_idx > one.fact_idx)
             )
-        ) or greatest_part > 1.01::double * one.value as is_a_part
+        ) or max_component > 1.01::double * one.value as is_part_of_revenue
     from candidates as one
     join {{ ref("line_candidates") }} as other using ({{ same_line }})
     where one.metric = 'revenue'
@@ -29,14 +30,14 @@ revenue_evidence as (
 ),
 
 -- The total may have a concept of the filer's own. No revenue is then better than a part of it.
-credible as (
-    from candidates left join revenue_evidence using ({{ same_line }}, rank)
-    where misfit is not null or (
-        adds_products
-        or (is_only_in_notes and greatest_total > 1.1::double * abs(value))
-        or (not is_on_statement and concept <> 'us-gaap:Revenues' and least_total > 2 * abs(value))
-        or (not (is_on_statement and starts_with(concept, 'us-gaap:Revenues')) and greatest_part > 2 * abs(value))
-        or (role = 'fallbacks' and least_total = 0)
+possible_totals as (
+    from candidates left join revenue_comparisons using ({{ same_line }}, rank)
+    where distance_from_total is not null or (
+        is_sum_of_products
+        or (is_only_in_notes and max_implied_total > 1.1::double * abs(value))
+        or (not is_on_statement and concept <> 'us-gaap:Revenues' and min_implied_total > 2 * abs(value))
+        or (not (is_on_statement and starts_with(concept, 'us-gaap:Revenues')) and max_component > 2 * abs(value))
+        or (role = 'fallbacks' and min_implied_total = 0)
     ) is not true
 ),
 
@@ -48,41 +49,41 @@ ranked as (
             order by
                 role = 'fallbacks',
                 not is_on_statement,
-                adds_products,
+                is_sum_of_products,
                 -- Revenue net of interest expense is the total even though a larger, gross one comes before it.
                 not (metric = 'revenue' and rank = 0),
-                misfit nulls last,
+                distance_from_total nulls last,
                 is_gross is true,
-                is_a_part is true,
-                is_outgrown is true,
+                is_part_of_revenue is true,
+                has_much_larger_rival is true,
                 rank
-        ) as place
+        ) as preference
     from (
-        select *, rivals_within * value < max(value) over (partition by {{ same_line }}, is_on_statement)
-            as is_outgrown
-        from credible
+        select *, max_rival_ratio * value < max(value) over (partition by {{ same_line }}, is_on_statement)
+            as has_much_larger_rival
+        from possible_totals
     )
 ),
 
 -- A concept that loses to another value in the filing's own period means something else. It cannot stand in for the
 -- winner in a period that only a note mentions.
-different_in_meaning as (
+conflicting_concepts as (
     select company_id, accession, metric, concept
     from ranked join {{ ref("statement_reports") }} using (company_id, accession)
     where period_end = report_end
-    window line as (partition by company_id, accession, metric order by period_start, place)
+    window line as (partition by company_id, accession, metric order by period_start, preference)
     qualify period_start is not distinct from first(period_start) over line and value <> first(value) over line
 ),
 
 chosen as (
     select {{ same_line }}, unit, value, concept, derivation, document_id, chunk_idx
-    from ranked anti join different_in_meaning using (company_id, accession, metric, concept)
-    qualify place = min(place) over (partition by {{ same_line }})
+    from ranked anti join conflicting_concepts using (company_id, accession, metric, concept)
+    qualify preference = min(preference) over (partition by {{ same_line }})
 ),
 
 -- An insurer's or a carrier's "cost of goods" is a small part of what its revenue costs. The difference is a gross
 -- profit only where the usual lines account for most of the costs.
-usual_costs as (
+filings_with_standard_costs as (
     select company_id, accession
     from chosen join {{ ref("statement_reports") }} using (company_id, accession)
     where period_end = report_end
@@ -116,7 +117,8 @@ subtotals as (
         ('total_debt', 'long_term_debt', 1, true),
         ('total_debt', 'short_term_debt', 1, false)
     ) as terms (subtotal, metric, sign, is_required) using (metric)
-    where subtotal <> 'gross_profit' or (company_id, accession) in (select (company_id, accession) from usual_costs)
+    where subtotal <> 'gross_profit'
+        or (company_id, accession) in (select (company_id, accession) from filings_with_standard_costs)
     group by company_id, accession, subtotal, period_start, period_end, unit
     having count(*) filter (is_required) = if(subtotal = 'total_debt', 1, 2)
 ),

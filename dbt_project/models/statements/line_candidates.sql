@@ -12,13 +12,13 @@ on_statements as (
     from stated where chunk_idx is not null and fact_idx <= last_statement_fact
 ),
 
-landmarks as (
+totals as (
     select
         {{ same_period }},
         min(fact_idx) filter (starts_with(concept, 'us-gaap:EarningsPerShare')) as income_statement_end,
-        max(value) filter (concept = 'us-gaap:ProfitLoss') as whole_income,
+        max(value) filter (concept = 'us-gaap:ProfitLoss') as consolidated_income,
         max(value) filter (concept = 'us-gaap:ShortTermBorrowings') as borrowings,
-        max(value) filter (concept = 'us-gaap:CommercialPaper') as paper
+        max(value) filter (concept = 'us-gaap:CommercialPaper') as commercial_paper
     from stated
     group by all
 ),
@@ -49,16 +49,18 @@ matched as (
 terms as (
     select term.*
     from matched as term
-    join landmarks
-        on (landmarks.company_id, landmarks.accession) = (term.company_id, term.accession)
-        and landmarks.period_end = term.period_end and landmarks.period_start is not distinct from term.period_start
+    join totals
+        on (totals.company_id, totals.accession) = (term.company_id, term.accession)
+        and totals.period_end = term.period_end and totals.period_start is not distinct from term.period_start
     where not is_single_concept and case
         -- A minority's share that only the statement of equity shows was not taken out of net income.
         when metric = 'net_income' and sign < 0 and is_inline then fact_idx > income_statement_end
-        when metric = 'net_income' and sign < 0 then not tags_parent_income and 500 * abs(value) < abs(whole_income)
+        when metric = 'net_income' and sign < 0
+            then not tags_parent_income and 500 * abs(value) < abs(consolidated_income)
         -- Many a line of short-term borrowings includes the current part of long-term debt, which a note breaks out.
         when metric = 'short_term_debt' and starts_with(concept, 'us-gaap:LongTermDebt') and not is_inline
-            then borrowings - value between 0 and value / 200 or borrowings - paper between value and 2 * value
+            then borrowings - value between 0 and value / 200
+                or borrowings - commercial_paper between value and 2 * value
     end is not true
     qualify row_number() over (
         partition by term.company_id, term.accession, term.period_start, term.period_end, metric, role, rank, term_idx
@@ -68,7 +70,7 @@ terms as (
 
 -- A note often breaks out part of a line that the statement shows, and one amount may carry two tags. Adding either
 -- would count it twice.
-counted as (
+deduplicated_terms as (
     from terms
     window whole_sum as (partition by {{ same_sum }})
     qualify case
@@ -84,30 +86,30 @@ counted as (
 
 sums as (
     select
-        {{ same_sum }}, unit, rivals_within, statement_only,
+        {{ same_sum }}, unit, max_rival_ratio, statement_only,
         sum(sign * value)::decimal(38, 10) as value,
         ltrim(string_agg(if(sign < 0, '- ', '+ ') || concept, ' ' order by term_idx), '+ ') as concept,
         if(count(*) > 1, 'sum_of_concepts', min(derivation)) as derivation,
-        bool_or(derivation = 'sum_of_products') as adds_products,
+        bool_or(derivation = 'sum_of_products') as is_sum_of_products,
         coalesce(bool_and(is_on_statement) filter (is_required), bool_or(is_on_statement)) as is_on_statement,
         bool_and(is_only_in_notes) as is_only_in_notes,
         min(fact_idx) as fact_idx,
         arg_min(document_id, term_idx) as document_id,
         arg_min(chunk_idx, term_idx) as chunk_idx
-    from counted
-    group by {{ same_sum }}, unit, rivals_within, statement_only
+    from deduplicated_terms
+    group by {{ same_sum }}, unit, max_rival_ratio, statement_only
     having count(*) filter (is_required) = max(required_terms) and not bool_or(is_forbidden)
 ),
 
 -- Most candidates are one concept, and need none of that work.
-plain as (
+single_concepts as (
     select
-        {{ same_sum }}, unit, rivals_within, statement_only, value, concept, derivation,
-        derivation = 'sum_of_products' as adds_products,
+        {{ same_sum }}, unit, max_rival_ratio, statement_only, value, concept, derivation,
+        derivation = 'sum_of_products' as is_sum_of_products,
         is_on_statement, is_only_in_notes, fact_idx, document_id, chunk_idx
     from matched where is_single_concept
 )
 
 select * exclude (statement_only)
-from (from plain union all from sums)
+from (from single_concepts union all from sums)
 where not (is_only_in_notes and (statement_only or (role = 'fallbacks' and derivation = 'reported')))

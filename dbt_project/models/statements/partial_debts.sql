@@ -12,7 +12,7 @@ balances as (
 ),
 
 -- A note often gives the same line under a standard concept, perhaps without its leases.
-own_lines as (
+custom_debt_lines as (
     select company_id, accession, period_end, value, regexp_matches(concept, 'Short|[^n]Current') as is_current
     from balances as line
     anti join debts
@@ -23,19 +23,19 @@ own_lines as (
         and not regexp_matches(concept, 'Discount|Premium|Cost|Interest|Value|Equity|Receivable')
 ),
 
-missed as (
-    select debts.*, own.value + debts.value as implied
-    from debts join own_lines as own using (company_id, accession, period_end)
-    where 50 * own.value > debts.value and metric <> if(is_current, 'long_term_debt', 'short_term_debt')
+understated as (
+    select debts.*, custom.value + debts.value as implied
+    from debts join custom_debt_lines as custom using (company_id, accession, period_end)
+    where 50 * custom.value > debts.value and metric <> if(is_current, 'long_term_debt', 'short_term_debt')
     union all
-    select debts.*, kinds.value
+    select debts.*, by_kind.value
     from debts
     join (from debts where metric = 'total_debt') as total using (company_id, accession, period_end)
-    join {{ ref("line_candidates") }} as kinds using (company_id, accession, period_end)
-    where kinds.metric = 'total_debt' and role = 'includes' and not is_only_in_notes
-        and kinds.value > 1.1::double * total.value and debts.metric <> 'short_term_debt'
+    join {{ ref("line_candidates") }} as by_kind using (company_id, accession, period_end)
+    where by_kind.metric = 'total_debt' and role = 'includes' and not is_only_in_notes
+        and by_kind.value > 1.1::double * total.value and debts.metric <> 'short_term_debt'
 )
 
 select company_id, accession, metric, period_start, period_end, value, max(implied) as implied
-from missed
+from understated
 group by all

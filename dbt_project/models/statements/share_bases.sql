@@ -24,7 +24,7 @@ filings as (
 
 -- Each report for a year restates its own comparatives for the same split. A report that repeats no earlier figure
 -- cannot be shown to share their basis.
-marked as (
+split_flags as (
     select
         *,
         split is not null and not coalesce(abs(split - last(split ignore nulls) over last_year) < 0.05, false)
@@ -39,5 +39,5 @@ select
     company_id, accession,
     last(if(shows_a_split or not is_comparable, report_end, null) ignore nulls) over in_time as share_basis,
     count(*) filter (shows_a_split) over in_time as splits_seen
-from marked
+from split_flags
 window in_time as (partition by company_id, is_undated order by stated_at, accession)

@@ -1,11 +1,11 @@
 -- Everything here is read from the one filing, so that no later filing can change it.
-with money as (
+with monetary_facts as (
     from {{ ref("stg_statement_facts") }} semi join {{ source("definitions", "line_terms") }} using (concept)
     where regexp_full_match(unit, '[A-Z]{3}') and derivation = 'reported'
 ),
 
 periods as (
-    select company_id, accession, period_start, period_end, count(*) as facts from money group by all
+    select company_id, accession, period_start, period_end, count(*) as facts from monetary_facts group by all
 ),
 
 -- The statements' own columns are the periods with many facts. A subsequent event has only a few.
@@ -14,7 +14,7 @@ statement_columns as (
     from (from periods qualify 3 * facts >= max(facts) over (partition by company_id, accession, period_start is null))
 ),
 
-spans as (
+report_ends as (
     select
         company_id, accession,
         coalesce(max(period_end) filter (period_start is not null), max(period_end)) as report_end
@@ -24,20 +24,21 @@ spans as (
 
 year_to_date as (
     select
-        company_id, accession, spans.report_end,
-        min(period_start) filter (period_end = spans.report_end and period_end - period_start < 300) as year_start,
-        bool_or(period_end = spans.report_end and period_end - period_start >= 300) as shows_a_year,
-        min(period_end) filter (period_start is null and spans.report_end - period_end between 20 and 300)
+        company_id, accession, report_ends.report_end,
+        min(period_start) filter (period_end = report_ends.report_end and period_end - period_start < 300)
+            as year_start,
+        bool_or(period_end = report_ends.report_end and period_end - period_start >= 300) as shows_a_year,
+        min(period_end) filter (period_start is null and report_ends.report_end - period_end between 20 and 300)
             as earlier_balance_date
-    from spans join statement_columns using (company_id, accession)
+    from report_ends join statement_columns using (company_id, accession)
     group by all
 ),
 
 listed_dates as (
-    select company_id, coalesce(lone.accession, cited.accession) as accession, min(filed_at) as listed_at
+    select company_id, coalesce(matched_document.accession, cited.accession) as accession, min(filed_at) as listed_at
     from {{ source("store", "companyfacts_filings") }} as cited
-    left join {{ source("store", "matched_documents") }} as lone
-        on lone.cited_as = cited.accession and lone.cik = cited.cik
+    left join {{ source("store", "matched_documents") }} as matched_document
+        on matched_document.cited_as = cited.accession and matched_document.cik = cited.cik
     group by all
 ),
 
@@ -50,14 +51,14 @@ filings as (
         bool_or(concept in (
             'us-gaap:NetIncomeLossAvailableToCommonStockholdersBasic', 'us-gaap:ComprehensiveIncomeNetOfTax'
         )) as tags_parent_income
-    from money left join listed_dates using (company_id, accession)
+    from monetary_facts left join listed_dates using (company_id, accession)
     group by all
 ),
 
 -- Translations for the reader's convenience cover fewer periods than the reporting currency does.
 currencies as (
     select company_id, accession, arg_max(unit, (facts, unit <> 'USD', unit)) as currency
-    from (select company_id, accession, unit, count(*) as facts from money group by all)
+    from (select company_id, accession, unit, count(*) as facts from monetary_facts group by all)
     group by all
 ),
 
@@ -66,7 +67,7 @@ statement_ends as (
     select company_id, accession, max(fact_idx) as last_statement_fact
     from (
         select company_id, accession, metric, min(fact_idx) as fact_idx
-        from money join {{ source("definitions", "line_terms") }} using (concept)
+        from monetary_facts join {{ source("definitions", "line_terms") }} using (concept)
         where chunk_idx is not null and metric in ('liabilities_and_equity', 'total_assets', 'financing_cash_flow',
             'operating_cash_flow', 'net_income')
         group by all

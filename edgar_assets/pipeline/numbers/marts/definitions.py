@@ -35,7 +35,7 @@ class _StandardLine(BaseModel, extra="forbid"):
     description: str
     unit: Literal["money", "per_share", "shares"] = "money"
     statement_only: bool = False
-    rivals_within: float | None = None
+    max_rival_ratio: float | None = None
     concepts: list[str]
     fallbacks: list[str] = []
     confirmed_by: list[str] = []

@@ -75,7 +75,8 @@ class Project:
         """Run `dbt build` on just these. Returns dbt's result for each, by id."""
         with self._copy() as folder:
             for node in self.parsed.nodes.values():
-                node.extra_ctes_injected = False  # or a second build would leave out ephemeral models
+                if node.extra_ctes:  # or a second build would leave out its ephemeral parents
+                    node.extra_ctes_injected = False
             selection = ["--select", selector(nodes), "--indirect-selection", "empty", "--no-write-json"]
             return {each.node.unique_id: each for each in _invoke(folder, ["build", *selection], self.parsed).results}
 
@@ -128,7 +129,7 @@ def selector(nodes: list[Node]) -> str:
 
 def _is_strict_test(node: Node) -> bool:
     config = node["config"]
-    return node["resource_type"] == "test" and config["severity"].lower() == "error" and config["error_if"] == "!= 0"
+    return node["resource_type"] == "test" and (config["severity"].lower(), config["error_if"]) == ("error", "!= 0")
 
 
 def _invoke(folder: Path, arguments: list[str], parsed: Any = None) -> Any:

@@ -9,8 +9,8 @@ MARTS = Stage("statement_marts", unit="company_id", inputs=(PARSED, COMPANYFACTS
 
 KNOWN_AT = Column("known_at", "TIMESTAMPTZ", "When the last of its inputs became public; NULL if one has no date.")
 
-_SERIES = ("company_id", "metric", "period_start", "period_end")
-_LABELS = (
+_METRIC_KEY = ("company_id", "metric", "period_start", "period_end")
+_PERIOD_LABELS = (
     Column("fiscal_year", "INTEGER", "The year in which the fiscal year ends; a year's first week counts as the last."),
     Column("fiscal_quarter", "INTEGER", "The fiscal quarter, 1 to 4, in which the period ends."),
     Column("fiscal_period", "VARCHAR", "FY, Q1 to Q4, H1, H2, 9M or TTM; NULL for a period of another length."),
@@ -22,7 +22,7 @@ _LABELS = (
         "is_ttm", "BOOLEAN", "Whether it is twelve months to a quarter's end (fiscal years too), or a balance then."
     ),
 )
-_FIGURE = (
+_FUNDAMENTAL_COLUMNS = (
     CIK,
     COMPANY_ID,
     Column("metric", "VARCHAR", "The standard line, such as revenue, net_income or total_assets."),
@@ -31,7 +31,7 @@ _FIGURE = (
     PERIOD_END,
     Column("value", EXACT, "The figure. Costs and payments are positive."),
     UNIT._replace(description="The reporting currency, that currency per share, or shares."),
-    *_LABELS,
+    *_PERIOD_LABELS,
     Column("concept", "VARCHAR", "The XBRL concept chosen for this period, or the sum of concepts."),
     Column("is_derived", "BOOLEAN", "Whether it was computed here and not reported."),
     Column(
@@ -52,9 +52,9 @@ _FIGURE = (
 _VERSION_IDX = Column("version_idx", "INTEGER", "Orders the versions: the highest is the latest, the lowest the first.")
 
 
-def _latest(versions: Table, *more: str) -> str:
-    """Whatever all versions share is grouped on, so that a filter on it reaches the files."""
-    shared = {"cik", "statement", *_SERIES, *(column.name for column in _LABELS)}
+def _latest_version_sql(versions: Table, *more: str) -> str:
+    """Groups by the columns that all versions share, so that DuckDB pushes filters on them down to the files."""
+    shared = {"cik", "statement", *_METRIC_KEY, *(column.name for column in _PERIOD_LABELS)}
     values = [
         name if name in shared else f"arg_max_null(v.{name}, v.version_idx) as {name}" for name in versions.column_names
     ]
@@ -65,11 +65,11 @@ FUNDAMENTAL_VERSIONS = Table(
     name="fundamental_versions",
     description="One row per standard line and period, each time that a filing states it or lets it be derived anew.",
     stage=MARTS,
-    key=(*_SERIES, "version_idx"),
+    key=(*_METRIC_KEY, "version_idx"),
     known_at="known_at",
     made_from=("input_accessions",),
     columns=(
-        *_FIGURE,
+        *_FUNDAMENTAL_COLUMNS,
         _VERSION_IDX,
         Column("is_repeat", "BOOLEAN", "Whether the version before it has the same value."),
         Column(
@@ -82,7 +82,13 @@ FUNDAMENTAL_VERSIONS = Table(
 )
 
 # Lines whose concepts all mean the same, so that another value under another concept is a restatement.
-_HAVE_SYNONYMS = ("revenue", "cost_of_revenue", "operating_cash_flow", "investing_cash_flow", "financing_cash_flow")
+_HAVE_SYNONYMS = (
+    "revenue",
+    "cost_of_revenue",
+    "operating_cash_flow",
+    "investing_cash_flow",
+    "financing_cash_flow",
+)
 _REVISION = f"""case
     when value = first_value then null
     when round(value::double / first_value::double, 9) in (-1, 1e-6, 1e-3, 1e3, 1e6) then 'sign_or_scale'
@@ -92,7 +98,7 @@ _REVISION = f"""case
     when concept <> first_concept and metric not in {_HAVE_SYNONYMS} then 'concept'
     when changed_in is not null then 'restatement'
 end"""
-_HISTORY = (
+_FIRST_AND_LAST_CHANGE = (
     *(
         f"arg_min_null(v.{name}, v.version_idx) as first_{name}"
         for name in ("value", "accession", "known_at", "concept", "derivation", "splits_seen", "rounded_to")
@@ -105,9 +111,9 @@ _HISTORY = (
 FUNDAMENTALS = View(
     name="fundamentals",
     description="One row per company, standard statement line and period, with its latest and first-reported values.",
-    key=_SERIES,
+    key=_METRIC_KEY,
     columns=(
-        *_FIGURE,
+        *_FUNDAMENTAL_COLUMNS,
         Column("first_value", EXACT, "The figure as it first became known."),
         Column("first_accession", "VARCHAR", "The filing that gave first_value."),
         Column("first_known_at", "TIMESTAMPTZ", "When first_value became known."),
@@ -126,11 +132,11 @@ FUNDAMENTALS = View(
         select *, {_REVISION} as revision, value <> first_value and revision = 'restatement' as is_restated,
             if(revision is not null and changed_to = value, changed_in, null) as revised_in,
             if(revision is not null and changed_to = value, changed_at, null) as revised_at
-        from ({_latest(FUNDAMENTAL_VERSIONS, *_HISTORY)})
+        from ({_latest_version_sql(FUNDAMENTAL_VERSIONS, *_FIRST_AND_LAST_CHANGE)})
     """,
 )
 
-_RATIO = (
+_DERIVED_METRIC_COLUMNS = (
     CIK,
     COMPANY_ID,
     Column("metric", "VARCHAR", "The formula's name, such as gross_margin or current_ratio."),
@@ -138,7 +144,7 @@ _RATIO = (
     PERIOD_END,
     Column("value", "DOUBLE", "The result; NULL if an operand is missing or a divisor is not positive."),
     Column("currency", "VARCHAR", "The currency of the operands."),
-    *_LABELS,
+    *_PERIOD_LABELS,
     Column("input_accessions", "VARCHAR[]", "The filings that gave the operands."),
     KNOWN_AT,
 )
@@ -147,18 +153,18 @@ DERIVED_METRIC_VERSIONS = Table(
     name="derived_metric_versions",
     description="One row per formula and period, each time that its result changes.",
     stage=MARTS,
-    key=(*_SERIES, "version_idx"),
+    key=(*_METRIC_KEY, "version_idx"),
     known_at="known_at",
     made_from=("input_accessions",),
-    columns=(*_RATIO, _VERSION_IDX),
+    columns=(*_DERIVED_METRIC_COLUMNS, _VERSION_IDX),
 )
 
 DERIVED_METRICS = View(
     name="derived_metrics",
     description="One row per company, formula and period: margins, returns, leverage, liquidity and turnover.",
-    key=_SERIES,
-    columns=_RATIO,
-    sql=_latest(DERIVED_METRIC_VERSIONS),
+    key=_METRIC_KEY,
+    columns=_DERIVED_METRIC_COLUMNS,
+    sql=_latest_version_sql(DERIVED_METRIC_VERSIONS),
 )
 
 RELATIONS = (FUNDAMENTAL_VERSIONS, FUNDAMENTALS, DERIVED_METRIC_VERSIONS, DERIVED_METRICS)

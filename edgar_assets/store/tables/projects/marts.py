@@ -14,17 +14,21 @@ from edgar_assets.store.tables.projects.resolution import (
 
 SUMMARIZED = Stage("project_marts", unit="company_id", inputs=(RESOLVED,))
 
-_OF_PROJECTS = {column.name: column for column in PROJECT_COLUMNS}
-_GROUPS = _OF_PROJECTS | {"year": Column("year", "INTEGER", "The year in which the projects were first reported.")}
+_COLUMN = {column.name: column for column in PROJECT_COLUMNS}
+_GROUP_COLUMN = _COLUMN | {"year": Column("year", "INTEGER", "The year in which the projects were first reported.")}
 _DIMENSIONS = ("country", "region", "industry", "project_type", "year", "status")
-_COUNTED = ("planned", "in_progress", "completed", "delayed", "cancelled")
-_WHICH = (PROJECT_ID, CIK, *(_OF_PROJECTS[name] for name in ("company_name", "title", "project_type", "status")))
+_STATUSES = ("planned", "in_progress", "completed", "delayed", "cancelled")
+_DETAILS = (
+    PROJECT_ID,
+    CIK,
+    *(_COLUMN[name] for name in ("company_name", "title", "project_type", "status")),
+)
 _DELAY = (
-    *(_OF_PROJECTS[name] for name in ("first_completion_by", "completion_by")),
+    *(_COLUMN[name] for name in ("first_completion_by", "completion_by")),
     Column("days_late", "INTEGER", "From first_completion_by to completion_by; NULL if no later date was given."),
 )
 _COST = (
-    *(_OF_PROJECTS[name] for name in ("currency", "first_amount", "amount")),
+    *(_COLUMN[name] for name in ("currency", "first_amount", "amount")),
     Column("growth", "DOUBLE", "amount over first_amount, less one: 0.25 is a quarter more."),
 )
 
@@ -39,7 +43,7 @@ PROJECT_COUNT_CHANGES = Table(
         COMPANY_ID,
         STEP,
         Column("change_idx", "INTEGER", "The row's position in its step, from 0."),
-        *(_GROUPS[name] for name in _DIMENSIONS),
+        *(_GROUP_COLUMN[name] for name in _DIMENSIONS),
         Column("project_change", "INTEGER", "1 if the project joined the group, -1 if it left, or else 0."),
         Column("priced_change", "INTEGER", "The same for the projects that have an amount in US dollars."),
         Column("amount_change", "DECIMAL(38, 2)", "The change in the sum of those amounts."),
@@ -56,7 +60,16 @@ PROJECT_OVERRUN_VERSIONS = Table(
     key=("project_id", "step"),
     known_at="known_at",
     made_from=("input_accessions",),
-    columns=(*_WHICH, _OF_PROJECTS["was_delayed"], *_DELAY, *_COST, COMPANY_ID, STEP, KNOWN_AT, INPUT_ACCESSIONS),
+    columns=(
+        *_DETAILS,
+        _COLUMN["was_delayed"],
+        *_DELAY,
+        *_COST,
+        COMPANY_ID,
+        STEP,
+        KNOWN_AT,
+        INPUT_ACCESSIONS,
+    ),
 )
 
 
@@ -66,16 +79,16 @@ def _totals(name: str, grain: str, *dimensions: str) -> View:
         description=f"One row per {grain}, with the number of projects and their stated cost.",
         key=dimensions,
         columns=(
-            *(_GROUPS[dimension] for dimension in dimensions),
+            *(_GROUP_COLUMN[dimension] for dimension in dimensions),
             Column("projects", "BIGINT", "The number of projects."),
-            *(Column(status, "BIGINT", f"Those whose status is {status}.") for status in _COUNTED),
+            *(Column(status, "BIGINT", f"Those whose status is {status}.") for status in _STATUSES),
             Column("priced", "BIGINT", "Those with an amount in US dollars."),
             Column("amount_usd", "DOUBLE", "The sum of those amounts, cancelled projects included."),
         ),
         sql=f"""
             select
                 {", ".join(dimensions)}, sum(project_change) as projects,
-                {", ".join(f"sum(if(status = '{status}', project_change, 0)) as {status}" for status in _COUNTED)},
+                {", ".join(f"sum(if(status = '{status}', project_change, 0)) as {status}" for status in _STATUSES)},
                 sum(priced_change) as priced, if(sum(priced_change) > 0, sum(amount_change), null) as amount_usd
             from project_count_changes group by all having sum(project_change) > 0
         """,
@@ -87,7 +100,7 @@ PROJECT_DELAYS = View(
     description="One row per project that a filing called delayed, or whose completion moved to a later period.",
     key=("project_id",),
     references=OF_A_PROJECT,
-    columns=(*_WHICH, *_DELAY),
+    columns=(*_DETAILS, *_DELAY),
     sql=f"from {latest('project_overrun_versions', 'project_id')} where was_delayed",
 )
 
@@ -96,7 +109,7 @@ PROJECT_COST_GROWTH = View(
     description="One row per project whose stated total cost has changed.",
     key=("project_id",),
     references=OF_A_PROJECT,
-    columns=(*_WHICH, *_COST),
+    columns=(*_DETAILS, *_COST),
     sql=f"from {latest('project_overrun_versions', 'project_id')} where growth <> 0",
 )
 

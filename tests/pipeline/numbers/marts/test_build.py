@@ -1,15 +1,15 @@
-import json
-from dataclasses import replace
+import os
 
-import duckdb
+import pyarrow as pa
 import pytest
 
 from edgar_assets.errors import RunError
-from edgar_assets.pipeline.numbers.marts import build, definitions, project
+from edgar_assets.pipeline.numbers.marts import build, runner
 from edgar_assets.pipeline.numbers.marts.build import build_marts
-from edgar_assets.pipeline.numbers.marts.runner import Runner
+from edgar_assets.pipeline.numbers.marts.project import MART_STAGES, read_project
 from edgar_assets.store import Store
 from edgar_assets.store.tables.numbers.marts import MARTS
+from tests.dbt_projects import edit_project_fixture  # noqa: F401
 from tests.pipeline.filed import commit, lines, report
 
 FY23, FY24 = "2023-01-01 2023-12-31", "2024-01-01 2024-12-31"
@@ -36,30 +36,6 @@ def test_only_pending_companies_are_built(store, tmp_path):
     assert build_marts(store).companies == {"1", "2", "3"}
 
 
-@pytest.fixture
-def with_a_strict_test(monkeypatch):
-    """The project with one more test, which a figure over 10 fails, over 127 breaks and over 999 aborts."""
-    sql = """select company_id from main.fundamental_versions
-        where if(value > 999, error('too large'), value::int1 > 10)"""
-    usual = project.load_project()
-    model = next(model for model in usual.models if model.name == "fundamentals")
-    changed = replace(usual, checks=[*usual.checks, project.Check("revenue_is_small", sql, model)])
-    monkeypatch.setattr(build, "load_project", lambda: changed)
-
-
-@pytest.mark.usefixtures("with_a_strict_test")
-def test_bad_figures_hold_back_only_their_company_and_a_broken_model_commits_nothing(store):
-    commit(store, *(report(cik, 1, "10-K", "2024-02-01", lines(FY23, Revenues=cik)) for cik in (1, 20, 300)))
-    assert build_marts(store).held_back == {"20", "300"}
-    assert store.ledger.units(MARTS)["20"].reason == "The dbt test revenue_is_small failed."
-    assert "cannot be computed" in store.ledger.units(MARTS)["300"].reason
-
-    commit(store, report(1, 2, "10-K", "2025-02-01", lines(FY24, Revenues=1000)))
-    with pytest.raises(RunError, match="too large"):
-        build_marts(store)
-    assert store.query("select cik, value from fundamentals").rows() == [(1, 1)]
-
-
 def test_companies_with_many_facts_are_built_a_few_at_a_time(store, monkeypatch):
     monkeypatch.setattr(build, "STORED_ROWS_PER_BUILD", 4)
     commit(store, *(report(cik, 1, "10-K", "2024-02-01", lines(FY23, Revenues=cik)) for cik in (1, 2, 3)))
@@ -67,28 +43,122 @@ def test_companies_with_many_facts_are_built_a_few_at_a_time(store, monkeypatch)
     assert len(list(store.home.glob("tables/fundamental_versions/*"))) == 2
 
 
-def test_dbt_itself_builds_the_same_rows_and_fails_the_same_tests(demo_store, tmp_path, monkeypatch):
-    monkeypatch.setenv("DBT_TARGET", "one of the user's own")
-    compiled = project.load_project()
-    fundamentals = next(model for model in compiled.models if model.name == "fundamentals")
-    failing = project.Check("has_no_revenue", f"from {fundamentals.relation} where metric = 'revenue'", fundamentals)
-    runner = Runner(compiled.models, [*compiled.checks, failing], definitions.load_definitions())
+def file_revenues(store, *ciks):
+    commit(store, *(report(cik, 1, "10-K", "2024-02-01", lines(FY23, Revenues=cik)) for cik in ciks))
+
+
+def revenues(store):
+    return store.query("select value from fundamentals order by all")["value"].to_list()
+
+
+def reasons(store):
+    return {unit.key: unit.reason for unit in store.ledger.failures(MARTS)}
+
+
+def test_a_run_with_nothing_to_build_does_not_call_dbt(store, monkeypatch):
+    file_revenues(store, 1)
+    build_marts(store)
+    monkeypatch.setattr("dbt.cli.main.dbtRunner", None)
+    commit(store, report(2, 1, "4", "2025-02-01"))
+    assert build_marts(store).companies == {"2"}
+
+
+def test_the_users_own_dbt_variables_change_nothing(store, monkeypatch):
+    monkeypatch.setenv("DBT_EMPTY", "true")
+    file_revenues(store, 1)
+    build_marts(store)
+    assert revenues(store) == [1]
+    assert os.environ["DBT_EMPTY"] == "true"
+
+
+@pytest.mark.parametrize("columns", ["company_id", "metric"], ids=["named by the test", "found by halving"])
+def test_bad_figures_hold_back_only_their_company(store, edit_project, columns):
+    edit_project("tests/is_small.sql", f"select {columns} from {{{{ ref('fundamentals') }}}} where value::int1 > 10")
+    edit_project("tests/is_not_20.sql", "select company_id from {{ ref('fundamentals') }} where value = 20")
+    file_revenues(store, 1, 2, 20, 300)
+    outcome = build_marts(store)
+    assert (outcome.held_back, outcome.failing_rows) == ({"20", "300"}, {"is_small": 1, "is_not_20": 1})
+    assert reasons(store)["20"] == "The dbt test is_not_20 failed. The dbt test is_small failed."
+    assert "cannot be computed: Conversion Error" in reasons(store)["300"]
+    assert revenues(store) == [1, 2]
+
+
+def test_a_company_held_back_by_a_test_returns_when_the_test_is_removed(store, edit_project):
+    file_revenues(store, 1, 20)
+    build_marts(store)
+    test = edit_project("tests/is_small.sql", "from {{ ref('fundamentals') }} where value > 10")
+    file_revenues(store, 30)
+    assert build_marts(store).held_back == {"20", "30"}
+    assert revenues(store) == [1, 20]
+
+    test.unlink()
+    assert build_marts(store).companies == {"1", "20", "30"}
+    assert (revenues(store), reasons(store)) == ([1, 20, 30], {})
+
+
+def test_a_company_that_failed_is_tried_again_with_no_new_filing(store, monkeypatch):
+    file_revenues(store, 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "MEMORY_LIMIT", "2MB")
+        assert build_marts(store).held_back == {"1"}
+    assert "Out of Memory" in reasons(store)["1"]
+    assert build_marts(store).companies == {"1"}
+    assert (revenues(store), reasons(store)) == ([1], {})
+
+
+def test_a_broken_model_commits_nothing_and_blames_no_company(store, edit_project):
+    edit_project("models/staging/stg_facts.sql", "select no_such_column from {{ source('store', 'facts') }}")
+    file_revenues(store, 1, 2)
+    with pytest.raises(RunError, match=r"(?s)stg_facts.*no_such_column"):
+        build_marts(store)
+    assert not store.ledger.units(MARTS)
+
+
+def test_a_source_has_every_row_and_column_of_its_companies(store, edit_project):
+    edit_project(
+        "tests/is_whole.sql",
+        """-- depends_on: {{ ref('fundamentals') }}
+        select company_id, concept, decimals, source from {{ source('store', 'facts') }}""",
+    )
+    commit(store, report(1, 1, "10-K", "2024-02-01", lines(FY23, Revenues=1, NoStandardLineUsesThis=2)))
+    assert build_marts(store).failing_rows == {"is_whole": 2}
+
+
+@pytest.mark.parametrize(
+    ("sql", "refusal"),
+    [
+        ("select *, rank() over (order by value) from {{ ref('chosen_lines') }}", "ranks or compares companies"),
+        ("{{ config(tags='per_company') }} from {{ source('store', 'claims') }}", "would not be rebuilt"),
+    ],
+)
+def test_a_mart_that_batches_of_companies_could_get_wrong_is_refused(store, edit_project, sql, refusal):
+    edit_project("models/marts/statement_findings.sql", sql)
+    file_revenues(store, 1, 2, 3)
+    with pytest.raises(RunError, match=refusal):
+        build_marts(store)
+    assert not store.ledger.units(MARTS)
+
+
+def test_seeds_hooks_and_ephemeral_models_work_in_every_build(store, edit_project):
+    edit_project("seeds/factors.csv", "factor\n3\n")
+    edit_project("models/factor.sql", "{{ config(materialized='ephemeral') }} from {{ ref('factors') }}")
+    edit_project(
+        "models/staging/stg_facts.sql",
+        """{{ config(post_hook="update {{ this }} set value = value + 1") }}
+        select * replace (value * factor as value) from {{ source('store', 'facts') }}, {{ ref('factor') }}""",
+    )
+    for cik in (1, 2):
+        file_revenues(store, cik)
+        build_marts(store)
+    assert revenues(store) == [4, 7]
+
+
+def test_a_company_built_alone_gets_the_rows_that_it_gets_among_others(demo_store):
+    """What the tag per_company promises."""
     companies = demo_store.query("select company_id from companies")["company_id"].to_list()
-    marts, failures = runner.run(demo_store, companies)
-    with duckdb.connect(tmp_path / "marts.duckdb") as db:
-        runner.copy_sources(db, demo_store, companies)
-
-    files = project.project_files()
-    files["profiles.yml"] = files["profiles.yml"].replace(":memory:", "marts.duckdb")
-    files["tests/has_no_revenue.sql"] = "from {{ ref('fundamentals') }} where metric = 'revenue'"
-    project.run_dbt(tmp_path, files, "build")
-
-    results = json.loads((tmp_path / "target/run_results.json").read_bytes())["results"]
-    counts = {each["unique_id"].split(".")[2]: each["failures"] for each in results if each["unique_id"][:4] == "test"}
-    assert counts == {check.name: len(rows) for check, rows in failures.items()}
-    assert counts["has_no_revenue"]
-    with duckdb.connect(tmp_path / "marts.duckdb") as db:
-        for model, ours in marts.items():
-            theirs = db.table(model.table.name).order("all")
-            assert theirs.fetchall() == db.from_arrow(ours).order("all").fetchall(), model.name
-    assert sum(len(rows) > 0 for rows in marts.values()) >= 4
+    for stage in MART_STAGES:
+        dbt = runner.Runner(read_project(), stage)
+        together, *alone = (build.build_companies(demo_store, dbt, some).marts for some in [companies, *zip(companies)])
+        for table, rows in together.items():
+            parts = pa.concat_tables(each[table] for each in alone if each)
+            assert sorted(map(str, parts.to_pylist())) == sorted(map(str, rows.to_pylist())) != [], table.name
