@@ -74,8 +74,10 @@ class Project:
     def build(self, nodes: list[Node]) -> dict[str, Any]:
         """Run `dbt build` on just these. Returns dbt's result for each, by id."""
         with self._copy() as folder:
-            for node in self.parsed.nodes.values():
-                if node.extra_ctes:  # or a second build would leave out its ephemeral parents
+            for node in self.parsed.nodes.values():  # dbt expects to use a manifest once, and in one folder
+                if node.resource_type == "seed":
+                    node.root_path = str(folder)
+                else:
                     node.extra_ctes_injected = False
             selection = ["--select", selector(nodes), "--indirect-selection", "empty", "--no-write-json"]
             return {each.node.unique_id: each for each in _invoke(folder, ["build", *selection], self.parsed).results}
