@@ -162,3 +162,10 @@ def test_a_company_built_alone_gets_the_rows_that_it_gets_among_others(demo_stor
         for table, rows in together.items():
             parts = pa.concat_tables(each[table] for each in alone if each)
             assert sorted(map(str, parts.to_pylist())) == sorted(map(str, rows.to_pylist())) != [], table.name
+
+
+def test_dbt_reads_any_storage(any_store):
+    for cik in (1, 2):
+        file_revenues(any_store, cik)
+        build_marts(any_store)
+    assert revenues(any_store) == [1, 2]
