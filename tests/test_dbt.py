@@ -96,6 +96,12 @@ def test_a_profile_can_ask_for_an_earlier_time(analysis, demo_store):
     assert 0 < ranked == demo_store.query(query, as_of=middle).item() < demo_store.query(query).item()
 
 
+def test_a_missing_dataset_is_named(analysis):
+    output = shell("dbt build", analysis, status=2, env=environment(analysis / "nowhere"))
+    assert "There is no dataset in" in output
+    assert "Traceback" not in output
+
+
 def test_init_leaves_an_existing_project_as_it_is(store, tmp_path):
     (folder := tmp_path / "mine").mkdir()
     (folder / "dbt_project.yml").write_text("name: [")
