@@ -1,5 +1,6 @@
 -- One row per project, step and group. A new version of a project leaves the group of its last version and joins its
 -- own, so the rows known at any time add up to the projects as they then stood.
+{{ config(tags="per_company") }}
 
 with versions as (
     select
@@ -14,7 +15,7 @@ with versions as (
     window successive as (partition by project_id order by step)
 ),
 
-moves as (
+group_moves as (
     select *, 1 as sign from versions
     where merged_into is null
     union all by name
@@ -29,7 +30,7 @@ changes as (
         sum(sign) as project_change,
         sum(if(amount_usd is null, 0, sign)) as priced_change,
         sum(sign * coalesce(amount_usd, 0)) as amount_change
-    from moves
+    from group_moves
     group by all
 )
 
