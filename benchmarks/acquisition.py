@@ -28,8 +28,8 @@ from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
 from edgar_assets.pipeline.acquisition.live import follow_feed
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
-from edgar_assets.pipeline.numbers.facts import import_companyfacts, load_companyfacts
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder, import_companyfacts
+from edgar_assets.pipeline.numbers.marts.build import StatementMartBuilder
 from edgar_assets.settings import Settings
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
@@ -123,8 +123,8 @@ def live_numbers(bench: Bench) -> str:
         for report in reports:
             edgar.company(report.cik)
             import_companyfacts(store, json.dumps(json.loads(history.read_bytes()) | {"cik": report.cik}).encode())
-        load_companyfacts(store)
-        build_marts(store)
+        CompanyFactsBuilder.run(store)
+        StatementMartBuilder.run(store)
         for submission in _submissions(bench, len(reports) * 50 + 100, "8-K", "10-Q", "10-K"):
             _file(edgar, 1, submission)
         backlog, followed, stop = _listed(store, [1]), _listed(store, [each.cik for each in reports]), PROCESSES.Event()

@@ -14,7 +14,7 @@ from benchmarks.peers import contestant, title
 from benchmarks.report import LeftOutError, figure, share, table
 from edgar_assets import read_filing
 from edgar_assets.semantic.embedder import load_embedder
-from edgar_assets.semantic.passages import Cutter
+from edgar_assets.semantic.passages import PassageSplitter
 from edgar_assets.semantic.runtimes import OpenVino, Vectors
 from edgar_assets.settings import Settings
 
@@ -71,6 +71,6 @@ def reuse(bench: Bench) -> str:
 @cache
 def _passages(report: Report) -> list[str]:
     settings = Settings()
-    cutter = Cutter(load_embedder(settings).tokenizer, settings.passage_tokens, settings.passage_overlap)
+    splitter = PassageSplitter(load_embedder(settings).tokenizer, settings.passage_tokens, settings.passage_overlap)
     chunks = [chunk.text for chunk in read_filing(report.path, report.form).documents[0].chunks]
-    return [passage.text for cut in cutter.cut(chunks) for passage in cut]
+    return [passage.text for cut in splitter.cut(chunks) for passage in cut]

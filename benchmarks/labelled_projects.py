@@ -63,7 +63,7 @@ def _claims(windows: list[Window], taxonomy: Taxonomy) -> dict[Window, list[Clai
     with Store(settings, create=True) as store:
         backend = model_backend(store, taxonomy)
         questions = {str(number): Question.about(window) for number, window in enumerate(windows)}
-        backend.buy(questions)
+        backend.ask(questions)
         return {windows[int(name)]: claims_of(reply["mentions"]) for name, reply in backend.answers(questions).items()}
 
 

@@ -17,7 +17,7 @@ from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import to_column, to_matrix
 from edgar_assets.store import Store
 from edgar_assets.store.tables.corpus import DOCUMENTS, FILING_CHUNKS, FILINGS
-from edgar_assets.store.tables.meaning import EMBEDDINGS
+from edgar_assets.store.tables.semantic import EMBEDDINGS
 
 PASSAGES_PER_CHUNK = 2  # as in real 10-Ks
 NEIGHBOURS = 50

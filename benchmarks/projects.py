@@ -15,10 +15,10 @@ from edgar_assets.pipeline.projects.mentions import MentionBuilder
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.settings import Settings
 from edgar_assets.store.tables.projects.extraction import EXTRACTED, GATED
-from spid.records import Report
+from spid.records import StoredMention
 from spid.resolution import Resolver
 from spid.taxonomy import load_taxonomy
-from spid.timeline import follow
+from spid.timeline import build_history
 from tests.stand_ins.openai import KEY, OpenAI
 
 TOKENS_BY_FORM = """
@@ -69,7 +69,7 @@ def resolution(bench: Bench) -> str:
 
     def resolve() -> None:
         for mentions in companies:
-            assignments = follow(resolver.resolve(mentions)).assignments
+            assignments = build_history(resolver.resolve(mentions)).assignments
             projects.update((row["mention_id"], row["project_id"]) for row in assignments)
 
     seconds = timed(resolve).seconds
@@ -78,7 +78,7 @@ def resolution(bench: Bench) -> str:
     return table(["Generated mentions", "Seconds, with timelines", "Merge precision; recall"], [row])
 
 
-def _mentions(company: str, chance: random.Random) -> Iterator[Report]:
+def _mentions(company: str, chance: random.Random) -> Iterator[StoredMention]:
     """Of known projects, whose names, places and types come and go. The true project is kept in `sic`."""
 
     def word() -> str:
@@ -95,7 +95,7 @@ def _mentions(company: str, chance: random.Random) -> Iterator[Report]:
         said = _deal(name, chance) if truth % 3 == 0 else _site(name, town, site, chance)
         if chance.random() < 0.3:
             said |= {"amount": amount, "currency": "USD"}
-        mention = Report(f"m{company}-{number}", f"{company}-{quarter}", company, "new_facility", "in_progress")
+        mention = StoredMention(f"m{company}-{number}", f"{company}-{quarter}", company, "new_facility", "in_progress")
         yield mention._replace(filed_at=filed, reported_on=filed.date(), char_start=number, sic=str(truth), **said)
 
 

@@ -49,6 +49,7 @@ class Settings(BaseSettings):
     home: AbsolutePath = Path("data")
     catalog_url: SecretStr | None = None
     storage_url: str | None = None
+    dagster_url: BaseUrl | None = None
     shards: int = Field(4, ge=1, le=1024)
     workers: int = Field(default_factory=_usable_cores, ge=1)
     cleanup_grace_hours: float = Field(24, ge=0)
@@ -75,7 +76,7 @@ class Settings(BaseSettings):
     fred_bundles: Names = ("default",)
     fred_cleared_series: Names = ()
 
-    # Meaning
+    # Search and factors
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     embedding_runtime: Literal["openvino", "sentence-transformers"] = "openvino"
     embedding_queue: str | None = None

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 from spid.industries import industry_of
 from spid.names import company_key
 from spid.places import fold_name
-from spid.records import Report
+from spid.records import StoredMention
 
 GRAPH_VERSION = 1
 
@@ -30,11 +30,11 @@ class Link(NamedTuple):
         return f"{self.node_type}:{self.key}"
 
 
-def links_of(mention: Report) -> list[Link]:
+def links_of(mention: StoredMention) -> list[Link]:
     return list({link.node_id: link for link in _links(mention)}.values())
 
 
-def _links(mention: Report) -> Iterator[Link]:
+def _links(mention: StoredMention) -> Iterator[Link]:
     yield Link("undertakes", "company", mention.company_id, mention.company_name or mention.company_id)
     if industry := industry_of(mention.sic):
         yield Link("in_industry", "industry", f"{mention.sic}", f"{industry}, SIC {mention.sic}")

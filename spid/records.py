@@ -106,7 +106,7 @@ class Rejection(NamedTuple):
     reason: str
 
 
-class Report(NamedTuple):
+class StoredMention(NamedTuple):
     """A stored mention, as resolution, timelines and the graph read it: what one filing reported of one project."""
 
     mention_id: str

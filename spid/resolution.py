@@ -11,7 +11,7 @@ from datetime import date, datetime, timedelta
 from itertools import groupby, islice
 
 from spid.overrides import Overrides
-from spid.records import Report
+from spid.records import StoredMention
 from spid.similarity import Embed, Profile, Similarity
 from spid.taxonomy import Taxonomy
 
@@ -31,7 +31,7 @@ class Step:
 
     number: int
     known_at: datetime | None
-    added: dict[str, list[Report]] = field(default_factory=dict)  # by project id
+    added: dict[str, list[StoredMention]] = field(default_factory=dict)  # by project id
     merged: dict[str, str] = field(default_factory=dict)  # from an id that is gone to the id that remains
 
 
@@ -53,10 +53,10 @@ class _Cluster:
         return project
 
 
-def in_order(mentions: Iterable[Report]) -> list[Report]:
+def in_order(mentions: Iterable[StoredMention]) -> list[StoredMention]:
     """By filing time, accession and offset; then those with no filing time, by the end of their period."""
 
-    def position(mention: Report) -> tuple[object, ...]:
+    def position(mention: StoredMention) -> tuple[object, ...]:
         when = (0, mention.filed_at) if mention.filed_at else (1, mention.reported_on or date.max)
         return *when, mention.accession, mention.section_idx, mention.char_start, mention.mention_id
 
@@ -73,7 +73,7 @@ class Resolver:
             for mention_id in group:
                 self.merges[mention_id] += group
 
-    def resolve(self, mentions: Iterable[Report]) -> Iterator[Step]:
+    def resolve(self, mentions: Iterable[StoredMention]) -> Iterator[Step]:
         """The steps by which one company's mentions become projects."""
         company = _CompanyProjects(self)
         filings = groupby(in_order(mentions), key=lambda each: (each.filed_at, each.filed_at and each.accession))
@@ -96,7 +96,7 @@ class _CompanyProjects:
         self._index: dict[object, dict[_Cluster, None]] = defaultdict(dict)
         self.assigned: dict[str, _Cluster] = {}
 
-    def assign(self, mention: Report, absorbed: list[_Cluster]) -> _Cluster:
+    def assign(self, mention: StoredMention, absorbed: list[_Cluster]) -> _Cluster:
         """Assigns the mention to a project. Projects that it causes to be merged away are added to `absorbed`."""
         profile = self._resolver.similarity.profile(mention)
         split = self._resolver.splits.get(mention.mention_id)
@@ -117,7 +117,7 @@ class _CompanyProjects:
     def _projects_of(self, mention_ids: Iterable[str]) -> list[_Cluster]:
         return [self.assigned[mention_id].current for mention_id in mention_ids if mention_id in self.assigned]
 
-    def _matches(self, mention: Report, profile: Profile) -> list[_Cluster]:
+    def _matches(self, mention: StoredMention, profile: Profile) -> list[_Cluster]:
         """The best match, and a second project if the mention links the two, as "the Vega plant in Reno" would."""
         keys = [key for key in profile.blocking_keys if key in self._index]
         candidates = {each.current for key in keys for each in islice(reversed(self._index[key]), MAX_CANDIDATES)}
@@ -131,7 +131,7 @@ class _CompanyProjects:
         best, *others = strong
         return [best, *(other for other in others[:1] if self._can_merge(best, other))]
 
-    def _score(self, mention: Report, profile: Profile, project: _Cluster) -> int:
+    def _score(self, mention: StoredMention, profile: Profile, project: _Cluster) -> int:
         score = MATCH_SCORE if profile in project.profiles else 0
         has_conflict = False
         for known in project.profiles:
@@ -166,7 +166,7 @@ class _CompanyProjects:
                 latest[project] = None
 
 
-def _is_later_project(mention: Report, profile: Profile, project: _Cluster, score: int) -> bool:
+def _is_later_project(mention: StoredMention, profile: Profile, project: _Cluster, score: int) -> bool:
     """Whether the mention is of later work at the same site, such as the expansion of a plant that is finished."""
     if not (mention.reported_on and project.last_seen):
         return False

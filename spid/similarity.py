@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from spid.names import company_key, deal_kind, distinctive_words
 from spid.places import fold_name
-from spid.records import Report
+from spid.records import StoredMention
 from spid.taxonomy import Taxonomy
 from spid.text import word_set, words_of
 
@@ -97,7 +97,7 @@ class Similarity:
         self._vector = lru_cache(maxsize=100_000)(lambda words: embed([" ".join(words)])[0])
         self._name_features = lru_cache(maxsize=10_000)(self._read_name_features)
 
-    def profile(self, mention: Report) -> Profile:
+    def profile(self, mention: StoredMention) -> Profile:
         family = self._taxonomy.family(mention.project_type)
         town = " ".join(words_of(fold_name(mention.town))) if mention.town else None
         names, descriptors, qualifiers, kinds, purpose = self._name_features(

@@ -9,12 +9,14 @@ from typing import Any
 
 from spid.industries import industry_of
 from spid.names import deal_kind
-from spid.records import Period, Report
+from spid.records import Period, StoredMention
 from spid.resolution import Step, in_order
 from spid.titles import title_of
 
 Row = dict[str, Any]
-_Change = tuple[str, str | None, str, Report]  # the event, the old and the new value, and the mention that says so
+_Change = tuple[
+    str, str | None, str, StoredMention
+]  # the event, the old and the new value, and the mention that says so
 
 # Filings retell a project's past ("in 2021 we announced plans"), so a status never falls to a lower stage.
 _STAGES = {"unknown": 0, "planned": 1, "in_progress": 2, "delayed": 2, "completed": 3, "cancelled": 3}
@@ -38,7 +40,7 @@ class History:
     events: list[Row] = field(default_factory=list)
 
 
-def follow(steps: Iterable[Step], history: History | None = None) -> History:
+def build_history(steps: Iterable[Step], history: History | None = None) -> History:
     history = history or History()
     projects: dict[str, _ProjectState] = {}
     for step in steps:
@@ -78,7 +80,7 @@ class _ProjectState:
     id: str
     history: int
     aliases: list[str]
-    mentions: list[Report] = field(default_factory=list)
+    mentions: list[StoredMention] = field(default_factory=list)
     state: Row = field(default_factory=lambda: {"status": "unknown", "was_delayed": False, "filings": 0})
     types: Counter[str] = field(default_factory=Counter)
     partners: dict[str, None] = field(default_factory=dict)
@@ -87,7 +89,7 @@ class _ProjectState:
     completion: Period | None = None
     is_forecast: bool = False  # whether `completion` was given before the end
 
-    def read(self, filing: Sequence[Report]) -> list[Row]:
+    def read(self, filing: Sequence[StoredMention]) -> list[Row]:
         """Applies one filing's mentions, and returns the timeline events that they cause."""
         is_first, was_pending = not self.mentions, self.state["status"] in ("planned", "delayed")
         changes = self._read_status(filing, is_first) + self._read_quantities(filing)
@@ -128,7 +130,7 @@ class _ProjectState:
             "history": self.history,
         }
 
-    def _read_identity(self, mention: Report) -> None:
+    def _read_identity(self, mention: StoredMention) -> None:
         state = self.state
         self.types[mention.project_type] += 1
         for partner in mention.partners:  # "Korvath" adds nothing to "Korvath Cells LLC"
@@ -144,7 +146,7 @@ class _ProjectState:
         if mention.location and _known_place_fields(mention._asdict()) > _known_place_fields(state):
             state.update({key: getattr(mention, key) for key in _PLACE})
 
-    def _read_status(self, filing: Sequence[Report], is_first: bool) -> list[_Change]:
+    def _read_status(self, filing: Sequence[StoredMention], is_first: bool) -> list[_Change]:
         mention = max(_without_doubtful_completions(filing), key=lambda mention: _PRECEDENCE.index(mention.status))
         old = self.state["status"]
         if _STAGES[mention.status] >= _STAGES[old]:
@@ -154,7 +156,7 @@ class _ProjectState:
             return [("first_reported", None, mention.status, mention)]
         return [("status", old, mention.status, mention)] if self.state["status"] != old else []
 
-    def _read_quantities(self, filing: Sequence[Report]) -> list[_Change]:
+    def _read_quantities(self, filing: Sequence[StoredMention]) -> list[_Change]:
         changes: list[_Change] = []
         for event, (value_key, unit_key) in _QUANTITIES.items():
             if not (stated := [mention for mention in filing if getattr(mention, value_key)]):
@@ -175,12 +177,12 @@ class _ProjectState:
             changes.append((event, _quantity(old, old_unit) if old else None, _quantity(new, unit), mention))
         return changes
 
-    def _repeats(self, stated: Sequence[Report], key: str, new: float, old: float) -> bool:
+    def _repeats(self, stated: Sequence[StoredMention], key: str, new: float, old: float) -> bool:
         """Whether a filing gives the present figure, and beside it only one that earlier filings gave."""
         has_present = any(getattr(mention, key) == old for mention in stated)
         return has_present and any(getattr(mention, key) == new for mention in self.mentions)
 
-    def _read_start(self, filing: Sequence[Report], was_pending: bool) -> list[_Change]:
+    def _read_start(self, filing: Sequence[StoredMention], was_pending: bool) -> list[_Change]:
         """Once work has begun, another start date is that of some later step."""
         mention, old = next((mention for mention in filing if mention.start_date), None), self.state.get("start_date")
         if mention is None or mention.start_date == old or (old and not was_pending):
@@ -188,7 +190,7 @@ class _ProjectState:
         self.state["start_date"] = mention.start_date
         return [("start", old and str(old), str(mention.start_date), mention)]
 
-    def _read_completion(self, filing: Sequence[Report]) -> list[_Change]:
+    def _read_completion(self, filing: Sequence[StoredMention]) -> list[_Change]:
         dated = [
             (mention.status == "completed", Period(mention.completion_from, mention.completion_by), mention)
             for mention in filing
@@ -208,7 +210,7 @@ class _ProjectState:
         return [("completion", str(old.last) if old else None, str(new.last), mention)] if has_moved else []
 
 
-def _without_doubtful_completions(filing: Sequence[Report]) -> Sequence[Report]:
+def _without_doubtful_completions(filing: Sequence[StoredMention]) -> Sequence[StoredMention]:
     """Drops undated "completed" mentions if the filing's other mentions show that the work is not finished."""
     if len(filing) == 1:
         return filing

@@ -108,7 +108,7 @@ models:
       arguments:
         columns: [company_id, metric, period_start, period_end, version_idx]
 - name: statement_findings
-  description: One row per doubt about a filing's financial statements. Query quality_findings instead.
+  description: One row per problem found in a filing's financial statements. Query quality_findings instead.
   data_tests:
   - unique_key:
       name: statement_findings_key_is_unique

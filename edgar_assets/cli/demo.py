@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from edgar_assets.cli.launch import conclude, launch, skip_option
+from edgar_assets.cli.launch import launch, print_summary, skip_option
 from edgar_assets.errors import InputError
 
 OWN_FOLDER = "demo-data"
@@ -26,7 +26,7 @@ def demo(skip: tuple[str, ...]) -> None:
         'edgar-assets search "supply chain"',
         "edgar-assets serve    # the explorer; `edgar-assets ui` is Dagster",
     ]
-    conclude(failed, steps)
+    print_summary(failed, steps)
 
 
 def _prepare_store() -> Path:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from edgar_assets.cli.launch import conclude, launch, skip_option
+from edgar_assets.cli.launch import launch, print_summary, skip_option
 
 
 @click.command()
@@ -26,4 +26,4 @@ def ingest(paths: tuple[Path, ...], manifest: Path | None, skip: tuple[str, ...]
     with Store(create=True) as store:
         store.refuse_demo()
     files = {"paths": [str(path.absolute()) for path in paths], "manifest": manifest and str(manifest.absolute())}
-    conclude(launch(config={"imported_files": files}, skip=skip, fetch=False))
+    print_summary(launch(config={"imported_files": files}, skip=skip, fetch=False))

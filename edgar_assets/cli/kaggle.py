@@ -65,12 +65,12 @@ def publish(
 
     from edgar_assets.exports.kaggle import publish_snapshot
     from edgar_assets.pipeline.progress import display
-    from edgar_assets.sources.kaggle import page_of
+    from edgar_assets.sources.kaggle import version_url
     from edgar_assets.store import Store
 
     with Store() as store, display(Console(stderr=True)):
         done = publish_snapshot(store, dataset, title=title, dry_run=dry_run, as_of=as_of, csv=csv, tables=tables)
-    page = f"{page_of(dataset, done.version)} ({'private' if done.is_private else 'public'})"
+    page = f"{version_url(dataset, done.version)} ({'private' if done.is_private else 'public'})"
     if not done.changes:
         click.echo(f"Nothing was uploaded: the same snapshot is at {page}.")
         return

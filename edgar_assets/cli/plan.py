@@ -27,7 +27,7 @@ def plan(asked: "Scope", revalidate: bool, exact: bool, output_format: str) -> N
     Without --exact it sends no request and writes nothing, and guesses for companies that it has not listed before.
     """
     from edgar_assets.pipeline.acquisition.plan import make_plan
-    from edgar_assets.pipeline.acquisition.scope import completed
+    from edgar_assets.pipeline.acquisition.scope import complete_scope
     from edgar_assets.settings import load_settings
     from edgar_assets.store import Store
     from edgar_assets.store.store import CATALOG_FILE
@@ -37,7 +37,7 @@ def plan(asked: "Scope", revalidate: bool, exact: bool, output_format: str) -> N
         if not (exact or settings.catalog_url or (settings.home / CATALOG_FILE).exists()):
             settings = load_settings(home=Path(stack.enter_context(tempfile.TemporaryDirectory())))
         store = stack.enter_context(Store(settings, create=True))
-        scope = completed(store, asked)
+        scope = complete_scope(store, asked)
         if exact:
             with store.leases.writing():
                 _list_filings(store, scope)

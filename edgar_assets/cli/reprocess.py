@@ -1,6 +1,6 @@
 import click
 
-from edgar_assets.cli.launch import conclude, launch, skip_option
+from edgar_assets.cli.launch import launch, print_summary, skip_option
 
 
 @click.command()
@@ -16,4 +16,4 @@ def reprocess(everything: bool, drop: tuple[str, ...], skip: tuple[str, ...]) ->
         for table in drop:
             drop_table(store.catalog, table)
     config = {"parsed_filings": {"retry_failed": True, "everything": everything, "offline": True}}
-    conclude(launch(config=config, skip=skip, fetch=False))
+    print_summary(launch(config=config, skip=skip, fetch=False))

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgar_assets.cli.launch import conclude, launch, skip_option
+from edgar_assets.cli.launch import launch, print_summary, skip_option
 from edgar_assets.cli.scope_options import revalidate_option, scope_options
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def run(
     With no companies named, it refreshes those of the last run. Nothing that is held is fetched again, so a stopped
     run resumes. The exit status is 1 if any filing could not be fetched or read.
     """
-    from edgar_assets.pipeline.acquisition.scope import completed
+    from edgar_assets.pipeline.acquisition.scope import complete_scope
     from edgar_assets.settings import load_settings
     from edgar_assets.sources.sec import user_agent
     from edgar_assets.store import Store
@@ -44,10 +44,10 @@ def run(
     with Store(settings, create=True) as store:
         store.refuse_demo()
         user_agent(settings)
-        config = completed(store, asked).model_dump(mode="json") | {"revalidate": revalidate}
+        config = complete_scope(store, asked).model_dump(mode="json") | {"revalidate": revalidate}
     configs = {
         "universe": config | {"remember": not one_off, "skip": list(skip)},
         "inventory": {"local_zip": submissions_zip and str(submissions_zip)},
         "raw_companyfacts": {"local_zip": companyfacts_zip and str(companyfacts_zip)},
     }
-    conclude(launch(config=configs, skip=skip))
+    print_summary(launch(config=configs, skip=skip))

@@ -32,9 +32,9 @@ def scope_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_scope(
         tickers: tuple[str, ...], universe: tuple[str, ...], forms: tuple[str, ...], since: str | None, **others: Any
     ) -> None:
-        from edgar_assets.pipeline.acquisition.scope import typed_scope
+        from edgar_assets.pipeline.acquisition.scope import parse_scope
 
-        asked = typed_scope(tickers, universe, forms, since)
+        asked = parse_scope(tickers, universe, forms, since)
         if tickers and not asked.tickers:  # an empty shell variable must not stand for the last run's scope
             raise InputError("--tickers names no company.")
         command(asked=asked, **others)

@@ -9,7 +9,7 @@ from typing import Any
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
-from edgar_assets.defs.recovery import watched
+from edgar_assets.defs.recovery import run_heartbeat
 from edgar_assets.defs.sources import sec_resource
 from edgar_assets.defs.stages import stage_assets
 from edgar_assets.store import Store
@@ -20,7 +20,7 @@ PUBLISHED = dg.AssetKey("edgar_duckdb")
 @dg.resource(description="The dataset that the EDGAR_ASSETS_* settings name.")
 def store_resource(context: dg.InitResourceContext) -> Iterator[Store]:
     run, instance = context.run, context.instance
-    with Store(create=True) as store, watched(store, instance, run) if run and instance else nullcontext():
+    with Store(create=True) as store, run_heartbeat(store, instance, run) if run and instance else nullcontext():
         yield store
 
 

@@ -12,7 +12,7 @@ from edgar_assets.defs.live import live
 from edgar_assets.defs.recovery import DATASET_TAG, IN_PROGRESS
 from edgar_assets.errors import EdgarAssetsError
 from edgar_assets.pipeline.acquisition.live import LEASE
-from edgar_assets.pipeline.acquisition.scope import remembered, skipped_stages
+from edgar_assets.pipeline.acquisition.scope import remembered_scope, skipped_stages
 from edgar_assets.settings import load_settings
 from edgar_assets.sources.calendar import Calendar
 from edgar_assets.sources.sec import user_agent
@@ -78,7 +78,7 @@ def reconcile_nightly(context: dg.ScheduleEvaluationContext, store: StoreParam) 
     """After the daily index is built, and again before EDGAR opens in case it was late."""
     if problem := _reason_not_to_fetch(store):
         return dg.SkipReason(problem)
-    if not remembered(store).names_companies:
+    if not remembered_scope(store).names_companies:
         return dg.SkipReason("No run has named any companies yet.")
     if _is_in_progress(context.instance, reconcile.name, store):
         return dg.SkipReason("The last reconcile has not finished.")

@@ -41,7 +41,6 @@ BY_SHARD: _Partitioning = {
 
 FETCHES = {"fetches": ""}  # asks an outside service, so `ingest` and `reprocess` leave it out
 ON_REQUEST = {"on_request": ""}  # is no part of a whole-graph run
-PROJECTS = {"skip": "projects"}  # is left out by `--skip projects`
 
 BACKFILL_TAG = "dagster/backfill"
 CATCH_UP = "catch_up"  # the job that sensors launch unattended, which must therefore spend nothing

@@ -55,7 +55,7 @@ def merge(store: StoreParam) -> dg.MaterializeResult[None]:
     return report(store, *tables_of(PARSED), merged=store.merge())
 
 
-@dg.asset(group_name="meaning", deps=[merge, "embeddings"], kinds={"tantivy", "lancedb"})
+@dg.asset(group_name="semantic", deps=[merge, "embeddings"], kinds={"tantivy", "lancedb"})
 def search_index(store: StoreParam) -> dg.MaterializeResult[None]:
     """This machine's keyword and vector index. With no embeddings it holds the text alone."""
     from edgar_assets.pipeline.progress import progress

@@ -6,11 +6,13 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
-from edgar_assets.defs.common import PROJECTS, StoreParam, row_counts
+from edgar_assets.defs.common import StoreParam, row_counts
+from edgar_assets.defs.stages import asset_of, run_options
+from edgar_assets.pipeline.builders import builders
+from edgar_assets.pipeline.numbers.marts.build import failure_reason
 from edgar_assets.pipeline.numbers.marts.project import MART_STAGES, read_project, selector
-from edgar_assets.store.schema import Table
-from edgar_assets.store.tables import RELATIONS, TABLES, needed_by
-from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.pipeline.outcome import Outcome
+from edgar_assets.store.tables import RELATIONS, TABLES, needed_by, stages_under
 from edgar_assets.store.tables.projects.marts import SUMMARIZED
 
 _project = read_project()
@@ -20,17 +22,16 @@ _STAGES = {node["name"]: stage for stage in reversed(MART_STAGES) for node in _p
 
 class Translator(DagsterDbtTranslator):
     def get_asset_spec(self, manifest: Mapping[str, Any], unique_id: str, project: DbtProject | None) -> dg.AssetSpec:
-        """A model depends on the assets that fill the tables it reads, which bear the names of their stages."""
+        """A model depends on the assets that fill the tables it reads."""
         spec = super().get_asset_spec(manifest, unique_id, project)
         if not (node := _NODES.get(unique_id)):
             return spec
-        read = needed_by(_project.sources_of(node))
-        stages = {"merge" if table.stage is PARSED else table.stage.name for table in read if isinstance(table, Table)}
+        assets = set(map(asset_of, stages_under(*needed_by(_project.sources_of(node)))))
         of_projects = _STAGES[node["name"]] is SUMMARIZED
         return spec.replace_attributes(
-            deps=[*sorted(stages), *(dep for dep in spec.deps if dep.asset_key.to_user_string() in _STAGES)],
+            deps=[*sorted(assets), *(dep for dep in spec.deps if dep.asset_key.to_user_string() in _STAGES)],
             group_name="projects" if of_projects else "numbers",
-            tags=PROJECTS if of_projects else {},
+            tags={"skip": "projects"} if of_projects else {},
         )
 
     def get_asset_check_spec(self, *args: Any, **kwargs: Any) -> dg.AssetCheckSpec | None:
@@ -46,23 +47,21 @@ class Translator(DagsterDbtTranslator):
 def marts(
     context: dg.AssetExecutionContext, store: StoreParam
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    from edgar_assets.pipeline.numbers.marts.build import build_marts, failure_reason
-
-    models = {key.path[-1]: key for key in context.selected_asset_keys}
-    outcome = build_marts(store, [*models, *(check.name for check in context.selected_asset_check_keys)])
+    models, checks = {key.path[-1]: key for key in context.selected_asset_keys}, context.selected_asset_check_keys
+    chosen, outcome = {_STAGES[name] for name in (*models, *(check.name for check in checks))}, Outcome()
+    for stage in (stage for stage in MART_STAGES if stage in chosen):
+        outcome.counts += builders()[stage].run(store, **run_options(context)).counts
     store.publish()
-    held_back = {stage: store.ledger.failures(stage) for stage in MART_STAGES}
-    notices = [f"{unit.key}: {unit.reason}" for units in held_back.values() for unit in units][:10]
+    held_back = {stage: store.ledger.failures(stage) for stage in MART_STAGES}  # by earlier runs too
+    outcome.failures = {unit.key: str(unit.reason) for units in held_back.values() for unit in units}
     if unused := ", ".join(node["name"] for node in _project.unused_nodes):
-        notices.append(f"Not run here, only by `dbt build` in dbt_project: {unused}.")
-    summary: dict[str, Any] = {"companies": len(outcome.companies), "failed": len(outcome.held_back)}
-    summary |= {"notice": "\n".join(notices)} if notices else {}
+        outcome.notices.append(f"Not run here, only by `dbt build` in dbt_project: {unused}.")
     for node in _NODES.values():
         if node["name"] in models:
             table = TABLES.get(node["alias"])
             rows = row_counts(store, RELATIONS.get(node["name"], table)) if table else {}
-            yield dg.MaterializeResult(asset_key=models[node["name"]], metadata=summary | rows)
-    for check in context.selected_asset_check_keys:
+            yield dg.MaterializeResult(asset_key=models[node["name"]], metadata=outcome.metadata | rows)
+    for check in checks:
         stage = _STAGES[check.name]
         held = [unit.key for unit in held_back[stage] if failure_reason(check.name) in str(unit.reason)]
         states = store.ledger.states(stage)
@@ -72,5 +71,5 @@ def marts(
                 check_name=check.name,
                 passed=not held,
                 description=f"Held back from the marts: {', '.join(held[:20])}." if held else None,
-                metadata={"failing_rows": outcome.failing_rows[check.name]},
+                metadata={"failing_rows": outcome.counts[f"failing_rows/{check.name}"]},
             )

@@ -20,7 +20,7 @@ IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 
 @contextmanager
-def watched(store: Store, instance: dg.DagsterInstance, run: dg.DagsterRun) -> Iterator[None]:
+def run_heartbeat(store: Store, instance: dg.DagsterInstance, run: dg.DagsterRun) -> Iterator[None]:
     """Keeps the run's heartbeat going. A retry waits first, or an outage would use up every attempt in a minute."""
     with store.leases.hold(f"run:{run.run_id}"):
         _refuse_if_restored(store, instance, run)

@@ -22,7 +22,7 @@ from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.fetching import open_sec
 from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
 from edgar_assets.pipeline.acquisition.notices import dropped_companies, scope_notices
-from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
+from edgar_assets.pipeline.acquisition.scope import Scope, complete_scope, parse_scope, remember_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.pipeline.enrichment.fred import fetch_series
 from edgar_assets.pipeline.enrichment.kaggle import pull_datasets
@@ -55,7 +55,7 @@ class UniverseConfig(dg.Config):
     skip: list[str] | None = Field(None, description="Stages that sensors and schedules leave out.")
 
     def scope(self, store: Store) -> Scope:
-        return completed(store, typed_scope(self.tickers, self.universes, self.forms, self.since))
+        return complete_scope(store, parse_scope(self.tickers, self.universes, self.forms, self.since))
 
 
 class BulkConfig(dg.Config):
@@ -84,7 +84,7 @@ def universe(store: StoreParam, sec: SecParam, config: UniverseConfig) -> dg.Mat
     found = resolve_universe(store, sec, scope, revalidate=config.revalidate)
     if config.remember:
         found.notices += dropped_companies(store, scope)
-        remember(store, scope, config.skip)
+        remember_scope(store, scope, config.skip)
     note_downloads(store, "universe", found.failures)
     return report(
         store,

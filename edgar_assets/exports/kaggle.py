@@ -15,7 +15,7 @@ from edgar_assets.exports.snapshot import write_snapshot
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.kaggle import SNAPSHOT_MARK
 from edgar_assets.sources.kaggle.allowlist import SLUG
-from edgar_assets.sources.kaggle.client import Kaggle, Listing, Patience
+from edgar_assets.sources.kaggle.client import Kaggle, Listing, RetryPolicy
 from edgar_assets.sources.kaggle.package import open_package
 from edgar_assets.store import Store
 
@@ -44,13 +44,13 @@ def publish_snapshot(
     as_of: Moment | None = None,
     csv: bool = False,
     tables: Collection[str] = (),
-    patience: Patience | None = None,
+    retries: RetryPolicy | None = None,
 ) -> Publication:
     """The snapshot is always taken anew, so that it holds only the series that are cleared now."""
     title = _checked_title(slug, title)
     with (
         store.leases.hold(f"kaggle:{slug}"),
-        Kaggle(store.settings, patience) as kaggle,
+        Kaggle(store.settings, retries) as kaggle,
         draft_folder(store.home) as draft,
     ):
         listing, published = _published_version(kaggle, slug, draft)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.acquisition import checked, companyfacts, histories
+from edgar_assets.pipeline.acquisition import companyfacts, histories, list_checks
 from edgar_assets.pipeline.corpus import intake
 from edgar_assets.pipeline.corpus.parse import outcome_rows
 from edgar_assets.pipeline.numbers.companyfacts import KIND as COMPANYFACTS_KIND
@@ -107,7 +107,7 @@ def _list_again(store: Store, ciks: Collection[str]) -> None:
     """The next run asks the SEC for these companies' lists, and takes them for new."""
     if not ciks:
         return
-    checked.forget_checks(store, ciks)
+    list_checks.forget_checks(store, ciks)
     with store.catalog.writing() as db:
         for some in in_slices(sorted(ciks)):
             db.execute(units.update().where(units.c.stage == LISTED.name, units.c.key.in_(some)).values(digest=None))

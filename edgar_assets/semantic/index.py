@@ -19,7 +19,7 @@ from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.schema import Stage
 from edgar_assets.store.tables.corpus import PARSED
-from edgar_assets.store.tables.meaning import EMBEDDED
+from edgar_assets.store.tables.semantic import EMBEDDED
 
 if TYPE_CHECKING:
     from edgar_assets.semantic.vector_index import VectorIndex

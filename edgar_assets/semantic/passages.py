@@ -35,7 +35,7 @@ class Passage(NamedTuple):
     text: str
 
 
-class Cutter:
+class PassageSplitter:
     def __init__(self, tokenizer: "Tokenizer", size: int, overlap: int) -> None:
         self._tokenizer, self._overlap = tokenizer, overlap
         self._max_tokens = size - tokenizer.num_special_tokens_to_add(is_pair=False)
@@ -46,7 +46,7 @@ class Cutter:
             )
 
     def cut(self, chunks: Sequence[str]) -> list[list[Passage]]:
-        masks = [readable(chunk) for chunk in chunks]
+        masks = [mask_markup(chunk) for chunk in chunks]
         encodings = self._tokenizer.encode_batch([text for text, _ in masks], add_special_tokens=False)
         return [list(self._passages(*each, encoding)) for each, encoding in zip(masks, encodings, strict=True)]
 
@@ -100,7 +100,7 @@ class Cutter:
         yield first, last
 
 
-def readable(markdown: str) -> tuple[str, list[tuple[int, int]]]:
+def mask_markup(markdown: str) -> tuple[str, list[tuple[int, int]]]:
     """The text with markup and tabulated figures blanked out, so that offsets hold; and the tables of figures."""
     tables = []
 

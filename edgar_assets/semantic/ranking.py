@@ -15,7 +15,7 @@ from edgar_assets.semantic.repeats import HitGroup, newest_first, repeat_key
 from edgar_assets.semantic.snippets import Snippet, make_snippet
 from edgar_assets.semantic.stale_passages import remap_stale_passages
 from edgar_assets.store import Store
-from edgar_assets.store.tables.meaning import EMBEDDED
+from edgar_assets.store.tables.semantic import EMBEDDED
 
 if TYPE_CHECKING:
     from edgar_assets.semantic.runtimes import Vectors

@@ -9,7 +9,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import Literal, NamedTuple
 
 from edgar_assets.filings.sentences import split_sentences
-from edgar_assets.semantic.passages import LETTERS, PARAGRAPH, readable
+from edgar_assets.semantic.passages import LETTERS, PARAGRAPH, mask_markup
 from edgar_assets.semantic.tracing import trace
 
 WORD = re.compile(r"\w+(?:[,.]\d+)*")
@@ -118,7 +118,7 @@ def _split_old(number: int, new: _Version, old: _Version, links: set[tuple[int, 
 
 
 def _paragraphs(markdown: str) -> list[_Paragraph]:
-    text, tables = readable(markdown)
+    text, tables = mask_markup(markdown)
     starts, ends = [0, *(end for _, end in tables)], [*(start for start, _ in tables), len(text)]
     found = (each for start, end in zip(starts, ends, strict=True) for each in PARAGRAPH.findall(text[start:end]))
     return [_paragraph(each) for each in found if LETTERS.search(each)]

@@ -6,7 +6,7 @@ from functools import cache
 
 from edgar_assets.semantic.query import WORD, Span
 from edgar_assets.store import Store
-from edgar_assets.store.tables.meaning import EMBEDDED
+from edgar_assets.store.tables.semantic import EMBEDDED
 
 MIN_SHARE_OF_WORDS = 0.9
 

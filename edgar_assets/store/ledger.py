@@ -96,8 +96,6 @@ class Ledger:
 
         One whose inputs have lost rows is left out, since what it has is better than what could be built now.
         """
-        if isinstance(versions, str):
-            versions = [versions]
         with self.catalog.reading() as db:
             basis: int = db.execute(sa.select(head.c.seq)).scalar_one()
             due = db.execute(_due(stage, versions, retry_failed=retry_failed, companies=companies)).all()

@@ -14,14 +14,14 @@ from edgar_assets.store.raw import object_name
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.store import Store
 from edgar_assets.store.tables import RELATIONS, STAGES
-from edgar_assets.store.tables.acquisition import PROFILES, SCOPES, SIGHTED, UNIVERSES
+from edgar_assets.store.tables.acquisition import INDEX_LISTED, PROFILES, SCOPES, UNIVERSES
 from edgar_assets.store.tables.corpus import PARSED, RAW
 
 LOST_LOG_ROWS = "lost_log_rows"  # in the shared state: how many, by table
 
 _REPAIR = "restore a backup, or run `edgar-assets status --repair` and then "
 # These keep what a source said at one time, which it will not say again.
-HISTORIES = {PROFILES, SCOPES, SIGHTED, UNIVERSES}
+HISTORIES = {PROFILES, SCOPES, INDEX_LISTED, UNIVERSES}
 
 
 class Problem(NamedTuple):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from spid.llm.batch import JOURNAL, BatchSender
 from spid.llm.direct import DirectSender
-from spid.llm.money import Budget, Prices, SharedState
 from spid.llm.prompt import Prompt, Question, packs
 from spid.llm.replies import ANSWERS, Answer, Cache, PendingQuestion, ReplyStore
 from spid.llm.server import Server
+from spid.llm.spending import Budget, Prices, SharedState
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class ModelBackend:
     prices: Prices
     cache: Cache
     state: SharedState
-    turn: Callable[[], AbstractContextManager[None]]
+    lock: Callable[[], AbstractContextManager[None]]
     cap: float
     concurrency: int = 8
     batch: bool = False
@@ -29,7 +29,7 @@ class ModelBackend:
         cached = self.cache.get(ANSWERS, list(set(keys.values())))
         return {name: cached[key] for name, key in keys.items() if key in cached}
 
-    def buy(self, questions: Mapping[str, Question]) -> None:
+    def ask(self, questions: Mapping[str, Question]) -> None:
         """Asks the model what is not cached. If the cap or the server stops it, all that arrived is kept."""
         pending: dict[str, PendingQuestion] = {}
         for name, question in questions.items():
@@ -40,7 +40,7 @@ class ModelBackend:
             return
         server = Server()
         with server.client:
-            batches = BatchSender(server, self.prompt, replies, budget, self.state, self.turn)
+            batches = BatchSender(server, self.prompt, replies, budget, self.state, self.lock)
             if not self.batch and self.state.get(JOURNAL):  # an earlier run may have submitted some of these
                 batches.wait_for({entry.key for entry in missing})
                 missing = replies.missing(missing)

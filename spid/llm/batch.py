@@ -11,10 +11,10 @@ from uuid import uuid4
 from openai.types import Batch
 
 from spid.errors import ModelServerError
-from spid.llm.money import Budget, Prices, SharedState
 from spid.llm.prompt import Prompt, Question
 from spid.llm.replies import Pack, PendingQuestion, ReplyStore
 from spid.llm.server import NotFoundError, Server
+from spid.llm.spending import Budget, Prices, SharedState
 
 JOURNAL = "model_batches"
 MANIFESTS = "model_batch_manifests"

@@ -9,10 +9,10 @@ from itertools import count
 from uuid import uuid4
 
 from spid.errors import ModelServerError
-from spid.llm.money import Budget
 from spid.llm.prompt import Prompt
 from spid.llm.replies import Pack, ReplyStore
 from spid.llm.server import Server, TooLongError
+from spid.llm.spending import Budget
 
 MAX_LOST_ANSWERS = 3  # for one request; each counts towards the cap
 

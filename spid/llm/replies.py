@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypedDict
 
-from spid.llm.money import Prices
 from spid.llm.prompt import Question, read_reply
+from spid.llm.spending import Prices
 
 ANSWERS = "model_answers"
 

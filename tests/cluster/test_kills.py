@@ -13,7 +13,7 @@ import pytest
 
 from edgar_assets import demo
 from edgar_assets.errors import StoreError
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
@@ -39,7 +39,7 @@ def files(tmp_path):
 
 def build(store, files):
     import_files(store, files)
-    parse_filings(store)
+    Parser.run(store)
     store.merge()
     return store
 

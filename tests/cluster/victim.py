@@ -19,7 +19,7 @@ def work(files):
         for file in files:
             say("ingest")
             import_files(store, [file])
-            parser.parse(store.ledger.pending(PARSED, "1"))
+            parser.parse(store.ledger.pending(PARSED, ["1"]))
             say("merge")
             store.merge()
             say("publish")

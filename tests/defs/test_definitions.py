@@ -11,7 +11,7 @@ from edgar_assets import demo
 from edgar_assets.defs import defs, recovery
 from edgar_assets.defs.checks import CHECKED
 from edgar_assets.defs.common import whole_graph
-from edgar_assets.defs.recovery import dead_runs, watched
+from edgar_assets.defs.recovery import dead_runs, run_heartbeat
 from edgar_assets.errors import RunError
 from edgar_assets.pipeline.checks import collapses, integrity_problems
 from edgar_assets.settings import Settings
@@ -74,9 +74,9 @@ def test_a_run_is_dead_after_two_silent_ticks(store, monkeypatch):
             instance.add_run(dg.DagsterRun("job", status=dg.DagsterRunStatus.STARTED)) for _ in range(3)
         )
         context, seen = dg.build_sensor_context(instance=instance), []
-        with watched(store, instance, dead):
+        with run_heartbeat(store, instance, dead):
             pass
-        with watched(store, instance, alive):
+        with run_heartbeat(store, instance, alive):
             for _ in range(2):
                 dead_runs(context)
                 seen.append([instance.get_run_by_id(run.run_id).status.value for run in (alive, dead, foreign)])
@@ -107,7 +107,7 @@ def test_a_backfill_does_not_go_on_over_a_restore(store):
         earlier = tags | {recovery.DATASET_TAG: "before the restore"}
         instance.add_run(dg.DagsterRun("job", tags=earlier, status=dg.DagsterRunStatus.SUCCESS))
         later = instance.add_run(dg.DagsterRun("job", tags=tags))
-        with pytest.raises(RunError, match="restored"), watched(store, instance, later):
+        with pytest.raises(RunError, match="restored"), run_heartbeat(store, instance, later):
             pass
 
 

@@ -13,7 +13,7 @@ from edgar_assets.store.tables.corpus import FETCH_OUTCOMES, PARSE_OUTCOMES, PAR
 from tests.commands import edgar_assets
 from tests.exports.samples import add_filings, add_fred
 from tests.stand_ins.fred import KEY
-from tests.stand_ins.kaggle import IMPATIENT, TOKEN, kaggle, reply  # noqa: F401
+from tests.stand_ins.kaggle import QUICK_RETRIES, TOKEN, kaggle, reply  # noqa: F401
 
 SLUG = "someone/filings"
 
@@ -31,7 +31,7 @@ def settings(tmp_path, remote):
 @pytest.fixture
 def publish(store):
     add_filings(store, "a")
-    return partial(publish_snapshot, store, SLUG, tables=["filings"], patience=IMPATIENT)
+    return partial(publish_snapshot, store, SLUG, tables=["filings"], retries=QUICK_RETRIES)
 
 
 def test_a_new_dataset_is_private_and_a_second_publish_uploads_nothing(publish, remote):

@@ -2,8 +2,8 @@
 
 from edgar_assets.filings import read_filing
 from edgar_assets.pipeline.corpus import parse
-from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
 from edgar_assets.pipeline.projects import mention_rows
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
 from spid import rules
 from tests.semantic.samples import SOUP
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from edgar_assets.pipeline.builders import builders
 from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
-from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
-from edgar_assets.pipeline.meaning.factors import ExposureBuilder, ScoreBuilder
-from edgar_assets.pipeline.meaning.item_changes import ItemChangeBuilder
 from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.marts.build import ProjectMartBuilder, StatementMartBuilder
 from edgar_assets.pipeline.projects.candidates import CandidateBuilder
 from edgar_assets.pipeline.projects.companies import ProjectBuilder, ProjectEmbeddingBuilder
 from edgar_assets.pipeline.projects.mentions import MentionBuilder
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
+from edgar_assets.pipeline.semantic.factors import ExposureBuilder, ScoreBuilder
+from edgar_assets.pipeline.semantic.item_changes import ItemChangeBuilder
 from edgar_assets.store.tables import STAGES
 
 LATER_STAGES = [
@@ -26,7 +26,8 @@ LATER_STAGES = [
     MentionBuilder.run,
     ProjectBuilder.run,
     ProjectEmbeddingBuilder.run,
-    build_marts,
+    StatementMartBuilder.run,
+    ProjectMartBuilder.run,
 ]
 
 

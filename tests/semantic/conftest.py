@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from edgar_assets.pipeline.meaning.embed import embed_filings
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.runtimes import model_folder
 from edgar_assets.settings import Settings
@@ -32,5 +32,5 @@ def library(tmp_path_factory):
         news = {"8.01": ["We issued a press release about dumplings."]}
         add(store, submission(2, 2, news, form="8-K", accepted="20240614213000", exhibits={"EX-99.1": release}))
         add(store, submission(3, 1, {"1": ["We run wind farms."], "2": ["We own nine turbines."]}))
-        embed_filings(store)
+        EmbeddingBuilder.run(store)
         yield store

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
-from edgar_assets.pipeline.meaning.factors import ExposureBuilder, ScoreBuilder
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
+from edgar_assets.pipeline.semantic.factors import ExposureBuilder, ScoreBuilder
 from edgar_assets.semantic.search import search
 from edgar_assets.store import Shards
 from edgar_assets.store.ledger import shard_of
-from edgar_assets.store.tables.meaning import EMBEDDED
+from edgar_assets.store.tables.semantic import EMBEDDED
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, add, submission, with_settings
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.pipeline.corpus.identity import Hints
-from edgar_assets.pipeline.meaning.embed import EmbeddingBuilder
-from edgar_assets.pipeline.meaning.factors import ExposureBuilder, ScoreBuilder
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
+from edgar_assets.pipeline.semantic.factors import ExposureBuilder, ScoreBuilder
 from edgar_assets.semantic.anchors import BUILT_IN, load_anchors
 from edgar_assets.semantic.embedder import Embedder
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, add, html, submission, with_settings

@@ -7,7 +7,7 @@ import pytest
 from edgar_assets.errors import StoreError
 from edgar_assets.exports.backup import write_backup
 from edgar_assets.exports.restore import restore_backup
-from edgar_assets.pipeline.meaning.embed import embed_filings
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
 from edgar_assets.semantic import vector_index
 from edgar_assets.semantic.index import (
     KeywordIndexUpdater,
@@ -35,11 +35,11 @@ def test_an_empty_store_has_no_hits(store):
 def test_a_correction_or_withdrawal_leaves_no_old_hit(store):
     add(store, submission(1, 1, {"1": [FLOOD]}))
     add(store, submission(2, 1, {"1": [SOUP]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     assert found(store, "river", "vector") == [1, 2]
     add(store, submission(1, 1, {"1": [AI]}))
     assert (found(store, "river"), found(store, "accelerators"), found(store, "river", "vector")) == ([], [1], [2])
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     withdraw(store, 2, 1)
     optimize_index(store)
     assert (found(store, "soups"), found(store, "soups", "vector")) == ([], [1])
@@ -67,7 +67,7 @@ def test_processes_that_update_at_once_make_no_duplicates(store):
 def test_a_correction_during_upkeep_wins(store):
     for cik in (1, 2):
         add(store, submission(cik, 1, {"1": [FLOOD]}))
-        embed_filings(store), update_index(store)
+        EmbeddingBuilder.run(store), update_index(store)
     with using_index(store) as index:
         before = index.passages.current(store, store.ledger.seq())
     assert len(before) == 2
@@ -161,9 +161,9 @@ def test_vectors_are_clustered_once_there_are_enough(store, monkeypatch):
     monkeypatch.setattr(vector_index, "MIN_VECTORS_TO_CLUSTER", 300)
     monkeypatch.setattr(vector_index, "VECTORS_PER_CLUSTER", 100)
     add(store, submission(2, 1, {"1": [SOUP]}))
-    embed_filings(store), update_index(store)
+    EmbeddingBuilder.run(store), update_index(store)
     add(store, submission(1, 1, {"1": [AI, FLOOD] * 160}))
-    embed_filings(store), optimize_index(store)
+    EmbeddingBuilder.run(store), optimize_index(store)
     with using_index(store) as index:
         indexes = index.passages.current(store, store.ledger.seq()).table.list_indices()
     assert ["vector"] in [each.columns for each in indexes]

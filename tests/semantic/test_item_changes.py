@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edgar_assets import read_filing
-from edgar_assets.pipeline.meaning import item_changes
-from edgar_assets.pipeline.meaning.item_changes import ItemChangeBuilder
+from edgar_assets.pipeline.semantic import item_changes
+from edgar_assets.pipeline.semantic.item_changes import ItemChangeBuilder
 from edgar_assets.semantic.redline import compare
 from tests.semantic.samples import AI, FLOOD, HACKERS, SOUP, accession, add, submission, with_settings, withdraw
 

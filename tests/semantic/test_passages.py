@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from edgar_assets import read_filing
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.semantic.passages import Cutter
+from edgar_assets.semantic.passages import PassageSplitter
 from tests.semantic.samples import AI, FLOOD, SOUP
 
 TABLE = """Sales by region (in millions):
@@ -21,12 +21,12 @@ pieces = st.sampled_from(["plant ", "sales. ", "Zyxglorbification ", "a-b-c-", "
 
 @pytest.fixture
 def cut(embedder):
-    return lambda text, size=256, overlap=32: Cutter(embedder.tokenizer, size, overlap).cut([text])[0]
+    return lambda text, size=256, overlap=32: PassageSplitter(embedder.tokenizer, size, overlap).cut([text])[0]
 
 
 @given(st.lists(pieces, max_size=300).map("".join), st.integers(32, 80), st.integers(0, 14))
 def test_passages_fit_the_window_and_leave_out_no_word(embedder, text, size, overlap):
-    (passages,) = Cutter(embedder.tokenizer, size, overlap).cut([text])
+    (passages,) = PassageSplitter(embedder.tokenizer, size, overlap).cut([text])
     assert all(len(embedder.tokenizer.encode(passage.text)) <= size for passage in passages)
     for word in re.finditer("plant|sales|Zyxglorbification", text):
         assert any(each.start <= word.start() and word.end() <= each.end and word[0] in each.text for each in passages)
@@ -71,7 +71,11 @@ def test_an_overlap_as_large_as_the_passage_is_refused(cut):
 def test_real_reports_fit_the_window_and_repeat_from_year_to_year(corpus, embedder):
     def passages(year):
         chunks = read_filing(corpus / f"documents/AAPL_10-K_{year}.htm.zst").documents[0].chunks
-        return [each.text for cut in Cutter(embedder.tokenizer, 256, 32).cut([c.text for c in chunks]) for each in cut]
+        return [
+            each.text
+            for cut in PassageSplitter(embedder.tokenizer, 256, 32).cut([c.text for c in chunks])
+            for each in cut
+        ]
 
     before, now = set(passages(2024)), passages(2025)
     assert max(map(len, embedder.tokenizer.encode_batch(now))) <= 256

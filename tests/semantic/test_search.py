@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from edgar_assets.clock import EASTERN
 from edgar_assets.errors import InputError, NotFoundError
 from edgar_assets.pipeline.corpus.identity import Hints
-from edgar_assets.pipeline.meaning.embed import embed_filings
+from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
 from edgar_assets.queries.documents import document_contents
 from edgar_assets.semantic.bm25 import idf
 from edgar_assets.semantic.filters import to_micros
@@ -118,7 +118,7 @@ def test_filters_come_before_ranking(store, mode):
         add(store, submission(1, serial, {"1": [f"<h2>Flood {n}</h2><p>{serial} {n} {FLOOD}</p>" for n in range(16)]}))
     add(store, submission(2, 1, {"1": [f"{SOUP} A flood at the factory would spoil them."]}))
     if mode != "keyword":
-        embed_filings(store)
+        EmbeddingBuilder.run(store)
     assert filings(search("factory flood", mode=mode, limit=1, companies=2, store=store)) == [(2, 1)]
 
 
@@ -197,10 +197,10 @@ def test_a_later_filing_changes_no_earlier_hit_or_score(store, mode):
     earlier = {"accepted": "20230301120000"}
     add(store, submission(1, 1, {"1": [FLOOD], "2": ["We own a factory."]}, **earlier))
     add(store, submission(2, 1, {"1": [HACKERS], "2": [SOUP]}, **earlier))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     before = search("factory flood ransom pontoons", mode=mode, as_of="2023-12-31", store=store)
     add(store, submission(3, 1, {"1": [f"<h2>Note {n}</h2><p>{n} {FLOOD} {FLOOD} Pontoons.</p>" for n in range(30)]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     assert len(before) > 1
     assert search("factory flood ransom pontoons", mode=mode, as_of="2023-12-31", store=store) == before
 
@@ -231,7 +231,7 @@ def test_tables_that_differ_only_in_figures_are_not_grouped(store):
     for serial in (1, 2):
         rows = "".join(f"<tr><td>Sales of product line {n}</td><td>{serial}{n}0</td></tr>" for n in range(12))
         add(store, submission(1, serial, {"7": [caption, f"<table><tr><td></td><td>Total</td></tr>{rows}</table>"]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     assert filings(search("sales by product line", store=store)) == [(1, 1), (1, 2)]
 
 
@@ -286,7 +286,7 @@ def test_without_vectors_hybrid_is_keyword_and_vector_says_why_not(store):
 
 def test_a_filing_that_awaits_its_vectors_can_still_come_first(store):
     add(store, submission(1, 1, {"1": [FLOOD]}))
-    embed_filings(store)
+    EmbeddingBuilder.run(store)
     add(store, submission(2, 1, {"8.01": ["A flood closed the Zorbleton factory."]}, form="8-K"))
     assert search("Zorbleton factory flood", store=store)[0].cik == 2
 

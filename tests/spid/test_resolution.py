@@ -10,9 +10,9 @@ from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.settings import Settings
 from spid.errors import DefinitionError
 from spid.overrides import Overrides, load_overrides
-from spid.records import Report
+from spid.records import StoredMention
 from spid.resolution import Resolver
-from spid.timeline import follow
+from spid.timeline import build_history
 
 RENO = {"location": "Reno, Nevada", "town": "Reno", "region": "Nevada", "country": "US"}
 DEAL = {"project_type": "transaction", "subject": "acquisition"}
@@ -25,7 +25,7 @@ def reports(*given):
         month = fields.pop("month", number)
         filed = None if month is None else datetime(2020 + month // 12, month % 12 + 1, 1, tzinfo=UTC)
         base = {"project_type": "new_facility", "filed_at": filed, "reported_on": filed and filed.date()}
-        made.append(Report(f"m{number:x}", f"a{month}", "1", char_start=number, **base | fields))
+        made.append(StoredMention(f"m{number:x}", f"a{month}", "1", char_start=number, **base | fields))
     return made
 
 
@@ -33,7 +33,7 @@ def reports(*given):
 def history(taxonomy):
     embed = load_embedder(Settings()).embed
     plain = Resolver(taxonomy, embed)
-    return lambda given, overrides=None: follow(
+    return lambda given, overrides=None: build_history(
         (Resolver(taxonomy, embed, overrides) if overrides else plain).resolve(given)
     )
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 import pytest
 
 from edgar_assets.demo.loopback import Reply, listening
-from edgar_assets.sources.kaggle.client import Patience
+from edgar_assets.sources.kaggle.client import RetryPolicy
 
 TOKEN = "KGAT_planted_kaggle_token"
-IMPATIENT = Patience(backoff_seconds=0, poll_seconds=0, processing_seconds=20)
+QUICK_RETRIES = RetryPolicy(backoff_seconds=0, poll_seconds=0, processing_seconds=20)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from edgar_assets.pipeline.repair import repair
 from edgar_assets.store import Store, upkeep
 from edgar_assets.store.raw import object_name
 from edgar_assets.store.tables.corpus import FILINGS, PARSED
-from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES
+from edgar_assets.store.tables.semantic import COMPARED, ITEM_CHANGES
 from edgar_assets.store.verify import verify
 from tests.store.units import CHUNKS, filing_batch, held, revisions_held
 

@@ -10,12 +10,12 @@ from threading import Thread
 
 import uvicorn
 
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
-from edgar_assets.pipeline.meaning.item_changes import compare_items
-from edgar_assets.pipeline.projects.candidates import gate_filings
-from edgar_assets.pipeline.projects.companies import resolve_projects
-from edgar_assets.pipeline.projects.mentions import extract_mentions
+from edgar_assets.pipeline.projects.candidates import CandidateBuilder
+from edgar_assets.pipeline.projects.companies import ProjectBuilder
+from edgar_assets.pipeline.projects.mentions import MentionBuilder
+from edgar_assets.pipeline.semantic.item_changes import ItemChangeBuilder
 from edgar_assets.semantic.index import update_index
 from edgar_assets.store.ledger import ALL_SHARDS, Unit
 from edgar_assets.store.tables.enrichment.series import FRED, FRED_REVISIONS, FRED_SERIES
@@ -46,7 +46,7 @@ def ingest(store, bodies):
         for number, body in enumerate(bodies):
             Path(folder, f"{number}.txt").write_bytes(body)
         import_files(store, [Path(folder)])
-    parse_filings(store, ALL_SHARDS)
+    Parser.run(store, ALL_SHARDS)
     store.merge()
 
 
@@ -79,7 +79,7 @@ def add_hostile_filings(store):
         b"<p>(Exact name of registrant as specified in its charter)</p><p>Item 8.01 Other Events</p></body></html>"
     )
     ingest(store, [_hostile_report(23), _hostile_report(24), cover])
-    for stage in (compare_items, gate_filings, extract_mentions, resolve_projects, update_index):
+    for stage in (ItemChangeBuilder.run, CandidateBuilder.run, MentionBuilder.run, ProjectBuilder.run, update_index):
         stage(store)
 
 

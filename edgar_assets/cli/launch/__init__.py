@@ -56,7 +56,7 @@ def _repeat_ignored_interrupt(ignored: Any) -> None:
         sys.__unraisablehook__(ignored)
 
 
-def conclude(failed: int, next_steps: Sequence[str] = ()) -> None:
+def print_summary(failed: int, next_steps: Sequence[str] = ()) -> None:
     """Say what the dataset holds and what to try next. The exit status is 1 if any input failed."""
     from edgar_assets.cli.status import headline
     from edgar_assets.store import Store

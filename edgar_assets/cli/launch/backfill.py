@@ -1,6 +1,5 @@
 """Submits a backfill to a cluster through the GraphQL API of Dagster's webserver, and follows it."""
 
-import os
 import time
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -13,6 +12,7 @@ from edgar_assets.cli.launch.report import RunReport
 from edgar_assets.defs.common import BACKFILL_TAG
 from edgar_assets.errors import ConfigurationError, RunError
 from edgar_assets.pipeline.progress import progress
+from edgar_assets.settings import load_settings
 from edgar_assets.sources.sec import http_client
 
 POLL_SECONDS = 2
@@ -95,7 +95,7 @@ def _run_ids(**run_filter: object) -> list[str]:
 
 def _query(query: str, field: str, **variables: object) -> Any:
     """One field of the query's result."""
-    if not (url := os.environ.get(_SETTING)):
+    if not (url := load_settings().dagster_url):
         raise ConfigurationError(f"On a cluster, set {_SETTING} to Dagster's webserver, such as http://webserver:3000.")
     try:
         with http_client(url, "edgar-assets", timeout=60) as http:

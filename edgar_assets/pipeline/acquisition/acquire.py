@@ -15,7 +15,8 @@ from edgar_assets.pipeline.acquisition.downloads import ListedFiling, fetch_fili
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.corpus.intake import Arrival, record_arrivals
-from edgar_assets.pipeline.corpus.parse import Parsed, Parser
+from edgar_assets.pipeline.corpus.parse import Parser
+from edgar_assets.pipeline.outcome import Outcome
 from edgar_assets.sources.sec import Sec
 from edgar_assets.store import ALL_SHARDS, Shards, Store, Unit
 from edgar_assets.store.tables.corpus import PARSED, RAW
@@ -49,14 +50,14 @@ def acquire_filings(
 
 
 class _ArrivalBatcher(AbstractContextManager["_ArrivalBatcher"]):
-    """Records arrivals in batches, and parses each batch in the background. The last is left to `parse_filings`."""
+    """Records arrivals in batches, and parses each batch in the background. The last is left to `Parser.run`."""
 
     def __init__(self, store: Store) -> None:
         self.store, self.acquired = store, FetchResult()
         self._arrivals: list[Arrival] = []
         self._seconds, self._started = FIRST_BATCH_SECONDS, time.monotonic()
         self._unparsed: list[Unit] = []
-        self._parsing: Future[Parsed] | None = None
+        self._parsing: Future[Outcome] | None = None
         self._parser: Parser | None = None
         self._is_abandoned = False
         self._stack = ExitStack()
@@ -101,7 +102,7 @@ class _ArrivalBatcher(AbstractContextManager["_ArrivalBatcher"]):
             self._parser = self._parser or self._stack.enter_context(Parser(self.store))
             self._parsing = self._thread.submit(self._parse, self._parser, units)
 
-    def _parse(self, parser: Parser, units: Sequence[Unit]) -> Parsed:
+    def _parse(self, parser: Parser, units: Sequence[Unit]) -> Outcome:
         def stop_if_abandoned(_: int) -> None:
             if self._is_abandoned:
                 raise CancelledError

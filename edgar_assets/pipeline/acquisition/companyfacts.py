@@ -13,7 +13,7 @@ from edgar_assets.errors import FilingError, MissingAtSourceError, SourceError
 from edgar_assets.pipeline.acquisition.acquire import FetchResult
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope, members
-from edgar_assets.pipeline.numbers.facts import import_companyfacts
+from edgar_assets.pipeline.numbers.companyfacts import import_companyfacts
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.sec import BadReplyError, RefusedError, Sec

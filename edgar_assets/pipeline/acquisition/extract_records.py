@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from edgar_assets.pipeline.corpus import intake
 from edgar_assets.pipeline.corpus.parse import pending_filings
-from edgar_assets.pipeline.numbers import facts
+from edgar_assets.pipeline.numbers import companyfacts as facts
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import extracts
 from edgar_assets.store.tables.corpus import PARSED

@@ -8,9 +8,9 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.acquisition.checked import all_filers_key, checked_at
+from edgar_assets.pipeline.acquisition.list_checks import all_filers_key, checked_at
 from edgar_assets.pipeline.acquisition.recent_filings import daily_index
-from edgar_assets.pipeline.acquisition.scope import Scope, members, remembered
+from edgar_assets.pipeline.acquisition.scope import Scope, members, remembered_scope
 from edgar_assets.sources.calendar import Calendar, eastern_day, weekdays
 from edgar_assets.sources.indexes import IndexEntry
 from edgar_assets.sources.sec import Sec
@@ -47,7 +47,7 @@ class FeedCursor(BaseModel, validate_by_name=True, serialize_by_alias=True):
             polled = [row.updated for row in cursor.seen[:1] if row.updated]
             start = min([now(), *polled, *checked_at(store, scope, names).values()])
             cursor.last_day = eastern_day(start) - timedelta(days=1)
-        if scope.id != remembered(store).id:
+        if scope.id != remembered_scope(store).id:
             cursor._leave_out_before(eastern_day(now() - MAX_UNREQUESTED_BACKFILL))
         return cursor
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError, MissingAtSourceError
-from edgar_assets.pipeline.acquisition.checked import all_filers_key, cheaper_by_index, checked_at, mark_checked
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.histories import History, commit_histories, store_submissions
+from edgar_assets.pipeline.acquisition.list_checks import all_filers_key, cheaper_by_index, checked_at, mark_checked
 from edgar_assets.pipeline.acquisition.recent_filings import filed_since, record_index_entries
 from edgar_assets.pipeline.acquisition.scope import Scope, form_key, members
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk

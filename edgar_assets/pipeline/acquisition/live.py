@@ -21,7 +21,7 @@ from edgar_assets.pipeline.acquisition.feed_cursor import FeedCursor, feed_times
 from edgar_assets.pipeline.acquisition.fetching import fetch_threads, result_or_error
 from edgar_assets.pipeline.acquisition.live_tasks import OnUpdate, background_tasks
 from edgar_assets.pipeline.acquisition.recent_filings import record_index_entries
-from edgar_assets.pipeline.acquisition.scope import ALL, Scope, completed, members, remembered
+from edgar_assets.pipeline.acquisition.scope import ALL, Scope, complete_scope, members, remembered_scope
 from edgar_assets.pipeline.corpus.intake import hints_of, record_arrivals, versions_of
 from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.sources.indexes import IndexEntry, walk_feed
@@ -54,8 +54,8 @@ class ProcessedFiling:
 def live_scope(store: Store, asked: Scope | None = None) -> Scope:
     """With no companies named and no earlier run, every filer is followed."""
     asked = asked or Scope()
-    if asked.names_companies or remembered(store).names_companies:
-        return completed(store, asked)
+    if asked.names_companies or remembered_scope(store).names_companies:
+        return complete_scope(store, asked)
     return Scope(universes=(ALL,), forms=asked.forms, since=asked.since)
 
 

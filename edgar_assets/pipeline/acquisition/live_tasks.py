@@ -10,10 +10,10 @@ from typing import Literal
 from uuid import uuid4
 
 from edgar_assets.errors import EdgarAssetsError
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.marts.build import ProjectMartBuilder, StatementMartBuilder
 from edgar_assets.pipeline.numbers.marts.project import load_project
 from edgar_assets.store import Store
-from edgar_assets.store.tables.acquisition import SIGHTED
+from edgar_assets.store.tables.acquisition import INDEX_LISTED
 from edgar_assets.store.tables.corpus import CHANGE_LOG, PARSED, RAW
 from edgar_assets.store.tables.numbers.marts import MARTS
 from edgar_assets.store.tables.projects.resolution import RESOLVED
@@ -76,11 +76,11 @@ def _build_numbers(store: Store, on_update: OnUpdate) -> list[str]:
     load_project()  # before the first filing has to wait for it
     if not (latest := dict(islice(reversed(store.state.get(STATE).items()), COMPANIES_PER_BUILD))):
         return []
-    outcome = build_marts(store, ["fundamentals"], list(latest))
-    for unit in store.ledger.units(MARTS, sorted(outcome.held_back)).values():
-        log.warning("The numbers of company %s were not brought up to date. %s", unit.key, unit.reason)
-    if outcome.companies:
-        on_update(Update("numbers", len(outcome.companies)))
+    outcome = StatementMartBuilder.run(store, companies=list(latest))
+    for company, reason in outcome.failures.items():
+        log.warning("The numbers of company %s were not brought up to date. %s", company, reason)
+    if built := outcome.counts["companies"]:
+        on_update(Update("numbers", built))
     with store.state.edit(STATE) as pending:
         for company in (company for company, token in latest.items() if pending.get(company) == token):
             del pending[company]
@@ -90,15 +90,15 @@ def _build_numbers(store: Store, on_update: OnUpdate) -> list[str]:
 def _rebuild_projects(store: Store, companies: Sequence[str]) -> None:
     """Rebuild from the other filings those projects that were retracted with the filing that first named them."""
     if retracted := store.ledger.retracted_from(RESOLVED, companies):
-        from edgar_assets.pipeline.projects.companies import embed_projects, resolve_projects
+        from edgar_assets.pipeline.projects.companies import ProjectBuilder, ProjectEmbeddingBuilder
 
-        resolve_projects(store, retracted)
-        embed_projects(store, retracted)
-        build_marts(store, ["project_count_changes"], retracted)
+        ProjectBuilder.run(store, companies=retracted)
+        ProjectEmbeddingBuilder.run(store, companies=retracted)
+        ProjectMartBuilder.run(store, companies=retracted)
 
 
 def _compact(store: Store) -> None:
-    if not store.leases.is_held("compaction") and compact(store, [SIGHTED, RAW, PARSED, CHANGE_LOG, MARTS]):
+    if not store.leases.is_held("compaction") and compact(store, [INDEX_LISTED, RAW, PARSED, CHANGE_LOG, MARTS]):
         clean_up(store)
 
 

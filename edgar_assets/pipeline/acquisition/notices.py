@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.acquisition.scope import Scope, members, remembered
+from edgar_assets.pipeline.acquisition.scope import Scope, members, remembered_scope
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.store import Store
 
@@ -16,7 +16,7 @@ def scope_notices(store: Store, scope: Scope) -> list[str]:
 
 def dropped_companies(store: Store, scope: Scope) -> list[str]:
     """Call this before `scope` is remembered in place of the last one."""
-    last = remembered(store)
+    last = remembered_scope(store)
     if scope.is_all_filers or not last.names_companies:
         return []
     dropped = len(members(store, last) - members(store, scope))

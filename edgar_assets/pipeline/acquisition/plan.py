@@ -7,10 +7,10 @@ from datetime import date, datetime
 import polars as pl
 
 from edgar_assets.clock import now
-from edgar_assets.pipeline.acquisition.checked import all_filers_key, cheaper_by_index, checked_at
 from edgar_assets.pipeline.acquisition.companyfacts import due_companies
 from edgar_assets.pipeline.acquisition.daily_archives import MIN_FILINGS_FOR_ARCHIVE
 from edgar_assets.pipeline.acquisition.downloads import HELD, REVALIDATABLE
+from edgar_assets.pipeline.acquisition.list_checks import all_filers_key, cheaper_by_index, checked_at
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.pipeline.acquisition.universe import known_members
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK

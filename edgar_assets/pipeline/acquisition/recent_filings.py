@@ -9,7 +9,7 @@ from edgar_assets.sources.calendar import CLOSES, SAME_DAY_CUTOFF, Calendar, eas
 from edgar_assets.sources.indexes import IndexEntry, daily_index_path, read_daily_index, walk_feed
 from edgar_assets.sources.sec import BadReplyError, Sec
 from edgar_assets.store import Store, Unit, digest_of
-from edgar_assets.store.tables.acquisition import INDEX_LISTINGS, SIGHTED
+from edgar_assets.store.tables.acquisition import INDEX_LISTED, INDEX_LISTINGS
 
 LAG = timedelta(minutes=15)  # how long a filing may take to show in its company's JSON
 
@@ -51,14 +51,14 @@ def record_index_entries(store: Store, entries: Sequence[IndexEntry]) -> None:
     """A row from the feed has the time of acceptance, so it outranks one from an index."""
     ranked = sorted(entries, key=_rank)
     best = {f"{row.accession}|{row.cik}": row for row in ranked}
-    held = store.ledger.units(SIGHTED, list(best))
+    held = store.ledger.units(INDEX_LISTED, list(best))
     new = {key: row for key, row in best.items() if key not in held or held[key].revision < _rank(row)}
     if new:
         units = [Unit(key, revision=_rank(row), digest=digest_of(*row)) for key, row in new.items()]
         rows = [
             (key, *row, row.updated or end_of_day(row.filing_date or eastern_day(now()))) for key, row in new.items()
         ]
-        store.commit(SIGHTED, units, {INDEX_LISTINGS: INDEX_LISTINGS.from_tuples(rows)})
+        store.commit(INDEX_LISTED, units, {INDEX_LISTINGS: INDEX_LISTINGS.from_tuples(rows)})
 
 
 def _rank(row: IndexEntry) -> str:

@@ -78,7 +78,7 @@ def _with_amendments(keys: set[str]) -> list[str] | None:
     return None if "ALL" in keys else sorted(keys | {f"{key}/A" for key in keys if not key.endswith("/A")})
 
 
-def typed_scope(tickers: Iterable[str], universes: Iterable[str], forms: Iterable[str], since: str | None) -> Scope:
+def parse_scope(tickers: Iterable[str], universes: Iterable[str], forms: Iterable[str], since: str | None) -> Scope:
     return Scope(
         tickers=_split(tickers),
         universes=tuple(dict.fromkeys(name for text in universes for name in _parse_universes(text))),
@@ -123,11 +123,11 @@ def _split(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, parts)))
 
 
-def completed(store: Store, asked: Scope) -> Scope:
+def complete_scope(store: Store, asked: Scope) -> Scope:
     """A scope that names no company takes what it leaves out from the last one."""
     if asked.names_companies:
         return asked
-    last = remembered(store)
+    last = remembered_scope(store)
     if not last.names_companies:
         raise InputError(
             "Name the companies first, for example with `edgar-assets run --tickers AAPL,MSFT` or `--universe sp500`. "
@@ -138,7 +138,7 @@ def completed(store: Store, asked: Scope) -> Scope:
     )
 
 
-def remembered(store: Store) -> Scope:
+def remembered_scope(store: Store) -> Scope:
     """The last run's scope. Before any run it names no company, except in the demo."""
     last = Scope(**store.state.get("scope"))
     if not last.names_companies and store.is_demo:
@@ -148,7 +148,7 @@ def remembered(store: Store) -> Scope:
     return last
 
 
-def remember(store: Store, scope: Scope, skip: Collection[str] | None = None) -> None:
+def remember_scope(store: Store, scope: Scope, skip: Collection[str] | None = None) -> None:
     with store.state.edit("scope") as kept:
         kept.update(scope.model_dump(mode="json"))
         if skip is not None:

@@ -17,10 +17,10 @@ from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.pipeline.outcome import Outcome
 from edgar_assets.pipeline.progress import progress
-from edgar_assets.sources.kaggle import SNAPSHOT_MARK, page_of
+from edgar_assets.sources.kaggle import SNAPSHOT_MARK, version_url
 from edgar_assets.sources.kaggle.allowlist import Dataset, allowlist
 from edgar_assets.sources.kaggle.licences import OPEN_LICENCES, open_licence
-from edgar_assets.sources.kaggle.mapping import SeriesFound, claims_in
+from edgar_assets.sources.kaggle.mapping import SeriesCollector, claims_in
 from edgar_assets.sources.kaggle.package import Package, open_package
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
@@ -29,14 +29,14 @@ from edgar_assets.store.tables.enrichment.datasets import DATASET_RELEASES, MAPP
 from edgar_assets.store.tables.enrichment.series import DATASET_OBSERVATIONS, DATASET_SERIES
 
 if TYPE_CHECKING:
-    from edgar_assets.sources.kaggle.client import Kaggle, Patience
+    from edgar_assets.sources.kaggle.client import Kaggle, RetryPolicy
 
 SOURCE, KIND = "kaggle", "dataset"
 
 _OUR_OWN = "It is a snapshot made by edgar-assets, and so no evidence from outside."
 
 
-def pull_datasets(store: Store, only: Collection[str] = (), patience: "Patience | None" = None) -> Outcome:
+def pull_datasets(store: Store, only: Collection[str] = (), retries: "RetryPolicy | None" = None) -> Outcome:
     """Download each dataset whose version is new. Without an allowlist, and in the demo, there is nothing to do."""
     outcome, listed = Outcome(), {dataset.slug: dataset for dataset in allowlist(store.settings) or ()}
     if unlisted := [slug for slug in only if slug.lower() not in listed]:
@@ -48,7 +48,7 @@ def pull_datasets(store: Store, only: Collection[str] = (), patience: "Patience 
 
     with (
         store.leases.hold(SOURCE),
-        Kaggle(store.settings, patience) as kaggle,
+        Kaggle(store.settings, retries) as kaggle,
         progress("Kaggle datasets", len(chosen)) as advance,
     ):
         stored = stored_versions(store)
@@ -143,7 +143,7 @@ def _pull(store: Store, kaggle: "Kaggle", dataset: Dataset, stored: list[Extract
         sha256,
         size,
         content_type="application/zip",
-        url=page_of(dataset.slug, listing.version),
+        url=version_url(dataset.slug, listing.version),
         source_updated_at=listing.updated_at,
         details={"version": listing.version, "title": listing.title, "licence": licence, "contents": contents},
     )
@@ -162,7 +162,7 @@ def _rows(package: Package, dataset: Dataset, release: Extract) -> Rows:
     known_at = release.source_updated_at or release.stored_at
     cited = {"release_id": release.key, "source_url": release.url, "raw_sha256": release.sha256, "known_at": known_at}
     about = {"dataset": dataset.slug, "theme": dataset.theme, "precedence": dataset.precedence, **release.details}
-    series = SeriesFound(dataset)
+    series = SeriesCollector(dataset)
     for mapping in dataset.series:
         for name, body in package.files(mapping.file):
             series.add(name, body, mapping)

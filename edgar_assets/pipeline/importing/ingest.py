@@ -24,7 +24,7 @@ from edgar_assets.pipeline.corpus.intake import (
 )
 from edgar_assets.pipeline.importing.local_files import LocalFile, find_files, is_archive, unpack
 from edgar_assets.pipeline.importing.manifest import Entry, Manifest
-from edgar_assets.pipeline.numbers.facts import import_companyfacts
+from edgar_assets.pipeline.numbers.companyfacts import import_companyfacts
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.archives import ACCESSION
 from edgar_assets.store import Extract, Store, digest_of

@@ -29,9 +29,9 @@ from edgar_assets.store.tables.projects.resolution import (
 )
 from spid.graph import GRAPH_VERSION, links_of
 from spid.overrides import Overrides
-from spid.records import Report
+from spid.records import StoredMention
 from spid.resolution import RESOLUTION_VERSION, Resolver
-from spid.timeline import History, follow
+from spid.timeline import History, build_history
 
 # A project is described anew only when its label changes, so most filings embed nothing.
 _DESCRIPTIONS = """
@@ -78,9 +78,9 @@ class ProjectBuilder(Builder):
 
     def build(self, batch: Batch) -> Rows:
         mentions = batch.query("from extracted_mentions order by company_id, mention_id")
-        reports, history = list(map(Report._make, mentions.select(Report._fields).iter_rows())), History()
+        reports, history = list(map(StoredMention._make, mentions.select(StoredMention._fields).iter_rows())), History()
         for _, own in groupby(reports, key=lambda report: report.company_id):
-            follow(self.resolver.resolve(own), history)
+            build_history(self.resolver.resolve(own), history)
         return {
             RESOLVED_MENTIONS: mentions,
             MENTION_ASSIGNMENTS: MENTION_ASSIGNMENTS.from_dicts(history.assignments),
@@ -124,7 +124,7 @@ class ProjectEmbeddingBuilder(Builder):
         return {PROJECT_EMBEDDING_VERSIONS: described.append_column("vector", column)}
 
 
-def _links(reports: Sequence[Report]) -> Iterator[dict[str, Any]]:
+def _links(reports: Sequence[StoredMention]) -> Iterator[dict[str, Any]]:
     for report in reports:
         cited = {name: getattr(report, name) for name in ("mention_id", "accession", "company_id", "filed_at")}
         yield from (link._asdict() | {"node_id": link.node_id} | cited for link in links_of(report))

@@ -9,9 +9,9 @@ from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import EXTRACTED
-from spid.llm.money import REPLY_TOKENS_PER_TOKEN, Budget, estimate, prices_of
 from spid.llm.prompt import Prompt
 from spid.llm.replies import ANSWERS
+from spid.llm.spending import REPLY_TOKENS_PER_TOKEN, Budget, estimate, prices_of
 
 # Mean tokens sent for a filing, by the start of its form, as the benchmarks measure them.
 TOKENS_PER_FILING = {"10-K": 7300, "10-Q": 3000, "8-K": 1300}

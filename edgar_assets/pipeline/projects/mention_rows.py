@@ -15,8 +15,8 @@ from edgar_assets.store.tables.projects.extraction import EXTRACTED_MENTIONS, EX
 from spid.checking import Checker
 from spid.llm.prompt import claims_of
 from spid.llm.replies import Answer
-from spid.places import Place, load_gazetteer
-from spid.records import Mention, Rejection, Window
+from spid.places import load_gazetteer
+from spid.records import Mention, Place, Rejection, Window
 from spid.rules import RULES_VERSION, RulesBackend
 from spid.taxonomy import Taxonomy
 

@@ -18,8 +18,8 @@ from edgar_assets.store.tables.projects.extraction import EXTRACTED
 from spid import rules
 from spid.checking import CHECKS_VERSION
 from spid.errors import CapReachedError, ModelServerError
-from spid.llm.money import prices_of
 from spid.llm.prompt import Prompt, Question
+from spid.llm.spending import prices_of
 from spid.places import load_gazetteer
 from spid.records import Window
 from spid.taxonomy import Taxonomy
@@ -80,7 +80,7 @@ class MentionBuilder(FilingBuilder):
         questions = questions_of(jobs)
         try:
             if not self._stopped_by and not self.offline:
-                model.buy(questions)
+                model.ask(questions)
         except (CapReachedError, ModelServerError) as error:
             self._stopped_by = error
         answers, answered = model.answers(questions), []
@@ -145,7 +145,7 @@ def model_backend(store: Store, taxonomy: Taxonomy) -> "ModelBackend":
         prices=prices_of(settings.openai_model, settings.openai_prices, batch=settings.openai_batch),
         cache=store.cache,
         state=store.state,
-        turn=lambda: store.leases.hold("model_batches"),
+        lock=lambda: store.leases.hold("model_batches"),
         cap=settings.spending_cap_usd,
         concurrency=settings.openai_concurrency,
         batch=settings.openai_batch,

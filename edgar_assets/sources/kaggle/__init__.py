@@ -4,5 +4,5 @@
 SNAPSHOT_MARK = "edgar-assets snapshot"
 
 
-def page_of(slug: str, version: int) -> str:
+def version_url(slug: str, version: int) -> str:
     return f"https://www.kaggle.com/datasets/{slug}/versions/{version}"

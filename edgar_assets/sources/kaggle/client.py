@@ -38,7 +38,7 @@ class _UnavailableError(SourceError):
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     attempts: int = 4
     backoff_seconds: float = 2
     poll_seconds: float = 2
@@ -58,8 +58,8 @@ class Listing:
 
 
 class Kaggle(AbstractContextManager["Kaggle"]):
-    def __init__(self, settings: Settings, patience: Patience | None = None) -> None:
-        self.patience = patience or Patience()
+    def __init__(self, settings: Settings, retries: RetryPolicy | None = None) -> None:
+        self.retries = retries or RetryPolicy()
         # The client finds a token or kaggle.json by itself, but not these.
         username, key = os.environ.get("KAGGLE_USERNAME"), os.environ.get("KAGGLE_KEY")
         self._client = KaggleClient(KaggleEnv.PROD, username=username, password=key, user_agent="edgar-assets")
@@ -104,7 +104,7 @@ class Kaggle(AbstractContextManager["Kaggle"]):
     def is_ready(self, slug: str, version: int) -> bool:
         """Wait while Kaggle processes that version. False if it failed."""
         request = _request_for(slug, api.ApiGetDatasetStatusRequest)
-        deadline = time.monotonic() + self.patience.processing_seconds
+        deadline = time.monotonic() + self.retries.processing_seconds
         while time.monotonic() < deadline:
             try:
                 status = self._retrying(self._datasets.get_dataset_status, request)
@@ -114,7 +114,7 @@ class Kaggle(AbstractContextManager["Kaggle"]):
                     return True
             except MissingAtSourceError:
                 pass  # a new dataset takes a moment to appear
-            time.sleep(self.patience.poll_seconds)
+            time.sleep(self.retries.poll_seconds)
         raise SourceError(f"Kaggle is still processing version {version} of {slug}. Try again later.")
 
     def _upload(self, path: Path) -> str:
@@ -127,7 +127,7 @@ class Kaggle(AbstractContextManager["Kaggle"]):
         return str(blob.token)
 
     def _retrying(self, call: Callable[[Any], T], request: object) -> T:
-        retry = retrying(_UnavailableError, self.patience.attempts, self.patience.backoff_seconds)
+        retry = retrying(_UnavailableError, self.retries.attempts, self.retries.backoff_seconds)
         return retry(lambda: _call(call, request))
 
 

@@ -43,7 +43,7 @@ def claims_in(name: str, body: bytes, mapping: ClaimsMapping) -> Iterator[Record
 
 
 @dataclass
-class SeriesFound:
+class SeriesCollector:
     """A series may go on from one file to the next."""
 
     dataset: Dataset

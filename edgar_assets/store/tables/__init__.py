@@ -5,12 +5,12 @@ from functools import cache
 from itertools import chain
 
 from edgar_assets.store.schema import Relation, Stage, Table, View
-from edgar_assets.store.tables import acquisition, corpus, coverage, enrichment, meaning, numbers, projects, tickers
+from edgar_assets.store.tables import acquisition, corpus, coverage, enrichment, numbers, projects, semantic, tickers
 
 LAYERS: dict[str, tuple[Relation, ...]] = {
     "Corpus": (*corpus.RELATIONS, *acquisition.RELATIONS, *tickers.RELATIONS, coverage.COVERAGE),
     "Numbers": (*numbers.RELATIONS, *enrichment.RELATIONS),
-    "Meaning": meaning.RELATIONS,
+    "Semantic": semantic.RELATIONS,
     "Projects": projects.RELATIONS,
 }
 

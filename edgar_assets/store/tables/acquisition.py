@@ -9,7 +9,7 @@ UNIVERSES = Stage("universes", unit="snapshot_id")
 SCOPES = Stage("scopes", unit="scope_id")
 PROFILES = Stage("company_profiles", unit="profile_id")
 LISTED = Stage("company_listings", unit="cik")
-SIGHTED = Stage("index_listings", unit="listing_id")
+INDEX_LISTED = Stage("index_listings", unit="listing_id")
 
 # "10k" and "10-K" are one form, and the SEC renamed "SC 13D" to "SCHEDULE 13D". `form_key` is its twin in Python.
 FORM_KEY = "replace(replace(replace(upper({}), '-', ''), ' ', ''), 'SCHEDULE', 'SC')"
@@ -142,7 +142,7 @@ COMPANY_NAMES = Table(
 INDEX_LISTINGS = Table(
     name="index_listings",
     description="One row per party of a filing that the feed or a daily index showed before its submissions JSON did.",
-    stage=SIGHTED,
+    stage=INDEX_LISTED,
     key=("listing_id",),
     known_at="listed_at",
     columns=(

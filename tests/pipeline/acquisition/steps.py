@@ -1,8 +1,8 @@
 from edgar_assets.pipeline.acquisition.acquire import acquire_filings
 from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
-from edgar_assets.pipeline.acquisition.scope import Scope, remember
+from edgar_assets.pipeline.acquisition.scope import Scope, remember_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 
 
 def of(*ciks, **others):
@@ -11,7 +11,7 @@ def of(*ciks, **others):
 
 def list_filings(store, sec, scope, **options):
     resolve_universe(store, sec, scope)
-    remember(store, scope)
+    remember_scope(store, scope)
     return refresh_inventory(store, sec, scope, **options)
 
 
@@ -19,7 +19,7 @@ def backfill(store, sec, scope, *, parse=True, revalidate=False):
     list_filings(store, sec, scope, revalidate=revalidate)
     acquired = acquire_filings(store, sec, scope, revalidate=revalidate)
     if parse:
-        parse_filings(store)
+        Parser.run(store)
         store.merge()
     return acquired
 

@@ -7,7 +7,7 @@ import dagster as dg
 import pytest
 
 from edgar_assets.defs import build_defs
-from edgar_assets.pipeline.acquisition.scope import remembered
+from edgar_assets.pipeline.acquisition.scope import remembered_scope
 from tests.pipeline.acquisition.steps import backfill, of, statuses
 
 FETCHING = ["universe", "inventory", "raw_filings", "raw_companyfacts"]
@@ -39,7 +39,7 @@ def test_a_scope_that_is_not_remembered_is_the_one_fetched(store, sec, edgar, ma
         materialize(assets, tickers=["2"], remember=False)
     assert (statuses(store).get(old.accession), statuses(store)[new.accession]) == (None, "fetched")
     assert edgar.asked("companyfacts/") == ["/api/xbrl/companyfacts/CIK0000000002.json"]
-    assert remembered(store) == of(1)
+    assert remembered_scope(store) == of(1)
 
 
 def test_revalidate_reaches_every_asset(store, edgar, materialize):

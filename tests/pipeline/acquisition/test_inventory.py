@@ -3,10 +3,10 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from edgar_assets.clock import EASTERN, now
-from edgar_assets.pipeline.acquisition import checked, companyfacts, inventory
+from edgar_assets.pipeline.acquisition import companyfacts, inventory, list_checks
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.scope import Scope
-from edgar_assets.pipeline.numbers.facts import import_companyfacts, load_companyfacts
+from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder, import_companyfacts
 from edgar_assets.sources.calendar import Calendar, eastern, eastern_day
 from edgar_assets.store.tables.acquisition import LISTED
 from tests.pipeline.acquisition.steps import column, list_filings, of
@@ -17,7 +17,7 @@ WIDE = of(*range(1, 21))
 
 @pytest.fixture
 def wide(edgar, monkeypatch):
-    monkeypatch.setattr(checked, "FEED_REQUESTS", 1)
+    monkeypatch.setattr(list_checks, "FEED_REQUESTS", 1)
     for cik in range(1, 21):
         edgar.file(cik, form="10-K")
 
@@ -144,7 +144,7 @@ def test_a_company_has_its_name_of_the_time_and_no_ticker_from_later(store, sec,
 def test_a_company_known_only_from_its_facts_has_a_row(store, edgar):
     edgar.file(1, form="10-K")
     import_companyfacts(store, edgar.body("/api/xbrl/companyfacts/CIK0000000001.json"))
-    load_companyfacts(store)
+    CompanyFactsBuilder.run(store)
     assert store.query("select cik, company_id, name from companies").rows() == [(1, "1", "Invented")]
 
 

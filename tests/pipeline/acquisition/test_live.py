@@ -14,16 +14,16 @@ import pytest
 from edgar_assets.clock import now
 from edgar_assets.demo.loopback import Reply, listening
 from edgar_assets.pipeline.acquisition import live, live_tasks
-from edgar_assets.pipeline.acquisition.checked import mark_checked
 from edgar_assets.pipeline.acquisition.feed_cursor import FeedCursor
+from edgar_assets.pipeline.acquisition.list_checks import mark_checked
 from edgar_assets.pipeline.acquisition.live import follow_feed
-from edgar_assets.pipeline.acquisition.scope import Scope, remember, skipped_stages
+from edgar_assets.pipeline.acquisition.scope import Scope, remember_scope, skipped_stages
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.pipeline.numbers.marts.runner import Runner
 from edgar_assets.semantic import index
 from edgar_assets.sources.calendar import Calendar, eastern, eastern_day
 from edgar_assets.sources.indexes import IndexEntry, read_feed
-from edgar_assets.store.tables.acquisition import SIGHTED
+from edgar_assets.store.tables.acquisition import INDEX_LISTED
 from edgar_assets.store.tables.corpus import PARSED, RAW
 from tests import servers
 from tests.pipeline.acquisition.steps import backfill, column, list_filings, of, statuses
@@ -143,7 +143,7 @@ def test_an_unexpected_error_ends_neither_indexing_nor_publishing_nor_the_feed(s
         bugs = [KeyError("a bug")] * 2
 
         def call(*arguments, **options):
-            if bugs and store.ledger.last_change(SIGHTED):
+            if bugs and store.ledger.last_change(INDEX_LISTED):
                 raise bugs.pop()
             return function(*arguments, **options)
 
@@ -252,7 +252,7 @@ def test_a_change_wakes_the_later_stages_until_a_run_succeeds(store, sec, edgar,
     assert not tick(follow_changes).run_requests
     edgar.file(1)
     backfill(store, sec, of(1))
-    remember(store, of(1), skip=["embeddings"])
+    remember_scope(store, of(1), skip=["embeddings"])
     (request,) = tick(follow_changes).run_requests
     selected = {key.to_user_string() for key in request.asset_selection}
     assert "search_index" in selected
@@ -273,7 +273,7 @@ def test_catching_up_buys_nothing_from_a_model(store, sec, edgar, tick, monkeypa
 
     edgar.file(1, text=f"We plan to build a plant in Reno, Nevada. {FILLER}")
     backfill(store, sec, of(1))
-    remember(store, of(1), skip=["embeddings"])
+    remember_scope(store, of(1), skip=["embeddings"])
     store.settings, asked = store.settings.model_copy(update={"extraction_backend": "openai"}), []
     (request,) = tick(follow_changes).run_requests
     job = build_defs({"store": store}).resolve_job_def("catch_up")
@@ -330,7 +330,7 @@ def test_the_nightly_run_fills_what_the_feed_missed(store, sec, edgar, tick):
     defs = build_defs({"store": store, "sec": sec})
     edgar.company(1)
     list_filings(store, sec, of(1))
-    remember(store, of(1), skip=["embeddings", "projects"])
+    remember_scope(store, of(1), skip=["embeddings", "projects"])
     missed = edgar.file(1, on_feed=False)
     options = {"resources": {"store": store}, "repository_def": defs.get_repository_def()}
     (asked,) = reconcile_nightly.evaluate_tick(dg.build_schedule_context(tick.instance, now(), **options)).run_requests
@@ -351,7 +351,7 @@ def test_the_schedule_waits_for_a_scope(store, tick):
         return reconcile_nightly.evaluate_tick(dg.build_schedule_context(tick.instance, now(), **options)).run_requests
 
     assert not requests()
-    remember(store, of(1))
+    remember_scope(store, of(1))
     assert len(requests()) == 1
 
 
@@ -398,7 +398,7 @@ def test_a_long_gap_is_filled_only_for_the_scope_of_the_last_run(store, caplog):
     assert first_day(everyone) >= today - timedelta(days=7)
     assert "edgar-assets run" in caplog.text
     assert first_day(of(1)) == today
-    remember(store, everyone)
+    remember_scope(store, everyone)
     assert first_day(everyone) < today - timedelta(days=55)
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from edgar_assets.demo.loopback import Reply
-from edgar_assets.pipeline.acquisition import checked
+from edgar_assets.pipeline.acquisition import list_checks
 from edgar_assets.pipeline.acquisition.companyfacts import acquire_companyfacts
 from edgar_assets.pipeline.acquisition.scope import Scope
 from edgar_assets.sources import tickers
@@ -18,7 +18,7 @@ OPTIONAL = ("/cgi-bin/", "/daily-index/", "/api/")
 
 @pytest.mark.parametrize("status", [403, 404])
 def test_runs_stay_complete_without_the_optional_files(store, sec, edgar, monkeypatch, status):
-    monkeypatch.setattr(checked, "FEED_REQUESTS", 0)
+    monkeypatch.setattr(list_checks, "FEED_REQUESTS", 0)
     edgar.refusals = dict.fromkeys(OPTIONAL, Reply(b"No.", status))
     scope = of(*range(1, 7))
     first, *_ = [edgar.file(cik, form="10-K") for cik in range(1, 7)]
@@ -52,7 +52,7 @@ def test_the_ticker_list_with_exchanges_will_do(store, sec, edgar):
 
 
 def test_an_empty_feed_does_not_show_that_nobody_filed(store, sec, edgar, monkeypatch):
-    monkeypatch.setattr(checked, "FEED_REQUESTS", 0)
+    monkeypatch.setattr(list_checks, "FEED_REQUESTS", 0)
     edgar.feed_entries = []
     for cik in range(1, 7):
         edgar.file(cik)

@@ -7,7 +7,7 @@ from edgar_assets.errors import InputError, SourceError
 from edgar_assets.filings import decompress
 from edgar_assets.pipeline.acquisition import universe
 from edgar_assets.pipeline.acquisition.notices import dropped_companies
-from edgar_assets.pipeline.acquisition.scope import Scope, completed, remember, typed_scope
+from edgar_assets.pipeline.acquisition.scope import Scope, complete_scope, parse_scope, remember_scope
 from edgar_assets.pipeline.acquisition.universe import resolve_universe
 from edgar_assets.sources.tickers import PATH, ListedTicker, TickerIndex
 from edgar_assets.sources.universe_files import FUNDS
@@ -25,7 +25,7 @@ def companies(edgar):
 
 def from_file(store, sec, tmp_path, body):
     (tmp_path / "list.csv").write_bytes(body)
-    return resolve_universe(store, sec, typed_scope([], [str(tmp_path / "list.csv")], [], None))
+    return resolve_universe(store, sec, parse_scope([], [str(tmp_path / "list.csv")], [], None))
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_ticker_that_two_companies_could_have_matches_neither():
 def test_a_union_of_funds_is_dated_by_their_holdings(store, sec, edgar):
     edgar.files[FUNDS["sp500"]] = holdings_file(["ACME", "BRK B"])
     edgar.files[FUNDS["russell3000"]] = holdings_file(["ACME", "FORD"])
-    found = resolve_universe(store, sec, typed_scope([], ["S&P 500+russell3000"], [], None))
+    found = resolve_universe(store, sec, parse_scope([], ["S&P 500+russell3000"], [], None))
     assert (found.ciks, found.unmatched) == ({1, 2, 3}, [])
     assert column(store, "select distinct snapshot_date from universe_members") == [date(2026, 10, 8)]
     assert not column(store, "from universe_members", as_of="2026-10-07")
@@ -122,30 +122,30 @@ def test_the_recorded_holdings_match_the_recorded_tickers(store, sec, edgar, cor
 
 
 def test_what_people_type_for_a_scope():
-    scope = typed_scope(["aapl, msft;", "aapl"], [], ["10k 8-k", "def 14a,13F"], "March 4, 2020")
+    scope = parse_scope(["aapl, msft;", "aapl"], [], ["10k 8-k", "def 14a,13F"], "March 4, 2020")
     assert (scope.tickers, scope.since) == (("aapl", "msft"), date(2020, 3, 4))
     assert all(scope.wants(form, None) for form in ("10-K", "10-K/A", "8-K", "DEF 14A", "13F-HR"))
     assert not scope.wants("10-Q", None)
     assert not scope.wants("10-K", date(2020, 3, 3))
     with pytest.raises(InputError, match="could be two"):
-        typed_scope([], [], [], "03/04/2020")
+        parse_scope([], [], [], "03/04/2020")
 
 
 def test_a_run_says_which_companies_it_stops_following(store, sec):
     for scope in (of(1), of(1, 2), of(1, 2, 3)):
         resolve_universe(store, sec, scope)
     assert not dropped_companies(store, of(1))
-    remember(store, of(1, 2))
+    remember_scope(store, of(1, 2))
     assert not dropped_companies(store, of(1, 2, 3))
     assert dropped_companies(store, of(1))[0].startswith("1 of the last run's companies")
 
 
 def test_a_scope_without_companies_continues_the_last(store):
     with pytest.raises(InputError, match="Name the companies"):
-        completed(store, Scope())
-    remember(store, of(1, forms=("4",), since=date(2020, 1, 1)))
-    assert completed(store, Scope(forms=("8-K",))) == of(1, forms=("8-K",), since=date(2020, 1, 1))
-    assert completed(store, of(2)) == of(2)
+        complete_scope(store, Scope())
+    remember_scope(store, of(1, forms=("4",), since=date(2020, 1, 1)))
+    assert complete_scope(store, Scope(forms=("8-K",))) == of(1, forms=("8-K",), since=date(2020, 1, 1))
+    assert complete_scope(store, of(2)) == of(2)
 
 
 def test_a_snapshot_of_typed_companies_keeps_the_id_that_earlier_releases_gave_it(store, sec):

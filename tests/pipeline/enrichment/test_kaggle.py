@@ -15,7 +15,7 @@ from edgar_assets.settings import Settings
 from edgar_assets.sources.kaggle import package
 from edgar_assets.sources.kaggle.allowlist import allowlist
 from edgar_assets.store.verify import verify
-from tests.stand_ins.kaggle import IMPATIENT, TOKEN, kaggle, reply  # noqa: F401
+from tests.stand_ins.kaggle import QUICK_RETRIES, TOKEN, kaggle, reply  # noqa: F401
 
 SLUG = "someone/output"
 ENTRY = f"""
@@ -57,7 +57,7 @@ def allow(store, text):
 
 
 def pull(store):
-    pulled, mapped = pull_datasets(store, patience=IMPATIENT), DatasetBuilder.run(store)
+    pulled, mapped = pull_datasets(store, retries=QUICK_RETRIES), DatasetBuilder.run(store)
     return pulled.counts + mapped.counts, "\n".join(pulled.problems + mapped.problems)
 
 

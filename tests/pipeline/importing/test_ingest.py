@@ -32,7 +32,7 @@ def ingest(store, tmp_path):
         if manifest:
             (folder / "manifest.csv").write_text(manifest)
         imported = import_files(into, [folder], manifest and folder / "manifest.csv")
-        parse.parse_filings(into)
+        parse.Parser.run(into)
         into.merge()
         return imported
 
@@ -201,16 +201,16 @@ def test_a_bad_manifest_names_the_cause(tmp_path, text, cause):
 
 def test_a_new_processor_version_reads_stored_bytes_again(store, ingest, monkeypatch):
     ingest({"a.txt": txt()})
-    assert not parse.parse_filings(store).counts
+    assert not parse.Parser.run(store).counts
     monkeypatch.setattr(parse, "PROCESSOR_VERSION", parse.PROCESSOR_VERSION + 1)
-    assert parse.parse_filings(store).counts == {"parsed": 1}
+    assert parse.Parser.run(store).counts == {"parsed": 1}
     assert store.merge() == 1
 
 
 def test_changing_the_number_of_shards_rebuilds_nothing(store, ingest):
     ingest({"a.txt": txt()})
     with Store(store.settings.model_copy(update={"shards": 3})) as resharded:
-        assert not parse.parse_filings(resharded).counts
+        assert not parse.Parser.run(resharded).counts
 
 
 def test_real_filings_never_join_the_demo(store, ingest):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from edgar_assets.cli import main
 from edgar_assets.errors import ConfigurationError
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.marts.build import ProjectMartBuilder
 from edgar_assets.pipeline.projects import candidates, filing_builder
 from edgar_assets.pipeline.projects.companies import ProjectBuilder
 from edgar_assets.settings import Settings
@@ -24,7 +24,6 @@ FILINGS = [
     ("20230301", "The Vega plant in Reno, Nevada has been delayed until 2025. Its total cost is $130 million.", {}),
     ("20250301", "In February 2025, we completed the Vega plant.", {}),
 ]
-MARTS = ["project_count_changes", "project_overrun_versions"]
 
 
 def load(store, filings):
@@ -38,7 +37,7 @@ def built(tmp_path_factory):
     with Store(Settings(home=tmp_path_factory.mktemp("projects")), create=True) as store:
         load(store, FILINGS[::-2])  # out of order, and in two runs
         load(store, FILINGS[1::2])
-        assert not build_marts(store, MARTS).held_back
+        assert not ProjectMartBuilder.run(store).failures
         yield store
 
 

@@ -15,8 +15,8 @@ from edgar_assets.pipeline.projects.mentions import MentionBuilder
 from edgar_assets.store import Shards
 from edgar_assets.store.tables.projects.extraction import EXTRACTED
 from spid.llm import prompt
-from spid.llm.money import Budget
 from spid.llm.server import Server
+from spid.llm.spending import Budget
 from tests.commands import environment
 from tests.pipeline.projects.project_filings import configured, file
 from tests.stand_ins.openai import KEY, OpenAI, error, mention, plants

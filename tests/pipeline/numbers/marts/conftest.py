@@ -1,6 +1,6 @@
 import pytest
 
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.marts.build import StatementMartBuilder
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from tests.pipeline.filed import commit
@@ -11,7 +11,7 @@ def built(request, tmp_path_factory):
     """The marts of the test module's `FILINGS`."""
     with Store(Settings(home=tmp_path_factory.mktemp("data")), create=True) as store:
         commit(store, *request.module.FILINGS)
-        assert not build_marts(store).held_back
+        assert not StatementMartBuilder.run(store).failures
         yield store
 
 

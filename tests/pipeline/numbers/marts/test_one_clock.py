@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.marts.build import StatementMartBuilder
 from tests.pipeline.filed import commit, lines, report
 
 RELATIONS = [
@@ -64,7 +64,7 @@ def test_later_filings_never_change_an_earlier_as_of_result(store):
         if day == 99 or (filed is not None and filed <= day)
     ]
     commit(store, *reports)
-    assert not build_marts(store).held_back
+    assert not StatementMartBuilder.run(store).failures
 
     def rows(relation, day, as_of=None):
         query = rf"""

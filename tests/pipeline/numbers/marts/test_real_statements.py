@@ -2,10 +2,10 @@
 
 import pytest
 
-from edgar_assets.pipeline.corpus.parse import parse_filings
+from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.pipeline.importing.ingest import import_files
-from edgar_assets.pipeline.numbers.facts import load_companyfacts
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder
+from edgar_assets.pipeline.numbers.marts.build import StatementMartBuilder
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 
@@ -26,10 +26,10 @@ def real(corpus, tmp_path_factory):
     paths += [corpus / f"api/edgar/companyfacts/CIK{cik:010}.json.zst" for cik in (320193, 1652044, 1046179)]
     with Store(Settings(home=tmp_path_factory.mktemp("data"), workers=1), create=True) as store:
         import_files(store, paths, corpus / "MANIFEST.csv")
-        parse_filings(store)
+        Parser.run(store)
         store.merge()
-        load_companyfacts(store)
-        build_marts(store)
+        CompanyFactsBuilder.run(store)
+        StatementMartBuilder.run(store)
         yield store
 
 

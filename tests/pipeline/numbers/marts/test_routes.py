@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from edgar_assets.pipeline.numbers.facts import import_companyfacts, load_companyfacts
-from edgar_assets.pipeline.numbers.marts.build import build_marts
+from edgar_assets.pipeline.numbers.companyfacts import CompanyFactsBuilder, import_companyfacts
+from edgar_assets.pipeline.numbers.marts.build import StatementMartBuilder
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store, Unit
 from edgar_assets.store.tables.corpus import PARSE_OUTCOMES, PARSED
@@ -28,11 +28,11 @@ def built(tmp_path_factory):
             listed = [(concept, END, 10, f"{cik}-001", DAY) for concept in ("Assets", "Liabilities")]
             again = [("Liabilities", END, 4, f"{cik}-002", "2024-06-03")] * (cik == LONE_UNDATED)
             import_companyfacts(store, companyfacts(cik, *listed, *again))
-        load_companyfacts(store)
+        CompanyFactsBuilder.run(store)
         deleted = Unit(f"{WITHDRAWN}-001", str(WITHDRAWN), basis=store.ledger.seq(), state="withdrawn")
         outcome = PARSE_OUTCOMES.from_tuples([(deleted.key, "withdrawn", "The SEC deleted it.")])
         store.commit(PARSED, [deleted], {PARSE_OUTCOMES: outcome})
-        assert not build_marts(store).held_back
+        assert not StatementMartBuilder.run(store).failures
         yield store
 
 

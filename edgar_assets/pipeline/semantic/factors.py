@@ -17,7 +17,7 @@ from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import VectorCache, to_matrix
 from edgar_assets.store import Store, digest_of
 from edgar_assets.store.batches import Rows
-from edgar_assets.store.tables.meaning import CHUNK_SCORES, EXPOSED, FACTOR_PANEL, FILING_EXPOSURES, SCORED
+from edgar_assets.store.tables.semantic import CHUNK_SCORES, EXPOSED, FACTOR_PANEL, FILING_EXPOSURES, SCORED
 
 _PROSE = """
     select accession, document_id, chunk_idx, passage_idx, cik, model, filed_at, vector

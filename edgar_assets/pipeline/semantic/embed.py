@@ -10,14 +10,14 @@ from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.semantic.embedder import Embedder, load_embedder
 from edgar_assets.semantic.model import MODEL_STATE, require_model, stored_model
-from edgar_assets.semantic.passages import Cutter
+from edgar_assets.semantic.passages import PassageSplitter
 from edgar_assets.semantic.runtimes import Vectors
 from edgar_assets.semantic.vectors import VectorCache, to_column, to_matrix
 from edgar_assets.store import Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.corpus import PARSED
-from edgar_assets.store.tables.meaning import EMBEDDED, EMBEDDINGS
+from edgar_assets.store.tables.semantic import EMBEDDED, EMBEDDINGS
 
 _CHUNKS = "select accession, document_id, chunk_idx, cik, filed_at, text from filing_chunks order by all"
 _PASSAGE = {"passage_idx": pl.Int32, "kind": pl.String, "text_start": pl.Int32, "text_end": pl.Int32, "text": pl.String}
@@ -51,9 +51,9 @@ class EmbeddingBuilder(Builder):
         return VectorCache(self.store.home, self.embedder)
 
     @cached_property
-    def cutter(self) -> Cutter:
+    def splitter(self) -> PassageSplitter:
         tokens = min(self.settings.passage_tokens, self.embedder.window)
-        return Cutter(self.embedder.tokenizer, tokens, self.settings.passage_overlap)
+        return PassageSplitter(self.embedder.tokenizer, tokens, self.settings.passage_overlap)
 
     def pending(self) -> list[Unit]:
         current, held = set(self.versions(self.store)), self.store.ledger.unmerged_batches(EMBEDDED)
@@ -75,7 +75,7 @@ class EmbeddingBuilder(Builder):
         for key, reading in self.store.ledger.units(PARSED, batch.keys).items():
             batch.update(key, output=reading.output)
         chunks, model, computed = batch.query(_CHUNKS), self.embedder.model, self.cache.computed
-        passages = _cut(chunks, self.cutter).with_columns(model=pl.lit(model))
+        passages = _cut(chunks, self.splitter).with_columns(model=pl.lit(model))
         vectors = self.cache.embed(
             passages["text"].to_list(),
             partial(_stored_vectors, self.store, list(batch.units.values()), model),
@@ -106,8 +106,8 @@ class EmbeddingBuilder(Builder):
             state["model"] = self.embedder.model
 
 
-def _cut(chunks: pl.DataFrame, cutter: Cutter) -> pl.DataFrame:
-    cuts = [cut for texts in in_slices(chunks["text"].to_list(), 500) for cut in cutter.cut(texts)]
+def _cut(chunks: pl.DataFrame, splitter: PassageSplitter) -> pl.DataFrame:
+    cuts = [cut for texts in in_slices(chunks["text"].to_list(), 500) for cut in splitter.cut(texts)]
     rows = [(at, *passage) for cut in cuts for at, passage in enumerate(cut)]
     parents = pl.Series([row for row, cut in enumerate(cuts) for _ in cut], dtype=pl.UInt32)
     return chunks.drop("text")[parents].hstack(pl.DataFrame(rows, schema=_PASSAGE, orient="row"))

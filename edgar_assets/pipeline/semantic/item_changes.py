@@ -12,7 +12,7 @@ from edgar_assets.semantic.reports import PERIOD_KINDS
 from edgar_assets.store import Store, digest_of
 from edgar_assets.store.batches import Rows
 from edgar_assets.store.tables.corpus import PARSED
-from edgar_assets.store.tables.meaning import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
+from edgar_assets.store.tables.semantic import COMPARED, ITEM_CHANGES, PARAGRAPH_CHANGES
 
 FEWEST_FOR_WORKERS = 24  # reports in a batch; fewer are compared before the processes would have started
 YEAR = range(345, 386)  # days between period ends, with room for years of 52 or 53 weeks
