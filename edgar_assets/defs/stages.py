@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 
@@ -21,7 +22,7 @@ def asset_of(stage: Stage) -> str:
     return list(builder.asset_relations())[0 if builder.stage is stage else -1] if builder else stage.name
 
 
-def run_options(context: dg.AssetExecutionContext) -> dict[str, bool]:
+def run_options(context: dg.AssetExecutionContext) -> dict[str, Any]:
     """For any builder. They come from the config of `parsed_filings`, which speaks for the whole launch."""
     given, own = launch_config(context, "parsed_filings"), launch_config(context, context.op_def.name)
     offline = context.job_name == CATCH_UP or given.get("offline") or own.get("offline")
