@@ -2,7 +2,7 @@
 
 `reader` takes a filing through these steps:
 
-1. `sgml` (or `lone`) finds its documents, and `documents` and `formats` say which are read, and as what.
+1. `sgml` splits a submission into documents, and `documents` and `formats` say which are read, and as what.
 2. `conversion` hands each to `html` (with `tables` and `xbrl`), `text`, `pdf` or `xml`. They all give `drafts`.
 3. `markdown` writes the drafts as `blocks`, once `pages` and `headers_footers` have found and cleaned the pages.
 4. `items` divides the markdown into sections, and `chunks` cuts the sections up.

@@ -65,8 +65,7 @@ class _Packer:
         """Each run of headings with the text under it: its start, the start of that text, its end and its path."""
         first = bisect_left(self.headings, bisect_left(self.starts, start))
         last = bisect_left(self.headings, bisect_left(self.starts, end))
-        levels: list[int] = []
-        titles: list[str] = []
+        titles: dict[int, str] = {}  # by level, from the outermost heading to the innermost
         group_start = body = start
         path = root
         for index in self.headings[first:last]:
@@ -76,13 +75,10 @@ class _Packer:
                 group_start = body = block.start
             title = self.markdown[block.start + block.level + 1 : block.end][:LONGEST_PATH_ENTRY]
             if not (root and title[:5].lower() in ("item ", "items", "part ")):
-                while levels and levels[-1] >= block.level:
-                    levels.pop()
-                    titles.pop()
-                levels.append(block.level)
-                titles.append(title)
+                titles = {level: outer for level, outer in titles.items() if level < block.level}
+                titles[block.level] = title
             if block.start == body:
-                body, path = block.end + 2, (*root, *titles)
+                body, path = block.end + 2, (*root, *titles.values())
         yield group_start, body, end, path
 
     def pack(self, start: int, body: int, end: int) -> Iterator[tuple[str, int, int, int]]:

@@ -80,9 +80,8 @@ def _form(cover: str) -> str | None:
     """The form that a cover page is headed with, not one that an exhibit mentions."""
     for found in _FORM.finditer(cover, 0, 3000):
         before = cover[max(found.start() - 60, 0) : found.start()]
-        if (found[0][:4].isupper() and not re.search(r"[a-z] $", before)) or re.search(
-            r"(?:^|\n)[#| ]*$|20549\W*$", before
-        ):
+        is_in_capitals = found[0][:4].isupper() and not re.search(r"[a-z] $", before)
+        if is_in_capitals or re.search(r"(?:^|\n)[#| ]*$|20549\W*$", before):
             if found[2]:
                 return "DEF 14A" if found[2].endswith("14A") else "SC " + found[2][-3:]
             form = re.sub(r"\s|[-–‑]", "", found[1])

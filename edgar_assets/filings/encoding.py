@@ -3,6 +3,7 @@
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
 
 import zstandard
 from charset_normalizer import from_bytes
@@ -31,10 +32,9 @@ def decompress(data: bytes, limit: int = MAX_FILING_BYTES) -> bytes:
         return data
     plain = io.BytesIO()
     try:
-        if data.startswith(_GZIP):
-            _gunzip(data, plain, limit)
-        else:
-            _unzstd(data, plain, limit)
+        for block in _gunzip(data) if data.startswith(_GZIP) else _unzstd(data):
+            check_size(plain.tell() + len(block), limit)
+            plain.write(block)
     except EOFError as error:
         raise TruncatedFilingError("The compressed file is cut off before its end.") from error
     except (gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
@@ -47,14 +47,13 @@ def check_size(size: int, limit: int = MAX_FILING_BYTES) -> None:
         raise LimitError(f"The file holds more than {limit:,} bytes, which is the limit.")
 
 
-def _gunzip(data: bytes, plain: io.BytesIO, limit: int) -> None:
+def _gunzip(data: bytes) -> Iterator[bytes]:
     with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         while block := stream.read(1 << 22):
-            check_size(plain.tell() + len(block), limit)
-            plain.write(block)
+            yield block
 
 
-def _unzstd(data: bytes, plain: io.BytesIO, limit: int) -> None:
+def _unzstd(data: bytes) -> Iterator[bytes]:
     # The library's stream reader cannot tell a cut-off frame from a whole one. Four bytes can stand for 128 KB, so
     # small steps keep a refusal from overshooting the limit by much.
     step, position = 4096, 0
@@ -64,8 +63,6 @@ def _unzstd(data: bytes, plain: io.BytesIO, limit: int) -> None:
         while not frame.eof:
             if position >= len(data):
                 raise EOFError
-            block = frame.decompress(data[position : position + step])
-            check_size(plain.tell() + len(block), limit)
-            plain.write(block)
+            yield frame.decompress(data[position : position + step])
             position = min(position + step, len(data))
         position -= len(frame.unused_data)

@@ -5,8 +5,7 @@ import re
 
 from edgar_assets.errors import FilingError
 from edgar_assets.filings.encoding import decode_text
-from edgar_assets.filings.sgml.parts import SgmlPart
-from edgar_assets.filings.sgml.uu import UU_BEGIN, uu_decode
+from edgar_assets.filings.sgml.parts import UU_BEGIN, SgmlPart, uu_decode
 
 _SAMPLE = 16_384
 _GRAPHICS = (b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"\x89PNG", b"II*\0", b"MM\0*")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 from edgar_assets.filings.blocks import TABLE_KINDS, Block, BlockKind, Layout, Link
@@ -11,6 +11,8 @@ from edgar_assets.filings.drafts import BOLD, CENTRED, HEADING, ITALIC, LIST_ITE
 from edgar_assets.filings.headers_footers import remove_headers_and_footers
 from edgar_assets.filings.pages import Page, paginate
 from edgar_assets.filings.strings import escape, is_in_title_case
+
+OffsetMap = Callable[[int], int]  # from a position in the draft to the markdown offset of its block or table row
 
 _LONGEST_HEADING = 200
 _LONGEST_SENTENCE_HEADING = 60
@@ -28,17 +30,6 @@ _WORDS = re.compile(r"[^\W\d_]{2}").search
 _OPENS_MARKUP = re.compile(r"[#|>]|[*+-](?: |$)|~~~").match
 _MARKUP_STARTS = frozenset("#|>*+-~")
 _MARKER_STARTS = frozenset(_BULLETS + "§-–—_=")
-
-
-@dataclass(slots=True)
-class OffsetMap:
-    """Maps a position in the draft to the markdown offset of its block or table row."""
-
-    positions: list[int]
-    offsets: list[int]  # with one more, for a position after the last block
-
-    def offset(self, position: int) -> int:
-        return self.offsets[bisect_right(self.positions, position)]
 
 
 class _ClassifiedBlock(NamedTuple):
@@ -68,11 +59,11 @@ def write_markdown(document: DraftDocument) -> tuple[Layout, OffsetMap]:
             block.body_start = offset + draft.body_start
         offset = block.end + len("\n\n")
 
-    offset_map = _offset_map(entries, blocks)
-    anchors = {name: offset_map.offset(position) for name, position in document.anchors.items()}
-    links = [Link(offset_map.offset(position), target) for position, target in document.links]
+    offset_of = _offset_map(entries, blocks)
+    anchors = {name: offset_of(position) for name, position in document.anchors.items()}
+    links = [Link(offset_of(position), target) for position, target in document.links]
     del pages, entries, document.drafts[:]
-    return Layout("\n\n".join(texts), blocks, labels, anchors, links), offset_map
+    return Layout("\n\n".join(texts), blocks, labels, anchors, links), offset_of
 
 
 def _to_markdown(kind: BlockKind, text: str, level: int) -> str:
@@ -94,7 +85,8 @@ def _offset_map(entries: list[_ClassifiedBlock], blocks: list[Block]) -> OffsetM
             positions.append(draft.position)
             offsets.append(block.start)
     positions.sort()  # a header that is blank or inherited has no position of its own
-    return OffsetMap(positions, offsets + (offsets[-1:] or [0]))
+    offsets += offsets[-1:] or [0]  # for a position after the last block
+    return lambda position: offsets[bisect_right(positions, position)]
 
 
 def _body_font_size(drafts: list[DraftBlock]) -> int:

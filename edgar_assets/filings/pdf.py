@@ -26,7 +26,6 @@ class _TextLine(NamedTuple):
 
 class _TextBox(NamedTuple):
     top: float
-    bottom: float
     left: float
     right: float
     draft: DraftBlock
@@ -83,10 +82,10 @@ def _style(span: dict[str, Any]) -> int:
 
 
 def _box(group: list[_TextLine]) -> _TextBox:
-    texts, styles, lefts, tops, rights, bottoms = zip(*group, strict=True)
+    texts, styles, lefts, tops, rights, _ = zip(*group, strict=True)
     text = " ".join(texts)
     draft = DraftBlock("text", text, styles[0], len(text) if all(style & (BOLD | ITALIC) for style in styles) else 0)
-    return _TextBox(min(tops), max(bottoms), min(lefts), max(rights), draft)
+    return _TextBox(min(tops), min(lefts), max(rights), draft)
 
 
 def _in_reading_order(boxes: list[_TextBox], middle: float) -> Iterator[DraftBlock]:

@@ -8,16 +8,15 @@ from pathlib import Path
 
 from edgar_assets.errors import ConfigurationError, FilingError, InputError, LimitError
 from edgar_assets.filings.chunks import make_chunks
-from edgar_assets.filings.conversion import ConvertedDocument, convert
+from edgar_assets.filings.conversion import ConvertedDocument, convert, link_to_chunks
 from edgar_assets.filings.cover import header_from_cover, header_from_xml
-from edgar_assets.filings.documents import list_documents
+from edgar_assets.filings.documents import list_documents, lone_parts
 from edgar_assets.filings.encoding import check_size, decompress
-from edgar_assets.filings.facts import inline_facts, link_to_chunks
 from edgar_assets.filings.items.sections import find_sections
-from edgar_assets.filings.lone import lone_parts
 from edgar_assets.filings.records import Document, Fact, Filing, Header
 from edgar_assets.filings.sgml.header import read_header
 from edgar_assets.filings.sgml.submission import body_bytes, split_submission
+from edgar_assets.filings.xbrl.inline import inline_facts
 from edgar_assets.filings.xbrl.instance import instance_facts
 
 
@@ -64,9 +63,7 @@ def _read_lone(
         raise FilingError("The document has no text.")
     primary = documents[0]
     primary.filename = primary.filename or name
-    header = Header("document")
-    if primary.format == "xml":
-        header = header_from_xml(body_bytes(raw, primary))
+    header = header_from_xml(body_bytes(raw, primary)) if primary.format == "xml" else Header("document")
     header.form = (given.form if given else None) or form or primary.type or header.form
     primary.type = primary.type or header.form or ""
     return _read(raw, given or header, documents, stylesheets, is_lone=True)
@@ -89,7 +86,7 @@ def _read(
     raw: bytes, header: Header, documents: list[Document], stylesheets: Path | None, is_lone: bool = False
 ) -> Filing:
     converted = _convert_all(raw, header, documents, stylesheets, is_lone)
-    shown = inline_facts(converted)
+    shown = inline_facts([each.inline for each in converted])
     facts = [fact for own in shown for fact, _, _ in own] or _instance_facts(raw, documents, is_lone)
     if is_lone and documents[0].format != "xml":
         header = header_from_cover(header, documents[0].markdown, facts)

@@ -5,8 +5,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from edgar_assets.filings.blocks import TABLE_KINDS
-from edgar_assets.filings.items.extents import Extent
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.outline import Extent, Outline
 from edgar_assets.filings.items.titles import RUN_IN, Title
 
 SHORTEST_PART = 600  # of prose; a title with less under it is a line of some index

@@ -1,9 +1,46 @@
 """The Items of each form: their Parts, titles and topics, and the dates between which a number had that meaning."""
 
 import re
+from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-from edgar_assets.filings.items.forms import Form, Item
+Rank = tuple[str, float, str]
+
+_compiled = cache(re.compile)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Item:
+    part: str | None
+    number: str
+    topic: str
+    title: str
+    title_pattern: str  # a pattern for how filers open the title, in the form that `normalize_title` gives
+    since: date = date.min
+    until: date = date.max
+
+    def matches_title(self, words: str) -> bool:
+        return _compiled(self.title_pattern).match(words) is not None
+
+    def in_force(self, day: date | None) -> bool:
+        return self.until == date.max if day is None else self.since <= day < self.until
+
+
+class Form:
+    def __init__(self, name: str, items: tuple[Item, ...]) -> None:
+        self.name = name
+        self.items = items
+        self.by_number: dict[str, list[Item]] = {}  # what each number has meant
+        self._ranks: dict[Item, Rank] = {}
+        for item in items:
+            self.by_number.setdefault(item.number, []).append(item)
+            part = (item.part or "") if name == "10-Q" else ""
+            self._ranks[item] = part, float(item.number.rstrip("ABCDEFGHIJK")), item.number
+
+    def rank(self, item: Item) -> Rank:
+        """A key that sorts Items in the form's order. Items of different years with one number are equal."""
+        return self._ranks[item]
 
 
 def form_named(name: str | None) -> Form | None:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from edgar_assets.filings.items.extents import Extent, merged
-from edgar_assets.filings.items.forms import Item
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.catalog import Item
+from edgar_assets.filings.items.outline import Extent, Outline, merged
 
 
 class Location(NamedTuple):

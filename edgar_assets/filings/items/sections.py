@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
 from edgar_assets.filings.blocks import Layout
-from edgar_assets.filings.items.catalog import form_named
+from edgar_assets.filings.items.catalog import Form, form_named
 from edgar_assets.filings.items.drafts import SectionDraft
-from edgar_assets.filings.items.forms import Form
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.pointers.exhibits import Exhibits, link_press_releases
 from edgar_assets.filings.items.pointers.resolve import resolve_pointers

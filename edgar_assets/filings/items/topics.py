@@ -2,9 +2,8 @@
 
 import re
 
-from edgar_assets.filings.items.extents import Extent
-from edgar_assets.filings.items.forms import Item
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.catalog import Item
+from edgar_assets.filings.items.outline import Extent, Outline
 from edgar_assets.filings.items.titles import Title
 
 # Best first.

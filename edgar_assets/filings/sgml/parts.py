@@ -1,11 +1,13 @@
-"""Find the byte range of each DOCUMENT of a submission. Nothing is copied or decoded."""
+"""Find the byte range of each DOCUMENT of a submission, without copying it, and decode one that is UU-encoded."""
 
+import binascii
+import io
 import re
 from typing import NamedTuple
 
 import stringzilla
 
-from edgar_assets.errors import TruncatedFilingError
+from edgar_assets.errors import FilingError, TruncatedFilingError
 from edgar_assets.filings.encoding import decode_text
 
 _OPENING = re.compile(
@@ -15,6 +17,8 @@ _OPENING = re.compile(
 _FIELD = re.compile(r"<([A-Z]++)>[ \t]*+([^\r\n]*\S)")
 _USUAL_CLOSING = b"</TEXT>\n</DOCUMENT>"
 _NEXT_DOCUMENT = re.compile(rb"<DOCUMENT>\s*<TYPE>")
+UU_BEGIN = re.compile(rb"\s*begin [0-7]{3,4} [^\r\n]*(?:\r\n?|\n)")
+_LINE = re.compile(rb"[^\r\n]+")
 
 
 class SgmlPart(NamedTuple):
@@ -66,3 +70,25 @@ def _closing(raw: bytes, start: int) -> tuple[int, int] | None:
             break
         start = at + 1
     return None
+
+
+def uu_decode(raw: bytes, start: int, end: int) -> bytes:
+    """Decode the lines from `start`, just after the `begin` line, trusting each line's length byte.
+
+    EDGAR strips trailing spaces, leaves junk in the padding of a short line, and may double a leading dot.
+    """
+    decoded = io.BytesIO()
+    for match in _LINE.finditer(raw, start, end):
+        line = match[0]
+        if line.rstrip() == b"end":
+            break
+        length = (line[0] - 32) & 63
+        width = 1 + (length + 2) // 3 * 4
+        if line.startswith(b"..") and len(line) != width:
+            line = line[1:]
+        whole_groups = bytes([32 + (length + 2) // 3 * 3]) + line[1:width]
+        try:
+            decoded.write(binascii.a2b_uu(whole_groups)[:length])
+        except binascii.Error as error:
+            raise FilingError(f"A UU-encoded document is damaged at byte {match.start():,}.") from error
+    return decoded.getvalue()

@@ -7,8 +7,7 @@ from edgar_assets.filings.formats import refuse_non_filing
 from edgar_assets.filings.records import Document, Filing, Header
 from edgar_assets.filings.sgml.fields import first_text
 from edgar_assets.filings.sgml.header import read_header
-from edgar_assets.filings.sgml.parts import SgmlPart, find_parts
-from edgar_assets.filings.sgml.uu import UU_BEGIN, uu_decode
+from edgar_assets.filings.sgml.parts import UU_BEGIN, SgmlPart, find_parts, uu_decode
 
 _CLOSING = re.compile(rb"</(?:SUBMISSION|(?:SEC|IMS)-DOCUMENT)>")
 _BARE_HEADER = re.compile(rb"\s*<(?:SEC|IMS)-HEADER>")

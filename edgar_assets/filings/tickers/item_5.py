@@ -141,8 +141,5 @@ def _current_ticker(mentions: list[_TickerMention]) -> str | None:
     """The ticker that the mentions agree on, or None. "Began trading as" counts only if nothing else is said."""
     current = [each for each in mentions if each.tense != "begun"] or mentions
     tickers = {each.ticker for each in current}
-    return (
-        current[-1].ticker
-        if len(tickers) == 1 or [each.tense for each in current][-2:] == ["present", "changed"]
-        else None
-    )
+    was_changed = [each.tense for each in current][-2:] == ["present", "changed"]
+    return current[-1].ticker if len(tickers) == 1 or was_changed else None

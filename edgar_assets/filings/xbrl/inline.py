@@ -1,6 +1,6 @@
 """Inline XBRL facts, collected while the HTML is converted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -120,6 +120,15 @@ class InlineFacts:
             texts.append(continuation.text())
             continued_at = continuation.attributes[-1]
         return " ".join(filter(None, texts))
+
+
+def inline_facts(documents: Sequence[InlineFacts]) -> list[list[LocatedFact]]:
+    """The facts of each document. A report in several files keeps its contexts in one; a fee exhibit has its own."""
+    shared = Resources()
+    for each in reversed(documents):
+        shared.contexts |= each.resources.contexts
+        shared.units |= each.resources.units
+    return [each.facts(shared) for each in documents]
 
 
 def _attributes(source: str) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import re
 
 from rapidfuzz import fuzz
 
+from edgar_assets.filings.items.catalog import Item
 from edgar_assets.filings.items.drafts import Location
-from edgar_assets.filings.items.forms import Item
 from edgar_assets.filings.items.pointers.references import Reference
 from edgar_assets.filings.items.titles import Title
 from edgar_assets.filings.items.topics import is_related, text_on_topic

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from edgar_assets.filings.items.extents import Extent
+from edgar_assets.filings.items.outline import Extent
 from edgar_assets.filings.items.pointers.references import Reference
 from edgar_assets.filings.sentences import split_sentences
 

@@ -4,8 +4,7 @@ import re
 
 from edgar_assets.filings.items.annual_report import find_mda, find_notes, find_statements, is_parent_only
 from edgar_assets.filings.items.drafts import Location, SectionDraft, own_locations
-from edgar_assets.filings.items.extents import Extent, merged
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.outline import Extent, Outline, merged
 from edgar_assets.filings.items.pointers.cited_titles import cited_titles
 from edgar_assets.filings.items.pointers.exhibits import Exhibits
 from edgar_assets.filings.items.pointers.references import Reference

@@ -1,12 +1,12 @@
 """Divide the notes to the financial statements by their numbers or letters."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
 from edgar_assets.filings.items.annual_report import is_audit_report
-from edgar_assets.filings.items.extents import Extent
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.outline import Extent, Outline
 from edgar_assets.filings.items.titles import RUN_IN, Title
 
 _NUMBERED_TITLE = re.compile(r"(note )?(?:no )?(\d{1,2}|[a-z])(?: (?=[a-z])|$)")
@@ -33,14 +33,12 @@ def split_notes(outline: Outline, statements: Extent, like: str) -> list[Note]:
         for title, below in zip(titles, [*titles[1:], *titles[-1:]], strict=True)
         if (found := _NUMBERED_TITLE.match(title.words))
     }
-    series = _best_series([opening for opening in openings.values() if opening.name.isdigit() == like.isdigit()])
+    series = _best_series(openings.values(), like)
     if not {like, _next_name(like)} <= {opening.name for opening in series}:  # some notes have no title
         for found in _NUMBERED_PARAGRAPH.finditer(outline.markdown, *statements):
             title = Title(found.start() + 1, found.end(), RUN_IN, "")
             openings.setdefault(title.start, _Opening(found[2].lower(), bool(found[1]), title))
-        series = _best_series(
-            [opening for _, opening in sorted(openings.items()) if opening.name.isdigit() == like.isdigit()]
-        )
+        series = _best_series((opening for _, opening in sorted(openings.items())), like)
 
     firsts = [next(same) for _, same in groupby(series, key=lambda opening: opening.name)]  # the rest say "continued"
     if not firsts:
@@ -56,7 +54,8 @@ def _next_name(name: str) -> str:
     return str(int(name) + 1) if name.isdigit() else chr(ord(name) + 1)
 
 
-def _best_series(openings: list[_Opening]) -> list[_Opening]:
+def _best_series(candidates: Iterable[_Opening], like: str) -> list[_Opening]:
+    openings = [opening for opening in candidates if opening.name.isdigit() == like.isdigit()]
     labelled = [opening for opening in openings if opening.has_note_label]
     if len({opening.name for opening in labelled}) >= 3:
         return labelled

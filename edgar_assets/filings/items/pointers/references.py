@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from edgar_assets.filings.items.page_numbers import PAGE, Page, page_ranges
+from edgar_assets.filings.items.outline import PAGE, PageNumber, page_ranges
 from edgar_assets.filings.items.titles import title_words
 
 _OTHER_FILING = r"proxy|information statement|form 8-k|registration statement|prospectus"
@@ -73,7 +73,7 @@ class Reference:
     def exhibits(self) -> list[tuple[str, str]]:
         return _EXHIBIT.findall(self.lower)
 
-    def pages(self) -> list[tuple[Page, Page]]:
+    def pages(self) -> list[tuple[PageNumber, PageNumber]]:
         return [pages for listed in _PAGE_LIST.findall(self.text) for pages in page_ranges(listed)]
 
     def notes(self) -> list[str]:

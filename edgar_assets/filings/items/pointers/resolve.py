@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
+from edgar_assets.filings.items.catalog import Form
 from edgar_assets.filings.items.drafts import Location, SectionDraft, own_locations
-from edgar_assets.filings.items.extents import Extent, merged
-from edgar_assets.filings.items.forms import Form
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.outline import Extent, Outline, merged
 from edgar_assets.filings.items.pointers.cited_titles import cited_titles, text_under_titles
 from edgar_assets.filings.items.pointers.detection import read_pointer
 from edgar_assets.filings.items.pointers.exhibits import Exhibits

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from edgar_assets.filings.items.drafts import Location, SectionDraft
-from edgar_assets.filings.items.extents import Extent, merged
-from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.segmentation.contents_entries import ContentsEntry, find_opening_title, rows_of
+from edgar_assets.filings.items.outline import Extent, Outline, merged
+from edgar_assets.filings.items.segmentation.contents import ContentsEntry, find_opening_title, rows_of
 from edgar_assets.filings.items.titles import Title
 
 LONGEST_PAGE = 8000

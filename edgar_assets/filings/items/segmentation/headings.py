@@ -7,9 +7,8 @@ from datetime import date
 from typing import NamedTuple
 
 from edgar_assets.filings.blocks import TABLE_KINDS, Block
-from edgar_assets.filings.items.extents import Extent
-from edgar_assets.filings.items.forms import Form, Item
-from edgar_assets.filings.items.outline import Outline
+from edgar_assets.filings.items.catalog import Form, Item
+from edgar_assets.filings.items.outline import Extent, Outline
 from edgar_assets.filings.items.segmentation import numbering
 from edgar_assets.filings.items.titles import normalize_title
 

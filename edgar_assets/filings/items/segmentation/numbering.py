@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from edgar_assets.filings.items.forms import Form, Item
+from edgar_assets.filings.items.catalog import Form, Item
 
 GRACE = timedelta(days=365)
 

@@ -6,12 +6,15 @@ from datetime import date
 from itertools import product
 
 from edgar_assets.filings.items.annual_report import opens_back_pages
+from edgar_assets.filings.items.catalog import Form, Item
 from edgar_assets.filings.items.drafts import Location, SectionDraft, own_locations
-from edgar_assets.filings.items.extents import Extent, merged
-from edgar_assets.filings.items.forms import Form, Item
-from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.segmentation.contents import split_contents
-from edgar_assets.filings.items.segmentation.contents_entries import FEWEST_ENTRIES, ContentsEntry, table_entries
+from edgar_assets.filings.items.outline import Extent, Outline, merged
+from edgar_assets.filings.items.segmentation.contents import (
+    FEWEST_ENTRIES,
+    ContentsEntry,
+    split_contents,
+    table_entries,
+)
 from edgar_assets.filings.items.segmentation.cross_reference import has_page_ranges, sections_from_index
 from edgar_assets.filings.items.segmentation.headings import Heading, Landmarks, find_landmarks
 from edgar_assets.filings.items.segmentation.selection import choose_headings

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from itertools import pairwise
-from operator import attrgetter
-from typing import NamedTuple
+from operator import itemgetter
 
-from edgar_assets.filings.items.forms import Form, Rank
+from edgar_assets.filings.items.catalog import Form, Rank
 from edgar_assets.filings.items.outline import Outline
 from edgar_assets.filings.items.segmentation.contents import SHORTEST_TEXT
 from edgar_assets.filings.items.segmentation.headings import STRONG_SCORE, TITLED_SCORE, Heading
@@ -13,8 +12,6 @@ from edgar_assets.filings.items.segmentation.headings import STRONG_SCORE, TITLE
 PAGE_TOP = 40  # characters, enough for "Part II"
 # One heading with its title outweighs several without; text under a line only settles a tie.
 TITLE_BONUS, TEXT_BONUS = 10, 0.01
-
-_SCORE = attrgetter("score")
 
 
 def choose_headings(outline: Outline, form: Form, headings: list[Heading]) -> list[Heading]:
@@ -105,31 +102,20 @@ def _is_styled_alike(first: Heading, other: Heading) -> bool:
     return is_strong and (first.style, first.words) == (other.style, other.words)
 
 
-class _Sequence(NamedTuple):
-    score: float
-    last: Heading
-    before: "_Sequence | None"
-
-
 def _best_ordered_sequence(form: Form, headings: list[Heading]) -> list[Heading]:
     # Of two lines for one Item, the heading is the one that is styled like those of the other Items.
     styles = Counter(style for style, _ in {(h.style, h.items) for h in headings if h.score >= TITLED_SCORE})
-    best: dict[Rank, _Sequence] = {}  # by last Item; one for each, so the work is linear
+    best: dict[Rank, tuple[float, list[Heading]]] = {}  # a score and sequence for each last Item, so the work is linear
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         rank = form.rank(heading.items[0])
-        before = max((best[earlier] for earlier in best if earlier < rank), key=_SCORE, default=None)
+        total, before = max((best[earlier] for earlier in best if earlier < rank), key=itemgetter(0), default=(0, []))
         score: float = heading.score - heading.in_table - heading.has_page
         if score < 1:
             continue
         score += TITLE_BONUS * (heading.score >= TITLED_SCORE) + styles[heading.style] / (styles.total() + 1)
         shortest = len("\n\n") if following and following.items == heading.items else SHORTEST_TEXT
         score += TEXT_BONUS * (following is None or following.start - heading.end > shortest)
-        score = round(score + (before.score if before else 0), 6)
-        if rank not in best or score > best[rank].score:  # of equals, the first
-            best[rank] = _Sequence(score, heading, before)
-    chosen = []
-    sequence = max(best.values(), key=_SCORE, default=None)
-    while sequence is not None:
-        chosen.append(sequence.last)
-        sequence = sequence.before
-    return chosen[::-1]
+        total = round(score + total, 6)
+        if rank not in best or total > best[rank][0]:  # of equals, the first
+            best[rank] = total, [*before, heading]
+    return max(best.values(), key=itemgetter(0), default=(0, []))[1]

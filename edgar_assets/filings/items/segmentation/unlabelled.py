@@ -7,11 +7,9 @@ from datetime import date
 from rapidfuzz import fuzz
 
 from edgar_assets.filings.items.annual_report import find_notes, find_statements
-from edgar_assets.filings.items.extents import Extent, merged
-from edgar_assets.filings.items.forms import Form, Item
-from edgar_assets.filings.items.outline import Outline
-from edgar_assets.filings.items.page_numbers import Page
-from edgar_assets.filings.items.segmentation.contents_entries import ContentsEntry, find_opening_title, rows_of
+from edgar_assets.filings.items.catalog import Form, Item
+from edgar_assets.filings.items.outline import Extent, Outline, PageNumber, merged
+from edgar_assets.filings.items.segmentation.contents import ContentsEntry, find_opening_title, rows_of
 from edgar_assets.filings.items.segmentation.headings import Heading, Landmarks, Style
 from edgar_assets.filings.items.titles import RUN_IN, Title, normalize_title
 
@@ -100,7 +98,7 @@ class UnlabelledItemFinder:
         pages = [self.outline.printed_pages(page, page) for page in self._pages_of(entry)[:1]]
         return [Extent(anchor, anchor + NEAR // 3) for anchor in anchors] + [page for page in pages if page]
 
-    def _pages_of(self, entry: ContentsEntry) -> list[Page]:
+    def _pages_of(self, entry: ContentsEntry) -> list[PageNumber]:
         return [first for row in rows_of(self.outline, entry) for first, _ in row.pages]
 
     def _is_under_other_entry(self, entry: ContentsEntry) -> bool:
