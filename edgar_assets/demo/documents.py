@@ -68,14 +68,10 @@ def rendered_filings() -> tuple[RenderedFiling, ...]:
     return tuple(_write(filing) for company in COMPANIES for filing in filings_of(company))
 
 
-def holdings_report(report: manager.HoldingsReport) -> bytes:
-    return _render("13F.txt", manager=manager, report=report)
-
-
 def submissions() -> dict[str, bytes]:
     """Every complete submission text file, by accession number."""
     of_companies = {each.filing.accession: each.body for each in rendered_filings()}
-    return of_companies | {report.accession: holdings_report(report) for report in manager.REPORTS}
+    return of_companies | {each.accession: _render("13F.txt", manager=manager, report=each) for each in manager.REPORTS}
 
 
 def _write(filing: Filing) -> RenderedFiling:

@@ -33,6 +33,8 @@ class HoldingsReport:
     accession: str
     period_end: date
     positions: tuple[Position, ...]
+    form: str = FORM
+    filename: str = "primary_doc.xml"
 
     @property
     def accepted(self) -> datetime:

@@ -1,43 +1,30 @@
 """The sample as the SEC would lay it out: the ticker list, submissions and companyfacts JSON, and the Archives."""
 
 import json
-from datetime import UTC, date, datetime
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from datetime import UTC
+from typing import Any
 
 from edgar_assets.demo import manager
-from edgar_assets.demo.documents import NOTICE, RenderedFiling, holdings_report, rendered_filings
-from edgar_assets.demo.sample import COMPANIES, Company
+from edgar_assets.demo.documents import NOTICE, RenderedFiling, rendered_filings, submissions
+from edgar_assets.demo.sample import COMPANIES, Company, Filing
 
-
-class _Listing(NamedTuple):
-    accession: str
-    form: str
-    accepted: datetime
-    period_end: date
-    filename: str
-    body: bytes
+_Listed = Sequence[Filing | manager.HoldingsReport]
 
 
 def sec_files() -> dict[str, bytes]:
     """Bodies by path."""
     tickers = [{"cik_str": each.cik, "ticker": each.ticker, "title": each.name} for each in COMPANIES]
     files = {"/files/company_tickers.json": _json(dict(enumerate(tickers)))}
+    bodies = submissions()
     for company in COMPANIES:
         own = [each for each in rendered_filings() if each.filing.company is company]
-        listed = [
-            _Listing(filing.accession, filing.form, filing.accepted, filing.period_end, filing.filename, body)
-            for filing, body, _ in own
-        ]
-        files |= _filer_files(company.cik, _header(company), listed)
+        files |= _filer_files(company.cik, _header(company), [each.filing for each in own], bodies)
         files[f"/api/xbrl/companyfacts/CIK{company.cik:010}.json"] = _json(_companyfacts(company, own))
-    reports = [
-        _Listing(each.accession, manager.FORM, each.accepted, each.period_end, "primary_doc.xml", holdings_report(each))
-        for each in manager.REPORTS
-    ]
-    return files | _filer_files(manager.CIK, {"name": manager.NAME, "entityType": "other"}, reports)
+    return files | _filer_files(manager.CIK, {"name": manager.NAME, "entityType": "other"}, manager.REPORTS, bodies)
 
 
-def _filer_files(cik: int, header: dict[str, Any], listed: list[_Listing]) -> dict[str, bytes]:
+def _filer_files(cik: int, header: dict[str, Any], listed: _Listed, bodies: dict[str, bytes]) -> dict[str, bytes]:
     rows = [
         {
             "accessionNumber": each.accession,
@@ -45,16 +32,16 @@ def _filer_files(cik: int, header: dict[str, Any], listed: list[_Listing]) -> di
             "reportDate": each.period_end.isoformat(),
             "acceptanceDateTime": f"{each.accepted.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z",
             "form": each.form,
-            "size": len(each.body),
-            "isXBRL": int(b"<XBRL>" in each.body),
+            "size": len(bodies[each.accession]),
+            "isXBRL": int(b"<XBRL>" in bodies[each.accession]),
             "primaryDocument": each.filename,
         }
         for each in reversed(listed)
     ]
     recent = {name: [row[name] for row in rows] for name in rows[0]}
-    submissions = {"cik": f"{cik:010}", "description": NOTICE, **header, "filings": {"recent": recent, "files": []}}
-    return {f"/submissions/CIK{cik:010}.json": _json(submissions)} | {
-        f"/Archives/edgar/data/{cik}/{each.accession.replace('-', '')}/{each.accession}.txt": each.body
+    listing = {"cik": f"{cik:010}", "description": NOTICE, **header, "filings": {"recent": recent, "files": []}}
+    return {f"/submissions/CIK{cik:010}.json": _json(listing)} | {
+        f"/Archives/edgar/data/{cik}/{each.accession.replace('-', '')}/{each.accession}.txt": bodies[each.accession]
         for each in listed
     }
 
