@@ -70,22 +70,19 @@ class Checker:
         mentions: dict[object, Mention] = {}
         rejections: list[Rejection] = []
         for claim in claims:
-            span = locate(claim.quote, window.text)
-            if span is None:
-                rejections.append(Rejection(claim.quote, "quote", claim.quote, _NOT_FOUND))
+            if (span := locate(claim.quote, window.text)) is None:
+                field, reason = "quote", _NOT_FOUND
             elif claim.project_type not in self.taxonomy.types:
-                rejections.append(Rejection(claim.quote, "project_type", claim.project_type, "not in the taxonomy"))
+                field, reason = "project_type", "not in the taxonomy"
             elif self._is_old_opening(claim):
-                rejections.append(
-                    Rejection(claim.quote, "completion", claim.completion, "finished long before the filing")
-                )
-            elif (kept := _drop_unsupported_fields(claim, window, rejections)).is_identified:
+                field, reason = "completion", "finished long before the filing"
+            elif not (kept := _drop_unsupported_fields(claim, window, rejections)).is_identified:
+                field, reason = "quote", "no name, place, counterparty or amount"
+            else:
                 key = span, kept.project_type, kept.name, kept.location, kept.subject
                 mentions.setdefault(key, self._mention(window, kept, *span))
-            else:
-                rejections.append(
-                    Rejection(claim.quote, "quote", claim.quote, "no name, place, counterparty or amount")
-                )
+                continue
+            rejections.append(Rejection(claim.quote, field, getattr(claim, field), reason))
         return list(mentions.values()), rejections
 
     def _is_old_opening(self, claim: Claim) -> bool:
@@ -144,7 +141,6 @@ def _amount_problem(value: str, window: Window) -> str | None:
     for match in MONEY.finditer(strip_markdown(window.text)):
         stated.add(read_money(match[0], window.scale))
         if match["high"]:
-            stated.add(
-                read_money(f"{match['high_sign'] or match['sign']}{match['high']} {match['scale']}", window.scale)
-            )
+            upper_end = f"{match['high_sign'] or match['sign']}{match['high']} {match['scale']}"
+            stated.add(read_money(upper_end, window.scale))
     return None if claimed in stated else _NOT_FOUND

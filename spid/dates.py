@@ -61,8 +61,8 @@ def read_period(text: str, today: date | None, fiscal_year_end: int = 12) -> Per
     else:
         year = (today.year * 12 + today.month - 1 - shift) // 12 + _YEARS_AHEAD[match["relative"].lower()]
     first, last = _PARTS.get(part, (1, 12))
-    doubt = 12 if is_fiscal and match["year"] and fiscal_year_end <= 2 else 0
-    period = _months(year * 12 + first - 1 + shift, year * 12 + last - 1 + shift + doubt)
+    extra_months = 12 if is_fiscal and match["year"] and fiscal_year_end <= 2 else 0
+    period = _months(year * 12 + first - 1 + shift, year * 12 + last - 1 + shift + extra_months)
     if match["day"] and first == last and 1 <= int(match["day"]) <= period.last.day:
         day = period.first.replace(day=int(match["day"]))
         return Period(day, day)

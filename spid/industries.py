@@ -1,8 +1,6 @@
 """The divisions of the Standard Industrial Classification."""
 
-from bisect import bisect_right
-
-_DIVISIONS = {
+_DIVISIONS = {  # by their first code
     100: "Agriculture, forestry and fishing",
     1000: "Mining",
     1500: "Construction",
@@ -15,10 +13,8 @@ _DIVISIONS = {
     9100: "Public administration",
     9900: "Nonclassifiable",
 }
-_STARTS = list(_DIVISIONS)
 
 
 def industry_of(sic: str | None) -> str | None:
-    if not (sic and sic.isdecimal() and int(sic) >= _STARTS[0]):
-        return None
-    return _DIVISIONS[_STARTS[bisect_right(_STARTS, int(sic)) - 1]]
+    code = int(sic) if sic and sic.isdecimal() else 0
+    return next((name for first, name in reversed(_DIVISIONS.items()) if code >= first), None)

@@ -33,14 +33,14 @@ class Taxonomy(BaseModel):
 
     @field_validator("statuses")
     @classmethod
-    def _keep_the_statuses(cls, statuses: dict[str, str]) -> dict[str, str]:
+    def _check_statuses(cls, statuses: dict[str, str]) -> dict[str, str]:
         if set(statuses) != set(STATUSES):
             raise ValueError(f"timelines and marts need exactly these: {', '.join(STATUSES)}")
         return statuses
 
     @field_validator("types")
     @classmethod
-    def _name_types_plainly(cls, types: dict[str, ProjectType]) -> dict[str, ProjectType]:
+    def _check_type_names(cls, types: dict[str, ProjectType]) -> dict[str, ProjectType]:
         if odd := [name for name in types if not re.fullmatch(r"[a-z][a-z0-9_]*", name)]:
             raise ValueError(f"write {odd[0]!r} in lower-case letters, digits and underscores")
         return types

@@ -14,9 +14,8 @@ from spid.resolution import Step, in_order
 from spid.titles import title_of
 
 Row = dict[str, Any]
-_Change = tuple[
-    str, str | None, str, StoredMention
-]  # the event, the old and the new value, and the mention that says so
+# The event, the old and the new value, and the mention that says so.
+_Change = tuple[str, str | None, str, StoredMention]
 
 # Filings retell a project's past ("in 2021 we announced plans"), so a status never falls to a lower stage.
 _STAGES = {"unknown": 0, "planned": 1, "in_progress": 2, "delayed": 2, "completed": 3, "cancelled": 3}
@@ -48,7 +47,7 @@ def build_history(steps: Iterable[Step], history: History | None = None) -> Hist
         absorbed: dict[str, list[_ProjectState]] = {}
         for old, new in step.merged.items():
             absorbed.setdefault(new, []).append(projects.pop(old))
-        for project_id in {*step.added, *absorbed} if absorbed else step.added:
+        for project_id in step.added | absorbed:
             others = absorbed.get(project_id, [])
             arrivals = [mention for other in others for mention in other.mentions] + step.added.get(project_id, [])
             project, unread = projects.get(project_id), arrivals
@@ -78,7 +77,7 @@ def build_history(steps: Iterable[Step], history: History | None = None) -> Hist
 @dataclass(slots=True)
 class _ProjectState:
     id: str
-    history: int
+    history: int  # the step at which its timeline was last written anew
     aliases: list[str]
     mentions: list[StoredMention] = field(default_factory=list)
     state: Row = field(default_factory=lambda: {"status": "unknown", "was_delayed": False, "filings": 0})
@@ -98,12 +97,11 @@ class _ProjectState:
             self._read_identity(mention)
         self.mentions += filing
         self.state["filings"] += 1
-        after = {"history": self.history} | {
-            key: self.state.get(key) for key in ("status", "amount_usd", "completion_by")
-        }
+        after = {key: self.state.get(key) for key in ("status", "amount_usd", "completion_by")}
         events = [
             after
-            | {"event_idx": self.events + number, "event": event, "old_value": old, "new_value": new}
+            | {"history": self.history, "event_idx": self.events + number, "event": event}
+            | {"old_value": old, "new_value": new}
             | {"mention_id": mention.mention_id, "accession": mention.accession, "filed_at": mention.filed_at}
             | {"reported_on": mention.reported_on, "is_dated": mention.filed_at is not None}
             for number, (event, old, new, mention) in enumerate(changes)

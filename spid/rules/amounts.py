@@ -57,9 +57,8 @@ _OTHER_MONEY = re.compile(
     r"|\b(?:used in|investing activities|integration costs|contingent consideration)\b[^$]{0,110}$"
     r"|\bshares,? valued at (?:approximately )?$|\bfor an? $"
 )
-_IN_DOLLARS = re.compile(
-    r"(?:,? or | \()(?:approximately |about )?(\$[\d.,]+ [mb]illion)"
-)  # "€2 billion ($2.2 billion)"
+# "€2 billion ($2.2 billion)"
+_IN_DOLLARS = re.compile(r"(?:,? or | \()(?:approximately |about )?(\$[\d.,]+ [mb]illion)")
 _IN_A_YEAR = re.compile(r" (?:in|during) (?:fiscal |the )?(?:\d{4}|\w+ quarter)")
 _REVISED = re.compile(rf"\b(?:from|previous\w*|original\w*|prior|earlier|initial\w*)\b(?: [a-z]+){{0,4}}? {_HEDGE}")
 

@@ -38,7 +38,7 @@ _OF_THE_WORK = re.compile(
     r"|\b(?:to date|(?:began|begin|start|started|commenced?|completed?) construction|now expects?|expects? to incur"
     r"|expects? (?:it|production)|its total cost)\b"
 )
-_THE_ONE = (
+_BUILDS_OR_CLOSES = (
     r"(?i)(?:construct\w*(?: of)?|build(?:ing)?(?: out)?|build-?out of|clos(?:e|ed|ure of)) "
     r"(?:our|its|the|an?|approximately|about) "
 )
@@ -117,8 +117,7 @@ def _claims(sentence: Sentence, seen: Iterable[RuleMatch]) -> Iterator[Claim]:
     hits, text = _distinct(sentence, seen), sentence.text
     for hit, (start, end) in zip(hits, _clauses(text, hits), strict=True):
         status = _status(sentence, hit, hits[0], start, end)
-        claim = Claim(text, hit.project_type, status, hit.name, hit.subject, hit.location)
-        claim.partners = hit.partners
+        claim = Claim(text, hit.project_type, status, hit.name, hit.subject, hit.location, partners=hit.partners)
         add_details(claim, text[start:end], sentence)
         yield claim
 
@@ -198,13 +197,12 @@ def _identify(claim: Claim, sentence: Sentence, heading: str | None, latest: lis
     if heading and _names_a_site(heading, sentence):
         claim.name = heading
     subject = claim.subject or ""
-    is_the_one = subject and re.search(_THE_ONE + re.escape(subject), sentence.text)
-    if is_the_one and subject in ("Facility", "Plant"):  # a defined term
+    is_acted_on = subject and re.search(_BUILDS_OR_CLOSES + re.escape(subject), sentence.text)
+    if is_acted_on and subject in ("Facility", "Plant"):  # a defined term
         claim.name = claim.name or subject
-    is_measured = (claim.total_cost or claim.spent_to_date or claim.capacity) and (
-        sentence.is_ours or not subject.endswith("s")
-    )
-    return bool(_is_named(claim) or is_measured or (is_the_one and " " in subject))
+    has_amount = claim.total_cost or claim.spent_to_date or claim.capacity
+    is_measured = has_amount and (sentence.is_ours or not subject.endswith("s"))
+    return bool(_is_named(claim) or is_measured or (is_acted_on and " " in subject))
 
 
 def _names_a_site(heading: str, sentence: Sentence) -> bool:

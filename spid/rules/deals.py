@@ -22,7 +22,7 @@ _STAKE = (
     rf"{_ASIDE} (?:of|in|to) "
 )
 _OWNER = r"(?:(?:the [Cc]ompany|the Corporation|[A-Z]\w+)['’]s |(?:the|our|its) )?"
-_TRADE_OF_IT = (  # "privately held", "software maker"
+_COMPANY_DESCRIPTION = (  # "privately held", "software maker"
     rf"(?:privately[ -]held |[\w.]+-based |(?:{_MODIFIER} ){{1,3}}?"
     r"(?:company|corporation|maker|provider|firm|manufacturer|developer|producer|retailer) )?"
 )
@@ -32,7 +32,7 @@ _UNITS = (
     r"\b(?! (?!as\b|was\b|is\b|has\b)[a-z]+s\b)(?![-’'])"
 )
 _UNIT = rf"(?P<unit>(?:['’]s)?(?: (?!(?:and|in|for|to|from|of|on|the|a|our|its)\b)[a-z-]+){{0,3}}? {_UNITS})?"
-_TARGET = rf"(?:{_STAKE})?{_OWNER}{_TRADE_OF_IT}(?P<name>{NAME}(?: and {NAME}(?= business\b))?){_UNIT}"
+_TARGET = rf"(?:{_STAKE})?{_OWNER}{_COMPANY_DESCRIPTION}(?P<name>{NAME}(?: and {NAME}(?= business\b))?){_UNIT}"
 
 # The target has a name. After these words a name is enough...
 _TAKEOVER = re.compile(
@@ -129,8 +129,7 @@ def find_deals(sentence: Sentence) -> Iterator[RuleMatch]:
         elif (deal.subject or "").startswith(("investing", "contributing")):
             deal.status = "in_progress"
         located = (each for each in sentence.places if _LOCATED.fullmatch(sentence.text, deal.end, each.start))
-        if place := next(located, None):
-            deal.location = sentence.text[place.start : place.end]
+        deal.location = sentence.location(next(located, None)) or deal.location
         yield deal
 
 
@@ -172,11 +171,10 @@ def _deal(sentence: Sentence, match: re.Match[str]) -> Iterator[RuleMatch]:
     name, unit = trim_name(match["name"].strip()), parts.get("unit", "")
     if not (_is_party(sentence, name) or (unit and sentence.gazetteer.area(name))):
         return
-    if not unit and (_GOODS.match(text, match.end()) or _NATIONALITY.match(text, match.start("name"))):
+    is_the_seller = text.startswith(("'s ", "’s "), match.end())
+    if not unit and (is_the_seller or _GOODS.match(text, match.end()) or _NATIONALITY.match(text, match.start("name"))):
         return
     subject = _subject(match)
-    if not unit and text.startswith(("'s ", "’s "), match.end()):  # the seller, not what is sold
-        return
     partners = _counterparty(sentence, match.end())
     if not unit and deal_kind(subject) in ("acquisition", "merger"):
         partners = (name, *partners)
@@ -226,9 +224,8 @@ def _described_targets(sentence: Sentence) -> Iterator[RuleMatch]:
             name = None
         else:
             continue
-        location = sentence.text[place.start : place.end] if place else None
         kind = "closure" if match["cue"].startswith("exit") else "transaction"
-        yield RuleMatch(*match.span(), kind, name, _subject(match), location, partners)
+        yield RuleMatch(*match.span(), kind, name, _subject(match), sentence.location(place), partners)
 
 
 def _sites(sentence: Sentence) -> Iterator[Phrase]:
@@ -239,11 +236,11 @@ def _sites(sentence: Sentence) -> Iterator[Phrase]:
 def _ventures(sentence: Sentence) -> Iterator[RuleMatch]:
     text = sentence.text
     for match in _VENTURE.finditer(text) if "venture" in sentence.words else ():
-        place = next((place for place in sentence.places if 0 < place.start - match.end() < 60), None)
+        place = sentence.place_after(match.end(), 60)
         other = match if match["name"] else _WE_AND.search(text, 0, match.start())
         partners = (other["name"],) if other and _is_party(sentence, other["name"]) else ()
         if (place or partners) and not sentence.is_hypothetical(match.start()):
-            location = text[place.start : place.end] if place else None
+            location = sentence.location(place)
             yield RuleMatch(*match.span(), "transaction", match["venture"], match["cue"], location, partners)
 
 

@@ -77,9 +77,9 @@ def _add_dates(claim: Claim, text: str) -> None:
                 field for start, end, field in events[:1] if start < date.end() + 50 and _is_past(text[start:end])
             ]
         previous = date.end()
-        is_beside_the_point = re.search(r"(?:from|as of|ended|announced|since|previously\b.*) (?:in )?(?:the )?$", lead)
+        is_other_date = re.search(r"(?:from|as of|ended|announced|since|previously\b.*) (?:in )?(?:the )?$", lead)
         is_modifier = re.search(r"\b(?:the|our|its) $", lead) and not date["part"]
-        if earlier and not is_beside_the_point and not is_modifier and getattr(claim, earlier[-1]) is None:
+        if earlier and not is_other_date and not is_modifier and getattr(claim, earlier[-1]) is None:
             setattr(claim, earlier[-1], date[0])
 
 

@@ -14,8 +14,8 @@ _TRADE = re.compile(
     r"(?=,? (?:located|in|near|for|to|from|and (?:its|their))\b| \(|, )"
 )
 _CUES = word_set("acquire acquired acquisition purchase purchased sell sold sale divested")
-_HOLDINGS = word_set("acre acres acreage land parcel property properties portfolio beds feet foot")
-_PAPER = word_set("intellectual equipment shares stock notes bonds securities loans receivables mortgage credits")
+_LAND = word_set("acre acres acreage land parcel property properties portfolio beds feet foot")
+_NOT_LAND = word_set("intellectual equipment shares stock notes bonds securities loans receivables mortgage credits")
 _PROPER = re.compile(rf"(?:\d+ )?{NAME}")
 _PRICE = re.compile(r"\bfor (?:[a-z]+ ){0,6}\$")
 _COUNTERPARTY = re.compile(rf" (?:to|from) (?:(?:an affiliate|affiliates|subsidiaries) of )?(?P<name>{NAME})")
@@ -28,14 +28,14 @@ def find_land_deals(sentence: Sentence) -> Iterator[RuleMatch]:
     for trade in _TRADE.finditer(text) if sentence.words & _CUES and sentence.is_ours else ():
         described = set(words_of(text[trade.start("target") : trade.end() + _REACH]))
         is_a_site = any(asset.end == trade.end() for asset in sentence.assets)
-        if not (is_a_site or described & _HOLDINGS) or described & _PAPER or sentence.is_hypothetical(trade.start()):
+        is_land = (is_a_site or described & _LAND) and not described & _NOT_LAND
+        if not is_land or sentence.is_hypothetical(trade.start()):
             continue
-        place = next((place for place in sentence.places if 0 < place.start - trade.end() < _REACH), None)
+        place = sentence.place_after(trade.end(), _REACH)
         other = _COUNTERPARTY.search(text, trade.end())
         partners = (other["name"],) if other and sentence.identifies(other["name"]) else ()
         is_agreed = partners and "agreement" in sentence.words
         if _PRICE.search(text, trade.end()) or is_agreed or (place and place.place.region and "acres" in described):
-            location = text[place.start : place.end] if place else None
             name = trade["target"] if _PROPER.fullmatch(trade["target"]) else None  # a description fits many deals
-            yield RuleMatch(*trade.span(), "transaction", name, trade[0], location, partners)
+            yield RuleMatch(*trade.span(), "transaction", name, trade[0], sentence.location(place), partners)
             return

@@ -96,7 +96,7 @@ _FROM_A_SUBJECT = re.compile(
 )
 _NOT_A_NAME = re.compile(r"^[a-z]?[A-Z]+s?$|(?:ish|ian|ese|ean)$")  # "EPA", "Chinese"
 _WATER = re.compile(r"\b(?:[A-Z][a-z]+ ){1,3}(?:River|Harbor|Creek|Bay)\b")
-_BODIES = LEGAL_FORMS | word_set("""
+_ORGANIZATION_WORDS = LEGAL_FORMS | word_set("""
     act agency agreement authority bank board commission council court department government ministry order
     permit rule university
 """)
@@ -142,7 +142,7 @@ def _site_of(kind: str | None, milestone: re.Match[str], sentence: Sentence) -> 
         towns = (each for each in sentence.places if each.place.town and _gap(milestone, each.start, each.end) < _REACH)
         place = next(towns, None)
     if place and (place.place.town or not location):
-        location = text[place.start : place.end]
+        location = sentence.location(place)
     if not (name or location or (noun and "$" in text and sentence.is_ours)):
         return None
     subject = text[noun.start : noun.end] if noun else None
@@ -186,13 +186,9 @@ def _bare_name(milestone: re.Match[str], sentence: Sentence) -> str | None:
         is_object = _TO_AN_OBJECT.fullmatch(text, milestone.end(), start)
         is_subject = match.start() == 0 and _FROM_A_SUBJECT.fullmatch(text, match.end(), milestone.start())
         is_plain_word = " " not in name and (start == 0 or _NOT_A_NAME.search(name))
-        if (
-            (is_object or is_subject)
-            and sentence.identifies(name)
-            and not (
-                is_plain_word or text.startswith(("'s", "’s"), match.end()) or _BODIES.intersection(words_of(name))
-            )
-            and not any(place.start <= start and match.end() <= place.end for place in sentence.places)
-        ):
+        if not (is_object or is_subject) or is_plain_word or not sentence.identifies(name):
+            continue
+        is_party = text.startswith(("'s", "’s"), match.end()) or _ORGANIZATION_WORDS.intersection(words_of(name))
+        if not is_party and not any(place.start <= start and match.end() <= place.end for place in sentence.places):
             return name
     return None

@@ -26,6 +26,7 @@ _AS_MODIFIER = re.compile(
     r"|of the|and equipment|equipment|space|technology|leases?|the|an?|our|its|employees|personnel|based|operators?"
     r"|formats?|infrastructure|concept)\b"
 )
+_ANOTHER_OWNER = re.compile(r"(?:competitor|customer|supplier)s?['’]|third.party|neighboring")
 _AFTER_A_BUILDING = re.compile(r"[.,]| (?:in|at|is|was|will|located)\b| of (?:approximately |about )?\d")
 _REAL_NETWORK = re.compile(r"(?i)fiber|fios|[345]G|LTE|wireless|broadband|charging|cable|satellite|rail|band")
 _REAL_PIPELINE = re.compile(r"(?i:gas|oil|crude|NGL|mile|inch|water|liquids|CO2|hydrogen|interstate)|[A-Z]")
@@ -179,12 +180,10 @@ def _is_modifier(place: FoundPlace, text: str, start: int) -> bool:
 
 
 def _is_site(noun: Noun, text: str) -> bool:
-    head, modifiers = text[noun.head : noun.end].lower(), text[noun.start : noun.head]
+    head, modifiers = noun.head_words, text[noun.start : noun.head]
     if _NOT_A_SITE.search(text, max(noun.head - 16, 0), noun.end):
         return False
-    if _AS_MODIFIER.match(text, noun.end) or re.search(
-        r"(?:competitor|customer|supplier)s?['’]|third.party|neighboring", modifiers
-    ):
+    if _AS_MODIFIER.match(text, noun.end) or _ANOTHER_OWNER.search(modifiers):
         return False
     if head.startswith(("network", "spectrum")):
         return bool(_REAL_NETWORK.search(modifiers))

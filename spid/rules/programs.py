@@ -85,6 +85,8 @@ _CUTS = re.compile(
 _IS_PROGRAM = re.compile(rf"(?i){_PROGRAM_WORDS}")
 
 _LEAVING = re.compile(r"\b(?:exit(?:ed|ing)?(?: from)?|withdr[ae]w from) (?:the|our|its)(?: Company['’]s)? $")
+_PROJECT_CUES = word_set("project expansion deployment buildout out development program uprate y2k")
+_DETERMINER = re.compile(r"(?i)(?:\b(?:the|our|its)|['’]s) $")
 _NAMED_PROJECT = re.compile(
     rf"(?<![\w-])(?P<name>Project [A-Z][a-z]+\b|Y2K (?:compliance )?(?:program|project|plan|efforts)\b"
     rf"|{NAME}(?: (?!and|the|of|to|for|in|on|is|a\b)[a-z-]+){{0,2}} "
@@ -171,10 +173,9 @@ def find_restructurings(sentence: Sentence) -> Iterator[RuleMatch]:
 
 def find_bare_expansions(sentence: Sentence) -> Iterator[RuleMatch]:
     """A site with no noun to say what it is: "our Kaysville, Utah expansion"."""
-    text = sentence.text
     for place in sentence.places if "expansion" in sentence.words else ():
-        if place.place.town and text.startswith((" expansion", ", expansion"), place.end):
-            yield RuleMatch(place.start, place.end, "facility_expansion", location=text[place.start : place.end])
+        if place.place.town and sentence.text.startswith((" expansion", ", expansion"), place.end):
+            yield RuleMatch(place.start, place.end, "facility_expansion", location=sentence.location(place))
 
 
 def find_withdrawals(sentence: Sentence) -> Iterator[RuleMatch]:
@@ -182,7 +183,7 @@ def find_withdrawals(sentence: Sentence) -> Iterator[RuleMatch]:
     for place in sentence.places if "market" in sentence.words else ():
         leaving = _LEAVING.search(sentence.text, 0, place.start)
         if leaving and sentence.text.startswith(" market", place.end) and not sentence.is_hypothetical(leaving.start()):
-            yield RuleMatch(leaving.start(), place.end, "closure", location=sentence.text[place.start : place.end])
+            yield RuleMatch(leaving.start(), place.end, "closure", location=sentence.location(place))
 
 
 def hinted_type(name: str, text: str) -> str | None:
@@ -193,21 +194,17 @@ def hinted_type(name: str, text: str) -> str | None:
 
 def find_named_projects(sentence: Sentence) -> Iterator[RuleMatch]:
     """ "The Willow project": the filer calls it a project, and the words around it say of what kind."""
-    if sentence.words.isdisjoint(
-        ("project", "expansion", "deployment", "buildout", "out", "development", "program", "uprate", "y2k")
-    ):
+    if _PROJECT_CUES.isdisjoint(sentence.words):
         return
     text = sentence.text
     for match in _NAMED_PROJECT.finditer(text):
         name = trim_name(match["name"])
         start = match.end() - len(name)
-        is_introduced = name.startswith(("Project ", "Y2K")) or re.search(
-            r"(?i)(?:\b(?:the|our|its)|['’]s) $", text[:start]
-        )
+        is_introduced = name.startswith(("Project ", "Y2K")) or _DETERMINER.search(text[:start])
         proper = " ".join(word for word in name.split() if not word.islower())
         if not (is_introduced and sentence.identifies(proper)):
             continue
         if project_type := hinted_type(name, text):
-            place = next((place for place in sentence.places if 0 < place.start - match.end() < 20), None)
-            location = text[place.start : place.end] if place else None
+            place = sentence.place_after(match.end(), 20)
+            location = sentence.location(place)
             yield RuleMatch(start, place.end if place else match.end(), project_type, name=name, location=location)

@@ -53,6 +53,14 @@ class Sentence:
     def is_ours(self) -> bool:
         return bool(_OURS.search(self.text))
 
+    def place_after(self, position: int, reach: int) -> FoundPlace | None:
+        """The first place that starts fewer than `reach` characters after `position`."""
+        return next((place for place in self.places if 0 < place.start - position < reach), None)
+
+    def location(self, place: FoundPlace | None) -> str | None:
+        """The sentence's own words for a place."""
+        return self.text[place.start : place.end] if place else None
+
     def identifies(self, name: str) -> bool:
         """Whether `name` is more than boilerplate, the filer or a country."""
         return bool(distinctive_words(name, self.filer)) and not self.gazetteer.area(name)

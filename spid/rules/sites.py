@@ -44,7 +44,7 @@ def find_sites(sentence: Sentence) -> Iterator[RuleMatch]:
             elif not action and _LIST_GAP.fullmatch(text, last_noun.reach, noun.lead):
                 action = _Action(last_action.kind, noun.lead, noun.end)
         last_noun, last_action = noun, action
-        if action and _is_real(noun, action, sentence) and (hit := _site_match(noun, action, sentence)):
+        if action and _is_actual_work(noun, action, sentence) and (hit := _site_match(noun, action, sentence)):
             yield from _each_site(hit, noun, action, sentence)
 
 
@@ -89,12 +89,12 @@ def _action_before(noun: Noun, text: str) -> re.Match[str] | None:
             return None
         if _DIRECT.fullmatch(gap) and not (words == "building" and gap.startswith((" and the", " and a"))):
             return action
-        if _reaches_far(action, gap) and noun.project_type != "network_infrastructure":
+        if _acts_on_a_part(action, gap) and noun.project_type != "network_infrastructure":
             return action
     return None
 
 
-def _reaches_far(action: re.Match[str], gap: str) -> bool:
+def _acts_on_a_part(action: re.Match[str], gap: str) -> bool:
     """Closing, enlarging and constructing may be done to a part of the site, if no new clause starts on the way."""
     words = action[0].lower()
     is_of_a_part = action.lastgroup in ("closure", "expansion") or words.startswith(("construct", "install"))
@@ -102,7 +102,7 @@ def _reaches_far(action: re.Match[str], gap: str) -> bool:
     return is_of_a_part and not (words.startswith("ramp") or is_new_clause) and bool(_INDIRECT.fullmatch(gap))
 
 
-def _is_real(noun: Noun, action: _Action, sentence: Sentence) -> bool:
+def _is_actual_work(noun: Noun, action: _Action, sentence: Sentence) -> bool:
     """Not "we may build a plant" or "closed for two weeks", but still "we may be unable to finish the Reno plant"."""
     if action.kind == "closure" and is_interruption(sentence.text, action.start, noun.reach):
         return False
@@ -114,7 +114,7 @@ def _site_match(noun: Noun, action: _Action, sentence: Sentence) -> RuleMatch | 
     text, is_plural = sentence.text, noun.is_plural
     name, town = name_of(noun, sentence)
     place = noun.place or (None if name or is_plural else _only_place(sentence))
-    location = text[place.start : place.end] if place else town
+    location = sentence.location(place) or town
     is_in_town, is_in_region = bool(place and place.place.town), bool(place and place.place.region)
     is_constructing = not sentence.words.isdisjoint(("constructing", "construction"))
     is_being_built = action.kind == "build" and not place and is_constructing and sentence.is_ours

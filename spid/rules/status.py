@@ -127,10 +127,9 @@ def presumed_status(text: str, project_type: str, paragraph: str) -> str:
 def _is_a_setback(sign: re.Match[str], project_type: str) -> bool:
     if project_type == "closure" and "suspended" in sign[0]:
         return False  # that is the closure itself
-    is_fact = sign[0].startswith(("been", "was", "were", "decided")) or _TOLD_AS_FACT.search(
-        sign.string[: sign.start()]
-    )
-    return bool(is_fact) or not _HEDGE.search(sign.string)
+    if sign[0].startswith(("been", "was", "were", "decided")) or _TOLD_AS_FACT.search(sign.string[: sign.start()]):
+        return True
+    return not _HEDGE.search(sign.string)
 
 
 def _stated(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
