@@ -1,6 +1,8 @@
 """What a plugin imports to add its own tables, stages and forms. docs/extending.md has examples."""
 
 import re
+from collections import defaultdict
+from dataclasses import replace
 from collections.abc import Iterator
 
 import duckdb
@@ -11,7 +13,9 @@ from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import PLUGIN_BUILDERS, Builder
 from edgar_assets.pipeline.forms import FORMS, Form
 from edgar_assets.store.schema import Column, Relation, Stage, Table, View, scratch_database
-from edgar_assets.store.tables import RELATIONS, STAGES, add_relation, tables_of
+from edgar_assets.store.tables import RELATIONS, STAGES, add_relation, needed_by, tables_of
+from edgar_assets.store.snapshot import Snapshot
+from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT, FORM
 from edgar_assets.store.tables.corpus import PARSED
 
@@ -49,7 +53,10 @@ def register(*declarations: Relation | type[Builder] | Form) -> None:
         _refuse(relation.name, _relation_problems(relation))
         if isinstance(relation, Table):
             _refuse(relation.name, _table_problems(relation, builders, forms))
-        add_relation(relation)
+            add_relation(relation)
+        elif isinstance(relation, View):
+            _refuse(relation.name, _view_problems(relation))
+            add_relation(replace(relation, whole=True))  # it may compare companies
     for builder in builders:
         _refuse(builder.__name__, _builder_problems(builder))
         PLUGIN_BUILDERS.append(builder)
@@ -95,6 +102,16 @@ def _table_problems(table: Table, builders: list[type[Builder]], forms: list[For
         yield "`made_from` names a column that it lacks"
 
 
+def _view_problems(view: View) -> Iterator[str]:
+    """Every reader creates every view, so a mistake in one would break them all."""
+    empty = Snapshot(0, Storage("."), defaultdict(list), {}, {})
+    try:
+        with scratch_database().cursor() as db:
+            db.execute(";".join([*empty.views([*needed_by(view.sql), view], temporary=True), f"describe {view.name}"]))
+    except duckdb.Error as error:
+        yield f"its SQL must give its columns ({str(error).splitlines()[0]})"
+
+
 def _builder_problems(builder: type[Builder]) -> Iterator[str]:
     stage = builder.stage
     if not tables_of(stage):
@@ -111,8 +128,8 @@ def _builder_problems(builder: type[Builder]) -> Iterator[str]:
 
 
 def _form_problems(form: Form) -> Iterator[str]:
-    if isinstance(form.types, str) or not form.types or any(name.endswith("/A") for name in form.types):
-        yield 'its types must be a tuple without amendments, such as ("C", "C-U")'
+    if isinstance(form.types, str) or not form.types or any(name != name.upper().removesuffix("/A") for name in form.types):
+        yield 'its types must be a tuple, in capitals and without amendments, such as ("C", "C-U")'
     if taken := {name for each in FORMS for name in each.types}.intersection(form.types):
         yield f"{min(taken)} has a reader already"
     for table in form.tables:

@@ -37,8 +37,8 @@ class Folder:
         return [tuple(row.values()) for row in json.loads(self.run("sql", query, "--format", "json", *options))]
 
     def edit(self, old, new):
-        assert old in EXAMPLES["risk_words.py"]
-        (self.path / "risk_words.py").write_text(EXAMPLES["risk_words.py"].replace(old, new))
+        name, code = next((name, code) for name, code in EXAMPLES.items() if old in code)
+        (self.path / name).write_text(code.replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +53,8 @@ def built(tmp_path_factory):
     plugins, folder.plugins = folder.plugins, ""
     folder.run("ingest", "files", *SKIP)
     folder.plugins = plugins
+    waiting = {row["stage"]: row["waiting"] for row in json.loads(folder.run("status", "--format", "json"))}
+    assert (waiting["parsed_filings"], waiting["risk_words"] > 1) == (1, True)
     folder.run("reprocess", *SKIP)
     return folder
 
@@ -70,6 +72,12 @@ def test_the_measure_is_right_and_follows_as_of(built):
     early = {accession for accession, _, is_early in items if is_early}
     assert {row[0] for row in built.rows("from risk_words", "--as-of", "2023-12-31")} == early
     assert 0 < len(early) < len(words)
+
+
+@pytest.mark.parametrize("day", ["2023-12-31", "2100-01-01"])
+def test_the_ranking_is_that_of_its_day(built, day):
+    counted = "select company_id, count(*), rank() over (order by count(*) desc) from filings group by 1 order by all"
+    assert built.rows("from busiest_filers order by all", "--as-of", day) == built.rows(counted, "--as-of", day) != []
 
 
 def test_a_new_form_is_read_from_the_filings_that_are_held(built):
@@ -99,17 +107,31 @@ def test_an_edit_builds_again_and_a_filing_that_breaks_it_fails_alone(copy):
     assert copy.rows("select accession, words from risk_words order by all") == [(bad, before), *doubled]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[offering]}", "[offering][1]}", r"raised IndexError at form_c.py:\d+"),
+        ("[offering]}", "[offering, offering]}", "two rows of crowdfunding_offerings have the same accession"),
+    ],
+)
+def test_a_reader_that_goes_wrong_fails_its_filing_and_keeps_its_rows(copy, old, new, message):
+    copy.edit(old, new)
+    assert re.search(message, copy.run("reprocess", *SKIP, status=1))
+    assert re.search(message, copy.run("status"))
+    assert len(copy.rows("from crowdfunding_offerings")) == 1
+
+
 def test_without_its_plugin_a_table_is_safe_until_it_is_dropped(copy):
     rows, plugins = copy.rows("from risk_words order by all"), copy.plugins
     copy.plugins = ""
     assert copy.rows("select count(*) > 0 from filings") == [(True,)]
     with duckdb.connect(copy.path / "data" / "edgar.duckdb", read_only=True) as db:
         assert len(db.sql("from risk_words").fetchall()) == len(rows)
-    assert "--drop crowdfunding_offerings --drop risk_words" in copy.run("reprocess", status=1)
+    assert "--drop crowdfunding_offerings --drop filing_counts --drop risk_words" in copy.run("reprocess", status=1)
     copy.run("backup", "--out", "all.tar.zst", "--with-raw")
     copy.run("restore", "all.tar.zst", "--force")
     assert "cannot be dropped" in copy.run("reprocess", "--drop", "filings", status=1)
-    copy.run("reprocess", "--drop", "risk_words", "--drop", "crowdfunding_offerings", *SKIP)
+    copy.run("reprocess", "--drop", "risk_words", "--drop", "filing_counts", "--drop", "crowdfunding_offerings", *SKIP)
     copy.plugins = plugins
     assert copy.rows("from risk_words") == []
     copy.run("reprocess", *SKIP)
@@ -128,6 +150,9 @@ def test_without_its_plugin_a_table_is_safe_until_it_is_dropped(copy):
         ("(RISK_WORDS, RiskWordsBuilder)", "(RiskWordsBuilder)", "no table of the stage"),
         ("register(RISK_WORDS, RiskWordsBuilder)", "", "registers nothing"),
         ("inputs=(PARSED,)", "inputs=()", "inputs such as"),
+        ("from filing_counts group", "from filing_count group", "busiest_filers: its SQL"),
+        ("desc) as rank", "desc) as place", "busiest_filers: its SQL"),
+        ('types=("C",)', 'types=("c",)', "in capitals"),
         ("STAGE = Stage", "STAGE = Step", "at line 3: NameError"),
     ],
 )

@@ -190,7 +190,7 @@ class Builder:
         before = self.store.ledger.units(self.stage, [unit.key]).get(unit.key)
         self._crashed += [] if is_expected or (before and before.reason) else [unit]
         batch = self._batch([unit])
-        batch.fail(unit.key, reason := error if is_expected else _describe(error, type(self)))
+        batch.fail(unit.key, reason := error if is_expected else f"Building it raised {describe(error, type(self))}")
         self._record(batch, {})
         if (
             len(self._crashed) >= MOST_CRASHES
@@ -235,10 +235,10 @@ def _would_fail_any_unit(error: Exception) -> bool:
     )
 
 
-def _describe(error: Exception, builder: type[Builder]) -> str:
-    """The error in one line, with the last place that it passed in the builder's own file."""
-    path = inspect.getfile(builder)
+def describe(error: Exception, code: Any) -> str:
+    """The error in one line, with the last place that it passed in the file of a class or function."""
+    path = inspect.getfile(code)
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
     place = f" at {Path(path).name}:{lines[-1]}" if lines else ""
     first_line = str(error).partition("\n")[0]
-    return f"Building it raised {type(error).__name__}{place}: {first_line}"
+    return f"{type(error).__name__}{place}: {first_line}"

@@ -12,9 +12,10 @@ from edgar_assets.filings.findings import Finding
 from edgar_assets.filings.records import Filing
 from edgar_assets.filings.structured import form_13f, insiders, nport, small_forms
 from edgar_assets.filings.structured.content import FormContent, FormRows, NoXmlError, Row, xml_documents
-from edgar_assets.pipeline.builder import source_digest
+from edgar_assets.pipeline.builder import describe, source_digest
 from edgar_assets.pipeline.corpus.identity import Identity
 from edgar_assets.store.schema import Table
+from edgar_assets.store.tables import TABLES
 from edgar_assets.store.tables.numbers.holdings import HOLDING_LINES, HOLDING_REPORTS
 from edgar_assets.store.tables.numbers.insiders import INSIDER_LINES, INSIDER_OWNERS
 from edgar_assets.store.tables.numbers.profiles import BENEFICIAL_OWNERS, EXEMPT_OFFERINGS, PROPOSED_SALES
@@ -50,7 +51,7 @@ FORMS = [
 
 def form_rows(filing: Filing, identity: Identity) -> "tuple[Form | None, dict[Table, pa.Table]]":
     """The filing's form, if it has a reader, with its rows. One that should give rows and cannot gives a finding."""
-    from edgar_assets.pipeline.numbers.facts import arrow_rows, finding_rows, of_filing
+    from edgar_assets.pipeline.numbers.facts import finding_rows, of_filing
 
     # The content comes first, so that a lone document needs no form type.
     xml, readers = xml_documents(filing), {name: form for form in FORMS for name in form.types}
@@ -67,20 +68,25 @@ def form_rows(filing: Filing, identity: Identity) -> "tuple[Form | None, dict[Ta
     except (FilingError, etree.XMLSyntaxError) as error:
         explanation = f"None of its rows are shown, because its XML cannot be read: {error}"
         return form, finding_rows([Finding("unreadable_form", "XML", explanation)], identity)
+    except (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError) as error:
+        raise FilingError(f"The reader of its form raised {describe(error, form.read)}") from error
     # What the form says of itself, such as who the issuer is, comes before what its header says.
     stated = {name: value for name, value in content.common.items() if value is not None}
     constants = {"holder_name": identity.company_name} | of_filing(identity) | stated
-    tables = {_table_for(form, name, rows): rows for name, rows in found.items() if rows}
-    return form, finding_rows(content.findings, identity) | {
-        table: arrow_rows(table, {name: [row.get(name) for row in rows] for name in set().union(*rows)}, constants)
-        for table, rows in tables.items()
-    }
+    tables = dict(_as_table(form, name, rows, constants) for name, rows in found.items() if rows)
+    return form, finding_rows(content.findings, identity) | tables
 
 
-def _table_for(form: Form, name: str, rows: list[Row]) -> Table:
-    """A misspelt name would otherwise leave a table empty or a column NULL."""
-    if not (table := next((table for table in form.tables if table.name == name), None)):
-        raise DeclarationError(f"The reader of {form.types[0]} gave rows for {name}, which is not one of its tables.")
-    if unknown := set[str]().union(*rows) - set(table.column_names):
+def _as_table(form: Form, name: str, rows: list[Row], constants: Row) -> "tuple[Table, pa.Table]":
+    """A misspelt name is refused, since it would leave a table empty or a column NULL."""
+    from edgar_assets.pipeline.numbers.facts import arrow_rows
+
+    table, given = TABLES.get(name), set[str]().union(*rows)
+    if not table or table not in form.tables:
+        raise DeclarationError(f"The reader of {form.types[0]} gave rows for {name}, which is not a registered table of it.")
+    if unknown := given - set(table.column_names):
         raise DeclarationError(f"The reader of {form.types[0]} gave {min(unknown)}, which is not a column of {name}.")
-    return table
+    try:
+        return table, arrow_rows(table, {column: [row.get(column) for row in rows] for column in given}, constants)
+    except (TypeError, ValueError) as error:
+        raise FilingError(f"The reader of its form gave a value that does not fit its column of {name}: {error}") from error
