@@ -1,14 +1,18 @@
 """The vocabulary of declarations. Arrow schemas, views, checks and the data dictionary are all derived from these."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import duckdb
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# Columns whose values, unless NULL, are found in the same columns of another relation.
+References = dict[tuple[str, ...], str]
 
 
 class Column(NamedTuple):
@@ -46,8 +50,7 @@ class Relation:
     description: str  # begins with the grain: "One row per ..."
     key: tuple[str, ...]
     columns: tuple[Column, ...]
-    # Columns whose values, unless NULL, are found in the same columns of another relation.
-    references: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+    references: References = field(default_factory=dict)
 
     @cached_property
     def column_names(self) -> list[str]:
@@ -78,15 +81,22 @@ class Table(Relation):
     """Rows kept in Parquet batches."""
 
     stage: Stage
-    known_at: str | None  # the column that says when a row became known; None if the table has no history
+    # The column that says when a row became known: by default `known_at`, or else `filed_at`. None for no history.
+    known_at: str | None = ""
     # For a log of our own work on filings: the tables that say when an accession became known.
     known_with: tuple[str, ...] = ()
     # In a table kept by company: the columns that name every filing which a row was made from. When one of those is
-    # revised or withdrawn, the row goes at once. Without such columns, all of the company's rows do.
+    # revised or withdrawn, the row goes at once. By default `input_accessions`; with none, the company's rows all go.
     made_from: tuple[str, ...] = ()
     # Columns that tell how a row was made. A change in these alone makes nothing stale.
     provenance: tuple[str, ...] = ()
     rows_per_group: int = 122_880  # fewer for long text, so that reading one filing decodes little else
+
+    def __post_init__(self) -> None:
+        if self.known_at == "":
+            object.__setattr__(self, "known_at", "known_at" if "known_at" in self.column_names else "filed_at")
+        if not self.made_from and "input_accessions" in self.column_names:
+            object.__setattr__(self, "made_from", ("input_accessions",))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,6 +105,12 @@ class View(Relation):
 
     sql: str
     whole: bool = False  # its rows depend on other companies', so it cannot be read for only some
+
+
+def declared_in(*modules: ModuleType) -> tuple[Relation, ...]:
+    """The tables and views that these modules name, once each and in order."""
+    values = (value for module in modules for value in vars(module).values())
+    return tuple(dict.fromkeys(value for value in values if isinstance(value, Relation)))
 
 
 @cache

@@ -4,13 +4,13 @@ import re
 from functools import cache
 from itertools import chain
 
-from edgar_assets.store.schema import Relation, Stage, Table, View
+from edgar_assets.store.schema import Relation, Stage, Table, View, declared_in
 from edgar_assets.store.tables import acquisition, corpus, coverage, enrichment, numbers, projects, semantic, tickers
 
 LAYERS: dict[str, tuple[Relation, ...]] = {
-    "Corpus": (*corpus.RELATIONS, *acquisition.RELATIONS, *tickers.RELATIONS, coverage.COVERAGE),
+    "Corpus": declared_in(corpus, acquisition, tickers, coverage),
     "Numbers": (*numbers.RELATIONS, *enrichment.RELATIONS),
-    "Semantic": semantic.RELATIONS,
+    "Semantic": declared_in(semantic),
     "Projects": projects.RELATIONS,
 }
 

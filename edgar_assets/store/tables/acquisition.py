@@ -1,7 +1,7 @@
 """Who and what EDGAR lists."""
 
 from edgar_assets.store.schema import Column, Stage, Table, View
-from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FORM
+from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FORM, PERIOD_END
 from edgar_assets.store.tables.tickers import COMPANY_TICKERS, SOURCE, TICKER
 
 TICKER_LOG = Stage("ticker_changes", unit=None)
@@ -17,7 +17,6 @@ FORM_KEY = "replace(replace(replace(upper({}), '-', ''), ' ', ''), 'SCHEDULE', '
 CIK = Column("cik", "BIGINT", "The company's Central Index Key.")
 NAME = Column("name", "VARCHAR", "The company's name.")
 FILING_DATE = Column("filing_date", "DATE", "The official filing date.")
-PERIOD_END = Column("period_end", "DATE", "The end of the period reported on.")
 SIZE = Column("size", "BIGINT", "The submission's size in bytes, as listed.")
 IS_XBRL = Column("is_xbrl", "BOOLEAN", "Whether it has XBRL data.")
 ACCEPTED_BY = Column(
@@ -62,7 +61,6 @@ UNIVERSE_MEMBERS = Table(
     description="One row per line of a dated snapshot of a universe.",
     stage=UNIVERSES,
     key=("snapshot_id", "line_idx"),
-    known_at="known_at",
     columns=(
         Column("snapshot_id", "VARCHAR", "Stands for the universe and the date."),
         Column("line_idx", "INTEGER", "The line's position in the snapshot, from 0."),
@@ -95,7 +93,6 @@ COMPANY_PROFILES = Table(
     description="One row per version of the header of a company's submissions JSON.",
     stage=PROFILES,
     key=("profile_id",),
-    known_at="known_at",
     columns=(
         Column("profile_id", "VARCHAR", "cik|date of the newest filing that the file lists."),
         CIK,
@@ -130,7 +127,6 @@ COMPANY_NAMES = Table(
     description="One row per name that a company has had, back to its first filing.",
     stage=LISTED,
     key=("cik", "name_idx"),
-    known_at="known_at",
     columns=(
         CIK,
         Column("name_idx", "INTEGER", "The name's position among the company's, oldest first, from 0."),
@@ -222,16 +218,4 @@ COMPANIES = View(
         left join party on party.cik = filer.cik
         left join untagged on untagged.cik = coalesce(profile.cik, filer.cik, named.cik, cited.cik)
     """,
-)
-
-RELATIONS = (
-    TICKER_CHANGES,
-    UNIVERSE_MEMBERS,
-    SCOPE_COMPANIES,
-    COMPANY_PROFILES,
-    COMPANY_LISTINGS,
-    COMPANY_NAMES,
-    INDEX_LISTINGS,
-    LISTINGS,
-    COMPANIES,
 )

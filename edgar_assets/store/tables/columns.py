@@ -9,6 +9,7 @@ COMPANY_ID = Column(
 )
 FORM = Column("form", "VARCHAR", "The form type, such as 10-K or 8-K/A.")
 FILED_AT = Column("filed_at", "TIMESTAMPTZ", "When the filing became public; NULL if that is not known.")
+PERIOD_END = Column("period_end", "DATE", "The end of the period reported on.")
 DOCUMENT_ID = Column("document_id", "VARCHAR", "accession|n, where n counts the filing's documents that have text.")
 SECTION_IDX = Column("section_idx", "INTEGER", "The section's position in its filing, from 0.")
 CHUNK_IDX = Column("chunk_idx", "INTEGER", "The chunk's position in its document, from 0.")

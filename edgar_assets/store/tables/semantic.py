@@ -1,6 +1,6 @@
 """Passage vectors, the theme scores built on them, and how each Item changed in a year."""
 
-from edgar_assets.store.schema import Column, Relation, Stage, Table, View
+from edgar_assets.store.schema import Column, Stage, Table, View
 from edgar_assets.store.tables.columns import (
     ACCESSION,
     CHUNK_IDX,
@@ -11,9 +11,10 @@ from edgar_assets.store.tables.columns import (
     FORM,
     ITEM,
     PART,
+    PERIOD_END,
     SECTION_IDX,
 )
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import OF_A_CHUNK, OF_A_FILING, OF_A_SECTION, PARSED
 
 EMBEDDED = Stage("embeddings", unit="accession", inputs=(PARSED,))
 SCORED = Stage("chunk_scores", unit="accession", inputs=(EMBEDDED,))
@@ -22,10 +23,8 @@ COMPARED = Stage("item_changes", unit="company_id", inputs=(PARSED,))
 
 FEWEST_PEERS = 3
 
-OF_A_CHUNK: dict[tuple[str, ...], str] = {("document_id", "chunk_idx"): "filing_chunks"}
 MODEL = Column("model", "VARCHAR", "The embedding model: its name on the hub, or its folder's name and a hash of it.")
 FACTOR = Column("factor", "VARCHAR", "The theme, as the anchors file names it.")
-PERIOD_END = Column("period_end", "DATE", "The end of the period reported on.")
 PERIOD_KIND = Column("period_kind", "VARCHAR", "annual or quarterly; NULL for amendments and other forms.")
 PASSAGES = Column("passages", "INTEGER", "The number of prose passages scored.")
 ON_THEME = Column("on_theme", "INTEGER", "How many of those passages reach the anchor's threshold.")
@@ -45,7 +44,6 @@ EMBEDDINGS = Table(
     description="One row per passage: a part of a chunk that fits the model's window.",
     stage=EMBEDDED,
     key=("document_id", "chunk_idx", "passage_idx"),
-    known_at="filed_at",
     references=OF_A_CHUNK,
     rows_per_group=4096,
     columns=(
@@ -69,7 +67,6 @@ CHUNK_SCORES = Table(
     description="One row per theme and chunk that has prose.",
     stage=SCORED,
     key=("document_id", "chunk_idx", "factor"),
-    known_at="filed_at",
     references=OF_A_CHUNK,
     columns=(
         ACCESSION,
@@ -91,7 +88,6 @@ FILING_EXPOSURES = Table(
     description="One row per theme and filing, over its primary document and its exhibits 13 and 99.",
     stage=EXPOSED,
     key=("accession", "factor"),
-    known_at="filed_at",
     references=OF_A_FILING,
     rows_per_group=8192,
     columns=(
@@ -177,8 +173,7 @@ ITEM_CHANGES = Table(
     description="One row per Item of an annual or quarterly report that the report of a year before also has.",
     stage=COMPARED,
     key=("accession", "section_idx"),
-    known_at="filed_at",
-    references={("accession", "section_idx"): "filing_sections"},
+    references=OF_A_SECTION,
     made_from=("accession", "prior_accession"),
     columns=(
         ACCESSION,
@@ -208,7 +203,6 @@ PARAGRAPH_CHANGES = Table(
     description="One row per paragraph that an Item added, removed or reworded since the year before.",
     stage=COMPARED,
     key=("accession", "section_idx", "change_idx"),
-    known_at="filed_at",
     references={("accession", "section_idx"): "item_changes"},
     made_from=("accession", "prior_accession"),
     rows_per_group=8192,
@@ -229,13 +223,4 @@ PARAGRAPH_CHANGES = Table(
         BOTH_FILED_AT,
         PRIOR_ACCESSION,
     ),
-)
-
-RELATIONS: tuple[Relation, ...] = (
-    EMBEDDINGS,
-    CHUNK_SCORES,
-    FILING_EXPOSURES,
-    FACTOR_PANEL,
-    ITEM_CHANGES,
-    PARAGRAPH_CHANGES,
 )

@@ -1,8 +1,8 @@
 """Which company had which ticker when: what filings state, weighed against each other and against the SEC's list."""
 
-from edgar_assets.store.schema import Column, Table, View
+from edgar_assets.store.schema import Column, View
 from edgar_assets.store.tables.columns import ACCESSION, CIK, FILED_AT
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import filing_table
 
 ITEM_5, INSIDER_FORM, XBRL_NAME = "item_5", "insider_form", "xbrl_name"
 
@@ -14,13 +14,10 @@ SOURCE = Column(
     f"cover (a tagged cover page), {ITEM_5}, {INSIDER_FORM}, {XBRL_NAME}.",
 )
 
-TICKER_STATEMENTS = Table(
+TICKER_STATEMENTS = filing_table(
     name="ticker_statements",
     description="One row per ticker that a filing states outside its tagged cover page. The tickers view weighs them.",
-    stage=PARSED,
     key=("accession", "source", "ticker_idx"),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(
         ACCESSION,
         SOURCE._replace(
@@ -134,5 +131,3 @@ TICKERS = View(
     ),
     sql=COMPANY_TICKERS,
 )
-
-RELATIONS = (TICKER_STATEMENTS, TICKERS)

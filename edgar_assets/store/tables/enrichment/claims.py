@@ -67,7 +67,6 @@ DATASET_CLAIMS = Table(
     description="One row per value about a company or country in a release of an outside dataset, as it stands there.",
     stage=MAPPED,
     key=("release_id", "claim_idx"),
-    known_at="known_at",
     references=OF_A_RELEASE,
     columns=(
         RELEASE_ID,
@@ -224,5 +223,3 @@ PEER_GROUPS = View(
         ) = 1
     """,
 )
-
-RELATIONS = (DATASET_CLAIMS, MATCHED_CLAIMS, CLAIMS, PEER_GROUPS)

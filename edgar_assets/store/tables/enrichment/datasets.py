@@ -1,6 +1,6 @@
 """The outside datasets that were pulled, release by release."""
 
-from edgar_assets.store.schema import Column, Stage, Table, View
+from edgar_assets.store.schema import Column, References, Stage, Table, View
 from edgar_assets.store.tables.columns import RAW_SHA256
 
 MAPPED = Stage("mapped_datasets", unit="release_id")
@@ -9,14 +9,13 @@ RELEASE_ID = Column("release_id", "VARCHAR", "owner/slug@n, where n is the first
 DATASET = Column("dataset", "VARCHAR", "The dataset's name at Kaggle: owner/slug.")
 SOURCE_URL = Column("source_url", "VARCHAR", "The address of that version of the dataset.")
 RELEASED_AT = Column("known_at", "TIMESTAMPTZ", "When that version of the dataset was published.")
-OF_A_RELEASE: dict[tuple[str, ...], str] = {("release_id",): "dataset_releases"}
+OF_A_RELEASE: References = {("release_id",): "dataset_releases"}
 
 DATASET_RELEASES = Table(
     name="dataset_releases",
     description="One row per pulled version of an outside dataset whose files differ from the version before.",
     stage=MAPPED,
     key=("release_id",),
-    known_at="known_at",
     columns=(
         RELEASE_ID,
         DATASET,
@@ -38,5 +37,3 @@ DATASETS = View(
     columns=DATASET_RELEASES.columns,
     sql="from dataset_releases qualify row_number() over (partition by dataset order by version desc) = 1",
 )
-
-RELATIONS = (DATASET_RELEASES, DATASETS)

@@ -56,7 +56,6 @@ FRED_REVISIONS = Table(
     description="One row per value that FRED has ever given for a series and date.",
     stage=FRED,
     key=("series_id", "date", "known_at"),
-    known_at="known_at",
     references={("series_id",): "fred_series"},
     columns=(SERIES_ID, DATE, VALUE, KNOWN_AT, RAW_SHA256),
 )
@@ -66,7 +65,6 @@ DATASET_SERIES = Table(
     description="One row per series in a release of an outside dataset.",
     stage=MAPPED,
     key=("release_id", "series_id"),
-    known_at="known_at",
     references=OF_A_RELEASE,
     columns=(RELEASE_ID, *DESCRIPTION, RELEASED_AT),
 )
@@ -76,7 +74,6 @@ DATASET_OBSERVATIONS = Table(
     description="One row per value of a series in a release of an outside dataset.",
     stage=MAPPED,
     key=("release_id", "series_id", "date"),
-    known_at="known_at",
     references={("release_id", "series_id"): "dataset_series"},
     columns=(RELEASE_ID, SERIES_ID, DATE, VALUE, RELEASED_AT, RAW_SHA256),
 )
@@ -106,5 +103,3 @@ SERIES_OBSERVATIONS = View(
         select *, 'kaggle' as source from dataset_observations semi join datasets using (release_id)
     """,
 )
-
-RELATIONS = (FRED_SERIES, FRED_REVISIONS, DATASET_SERIES, DATASET_OBSERVATIONS, SERIES, SERIES_OBSERVATIONS)

@@ -2,7 +2,7 @@
 
 from edgar_assets.store.schema import Column, Stage, Table, View
 from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT, FORM
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import PARSED, filing_table
 
 COMPANYFACTS = Stage("companyfacts", unit="cik")
 
@@ -37,13 +37,10 @@ _READ_FACT = (
 _LISTED_AT = FILED_AT._replace(description="The end of the Eastern filing day, since the file gives no time.")
 _WHAT_IT_STATES = ("accession", "concept", "period_start", "period_end", "unit")
 
-FILING_FACTS = Table(
+FILING_FACTS = filing_table(
     name="filing_facts",
     description="One row per distinct XBRL fact read from a filing's own documents. Query facts instead.",
-    stage=PARSED,
     key=(*_WHAT_IT_STATES, "dimensions"),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(*_ANY_FACT, *_READ_FACT, FILED_AT),
 )
 
@@ -52,7 +49,6 @@ COMPANY_FACTS = Table(
     description="One row per fact in a company's latest companyfacts file, even of a withdrawn filing. Query facts.",
     stage=COMPANYFACTS,
     key=("cik", *_WHAT_IT_STATES),
-    known_at="filed_at",
     columns=(
         *_ANY_FACT,
         _LISTED_AT,
@@ -65,7 +61,6 @@ COMPANYFACTS_FILINGS = Table(
     description="One row per filing that a company's latest companyfacts file cites, whether or not it is held.",
     stage=COMPANYFACTS,
     key=("cik", "accession"),
-    known_at="filed_at",
     columns=(
         ACCESSION,
         CIK,
@@ -131,5 +126,3 @@ FACTS = View(
         )
     """,
 )
-
-RELATIONS = (FILING_FACTS, COMPANY_FACTS, COMPANYFACTS_FILINGS, BACKDATED_FILINGS, MATCHED_DOCUMENTS, FACTS)

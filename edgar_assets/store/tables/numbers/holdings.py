@@ -2,7 +2,7 @@
 
 from edgar_assets.store.schema import Column, Table, View
 from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FILED_AT, FORM
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import PARSED, filing_table
 from edgar_assets.store.tables.numbers.facts import EXACT
 
 _PORTFOLIO = (
@@ -15,13 +15,10 @@ _PORTFOLIO = (
     Column("value_multiplier", "INTEGER", "1000 if the filing gives values in thousands of dollars, else 1."),
 )
 
-HOLDING_REPORTS = Table(
+HOLDING_REPORTS = filing_table(
     name="holding_reports",
     description="One row per Form 13F or N-PORT, with its stated totals beside those of its rows.",
-    stage=PARSED,
     key=("accession",),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(
         ACCESSION,
         *_PORTFOLIO,
@@ -75,7 +72,6 @@ HOLDING_LINES = Table(
     description="One row per line of a Form 13F or N-PORT as filed, including reports that were later restated.",
     stage=PARSED,
     key=("accession", "row_idx"),
-    known_at="filed_at",
     references={("accession",): "holding_reports"},
     columns=_POSITION,
 )
@@ -117,5 +113,3 @@ HOLDINGS = View(
         where repeats.accession is null and line.accession in (select accession from in_force)
     """,
 )
-
-RELATIONS = (HOLDING_REPORTS, HOLDING_LINES, HOLDINGS)

@@ -1,8 +1,8 @@
 """Forms 3, 4 and 5. Owners have their own table, so that a trade reported by several of them counts once."""
 
-from edgar_assets.store.schema import Column, Table, View
+from edgar_assets.store.schema import Column, View
 from edgar_assets.store.tables.columns import ACCESSION, COMPANY_ID, FILED_AT, FORM
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import filing_table
 from edgar_assets.store.tables.numbers.facts import EXACT
 
 ISSUER = (
@@ -46,13 +46,10 @@ _LINE = (
     FILED_AT,
 )
 
-INSIDER_LINES = Table(
+INSIDER_LINES = filing_table(
     name="insider_lines",
     description="One row per line of a Form 3, 4 or 5 as filed, including lines that an amendment has replaced.",
-    stage=PARSED,
     key=_KEY,
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=_LINE,
 )
 
@@ -159,13 +156,10 @@ INSIDER_TRANSACTIONS = View(
     """,
 )
 
-INSIDER_OWNERS = Table(
+INSIDER_OWNERS = filing_table(
     name="insider_owners",
     description="One row per reporting owner of a Form 3, 4 or 5.",
-    stage=PARSED,
     key=("accession", "owner_idx"),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(
         ACCESSION,
         Column("owner_idx", "INTEGER", "The owner's position on the form, from 0."),
@@ -180,5 +174,3 @@ INSIDER_OWNERS = Table(
         FILED_AT,
     ),
 )
-
-RELATIONS = (INSIDER_LINES, INSIDER_TRANSACTIONS, INSIDER_OWNERS)

@@ -66,8 +66,6 @@ FUNDAMENTAL_VERSIONS = Table(
     description="One row per standard line and period, each time that a filing states it or lets it be derived anew.",
     stage=MARTS,
     key=(*_METRIC_KEY, "version_idx"),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(
         *_FUNDAMENTAL_COLUMNS,
         _VERSION_IDX,
@@ -154,8 +152,6 @@ DERIVED_METRIC_VERSIONS = Table(
     description="One row per formula and period, each time that its result changes.",
     stage=MARTS,
     key=(*_METRIC_KEY, "version_idx"),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(*_DERIVED_METRIC_COLUMNS, _VERSION_IDX),
 )
 
@@ -166,5 +162,3 @@ DERIVED_METRICS = View(
     columns=_DERIVED_METRIC_COLUMNS,
     sql=_latest_version_sql(DERIVED_METRIC_VERSIONS),
 )
-
-RELATIONS = (FUNDAMENTAL_VERSIONS, FUNDAMENTALS, DERIVED_METRIC_VERSIONS, DERIVED_METRICS)

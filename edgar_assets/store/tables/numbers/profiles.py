@@ -1,20 +1,17 @@
 """Profile rows of Form D, Form 144 and Schedules 13D and 13G, for filings made in XML. Amendments are rows too."""
 
-from edgar_assets.store.schema import Column, Table
+from edgar_assets.store.schema import Column
 from edgar_assets.store.tables.columns import ACCESSION, FILED_AT, FORM
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import filing_table
 from edgar_assets.store.tables.numbers.facts import EXACT
 from edgar_assets.store.tables.numbers.insiders import ISSUER
 
 _AMENDS = Column("amends_accession", "VARCHAR", "For an amendment, the earlier filing that it names.")
 
-EXEMPT_OFFERINGS = Table(
+EXEMPT_OFFERINGS = filing_table(
     name="exempt_offerings",
     description="One row per Form D. An amendment states the totals again, so do not add it to its original.",
-    stage=PARSED,
     key=("accession",),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(
         ACCESSION,
         *ISSUER,
@@ -37,13 +34,10 @@ EXEMPT_OFFERINGS = Table(
     ),
 )
 
-PROPOSED_SALES = Table(
+PROPOSED_SALES = filing_table(
     name="proposed_sales",
     description="One row per block of securities that a Form 144 proposes to sell.",
-    stage=PARSED,
     key=("accession", "row_idx"),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(
         ACCESSION,
         Column("row_idx", "INTEGER", "The block's position on the form, from 0."),
@@ -64,14 +58,11 @@ PROPOSED_SALES = Table(
     ),
 )
 
-BENEFICIAL_OWNERS = Table(
+BENEFICIAL_OWNERS = filing_table(
     name="beneficial_owners",
     description="One row per reporting person of a Schedule 13D or 13G. Those of one filing often report the same "
     "shares, so do not add them.",
-    stage=PARSED,
     key=("accession", "row_idx"),
-    known_at="filed_at",
-    references=OF_A_FILING,
     columns=(
         ACCESSION,
         Column("row_idx", "INTEGER", "The person's position in the schedule, from 0."),
@@ -94,5 +85,3 @@ BENEFICIAL_OWNERS = Table(
         FILED_AT,
     ),
 )
-
-RELATIONS = (EXEMPT_OFFERINGS, PROPOSED_SALES, BENEFICIAL_OWNERS)

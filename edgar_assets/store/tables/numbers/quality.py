@@ -2,7 +2,7 @@
 
 from edgar_assets.store.schema import Column, Table, View
 from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FORM, INPUT_ACCESSIONS
-from edgar_assets.store.tables.corpus import OF_A_FILING, PARSED
+from edgar_assets.store.tables.corpus import filing_table
 from edgar_assets.store.tables.numbers.facts import EXACT
 from edgar_assets.store.tables.numbers.marts import KNOWN_AT, MARTS
 
@@ -20,13 +20,10 @@ _FINDING = (
     KNOWN_AT,
 )
 
-FILING_FINDINGS = Table(
+FILING_FINDINGS = filing_table(
     name="filing_findings",
     description="One row per problem with a number that was found in reading a filing. Query quality_findings instead.",
-    stage=PARSED,
     key=_KEY,
-    known_at="known_at",
-    references=OF_A_FILING,
     columns=_FINDING,
 )
 
@@ -35,8 +32,6 @@ STATEMENT_FINDINGS = Table(
     description="One row per problem found in a filing's financial statements. Query quality_findings instead.",
     stage=MARTS,
     key=("company_id", *_KEY),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(*_FINDING, INPUT_ACCESSIONS),
 )
 
@@ -47,5 +42,3 @@ QUALITY_FINDINGS = View(
     columns=_FINDING,
     sql="from filing_findings union all by name from statement_findings",
 )
-
-RELATIONS = (FILING_FINDINGS, STATEMENT_FINDINGS, QUALITY_FINDINGS)

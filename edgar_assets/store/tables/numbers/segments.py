@@ -63,5 +63,3 @@ SEGMENTS = View(
         ) = 1
     """,
 )
-
-RELATIONS = (SEGMENTS,)

@@ -1,6 +1,6 @@
 """The project layer: what is extracted from each filing, the projects that it resolves into, their graph and marts."""
 
-from edgar_assets.store.schema import Relation
+from edgar_assets.store.schema import declared_in
 from edgar_assets.store.tables.projects import extraction, graph, marts, resolution
 
-RELATIONS: tuple[Relation, ...] = (*extraction.RELATIONS, *resolution.RELATIONS, *graph.RELATIONS, *marts.RELATIONS)
+RELATIONS = declared_in(extraction, resolution, graph, marts)

@@ -11,12 +11,11 @@ from edgar_assets.store.tables.columns import (
     FORM,
     SECTION_IDX,
 )
-from edgar_assets.store.tables.corpus import PARSED
+from edgar_assets.store.tables.corpus import OF_A_CHUNK, OF_A_SECTION, PARSED
 
 GATED = Stage("project_candidates", unit="accession", inputs=(PARSED,))
 EXTRACTED = Stage("project_mentions", unit="accession", inputs=(GATED, PARSED))
 
-OF_A_SECTION: dict[tuple[str, ...], str] = {("accession", "section_idx"): "filing_sections"}
 MENTION_ID = Column("mention_id", "VARCHAR", "m and a hash of the quote's document and offset.")
 WINDOW_IDX = Column("window_idx", "INTEGER", "The window's position in its filing, from 0.")
 BACKEND = Column("backend", "VARCHAR", "What extracted it: rules or openai.")
@@ -58,7 +57,6 @@ PROJECT_CANDIDATES = Table(
     description="One row per focus window: sentences of one paragraph that passed the gate.",
     stage=GATED,
     key=("accession", "window_idx"),
-    known_at="filed_at",
     references=OF_A_SECTION,
     rows_per_group=8192,
     columns=(
@@ -80,7 +78,6 @@ GATED_SECTIONS = Table(
     description="One row per section of a filing, with what the gate made of it.",
     stage=GATED,
     key=("accession", "section_idx"),
-    known_at="filed_at",
     references=OF_A_SECTION,
     columns=(
         ACCESSION,
@@ -96,8 +93,7 @@ EXTRACTED_MENTIONS = Table(
     description="One row per checked mention of a project, before resolution. project_mentions adds the project.",
     stage=EXTRACTED,
     key=("mention_id",),
-    known_at="filed_at",
-    references={("document_id", "chunk_idx"): "filing_chunks"},
+    references=OF_A_CHUNK,
     columns=(
         MENTION_ID,
         ACCESSION,
@@ -125,7 +121,6 @@ EXTRACTED_SECTIONS = Table(
     description="One row per section of a filing: the ledger of what extraction read, found and cost.",
     stage=EXTRACTED,
     key=("accession", "section_idx"),
-    known_at="filed_at",
     references=OF_A_SECTION,
     provenance=("model", "prompt_hash", "taxonomy_hash"),
     columns=(
@@ -156,7 +151,6 @@ PROJECT_REJECTIONS = Table(
     description="One row per claim or field that failed its check, and per window that the model left unanswered.",
     stage=EXTRACTED,
     key=("accession", "rejection_idx"),
-    known_at="filed_at",
     references={("accession", "window_idx"): "project_candidates"},
     columns=(
         ACCESSION,
@@ -170,5 +164,3 @@ PROJECT_REJECTIONS = Table(
         FILED_AT,
     ),
 )
-
-RELATIONS = (PROJECT_CANDIDATES, GATED_SECTIONS, EXTRACTED_MENTIONS, EXTRACTED_SECTIONS, PROJECT_REJECTIONS)

@@ -21,7 +21,6 @@ MENTION_LINKS = Table(
     description="One row per mention and thing that it names: its company, industry, place, partners and technologies.",
     stage=LINKED,
     key=("mention_id", "node_id"),
-    known_at="filed_at",
     references={("mention_id",): "extracted_mentions"},
     made_from=("accession",),
     columns=(MENTION_ID, RELATION, NODE_ID, NODE_TYPE, LABEL, *COORDINATES, COMPANY_ID, FILED_AT, ACCESSION),
@@ -129,5 +128,3 @@ KG_EDGES = View(
         ) = 1
     """,
 )
-
-RELATIONS = (MENTION_LINKS, PROJECT_LINKS, KG_NODES, KG_EDGES)

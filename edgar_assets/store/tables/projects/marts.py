@@ -37,8 +37,6 @@ PROJECT_COUNT_CHANGES = Table(
     description="One row per filing, project and group of projects whose count or amount the filing changed.",
     stage=SUMMARIZED,
     key=("company_id", "step", "change_idx"),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(
         COMPANY_ID,
         STEP,
@@ -58,8 +56,6 @@ PROJECT_OVERRUN_VERSIONS = Table(
     description="One row per version of a project from the filing at which it was first late or changed in cost.",
     stage=SUMMARIZED,
     key=("project_id", "step"),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(
         *_DETAILS,
         _COLUMN["was_delayed"],
@@ -95,6 +91,11 @@ def _totals(name: str, grain: str, *dimensions: str) -> View:
     )
 
 
+PROJECTS_BY_PLACE = _totals("place", "country and state or province, NULL where none is known", "country", "region")
+PROJECTS_BY_INDUSTRY = _totals("industry", "SIC division, NULL where none is known", "industry")
+PROJECTS_BY_TYPE = _totals("type", "project type", "project_type")
+PROJECTS_BY_YEAR = _totals("year", "year of first report and project type", "year", "project_type")
+
 PROJECT_DELAYS = View(
     name="project_delays",
     description="One row per project that a filing called delayed, or whose completion moved to a later period.",
@@ -111,15 +112,4 @@ PROJECT_COST_GROWTH = View(
     references=OF_A_PROJECT,
     columns=(*_DETAILS, *_COST),
     sql=f"from {latest('project_overrun_versions', 'project_id')} where growth <> 0",
-)
-
-RELATIONS = (
-    PROJECT_COUNT_CHANGES,
-    PROJECT_OVERRUN_VERSIONS,
-    _totals("place", "country and state or province, NULL where none is known", "country", "region"),
-    _totals("industry", "SIC division, NULL where none is known", "industry"),
-    _totals("type", "project type", "project_type"),
-    _totals("year", "year of first report and project type", "year", "project_type"),
-    PROJECT_DELAYS,
-    PROJECT_COST_GROWTH,
 )

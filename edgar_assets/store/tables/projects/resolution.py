@@ -1,7 +1,8 @@
 """Projects and their timelines. The tables keep every version, and the views show the latest one known."""
 
-from edgar_assets.store.schema import Column, Stage, Table, View
+from edgar_assets.store.schema import Column, References, Stage, Table, View
 from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT, INPUT_ACCESSIONS
+from edgar_assets.store.tables.corpus import OF_A_CHUNK
 from edgar_assets.store.tables.projects.extraction import (
     COMPANY_NAME,
     EXTRACTED,
@@ -14,7 +15,7 @@ from edgar_assets.store.tables.projects.extraction import (
 RESOLVED = Stage("projects", unit="company_id", inputs=(EXTRACTED,))
 PROJECTS_EMBEDDED = Stage("project_embeddings", unit="company_id", inputs=(RESOLVED,))
 
-OF_A_PROJECT: dict[tuple[str, ...], str] = {("project_id",): "projects"}
+OF_A_PROJECT: References = {("project_id",): "projects"}
 PROJECT_ID = Column("project_id", "VARCHAR", "p and the hash in the id of the project's earliest mention.")
 STEP = Column("step", "INTEGER", "Counts the company's filings in order of time. Undated ones share the last step.")
 KNOWN_AT = Column("known_at", "TIMESTAMPTZ", "When this became known; NULL if it rests on a filing with no time.")
@@ -70,7 +71,6 @@ RESOLVED_MENTIONS = Table(
     description="One row per mention, as it was when its company's projects were last resolved.",
     stage=RESOLVED,
     key=("mention_id",),
-    known_at="filed_at",
     made_from=("accession",),
     columns=EXTRACTED_MENTIONS.columns,
 )
@@ -80,9 +80,7 @@ MENTION_ASSIGNMENTS = Table(
     description="One row per mention and project that it has belonged to. A merge adds rows.",
     stage=RESOLVED,
     key=("mention_id", "step"),
-    known_at="known_at",
     references={("mention_id",): "extracted_mentions"},
-    made_from=("input_accessions",),
     columns=(MENTION_ID, STEP, PROJECT_ID, COMPANY_ID, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
@@ -91,8 +89,6 @@ PROJECT_VERSIONS = Table(
     description="One row per project and filing that mentioned or merged it: the project as it was known then.",
     stage=RESOLVED,
     key=("project_id", "step"),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(*PROJECT_COLUMNS, STEP, HISTORY, MERGED_INTO, INPUT_ACCESSIONS),
 )
 
@@ -101,8 +97,6 @@ PROJECT_EVENT_VERSIONS = Table(
     description="One row per event in each timeline that a project has had.",
     stage=RESOLVED,
     key=("project_id", "history", "event_idx"),
-    known_at="known_at",
-    made_from=("input_accessions",),
     columns=(*EVENT_COLUMNS, HISTORY, COMPANY_ID, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
@@ -111,9 +105,7 @@ PROJECT_EMBEDDING_VERSIONS = Table(
     description="One row per project and description that it has had.",
     stage=PROJECTS_EMBEDDED,
     key=("project_id", "step"),
-    known_at="known_at",
     rows_per_group=8192,
-    made_from=("input_accessions",),
     columns=(PROJECT_ID, STEP, *VECTOR, COMPANY_ID, KNOWN_AT, INPUT_ACCESSIONS),
 )
 
@@ -129,7 +121,7 @@ PROJECT_MENTIONS = View(
     name="project_mentions",
     description="One row per mention of a project in a filing, with its checked quote.",
     key=("mention_id",),
-    references=OF_A_PROJECT | {("document_id", "chunk_idx"): "filing_chunks"},
+    references=OF_A_PROJECT | OF_A_CHUNK,
     columns=(PROJECT_ID, *EXTRACTED_MENTIONS.columns),
     # Projects that were resolved in format 1 have no copy of their mentions, and their assignments name no inputs.
     sql=f"""
@@ -171,17 +163,4 @@ PROJECT_EMBEDDINGS = View(
     references=OF_A_PROJECT,
     columns=(PROJECT_ID, *VECTOR),
     sql=f"from {latest('project_embedding_versions', 'project_id')} semi join projects using (project_id)",
-)
-
-RELATIONS = (
-    RESOLVED_MENTIONS,
-    MENTION_ASSIGNMENTS,
-    PROJECT_VERSIONS,
-    PROJECT_EVENT_VERSIONS,
-    PROJECT_EMBEDDING_VERSIONS,
-    PROJECTS,
-    PROJECT_MENTIONS,
-    PROJECT_REDIRECTS,
-    PROJECT_TIMELINE,
-    PROJECT_EMBEDDINGS,
 )
