@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from edgar_assets.cli.output import progress_bars
+
 
 @click.command()
 @click.option("--out", type=click.Path(path_type=Path), help="The .tar.zst file.  [default: in HOME/backups]")
@@ -10,16 +12,14 @@ import click
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def backup(out: Path | None, with_raw: bool, clean_only: bool, force: bool) -> None:
     """Save the catalog and tables in one file. Runs may go on meanwhile."""
-    from rich.console import Console
     from rich.filesize import decimal
 
     from edgar_assets.exports.backup import write_backup, write_clean_backup
-    from edgar_assets.pipeline.progress import display
     from edgar_assets.store import Store
 
     if with_raw and clean_only:
         raise click.UsageError("Give --with-raw or --clean-only, not both.")
-    with Store() as store, display(Console(stderr=True)):
+    with Store() as store, progress_bars():
         if clean_only:
             made = write_clean_backup(store, out, replace=force)
         else:

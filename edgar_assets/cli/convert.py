@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgar_assets.cli.output import print_rows, printable
+from edgar_assets.cli.output import format_option_of, print_rows, printable
 from edgar_assets.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -31,13 +31,7 @@ COLUMNS = {
 @click.option("--item", "items", multiple=True, metavar="ITEM", help="Only this Item, such as 1A or II-1A, or topic.")
 @click.option("--all", "every_document", is_flag=True, help="Give the markdown of the exhibits too.")
 @click.option("--form", help="The form of a lone document whose cover page does not name it.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["json", "csv", "table"], case_sensitive=False),
-    default="json",
-    help="For everything but markdown.",
-)
+@format_option_of("json", "csv", "table", default="json", help="For everything but markdown.")
 def convert(
     file: Path, to: str, items: tuple[str, ...], every_document: bool, form: str | None, output_format: str
 ) -> None:

@@ -3,14 +3,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgar_assets.cli.output import as_of_option, format_option, print_rows, printable
+from edgar_assets.cli.output import as_of_option, first_few, format_option, print_rows, printable
 
 if TYPE_CHECKING:
     import polars as pl
 
     from edgar_assets.store import Store
 
-REASONS_SHOWN, NAMES_SHOWN = 20, 3
+REASONS_SHOWN = 20
 
 
 @click.command()
@@ -50,12 +50,7 @@ def _problems(store: "Store", failures: "pl.DataFrame") -> list[str]:
         names[reason].append(origin if accession.startswith("file-") else accession)
     if not names:
         return []
-    lines = [f"{_first_few(each)}: {reason}" for reason, each in names.items()]
+    lines = [f"{first_few(each)}: {reason}" for reason, each in names.items()]
     if len(lines) > REASONS_SHOWN:
         lines[REASONS_SHOWN:] = [f"… and {len(lines) - REASONS_SHOWN:,} more causes."]
     return [*lines, "`coverage --failed` lists each filing. `run` fetches again, and `reprocess` reads again."]
-
-
-def _first_few(names: list[str]) -> str:
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

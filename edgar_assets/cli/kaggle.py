@@ -1,6 +1,8 @@
+from typing import Any
+
 import click
 
-from edgar_assets.cli.output import format_option, print_rows, printable
+from edgar_assets.cli.output import format_option, print_rows, printable, progress_bars
 from edgar_assets.cli.snapshot import content_options
 from edgar_assets.errors import ConfigurationError
 
@@ -29,10 +31,7 @@ def identify(themes: tuple[str, ...], output_format: str) -> None:
 @click.argument("slugs", nargs=-1)
 def pull(slugs: tuple[str, ...]) -> None:
     """Download the allowlist's datasets, or just SLUGS, where they have changed, and map them to tables."""
-    from rich.console import Console
-
     from edgar_assets.pipeline.enrichment.kaggle import DatasetBuilder, pull_datasets
-    from edgar_assets.pipeline.progress import display
     from edgar_assets.settings import load_settings
     from edgar_assets.store import Store
 
@@ -41,7 +40,7 @@ def pull(slugs: tuple[str, ...]) -> None:
             "Only datasets on your allowlist are pulled. Write one as docs/enrichment.md shows, and name it in "
             "EDGAR_ASSETS_KAGGLE_SOURCES_FILE."
         )
-    with Store(create=True) as store, store.leases.writing(), display(Console(stderr=True)):
+    with Store(create=True) as store, store.leases.writing(), progress_bars():
         store.refuse_demo()
         pulled, mapped = pull_datasets(store, slugs), DatasetBuilder.run(store)
         store.publish()
@@ -56,20 +55,16 @@ def pull(slugs: tuple[str, ...]) -> None:
 @click.option("--title", help="For a new dataset.  [default: its name]")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and upload nothing.")
 @content_options
-def publish(
-    dataset: str, title: str | None, dry_run: bool, as_of: str | None, csv: bool, tables: tuple[str, ...]
-) -> None:
+def publish(dataset: str, dry_run: bool, **options: Any) -> None:
     """Take a snapshot, and upload it as a new version if it differs from the last."""
-    from rich.console import Console
     from rich.filesize import decimal
 
     from edgar_assets.exports.kaggle import publish_snapshot
-    from edgar_assets.pipeline.progress import display
     from edgar_assets.sources.kaggle import version_url
     from edgar_assets.store import Store
 
-    with Store() as store, display(Console(stderr=True)):
-        done = publish_snapshot(store, dataset, title=title, dry_run=dry_run, as_of=as_of, csv=csv, tables=tables)
+    with Store() as store, progress_bars():
+        done = publish_snapshot(store, dataset, dry_run=dry_run, **options)
     page = f"{version_url(dataset, done.version)} ({'private' if done.is_private else 'public'})"
     if not done.changes:
         click.echo(f"Nothing was uploaded: the same snapshot is at {page}.")

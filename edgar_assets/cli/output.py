@@ -5,7 +5,7 @@ import json
 import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import date, time
 from decimal import Decimal
 from functools import wraps
@@ -18,18 +18,18 @@ from edgar_assets.clock import instant
 from edgar_assets.spreadsheet import as_text
 from edgar_assets.undated import count_undated, undated_note
 
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
-    default="table",
-    help="JSON is one array of objects.",
-)
-
 _CELL_WIDTH = 80
+_NAMES_SHOWN = 3
 _DATE_OPTIONS = ("as_of", "from_date", "to_date")
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def format_option_of(*formats: str, **attributes: Any) -> Callable[[Command], Command]:
+    return click.option("--format", "output_format", type=click.Choice(formats, case_sensitive=False), **attributes)
+
+
+format_option = format_option_of("table", "csv", "json", default="table", help="JSON is one array of objects.")
 
 
 def as_of_option(command: Command) -> Command:
@@ -56,6 +56,20 @@ def _undated_note(dates: Sequence[str]) -> str | None:
         instant(text)  # a bad date gets its error alone
     with Store() as store:
         return undated_note(count_undated(store))
+
+
+def progress_bars() -> AbstractContextManager[None]:
+    """Shows the progress of long steps on standard error, if that is a terminal."""
+    from rich.console import Console
+
+    from edgar_assets.pipeline.progress import display
+
+    return display(Console(stderr=True))
+
+
+def first_few(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def print_note(note: str) -> None:

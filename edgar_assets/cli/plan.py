@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edgar_assets.cli.output import format_option, print_rows, printable
+from edgar_assets.cli.output import format_option, print_rows, printable, progress_bars
 from edgar_assets.cli.scope_options import revalidate_option, scope_options
 from edgar_assets.errors import ConfigurationError
 
@@ -49,14 +49,11 @@ def plan(asked: "Scope", revalidate: bool, exact: bool, output_format: str) -> N
 
 
 def _list_filings(store: "Store", scope: "Scope") -> None:
-    from rich.console import Console
-
     from edgar_assets.pipeline.acquisition.fetching import open_sec
     from edgar_assets.pipeline.acquisition.inventory import refresh_inventory
     from edgar_assets.pipeline.acquisition.universe import resolve_universe
-    from edgar_assets.pipeline.progress import display
 
-    with open_sec(store) as sec, display(Console(stderr=True)):
+    with open_sec(store) as sec, progress_bars():
         notices = resolve_universe(store, sec, scope).notices
         notices += [f"CIK {cik}: {why}" for cik, why in refresh_inventory(store, sec, scope).failures.items()]
     store.publish()

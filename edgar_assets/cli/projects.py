@@ -6,7 +6,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from edgar_assets.cli.output import as_of_option, format_option, print_rows, printable, to_json
+from edgar_assets.cli.output import as_of_option, format_option, format_option_of, print_rows, printable, to_json
 
 if TYPE_CHECKING:
     import duckdb
@@ -61,7 +61,7 @@ def list_(limit: int, as_of: str | None, output_format: str, **filters: Any) -> 
 @projects.command()
 @click.argument("project_id")
 @as_of_option
-@click.option("--format", "output_format", type=click.Choice(["table", "json"], case_sensitive=False), default="table")
+@format_option_of("table", "json", default="table")
 def show(project_id: str, as_of: str | None, output_format: str) -> None:
     """Show a project with its timeline, and the quote behind each claim."""
     from edgar_assets.queries.projects import get_project
@@ -105,10 +105,10 @@ def similar(project_id: str, limit: int, as_of: str | None, output_format: str) 
 
 @projects.command()
 @click.argument("table", type=click.Choice(list(EXPORTS), case_sensitive=False), default="projects")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["csv", "json", "graphml"], case_sensitive=False),
+@format_option_of(
+    "csv",
+    "json",
+    "graphml",
     help="By default the ending of --out, or csv. graphml writes the whole graph, whatever TABLE is.",
 )
 @click.option("--out", type=click.File("w", encoding="utf-8"), default="-", help="By default, standard output.")

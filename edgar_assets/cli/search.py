@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgar_assets.cli.output import as_of_option, format_option, print_rows, printable
+from edgar_assets.cli.output import as_of_option, first_few, format_option, print_rows, printable
 from edgar_assets.clock import EASTERN
 
 if TYPE_CHECKING:
     from edgar_assets.semantic.hits import Hit
-
-REPEATS_NAMED = 3
 
 _filter = partial(click.option, multiple=True)
 
@@ -87,8 +85,7 @@ def _describe(rank: int, hit: "Hit") -> str:
 
 def _repeats(hit: "Hit") -> str:
     others = list(dict.fromkeys(each.document_id for each in hit.repeats if each.document_id != hit.document_id))
-    more = f" and {len(others) - REPEATS_NAMED} more" if len(others) > REPEATS_NAMED else ""
-    return f"Also in {', '.join(others[:REPEATS_NAMED])}{more}" if others else ""
+    return f"Also in {first_few(others)}" if others else ""
 
 
 def _snippet_lines(hit: "Hit") -> list[str]:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from edgar_assets.cli.output import as_of_option
+from edgar_assets.cli.output import as_of_option, progress_bars
 
 
 @click.command()
@@ -17,14 +17,11 @@ from edgar_assets.cli.output import as_of_option
 @as_of_option
 def site(out: Path, filings: int, as_of: str | None) -> None:
     """Write the explorer's pages as a static site, which opens from disk or from any file host."""
-    from rich.console import Console
-
-    from edgar_assets.pipeline.progress import display
     from edgar_assets.store import Store
     from edgar_assets.web.formats import counted
     from edgar_assets.web.site import build_site
 
-    with Store() as store, display(Console(stderr=True)):
+    with Store() as store, progress_bars():
         counts = build_site(store, out, max_filings=filings, as_of=as_of)
     nouns = {"companies": "company", "filings": "filing", "projects": "project", "series": "series"}
     held = ", ".join(counted(counts[plural], noun, plural) for plural, noun in nouns.items())

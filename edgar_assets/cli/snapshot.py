@@ -1,8 +1,9 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from edgar_assets.cli.output import Command, as_of_option
+from edgar_assets.cli.output import Command, as_of_option, progress_bars
 
 
 def content_options(command: Command) -> Command:
@@ -15,17 +16,15 @@ def content_options(command: Command) -> Command:
 @click.command()
 @click.option("--out", type=click.Path(path_type=Path), help="A new or empty folder.  [default: HOME/snapshots/ID]")
 @content_options
-def snapshot(out: Path | None, as_of: str | None, csv: bool, tables: tuple[str, ...]) -> None:
+def snapshot(out: Path | None, **contents: Any) -> None:
     """Write a citable copy of the tables: Parquet files, a data dictionary and a manifest."""
-    from rich.console import Console
     from rich.filesize import decimal
 
     from edgar_assets.exports.snapshot import save_snapshot
-    from edgar_assets.pipeline.progress import display
     from edgar_assets.store import Store
 
-    with Store() as store, display(Console(stderr=True)):
-        folder, written = save_snapshot(store, out, as_of=as_of, csv=csv, tables=tables)
+    with Store() as store, progress_bars():
+        folder, written = save_snapshot(store, out, **contents)
     click.echo(f"{folder}\n{written.contents}, {decimal(written.bytes)}. Cite it as {written.id}.")
     if written.stale:
         click.echo(f"It has stale rows from {', '.join(written.stale)}, which `reprocess` would replace.", err=True)

@@ -13,13 +13,7 @@ if TYPE_CHECKING:
 
 COLUMNS = ["stage", "done", "waiting", "failed", "withdrawn", "stale"]
 FAILURES_SHOWN = 10
-HEADLINE = {
-    "filings": "filings",
-    "filing_chunks": "chunks",
-    "facts": "facts",
-    "embeddings": "embeddings",
-    "projects": "projects",
-}
+HEADLINE_TABLES = ("filings", "filing_chunks", "facts", "embeddings", "projects")
 
 
 @click.command()
@@ -76,8 +70,8 @@ def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int,
 def headline(store: "Store") -> str:
     from edgar_assets.store.tables import RELATIONS
 
-    counts = store.count(*(RELATIONS[name] for name in HEADLINE))
-    held = ", ".join(f"{count:,} {HEADLINE[name]}" for name, count in counts.items())
+    counts = store.count(*(RELATIONS[name] for name in HEADLINE_TABLES))
+    held = ", ".join(f"{count:,} {name.removeprefix('filing_')}" for name, count in counts.items())
     return f"{store.home}{' (the invented demo)' if store.is_demo else ''}: {held}."
 
 

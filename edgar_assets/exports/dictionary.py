@@ -1,5 +1,6 @@
 """The data dictionary, from the declarations. `python -m edgar_assets.exports.dictionary` prints all of it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from edgar_assets.settings import load_settings
@@ -54,30 +55,27 @@ BOOKKEEPING = {
 def data_dictionary(relations: Iterable[Relation] = RELATIONS.values()) -> str:
     """Markdown. The relations may be copies of the declared ones with fewer columns."""
     shown = {relation.name: relation for relation in relations}
-    groups = {"Main tables": [name for name in MAIN if name in shown]}
+    main, groups = [shown[name] for name in MAIN if name in shown], defaultdict(list)
     for layer, own in LAYERS.items():
         for name in (each.name for each in own if each.name in shown and each.name not in MAIN):
-            groups.setdefault("Bookkeeping" if name in BOOKKEEPING else f"More: {layer.lower()}", []).append(name)
-    main, rest = (
-        groups["Main tables"],
-        sorted(set(groups) - {"Main tables"}, key=lambda name: (name == "Bookkeeping", name)),
-    )
-    parts = [_OPENING, "## Start here", *_overview([shown[name] for name in main])] if main else [_OPENING]
+            groups["Bookkeeping" if name in BOOKKEEPING else f"More: {layer.lower()}"].append(name)
+    rest = sorted(groups, key=lambda group: (group == "Bookkeeping", group))
+    parts = [_OPENING, "## Start here", *_overview(main)] if main else [_OPENING]
     if rest:
         parts.append("The rest are for narrower questions. Bookkeeping holds logs, and the rows behind views.")
         parts.append(_table(("Group", "Tables"), [(group, ", ".join(map(_link, groups[group]))) for group in rest]))
-    for group in ["Main tables"] * bool(main) + rest:
-        parts.append(f"## {group}")
-        for relation in (shown[name] for name in groups[group]):
-            facts = "\n".join(f"- {fact}" for fact in _facts(relation, shown))
-            columns = [(f"`{column.name}`", f"`{column.type}`", column.description) for column in relation.columns]
-            parts += [
-                f"### {relation.name}",
-                relation.description,
-                facts,
-                _table(("Column", "Type", "Meaning"), columns),
-            ]
+    if main:
+        parts += ["## Main tables", *(_entry(relation, shown) for relation in main)]
+    for group in rest:
+        parts += [f"## {group}", *(_entry(shown[name], shown) for name in groups[group])]
     return "\n\n".join(parts) + "\n"
+
+
+def _entry(relation: Relation, shown: dict[str, Relation]) -> str:
+    facts = "\n".join(f"- {fact}" for fact in _facts(relation, shown))
+    columns = [(f"`{column.name}`", f"`{column.type}`", column.description) for column in relation.columns]
+    table = _table(("Column", "Type", "Meaning"), columns)
+    return "\n\n".join([f"### {relation.name}", relation.description, facts, table])
 
 
 def _overview(main: list[Relation]) -> Iterator[str]:

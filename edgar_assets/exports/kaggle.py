@@ -2,11 +2,10 @@
 
 import re
 import zipfile
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from edgar_assets.clock import Moment
 from edgar_assets.errors import InputError, MissingAtSourceError, SourceError
 from edgar_assets.exports import manifest
 from edgar_assets.exports.folders import draft_folder
@@ -41,12 +40,10 @@ def publish_snapshot(
     *,
     title: str | None = None,
     dry_run: bool = False,
-    as_of: Moment | None = None,
-    csv: bool = False,
-    tables: Collection[str] = (),
     retries: RetryPolicy | None = None,
+    **contents: Any,
 ) -> Publication:
-    """The snapshot is always taken anew, so that it holds only the series that are cleared now."""
+    """The snapshot of these `contents` is always taken anew, so it holds only the series that are cleared now."""
     title = _checked_title(slug, title)
     with (
         store.leases.hold(f"kaggle:{slug}"),
@@ -56,7 +53,7 @@ def publish_snapshot(
         listing, published = _published_version(kaggle, slug, draft)
         folder = draft / "snapshot"
         folder.mkdir()
-        snapshot = write_snapshot(store, folder, as_of=as_of, csv=csv, tables=tables)
+        snapshot = write_snapshot(store, folder, **contents)
         changes = manifest.differences(published, snapshot)
         version = (listing.version if listing else 0) + bool(changes)
         if changes and not dry_run:

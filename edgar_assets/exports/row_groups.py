@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from edgar_assets.exports.folders import draft_folder
-from edgar_assets.store.schema import Column, Relation, Table
+from edgar_assets.store.schema import Column, Relation, Table, column_list
 
 GROUP_BYTES = 16 << 20
 PIECE_BYTES = 256 << 10
@@ -17,11 +17,12 @@ BATCH_ROWS, LONG_BATCH_ROWS = 8192, 64
 
 def row_groups(db: duckdb.DuckDBPyConnection, relation: Relation, scratch: Path) -> Iterator[pa.Table]:
     size = " + ".join(map(_size, relation.columns))
-    rows = f"select {_listed(relation.column_names)}, ({size})::bigint as _size from {relation.name}"
+    rows = f"select {column_list(relation.column_names)}, ({size})::bigint as _size from {relation.name}"
     if isinstance(relation, Table) and relation.rows_per_group < Table.rows_per_group:
         groups = _sorted_by_pointer(db, rows, relation.key, scratch)
     else:
-        groups = _regrouped(db.sql(f"{rows} order by {_listed(relation.key)}").to_arrow_reader(BATCH_ROWS), GROUP_BYTES)
+        batches = db.sql(f"{rows} order by {column_list(relation.key)}").to_arrow_reader(BATCH_ROWS)
+        groups = _regrouped(batches, GROUP_BYTES)
     for group in groups:
         # In one piece, since Parquet's pages would otherwise end where the pieces do.
         yield group.select(relation.column_names).cast(relation.arrow_schema).combine_chunks()
@@ -39,7 +40,7 @@ def _sorted_by_pointer(
         _spill(batches, key, folder / "rows", folder / "keys")
         with pa.OSFile(str(folder / "rows")) as file, pa.OSFile(str(folder / "keys")) as keys:
             pieces = pa.ipc.open_file(file)
-            pointers = db.from_arrow(pa.ipc.open_stream(keys)).order(_listed(key)).to_arrow_reader(BATCH_ROWS)
+            pointers = db.from_arrow(pa.ipc.open_stream(keys)).order(column_list(key)).to_arrow_reader(BATCH_ROWS)
             for group in _regrouped(pointers, GROUP_BYTES):
                 piece, row = group["_piece"].to_numpy(), group["_row"].to_numpy()
                 fetched = [pieces.get_batch(number).take(row[piece == number]) for number in np.unique(piece)]
@@ -81,7 +82,3 @@ def _size(column: Column) -> str:
     if column.type == "VARCHAR":
         return f'4 + coalesce(strlen("{column.name}"), 0)'
     return f'4 + 8 * coalesce(len("{column.name}"), 0)' if column.type.endswith("[]") else "8"
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)

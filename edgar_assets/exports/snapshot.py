@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -43,19 +44,12 @@ LOCAL_COLUMNS = {
 MEMORY_LIMITS = tuple(f"{96 << doublings}MB" for doublings in range(9))
 
 
-def save_snapshot(
-    store: Store,
-    out: Path | None = None,
-    *,
-    as_of: Moment | None = None,
-    csv: bool = False,
-    tables: Collection[str] = (),
-) -> tuple[Path, Manifest]:
-    """Into `out`, or else a folder under HOME/snapshots that is named after the snapshot's id."""
+def save_snapshot(store: Store, out: Path | None = None, **contents: Any) -> tuple[Path, Manifest]:
+    """`write_snapshot` into `out`, or else into a folder under HOME/snapshots that is named after its id."""
     if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not an empty folder. Name a new one.")
     with draft_folder(out or store.home / manifest.FOLDER) as draft:
-        written = write_snapshot(store, draft, as_of=as_of, csv=csv, tables=tables)
+        written = write_snapshot(store, draft, **contents)
         folder = out or written.folder_in(store.home)
         move_files(draft, folder, last=manifest.FILE_NAME)
     return folder, written
@@ -73,12 +67,9 @@ def write_snapshot(
         for relation in relations:
             rows[relation.name] = _write_within_memory(db, relation, folder, csv)
             advance(1)
-        texts = {
-            "ATTRIBUTION.md": attribution(db, is_demo=store.is_demo),
-            "data_dictionary.md": data_dictionary(relations),
-        }
-    for name, text in texts.items():
-        (folder / name).write_bytes(text.encode())
+        sources = attribution(db, is_demo=store.is_demo)
+    (folder / "ATTRIBUTION.md").write_bytes(sources.encode())
+    (folder / "data_dictionary.md").write_bytes(data_dictionary(relations).encode())
     files = {
         path.name: File(sha256=sha256_of(path), bytes=path.stat().st_size, rows=rows.get(path.stem))
         for path in sorted(folder.iterdir())

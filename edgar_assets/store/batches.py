@@ -17,7 +17,7 @@ from edgar_assets.clock import now
 from edgar_assets.errors import DeclarationError, StoreError
 from edgar_assets.store.catalog import UNMERGED, batches, files
 from edgar_assets.store.ledger import Unit, digest_of
-from edgar_assets.store.schema import Stage, Table, scratch_database
+from edgar_assets.store.schema import Stage, Table, column_list, scratch_database
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import TABLES
@@ -105,7 +105,7 @@ def _conformed(table: Table, frame: "pa.Table | pl.DataFrame") -> pa.Table:
 
 def _hashes_by_unit(table: Table, data: pa.Table) -> list[tuple[str, int]]:
     """A sum of the rows' hashes, so that neither their order nor the rest of the batch plays a part."""
-    columns = ", ".join(f'"{name}"' for name in table.column_names if name not in table.provenance)
+    columns = column_list(name for name in table.column_names if name not in table.provenance)
     with scratch_database().cursor() as db:
         return db.from_arrow(data).aggregate(f"{table.stage.unit}::varchar, sum(hash(hash({columns})))").fetchall()
 

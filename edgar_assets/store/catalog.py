@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -149,6 +149,14 @@ def in_slices(values: Sequence[T], size: int = KEYS_PER_STATEMENT) -> Iterator[S
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
+def select_in(
+    db: sa.Connection, query: sa.Select[Any], column: sa.ColumnElement[Any], values: Sequence[str] | None
+) -> Iterator[sa.Row[Any]]:
+    """The query's rows in which the column has one of any number of values. With None, all of its rows."""
+    queries = [query] if values is None else (query.where(column.in_(some)) for some in in_slices(values))
+    return (row for each in queries for row in db.execute(each))
+
+
 def upsert(
     db: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]], *, unchanged: Collection[str] = ()
 ) -> None:
@@ -180,17 +188,17 @@ class Catalog:
             sa.event.listen(self.engine, "connect", _tune_sqlite)
             sa.event.listen(self.engine, "begin", _begin_sqlite)
 
-    @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def reading(self) -> AbstractContextManager[sa.Connection]:
         """A transaction in which every query sees the same commit."""
-        options: dict[str, Any] = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
-        with self._transaction(**options) as db:
-            yield db
+        return self._transaction() if self.is_sqlite else self._transaction(isolation_level="REPEATABLE READ")
 
-    @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        with self._transaction(writes=True) as db:
-            yield db
+    def writing(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(writes=True)
+
+    def rows(self, query: sa.Executable) -> Sequence[Any]:
+        """One query, in a transaction of its own."""
+        with self.reading() as db:
+            return db.execute(query).all()
 
     @contextmanager
     def committing(self) -> Iterator[tuple[sa.Connection, int]]:

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
-from edgar_assets.store.catalog import Catalog, extracts, in_slices, upsert
+from edgar_assets.store.catalog import Catalog, extracts, select_in, upsert
 from edgar_assets.store.raw import RawObjects
 
 
@@ -59,15 +59,13 @@ class Extracts:
         """Every stored version of the given objects, or of all of a kind; the current one is last."""
         of_kind = (extracts.c.source == source) & (extracts.c.kind == kind)
         query = sa.select(extracts).where(of_kind).order_by(extracts.c.fetched_at)
-        queries = [query] if keys is None else [query.where(extracts.c.key.in_(some)) for some in in_slices(keys)]
         found = defaultdict(list)
         with self.catalog.reading() as db:
-            for row in (row for each in queries for row in db.execute(each).mappings()):
-                found[row["key"]].append(Extract(**row))
+            for row in select_in(db, query, extracts.c.key, keys):
+                found[row.key].append(Extract(**row._mapping))
         return dict(found)
 
     def holding(self, source: str, kind: str, sha256: str) -> list[Extract]:
         """The objects that have had exactly these bytes."""
-        with self.catalog.reading() as db:
-            found = db.execute(sa.select(extracts).where(extracts.c.sha256 == sha256)).mappings()
-            return [Extract(**row) for row in found if (row["source"], row["kind"]) == (source, kind)]
+        found = self.catalog.rows(sa.select(extracts).where(extracts.c.sha256 == sha256))
+        return [Extract(**row._mapping) for row in found if (row.source, row.kind) == (source, kind)]

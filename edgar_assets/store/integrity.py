@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import duckdb
 
-from edgar_assets.store.schema import Relation
+from edgar_assets.store.schema import Relation, column_list
 from edgar_assets.store.store import Store
 from edgar_assets.store.tables import needed_by, stages_under
 
@@ -24,7 +24,8 @@ def row_problems(
             tables = needed_by(relation.name)
             for statement in store.snapshot(tables, without_companies=stale).views(tables, temporary=True):
                 cursor.execute(statement)
-            cursor.execute(f"create temporary table current_rows as select {_referring(relation)} from {relation.name}")
+            referring = column_list(sorted(set().union(*relation.references)))
+            cursor.execute(f"create temporary table current_rows as select {referring} from {relation.name}")
             store.attach(cursor, names_needed(relation))
             references = [*_reference_problems(cursor, relation, "current_rows")]
     return keys + references
@@ -37,12 +38,8 @@ def _stale_companies(store: Store, relation: Relation) -> list[str]:
     return sorted(filter(None, stale | {unit.company for stage in stages for unit in store.ledger.losses(stage)}))
 
 
-def _referring(relation: Relation) -> str:
-    return ", ".join(sorted({f'"{name}"' for names in relation.references for name in names}))
-
-
 def _key_problems(db: duckdb.DuckDBPyConnection, relation: Relation) -> Iterator[str]:
-    key = ", ".join(f'"{name}"' for name in relation.key)
+    key = column_list(relation.key)
     repeated = f"select {key} from {relation.name} group by all having count(*) > 1"
     if key and (found := _count(db, repeated)):
         yield f"{relation.name} has {found:,} repeated value(s) of its key ({', '.join(relation.key)})"
@@ -50,7 +47,7 @@ def _key_problems(db: duckdb.DuckDBPyConnection, relation: Relation) -> Iterator
 
 def _reference_problems(db: duckdb.DuckDBPyConnection, relation: Relation, rows: str | None = None) -> Iterator[str]:
     for names, target in relation.references.items():
-        columns = ", ".join(f'"{name}"' for name in names)
+        columns = column_list(names)
         given = " and ".join(f'"{name}" is not null' for name in names)
         referring = f"select {columns} from {rows or relation.name} where {given}"
         if found := _count(db, f"from ({referring}) anti join {target} using ({columns})"):

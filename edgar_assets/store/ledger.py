@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from edgar_assets.store.catalog import UNMERGED, Catalog, batches, head, in_slices, units
+from edgar_assets.store.catalog import UNMERGED, Catalog, batches, head, in_slices, select_in, units
 from edgar_assets.store.schema import Stage
 
 RAW_BYTES = "raw bytes"  # what a fetched filing can lose; any other loss is of tables
@@ -139,48 +139,40 @@ class Ledger:
 
     def backlog(self, stage: Stage, versions: Collection[str] | None = None) -> Backlog:
         """Without `versions`, a unit is current whatever version made it."""
-        with self.catalog.reading() as db:
-            states = {row.key: row.state for row in db.execute(_due(stage, versions))}
+        states = {row.key: row.state for row in self.catalog.rows(_due(stage, versions))}
         return Backlog(len(states), sum(state == "done" for state in states.values()))
 
     def stale_units(self, stage: Stage, keys: Sequence[str] | None = None) -> dict[str, str]:
         """The company of each unit whose rows are shown though its inputs have changed, or some rows are lost."""
         due = _due(stage, None).subquery()
         query = sa.select(due.c.key, due.c.company).where(due.c.state == "done")
-        queries = [query] if keys is None else [query.where(due.c.key.in_(some)) for some in in_slices(keys)]
         with self.catalog.reading() as db:
-            return {row.key: row.company for each in queries for row in db.execute(each)}
+            return {row.key: row.company for row in select_in(db, query, due.c.key, keys)}
 
     def retracted_from(self, stage: Stage, companies: Sequence[str]) -> list[str]:
         """Those of the companies whose unit has had a filing retracted since it was built."""
-        ours = (units.c.stage == stage.name) & units.c.key.in_(companies) & (units.c.state == "done")
-        with self.catalog.reading() as db:
-            return list(db.scalars(sa.select(units.c.key).where(ours, units.c.retracted_seq > units.c.basis)))
+        is_retracted = (units.c.state == "done") & (units.c.retracted_seq > units.c.basis)
+        return [unit.key for unit in self._find(_units(stage).where(units.c.key.in_(companies), is_retracted))]
 
     def unmerged_batches(self, stage: Stage) -> dict[str, set[str]]:
         """The versions in each batch that is staged or held, oldest first."""
-        with self.catalog.reading() as db:
-            return {row.id: {unit["version"] for unit in row.staged_units} for row in db.execute(_unmerged(stage))}
+        return {row.id: {unit["version"] for unit in row.staged_units} for row in self.catalog.rows(_unmerged(stage))}
 
     def units(
         self, stage: Stage, keys: Sequence[str] | None = None, *, state: UnitState | None = None
     ) -> dict[str, Unit]:
-        query = sa.select(units).where(units.c.stage == stage.name, units.c.state == state if state else sa.true())
-        queries = [query] if keys is None else [query.where(units.c.key.in_(some)) for some in in_slices(keys)]
+        query = _units(stage).where(units.c.state == state if state else sa.true())
         with self.catalog.reading() as db:
-            return {row.key: unit_of(row) for each in queries for row in db.execute(each)}
+            return {row.key: unit_of(row) for row in select_in(db, query, units.c.key, keys)}
 
     def changed_since(self, stage: Stage, seq: int) -> list[Unit]:
         """The units that a later commit added, replaced or retired. Read `seq()` first for the next cursor."""
-        query = sa.select(units).where(units.c.stage == stage.name, units.c.seq > seq)
-        with self.catalog.reading() as db:
-            return [unit_of(row) for row in db.execute(query.order_by(units.c.seq, units.c.key))]
+        return self._find(_units(stage).where(units.c.seq > seq).order_by(units.c.seq, units.c.key))
 
     def companies_changed(self, stages: Collection[Stage], seq: int) -> list[str]:
         names = [stage.name for stage in stages]
         query = sa.select(units.c.company).where(units.c.stage.in_(names), units.c.seq > seq).distinct()
-        with self.catalog.reading() as db:
-            return [row.company for row in db.execute(query) if row.company]
+        return [row.company for row in self.catalog.rows(query) if row.company]
 
     def last_change(self, stage: Stage) -> int:
         with self.catalog.reading() as db:
@@ -188,24 +180,22 @@ class Ledger:
 
     def failures(self, stage: Stage) -> list[Unit]:
         """Units whose last attempt failed, including those that still show the rows of an earlier one."""
-        failed = units.c.reason.is_not(None) & units.c.state.in_(["failed", "done"])
-        with self.catalog.reading() as db:
-            return [unit_of(row) for row in db.execute(sa.select(units).where(units.c.stage == stage.name, failed))]
+        return self._find(_units(stage).where(units.c.reason.is_not(None), units.c.state.in_(["failed", "done"])))
 
     def losses(self, stage: Stage) -> list[Unit]:
         """Units from which damage has taken something that has not been made or fetched again."""
-        query = sa.select(units).where(units.c.stage == stage.name, units.c.lost.is_not(None))
-        with self.catalog.reading() as db:
-            return [unit_of(row) for row in db.execute(query)]
+        return self._find(_units(stage).where(units.c.lost.is_not(None)))
 
     def states(self, stage: Stage) -> Counter[str]:
-        query = (
-            sa.select(units.c.state, sa.func.count().label("n"))
-            .where(units.c.stage == stage.name)
-            .group_by(units.c.state)
-        )
-        with self.catalog.reading() as db:
-            return Counter({row.state: row.n for row in db.execute(query)})
+        query = sa.select(units.c.state, sa.func.count().label("n")).where(units.c.stage == stage.name)
+        return Counter({row.state: row.n for row in self.catalog.rows(query.group_by(units.c.state))})
+
+    def _find(self, query: sa.Select[Any]) -> list[Unit]:
+        return list(map(unit_of, self.catalog.rows(query)))
+
+
+def _units(stage: Stage) -> sa.Select[Any]:
+    return sa.select(units).where(units.c.stage == stage.name)
 
 
 def _unmerged(stage: Stage) -> sa.Select[Any]:

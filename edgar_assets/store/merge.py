@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from edgar_assets.clock import now
 from edgar_assets.store.batches import write_batch
-from edgar_assets.store.catalog import batches, in_slices, retracted, superseded, units, upsert
+from edgar_assets.store.catalog import batches, in_slices, retracted, select_in, superseded, units, upsert
 from edgar_assets.store.ledger import Unit
 from edgar_assets.store.plugin_tables import require_plugins
 from edgar_assets.store.schema import Stage
@@ -35,10 +35,10 @@ class Merge:
 
     def take(self, stage: Stage, batch_id: str, offered: Sequence[Record]) -> int:
         """Insert each unit if it is absent, and replace it only with a better one. Returns how many were taken."""
-        held = self._find(stage, [unit["key"] for unit in offered])
+        stored = self._find(stage, [unit["key"] for unit in offered])
         taken, kept, replaced, revised = [], [], [], set[tuple[str, str]]()
         for unit in ({**asdict(Unit("")), **each} for each in offered):  # an older format staged fewer fields
-            old = held.get(unit["key"])
+            old = stored.get(unit["key"])
             if old and not _replaces(stage, unit, old):
                 kept += _ledger_update(stage, unit, old)
                 replaced += [(batch_id, unit["key"])] if unit["has_rows"] else []
@@ -76,10 +76,10 @@ class Merge:
         by_unit = defaultdict(list)
         for company, accession in filings:
             by_unit[company if stage.per_company else accession].append((company, accession))
-        held = self._find(stage, list(by_unit))
+        stored = self._find(stage, list(by_unit))
         # Even an absent unit is marked, since work on it may be under way with the old rows in hand.
         rows = [
-            {**_as_row(stage, asdict(Unit(key, some[0][0]))), **_RETIRED, "seq": 0, **held.get(key, {})}
+            {**_as_row(stage, asdict(Unit(key, some[0][0]))), **_RETIRED, "seq": 0, **stored.get(key, {})}
             for key, some in by_unit.items()
         ]
         done = [row for row in rows if row["state"] == "done"]
@@ -110,9 +110,8 @@ class Merge:
         upsert(self.db, superseded, rows)
         in_use = sa.exists().where(units.c.batch_id == batches.c.id)
         for some in in_slices(sorted({row["batch_id"] for row in rows})):
-            retire_batches(
-                self.db, self.db.scalars(sa.select(batches.c.id).where(batches.c.id.in_(some), ~in_use)).all()
-            )
+            unused = sa.select(batches.c.id).where(batches.c.id.in_(some), ~in_use)
+            retire_batches(self.db, self.db.scalars(unused).all())
 
     def _log_change(self, unit: Record, old: Record | None) -> None:
         was_shown = old is not None and old["state"] == "done"
@@ -123,8 +122,7 @@ class Merge:
 
     def _find(self, stage: Stage, keys: Sequence[str]) -> dict[str, Record]:
         query = sa.select(units).where(units.c.stage == stage.name)
-        found = (self.db.execute(query.where(units.c.key.in_(some))).mappings() for some in in_slices(keys))
-        return {row["key"]: row for rows in found for row in rows}
+        return {row.key: row._mapping for row in select_in(self.db, query, units.c.key, keys)}
 
 
 def retire_batches(db: sa.Connection, ids: Sequence[str]) -> None:

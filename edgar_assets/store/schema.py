@@ -107,6 +107,11 @@ class View(Relation):
     whole: bool = False  # its rows depend on other companies', so it cannot be read for only some
 
 
+def column_list(names: Iterable[str]) -> str:
+    """For SQL, in quotes."""
+    return ", ".join(f'"{name}"' for name in names)
+
+
 def declared_in(*modules: ModuleType) -> tuple[Relation, ...]:
     """The tables and views that these modules name, once each and in order."""
     values = (value for module in modules for value in vars(module).values())

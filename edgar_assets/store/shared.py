@@ -14,7 +14,7 @@ from uuid import uuid4
 import sqlalchemy as sa
 
 from edgar_assets.errors import StoreError
-from edgar_assets.store.catalog import Catalog, cache, in_slices, state, upsert
+from edgar_assets.store.catalog import Catalog, cache, select_in, state, upsert
 
 LEASE_SECONDS = 30.0
 
@@ -52,9 +52,7 @@ class Cache:
     def get(self, namespace: str, keys: Sequence[str]) -> dict[str, Any]:
         query = sa.select(cache.c.key, cache.c.value).where(cache.c.namespace == namespace)
         with self.catalog.reading() as db:
-            return {
-                row.key: row.value for some in in_slices(keys) for row in db.execute(query.where(cache.c.key.in_(some)))
-            }
+            return {row.key: row.value for row in select_in(db, query, cache.c.key, keys)}
 
     def put(self, namespace: str, values: Mapping[str, Any]) -> None:
         rows = [{"namespace": namespace, "key": key, "value": value} for key, value in values.items()]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from edgar_assets.store.catalog import batches, files, head, in_slices, retracted, superseded, units
+from edgar_assets.store.catalog import batches, files, retracted, select_in, superseded, units
 from edgar_assets.store.schema import Relation, Stage, Table, View
 from edgar_assets.store.storage import Storage
 from edgar_assets.store.tables import read_by
@@ -36,7 +36,6 @@ class File(NamedTuple):
 
 @dataclass
 class Snapshot:
-    seq: int
     storage: Storage
     files: dict[str, list[File]]  # by table
     superseded: dict[str, list[str]]  # unit keys, by batch
@@ -49,8 +48,7 @@ class Snapshot:
         live = sa.select(files.c.table_name, files.c.batch_id, files.c.columns).join_from(
             files, batches, (batches.c.id == files.c.batch_id) & (batches.c.state == "live")
         )
-        seq: int = db.execute(sa.select(head.c.seq)).scalar_one()
-        snapshot = cls(seq, storage, defaultdict(list), defaultdict(list), defaultdict(list))
+        snapshot = cls(storage, defaultdict(list), defaultdict(list), defaultdict(list))
         for row in db.execute(live.where(files.c.table_name.in_([table.name for table in tables]))):
             snapshot.files[row.table_name].append(File(row.batch_id, row.columns))
         stages = batches.c.stage.in_({table.stage.name for table in tables})
@@ -64,16 +62,15 @@ class Snapshot:
         """Keep only the units with these keys or companies, and so open only the files that hold them."""
         for stage in {table.stage for table in tables}:
             query = sa.select(units.c.key, units.c.batch_id).where(units.c.stage == stage.name)
-            found = [row for some in in_slices(values) for row in db.execute(query.where(by.in_(some))) if row.batch_id]
+            found = [row for row in select_in(db, query, by, values) if row.batch_id]
             self.only[stage] = [row.key for row in found]
             self.keep_batches([table for table in tables if table.stage is stage], {row.batch_id for row in found})
 
     def leave_out(self, db: sa.Connection, tables: Sequence[Table], companies: Sequence[str]) -> None:
         stages = {table.stage.name for table in tables}
-        for some in in_slices(companies):
-            query = sa.select(units.c.batch_id, units.c.key).where(units.c.stage.in_(stages), units.c.company.in_(some))
-            for row in db.execute(query):
-                self.superseded[row.batch_id].append(row.key)
+        query = sa.select(units.c.batch_id, units.c.key).where(units.c.stage.in_(stages))
+        for row in select_in(db, query, units.c.company, companies):
+            self.superseded[row.batch_id].append(row.key)
 
     def keep_batches(self, tables: Iterable[Table], batch_ids: Collection[str]) -> None:
         for table in tables:

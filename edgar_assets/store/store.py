@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from edgar_assets.store.batches import Rows
+    from edgar_assets.store.merge import Merge
 
 CATALOG_FILE = "catalog.sqlite"
 OWNER_FILE = "dataset.id"
@@ -73,8 +74,7 @@ class Store:
     @property
     def id(self) -> str:
         """Asked each time, since a restore renews it."""
-        with self.catalog.reading() as db:
-            return str(db.execute(sa.select(head.c.store_id)).scalar_one())
+        return str(self.catalog.rows(sa.select(head))[0].store_id)
 
     @property
     def is_demo(self) -> bool:
@@ -88,8 +88,7 @@ class Store:
         if owner == self.id:
             return
         live = sa.select(files).join_from(files, batches, batches.c.id == files.c.batch_id)
-        with self.catalog.reading() as db:
-            named = db.execute(live.where(batches.c.state == "live").limit(20)).all()
+        named = self.catalog.rows(live.where(batches.c.state == "live").limit(20))
         # After a restore the marker is new, but the files are there.
         if not any(self.storage.exists(file_name(row.table_name, row.batch_id)) for row in named) and (named or owner):
             raise StoreError(
@@ -119,21 +118,16 @@ class Store:
 
     def merge(self, batch_ids: Sequence[str] | None = None) -> int:
         """Make these batches visible in one commit, or all staged ones in a commit each. Returns the units taken."""
-        from edgar_assets.store.merge import Merge
-
         unmerged = sa.select(batches).where(batches.c.state.in_(UNMERGED)).order_by(batches.c.changed_at)
         if batch_ids is None:
             staged = unmerged.with_only_columns(batches.c.id).where(batches.c.state == "staged")
-            with self.catalog.reading() as db:
-                waiting: Sequence[str] = db.scalars(staged).all()
-            return sum(self.merge([batch_id]) for batch_id in waiting)
-        with self.catalog.committing() as (db, seq):
-            merge, taken = Merge(db, seq, self.storage), 0
-            for batch in db.execute(unmerged.where(batches.c.id.in_(batch_ids))).all():
+            return sum(self.merge([batch.id]) for batch in self.catalog.rows(staged))
+        taken = 0
+        with self._merging() as merge:
+            for batch in merge.db.execute(unmerged.where(batches.c.id.in_(batch_ids))).all():
                 live = {"state": "live", "staged_units": None, "changed_at": now()}
-                db.execute(batches.update().where(batches.c.id == batch.id).values(live))
+                merge.db.execute(batches.update().where(batches.c.id == batch.id).values(live))
                 taken += merge.take(STAGES[batch.stage], batch.id, batch.staged_units)
-            merge.finish()
         return taken
 
     def discard(self, batch_ids: Sequence[str]) -> None:
@@ -149,27 +143,21 @@ class Store:
     def commit_together(self, done: Mapping[Stage, Sequence[Unit]], rows: "Rows") -> dict[Stage, int]:
         """The same for several stages whose tables must change in one commit."""
         from edgar_assets.store.batches import check_tables, write_batch
-        from edgar_assets.store.merge import Merge
 
         check_tables(done, rows)
         written = [
             write_batch(self.storage, stage, some, {table: rows[table] for table in rows if table.stage is stage})
             for stage, some in done.items()
         ]
-        with self.catalog.committing() as (db, seq):
-            merge, taken = Merge(db, seq, self.storage), {}
+        with self._merging() as merge:
             for batch in written:
-                batch.register(db, "live")
-                taken[batch.stage] = merge.take(batch.stage, batch.id, batch.units)
-            merge.finish()
-        return taken
+                batch.register(merge.db, "live")
+            return {batch.stage: merge.take(batch.stage, batch.id, batch.units) for batch in written}
 
     def retire(self, stage: Stage, keys: Sequence[str]) -> None:
         """Retire filings' units, and retract what was built on them, until their stage builds them again."""
-        from edgar_assets.store.merge import Merge
-
-        with self.catalog.committing() as (db, seq):
-            Merge(db, seq, self.storage).retire(stage, keys)
+        with self._merging() as merge:
+            merge.retire(stage, keys)
 
     def snapshot(
         self,
@@ -248,6 +236,15 @@ class Store:
         path = script.generation(self.home)
         is_current = path.exists() and (self.home / publish.DATABASE).resolve() == path
         return publish.open_duckdb(self.storage, path if is_current else self.publish(), read_only=True)
+
+    @contextmanager
+    def _merging(self) -> Iterator["Merge"]:
+        from edgar_assets.store.merge import Merge
+
+        with self.catalog.committing() as (db, seq):
+            merge = Merge(db, seq, self.storage)
+            yield merge
+            merge.finish()
 
     def _script(self, as_of: Moment | None = None) -> Script:
         return Script.of(self.snapshot(list(RELATIONS.values())), None if as_of is None else instant(as_of))

@@ -16,7 +16,7 @@ from edgar_assets.store.batches import ABANDONED_AFTER, WrittenBatch, write_file
 from edgar_assets.store.catalog import batches, files, in_slices, retracted, superseded, units, upsert
 from edgar_assets.store.merge import retire_batches
 from edgar_assets.store.plugin_tables import require_plugins
-from edgar_assets.store.schema import Stage, Table
+from edgar_assets.store.schema import Stage, Table, column_list
 from edgar_assets.store.snapshot import FOLDER, file_name
 from edgar_assets.store.store import Store
 from edgar_assets.store.tables import STAGES, tables_of
@@ -70,11 +70,8 @@ def _sizes(store: Store, stage: Stage) -> list[_Size]:
         sa.select(sa.func.count()).where(table.c.batch_id == batches.c.id).scalar_subquery()
         for table in (units, superseded)
     )
-    query = sa.select(batches.c.id, size, live, replaced).where(
-        batches.c.stage == stage.name, batches.c.state == "live"
-    )
-    with store.catalog.reading() as db:
-        return [_Size._make(row) for row in db.execute(query.order_by(batches.c.changed_at)) if row[1]]
+    query = sa.select(batches.c.id, size, live, replaced).filter_by(stage=stage.name, state="live")
+    return [_Size._make(row) for row in store.catalog.rows(query.order_by(batches.c.changed_at)) if row[1]]
 
 
 def _groups(sizes: Sequence[_Size]) -> Iterator[list[str]]:
@@ -105,7 +102,7 @@ def rewrite(store: Store, stage: Stage, ids: list[str], instead: Mapping[Table, 
     snapshot.keep_batches(tables, set(ids))
     with store.reading("") as duckdb:
         for table in (table for table in tables if snapshot.files[table.name] and table not in instead):
-            order = ", ".join(f'"{name}"' for name in (stage.unit, *table.key) if name) or "all"
+            order = column_list(filter(None, (stage.unit, *table.key))) or "all"
             rows = duckdb.sql(f"from ({snapshot.select(table)}) order by {order}").to_arrow_reader(table.rows_per_group)
             parts = (pa.table(part).cast(table.arrow_schema) for part in rows)
             new.files.append(write_file(store.storage, new.id, table, parts))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -66,11 +66,9 @@ def lost_rows(store: Store) -> list[Problem]:
 
 def known_losses(store: Store) -> list[str]:
     """What a repair has recorded that leaves the tables sound, or that only a backup can give back."""
-    for_good = [*_lost_rows(store, in_histories=True)]
-    for_good += [
-        f"{table} has lost {rows:,} row(s) to damage." for table, rows in store.state.get(LOST_LOG_ROWS).items()
-    ]
-    notes = [f"{found} Only a backup has the past ones." for found in for_good]
+    log_rows = store.state.get(LOST_LOG_ROWS).items()
+    of_logs = [f"{table} has lost {rows:,} row(s) to damage." for table, rows in log_rows]
+    notes = [f"{found} Only a backup has the past ones." for found in (*_lost_rows(store, in_histories=True), *of_logs)]
     forgotten = list(store.ledger.units(RAW, state="retired"))  # by a repair in format 1
     if without_bytes := len(store.ledger.losses(RAW)) + len(store.ledger.units(PARSED, forgotten, state="done")):
         notes.append(f"{without_bytes:,} filing(s) keep their rows, but have no raw bytes until `run` or `ingest`.")
@@ -86,17 +84,15 @@ def damaged_files(store: Store) -> list[DamagedFile]:
 
     columns = batches.c.id, batches.c.stage, batches.c.state, files.c.table_name, files.c.rows, files.c.sha256
     query = sa.select(*columns).where(batches.c.id == files.c.batch_id, batches.c.state != "retired")
-    with store.catalog.reading() as db:
-        held = list(map(DamagedFile._make, db.execute(query)))
+    held = list(map(DamagedFile._make, store.catalog.rows(query)))
     with ThreadPoolExecutor(store.settings.workers) as threads:
         return [file for file, damaged in zip(held, threads.map(is_damaged, held), strict=True) if damaged]
 
 
 def damaged_objects(store: Store) -> list[str]:
     """The hashes of raw objects that are missing or damaged, and that no repair has recorded as lost."""
-    with store.catalog.reading() as db:
-        query = sa.select(extracts.c.sha256).where(extracts.c.lost_at.is_(None))
-        hashes: Sequence[str] = db.scalars(query.distinct()).all()
+    query = sa.select(extracts.c.sha256).where(extracts.c.lost_at.is_(None)).distinct()
+    hashes = [row.sha256 for row in store.catalog.rows(query)]
     with ThreadPoolExecutor(store.settings.workers) as threads:
         return [
             sha256

@@ -13,8 +13,8 @@ from edgar_assets.errors import StoreError
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import metadata
-from edgar_assets.store.schema import Column, View
-from edgar_assets.store.tables import RELATIONS, TABLES, read_by
+from edgar_assets.store.schema import Column, Table, View
+from edgar_assets.store.tables import LAYERS, RELATIONS, TABLES, read_by
 from edgar_assets.store.tables.corpus import FILINGS
 from tests.store.units import filing_batch, held, revisions_held
 
@@ -33,6 +33,24 @@ def test_declarations_are_complete(relation):
         assert read_by(relation)
     else:
         assert {relation.known_at, relation.stage.unit} - {None} <= names
+
+
+def test_each_relation_is_in_one_layer():
+    assert sorted(relation.name for layer in LAYERS.values() for relation in layer) == sorted(RELATIONS)
+
+
+@pytest.mark.parametrize(
+    ("names", "given", "known_at", "made_from"),
+    [
+        ("filed_at", {}, "filed_at", ()),
+        ("filed_at known_at input_accessions", {}, "known_at", ("input_accessions",)),
+        ("known_at input_accessions", {"known_at": None, "made_from": ("accession",)}, None, ("accession",)),
+    ],
+)
+def test_a_table_takes_its_defaults_from_its_columns(names, given, known_at, made_from):
+    columns = tuple(Column(name, "VARCHAR", "") for name in names.split())
+    table = Table(name="t", description="", stage=FILINGS.stage, key=(), columns=columns, **given)
+    assert (table.known_at, table.made_from) == (known_at, made_from)
 
 
 def test_the_published_database_is_read_only_and_describes_every_column(store):
