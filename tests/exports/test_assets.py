@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import dagster as dg
 import pytest
 
-from edgar_assets.defs import build_defs, enrichment, exports, fred
+from edgar_assets.defs import build_defs, exports
 from edgar_assets.demo.loopback import listening
 from edgar_assets.settings import Settings
 from edgar_assets.store.tables.enrichment import FRED_NOTICE
@@ -26,10 +26,11 @@ def settings(tmp_path, kaggle):  # noqa: F811
 def test_the_assets_fetch_load_and_export(store, kaggle):  # noqa: F811
     chosen = {"tables": ["series_observations"]}
     config = {"snapshot": chosen, "kaggle_version": chosen | {"dataset": "someone/filings", "dry_run": True}}
-    result = dg.materialize(
-        dg.load_assets_from_modules([fred, enrichment, exports]),
-        resources={"store": store},
-        run_config={"ops": {name: {"config": values} for name, values in config.items()}},
+    selected = ["raw_fred", "fred_series", "raw_kaggle", "mapped_datasets", "snapshot", "backup", "kaggle_version"]
+    job = build_defs({"store": store}).resolve_implicit_global_asset_job_def()
+    result = job.execute_in_process(
+        {"ops": {name: {"config": values} for name, values in config.items()}},
+        asset_selection=list(map(dg.AssetKey, selected)),
     )
 
     def said(asset, name):
