@@ -55,16 +55,21 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
 
 def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int, int], list[str]]:
     """A stage's row of the table, and its failures."""
-    from edgar_assets.pipeline.builders import builders
-
     states, versions, problems = store.ledger.states(stage), None, []
     try:
-        versions = builder.versions(store) if states and (builder := builders().get(stage)) else None
+        versions = _current_versions(store, stage) if states else None
     except ConfigurationError as error:
         problems.append(f"{stage.name}: {error}")
     waiting, stale = store.ledger.backlog(stage, versions)
     problems += [f"{stage.name} {unit.key}: {unit.reason}" for unit in store.ledger.failures(stage)]
     return (stage.name, states["done"], waiting, states["failed"], states["withdrawn"], stale), problems
+
+
+def _current_versions(store: "Store", stage: "Stage") -> list[str] | None:
+    from edgar_assets.pipeline.builders import builders  # which loads Polars
+
+    builder = builders().get(stage)
+    return builder.versions(store) if builder else None
 
 
 def headline(store: "Store") -> str:
