@@ -13,13 +13,7 @@ if TYPE_CHECKING:
 
 COLUMNS = ["stage", "done", "waiting", "failed", "withdrawn", "stale"]
 FAILURES_SHOWN = 10
-HEADLINE = {
-    "filings": "filings",
-    "filing_chunks": "chunks",
-    "facts": "facts",
-    "embeddings": "embeddings",
-    "projects": "projects",
-}
+HEADLINE_TABLES = ("filings", "filing_chunks", "facts", "embeddings", "projects")
 
 
 @click.command()
@@ -61,11 +55,9 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
 
 def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int, int], list[str]]:
     """A stage's row of the table, and its failures."""
-    from edgar_assets.pipeline.builders import builders
-
     states, versions, problems = store.ledger.states(stage), None, []
     try:
-        versions = builder.versions(store) if states and (builder := builders().get(stage)) else None
+        versions = _current_versions(store, stage) if states else None
     except ConfigurationError as error:
         problems.append(f"{stage.name}: {error}")
     waiting, stale = store.ledger.backlog(stage, versions)
@@ -73,11 +65,18 @@ def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int,
     return (stage.name, states["done"], waiting, states["failed"], states["withdrawn"], stale), problems
 
 
+def _current_versions(store: "Store", stage: "Stage") -> list[str] | None:
+    from edgar_assets.pipeline.builders import builders  # which loads Polars
+
+    builder = builders().get(stage)
+    return builder.versions(store) if builder else None
+
+
 def headline(store: "Store") -> str:
     from edgar_assets.store.tables import RELATIONS
 
-    counts = store.count(*(RELATIONS[name] for name in HEADLINE))
-    held = ", ".join(f"{count:,} {HEADLINE[name]}" for name, count in counts.items())
+    counts = store.count(*(RELATIONS[name] for name in HEADLINE_TABLES))
+    held = ", ".join(f"{count:,} {name.removeprefix('filing_')}" for name, count in counts.items())
     return f"{store.home}{' (the invented demo)' if store.is_demo else ''}: {held}."
 
 
