@@ -9,6 +9,7 @@ EdgarAssetsError
 │   ├── TruncatedFilingError
 │   └── LimitError
 ├── SourceError
+│   ├── BadReplyError
 │   ├── MissingAtSourceError
 │   └── ThrottledError
 ├── StoreError
@@ -53,6 +54,10 @@ class LimitError(FilingError):
 
 class SourceError(EdgarAssetsError):
     """An outside service gave no usable reply."""
+
+
+class BadReplyError(SourceError):
+    """No reply, a server's error, or a reply that was cut off or not what was asked for. Asking again may cure it."""
 
 
 class MissingAtSourceError(SourceError):

@@ -3,9 +3,9 @@
 import re
 from functools import partial
 
-from edgar_assets.errors import FilingError, MissingAtSourceError
+from edgar_assets.errors import BadReplyError, FilingError, MissingAtSourceError
 from edgar_assets.filings import check_submission, read_header
-from edgar_assets.sources.sec import BadReplyError, Reply, Sec
+from edgar_assets.sources.sec import Reply, Sec
 from edgar_assets.store.extracts import Extract
 
 ACCESSION = r"[0-9]{10}-[0-9]{2}-[0-9]{6}"

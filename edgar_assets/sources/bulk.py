@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from edgar_assets.clock import now
-from edgar_assets.errors import InputError, MissingAtSourceError
+from edgar_assets.errors import BadReplyError, InputError, MissingAtSourceError
 from edgar_assets.filings.encoding import check_size
 from edgar_assets.sources.calendar import eastern
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 
 PATHS = {

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import date, datetime
 from typing import NamedTuple
 
-from edgar_assets.errors import FilingError, MissingAtSourceError
+from edgar_assets.errors import BadReplyError, FilingError, MissingAtSourceError
 from edgar_assets.filings.xml.parsing import Element, parse_xml
 from edgar_assets.sources.archives import ACCESSION
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.sources.submissions import parse_day
 
 PAGE_ROWS = 100

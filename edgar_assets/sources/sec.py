@@ -11,7 +11,13 @@ from typing import IO, Any, Generic, TypeVar
 
 import httpx
 
-from edgar_assets.errors import ConfigurationError, LimitError, MissingAtSourceError, SourceError, ThrottledError
+from edgar_assets.errors import (
+    BadReplyError,
+    ConfigurationError,
+    LimitError,
+    MissingAtSourceError,
+    ThrottledError,
+)
 from edgar_assets.filings.limits import MAX_FILING_BYTES
 from edgar_assets.settings import Settings
 from edgar_assets.sources.budget import RequestBudget
@@ -31,10 +37,6 @@ _SENT_OR_UNSENDABLE = (
 )
 
 T = TypeVar("T")
-
-
-class BadReplyError(SourceError):
-    """A reply that was cut off, late or not what was asked for. Asking again may cure it."""
 
 
 class RefusedError(MissingAtSourceError):
@@ -138,7 +140,7 @@ class Sec(AbstractContextManager["Sec"]):
             partial.unlink(missing_ok=True)
 
     def _retrying(self, attempt: Callable[[], T]) -> T:
-        return retrying(BadReplyError, self.retries.attempts, self.retries.backoff, self.budget.sleep)(attempt)
+        return retrying(self.retries.attempts, self.retries.backoff, self.budget.sleep)(attempt)
 
     def _send(
         self,

@@ -10,8 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic.alias_generators import to_camel
 
 from edgar_assets.clock import EASTERN
+from edgar_assets.errors import BadReplyError
 from edgar_assets.sources.archives import ACCESSION
-from edgar_assets.sources.sec import BadReplyError
 
 FILE_NAME = re.compile(r"CIK(\d{10})(?:-submissions-(\d+))?\.json")
 

@@ -11,8 +11,8 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from edgar_assets.errors import InputError, MissingAtSourceError
-from edgar_assets.sources.sec import BadReplyError, Reply, Sec
+from edgar_assets.errors import BadReplyError, InputError, MissingAtSourceError
+from edgar_assets.sources.sec import Reply, Sec
 from edgar_assets.store import Extract
 
 PATH = "/files/company_tickers.json"

@@ -1,10 +1,9 @@
 """The backfill: fetch every listed filing that is not held, newest first, and read them while more arrive."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -26,15 +25,15 @@ LONGEST_BATCH_SECONDS = 60.0
 
 
 @dataclass
-class FetchResult:
-    counts: Counter[str] = field(default_factory=Counter)
-    failures: dict[str, str] = field(default_factory=dict)  # the reason, by accession
-    unreadable: dict[str, str] = field(default_factory=dict)  # the same, for those that were fetched but not parsed
+class FetchOutcome(Outcome):
+    """Its `failures` are those of downloads alone."""
+
+    unreadable: dict[str, str] = field(default_factory=dict)  # by accession, why a fetched filing was not parsed
 
 
 def acquire_filings(
     store: Store, sec: Sec, scope: Scope, shards: Shards = ALL_SHARDS, *, revalidate: bool = False
-) -> FetchResult:
+) -> FetchOutcome:
     fetch = partial(fetch_filing, store, sec)
     # A second run of the same scope waits here, and then finds nothing left to fetch.
     with store.leases.hold(f"filings:{scope.id}:{sorted(shards.chosen)}"), _ArrivalBatcher(store) as batcher:
@@ -53,19 +52,17 @@ class _ArrivalBatcher(AbstractContextManager["_ArrivalBatcher"]):
     """Records arrivals in batches, and parses each batch in the background. The last is left to `Parser.run`."""
 
     def __init__(self, store: Store) -> None:
-        self.store, self.acquired = store, FetchResult()
+        self.store, self.acquired = store, FetchOutcome()
         self._arrivals: list[Arrival] = []
         self._seconds, self._started = FIRST_BATCH_SECONDS, time.monotonic()
         self._unparsed: list[Unit] = []
         self._parsing: Future[Outcome] | None = None
-        self._parser: Parser | None = None
         self._is_abandoned = False
-        self._stack = ExitStack()
-        self._thread = ThreadPoolExecutor(1, "parse")
+        self._parser, self._thread = Parser(store), ThreadPoolExecutor(1, "parse")
 
     def __exit__(self, error_type: object, *_: object) -> None:
         self._is_abandoned = bool(error_type)
-        with self._stack, self._thread:
+        with self._parser, self._thread:
             self.record()
             if not error_type:
                 self._wait_for_parsing()
@@ -99,15 +96,14 @@ class _ArrivalBatcher(AbstractContextManager["_ArrivalBatcher"]):
         self._wait_for_parsing()
         units, self._unparsed = unparsed_among(self.store, self._unparsed), []
         if units:
-            self._parser = self._parser or self._stack.enter_context(Parser(self.store))
-            self._parsing = self._thread.submit(self._parse, self._parser, units)
+            self._parsing = self._thread.submit(self._parse, units)
 
-    def _parse(self, parser: Parser, units: Sequence[Unit]) -> Outcome:
+    def _parse(self, units: Sequence[Unit]) -> Outcome:
         def stop_if_abandoned(_: int) -> None:
             if self._is_abandoned:
                 raise CancelledError
 
-        parsed = parser.parse(units, stop_if_abandoned)
+        parsed = self._parser.parse(units, stop_if_abandoned)
         self.store.merge(parsed.batch_ids)
         self.store.publish()
         return parsed

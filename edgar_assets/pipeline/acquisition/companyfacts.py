@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgar_assets.clock import now
-from edgar_assets.errors import FilingError, MissingAtSourceError, SourceError
-from edgar_assets.pipeline.acquisition.acquire import FetchResult
+from edgar_assets.errors import BadReplyError, FilingError, MissingAtSourceError, SourceError
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.scope import Scope, members
 from edgar_assets.pipeline.numbers.companyfacts import import_companyfacts
+from edgar_assets.pipeline.outcome import Outcome
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk
 from edgar_assets.sources.calendar import eastern_day
-from edgar_assets.sources.sec import BadReplyError, RefusedError, Sec
+from edgar_assets.sources.sec import RefusedError, Sec
 from edgar_assets.sources.submissions import file_name
 from edgar_assets.store import Store
 
@@ -35,7 +35,7 @@ class DueCompany:
         return not self.filing_date or self.filing_date < day - LAG or self.accession.encode() in body
 
 
-class _Outcome(NamedTuple):
+class _Answer(NamedTuple):
     count_as: str
     is_current: bool  # the company need not be asked about until it files again
 
@@ -57,8 +57,8 @@ def due_companies(store: Store, scope: Scope, ciks: Collection[int], *, revalida
 
 def acquire_companyfacts(
     store: Store, sec: Sec, scope: Scope, *, revalidate: bool = False, local_zip: Path | None = None
-) -> FetchResult:
-    result = FetchResult()
+) -> Outcome:
+    outcome = Outcome()
     with store.leases.hold(f"companyfacts:{scope.id}"):
         ciks = members(store, scope)
         due = due_companies(store, scope, ciks, revalidate=revalidate)
@@ -67,24 +67,24 @@ def acquire_companyfacts(
                 suppress(MissingAtSourceError, BadReplyError),
                 open_bulk(store, sec, "companyfacts", local_zip) as bulk,
             ):
-                _fetch(store, sec, partial(_from_bulk, store, bulk), due, result)
+                _fetch(store, sec, partial(_from_bulk, store, bulk), due, outcome)
             due = due_companies(store, scope, ciks)
-        _fetch(store, sec, partial(_from_sec, store, sec), due, result)
-    return result
+        _fetch(store, sec, partial(_from_sec, store, sec), due, outcome)
+    return outcome
 
 
 def _fetch(
-    store: Store, sec: Sec, get: Callable[[DueCompany], _Outcome], due: list[DueCompany], result: FetchResult
+    store: Store, sec: Sec, get: Callable[[DueCompany], _Answer], due: list[DueCompany], outcome: Outcome
 ) -> None:
     covered = {}
     try:
-        with closing(fetch_each(sec, "Fetching companyfacts", get, due)) as outcomes:
-            for company, outcome in outcomes:
-                if isinstance(outcome, SourceError):
-                    result.failures[f"CIK {company.cik}"] = str(outcome)
+        with closing(fetch_each(sec, "Fetching companyfacts", get, due)) as answers:
+            for company, answer in answers:
+                if isinstance(answer, SourceError):
+                    outcome.failures[f"CIK {company.cik}"] = str(answer)
                     continue
-                result.counts[outcome.count_as] += 1
-                if outcome.is_current:
+                outcome.counts[answer.count_as] += 1
+                if answer.is_current:
                     covered[str(company.cik)] = company.accession
     finally:
         if covered:
@@ -92,24 +92,24 @@ def _fetch(
                 kept.update(covered)
 
 
-def _from_sec(store: Store, sec: Sec, company: DueCompany) -> _Outcome:
+def _from_sec(store: Store, sec: Sec, company: DueCompany) -> _Answer:
     path, today = f"/api/xbrl/companyfacts/{file_name(company.cik)}", eastern_day(now())
     try:
         reply = sec.get(path, partial(_import, store, url=sec.url(path), content_type="application/json"))
     except RefusedError:
-        return _Outcome("refused", is_current=False)
+        return _Answer("refused", is_current=False)
     except MissingAtSourceError:
-        return _Outcome("without_xbrl", company.is_covered_by(b"", today))
-    return _Outcome("fetched", company.is_covered_by(reply.body, today))
+        return _Answer("without_xbrl", company.is_covered_by(b"", today))
+    return _Answer("fetched", company.is_covered_by(reply.body, today))
 
 
-def _from_bulk(store: Store, bulk: BulkArchive, company: DueCompany) -> _Outcome:
+def _from_bulk(store: Store, bulk: BulkArchive, company: DueCompany) -> _Answer:
     try:
         body = bulk.read(file_name(company.cik))
         _import(store, body, **bulk.fields)
     except (MissingAtSourceError, BadReplyError):
-        return _Outcome("not_in_bulk", is_current=not company.accession)  # the others are then asked for one by one
-    return _Outcome("from_bulk", company.is_covered_by(body, eastern_day(bulk.complete_at)))
+        return _Answer("not_in_bulk", is_current=not company.accession)  # the others are then asked for one by one
+    return _Answer("from_bulk", company.is_covered_by(body, eastern_day(bulk.complete_at)))
 
 
 def _import(store: Store, body: bytes, **fields: object) -> None:

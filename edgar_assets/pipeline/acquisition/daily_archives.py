@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from datetime import date
 
 from edgar_assets.clock import now
-from edgar_assets.errors import FilingError, MissingAtSourceError
+from edgar_assets.errors import BadReplyError, FilingError, MissingAtSourceError
 from edgar_assets.filings import check_submission, read_header
 from edgar_assets.pipeline.acquisition.downloads import ListedFiling, missing_filings
 from edgar_assets.pipeline.acquisition.scope import Scope
@@ -16,7 +16,7 @@ from edgar_assets.pipeline.importing.local_files import unpack
 from edgar_assets.sources.bulk import hash_file
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.indexes import daily_archive_path
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 
 # An archive holds every filer's day and can be gigabytes. This many filings take about as long to ask for singly.

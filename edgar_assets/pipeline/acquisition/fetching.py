@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from pydantic import SecretStr
 
-from edgar_assets.errors import LimitError, SourceError, ThrottledError
+from edgar_assets.errors import BadReplyError, LimitError, SourceError, ThrottledError
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.budget import RequestBudget
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 
 THREADS = 16

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from edgar_assets.clock import now
-from edgar_assets.errors import InputError, MissingAtSourceError
+from edgar_assets.errors import BadReplyError, InputError, MissingAtSourceError
 from edgar_assets.pipeline.acquisition.fetching import fetch_each
 from edgar_assets.pipeline.acquisition.histories import History, commit_histories, store_submissions
 from edgar_assets.pipeline.acquisition.list_checks import all_filers_key, cheaper_by_index, checked_at, mark_checked
@@ -18,7 +18,7 @@ from edgar_assets.pipeline.acquisition.scope import Scope, form_key, members
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.indexes import IndexEntry
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.sources.submissions import FILE_NAME, Submissions, file_name, read_submissions
 from edgar_assets.store import Store
 
@@ -61,21 +61,6 @@ def refresh_inventory(
         else:
             refresh.companies(members(store, scope), revalidate, local_zip)
     return refresh.inventory
-
-
-@dataclass
-class _Batch:
-    histories: list[History] = field(default_factory=list)
-    failures: dict[int, str] = field(default_factory=dict)
-    rows: int = 0
-
-    def add(self, history: History) -> None:
-        self.histories.append(history)
-        self.rows += len(history.filings)
-
-    @property
-    def is_full(self) -> bool:
-        return self.rows > ROWS_PER_COMMIT or len(self.histories) >= COMPANIES_PER_COMMIT
 
 
 @dataclass
@@ -146,26 +131,29 @@ class _InventoryRefresh:
         report_failures: bool = True,
         only_in_scope: bool = False,
     ) -> None:
-        batch = _Batch()
-        fetch = partial(self._history, get, only_in_scope)
-        with closing(fetch_each(self.sec, "Listing companies' filings", fetch, sorted(ciks))) as outcomes:
-            try:
-                for cik, outcome in outcomes:
-                    if isinstance(outcome, History):
-                        batch.add(outcome)
-                    elif outcome and report_failures:
-                        batch.failures[cik] = str(outcome)
-                    if batch.is_full:
-                        self._commit(batch, complete_at, report_failures)
-                        batch = _Batch()
-            finally:
-                self._commit(batch, complete_at, report_failures)
+        histories: list[History] = []
+        failures: dict[int, str] = {}
 
-    def _commit(self, batch: _Batch, complete_at: datetime, report_failures: bool) -> None:
-        self.inventory.changed += commit_histories(self.store, batch.histories, batch.failures)
-        if report_failures:
-            self.inventory.failures |= batch.failures | {each.cik: each.error for each in batch.histories if each.error}
-        mark_checked(self.store, self.scope, [each.cik for each in batch.histories if not each.error], complete_at)
+        def commit() -> None:
+            self.inventory.changed += commit_histories(self.store, histories, failures)
+            if report_failures:
+                self.inventory.failures |= failures | {each.cik: each.error for each in histories if each.error}
+            mark_checked(self.store, self.scope, [each.cik for each in histories if not each.error], complete_at)
+
+        fetch, rows = partial(self._history, get, only_in_scope), 0
+        with closing(fetch_each(self.sec, "Listing companies' filings", fetch, sorted(ciks))) as results:
+            try:
+                for cik, result in results:
+                    if isinstance(result, History):
+                        histories.append(result)
+                        rows += len(result.filings)
+                    elif result and report_failures:
+                        failures[cik] = str(result)
+                    if rows > ROWS_PER_COMMIT or len(histories) >= COMPANIES_PER_COMMIT:
+                        commit()
+                        histories, failures, rows = [], {}, 0
+            finally:
+                commit()
 
     def _history(self, get: FileGetter, only_in_scope: bool, cik: int) -> History | None:
         known: dict[str, Submissions] = {}

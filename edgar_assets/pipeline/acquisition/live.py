@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from edgar_assets.clock import now
-from edgar_assets.errors import EdgarAssetsError, MissingAtSourceError, SourceError
+from edgar_assets.errors import BadReplyError, EdgarAssetsError, MissingAtSourceError, SourceError
 from edgar_assets.pipeline.acquisition.acquire import unparsed_among
 from edgar_assets.pipeline.acquisition.downloads import ListedFiling, fetch_filing
 from edgar_assets.pipeline.acquisition.feed_cursor import FeedCursor, feed_timestamp
@@ -25,7 +25,7 @@ from edgar_assets.pipeline.acquisition.scope import ALL, Scope, complete_scope, 
 from edgar_assets.pipeline.corpus.intake import hints_of, record_arrivals, versions_of
 from edgar_assets.pipeline.corpus.parse import Parser
 from edgar_assets.sources.indexes import IndexEntry, walk_feed
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store
 from edgar_assets.store.tables import tables_of
 from edgar_assets.store.tables.corpus import PARSED

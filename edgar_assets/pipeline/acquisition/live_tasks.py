@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -47,26 +47,24 @@ def background_tasks(store: Store, on_update: OnUpdate) -> Iterator[Callable[[Co
 
     def numbers() -> None:
         while companies := _build_numbers(store, on_update):
-            publisher.wake()
+            wake_publishing()
             _rebuild_projects(store, companies)
-            publisher.wake()
+            wake_publishing()
 
-    with ExitStack() as stack:  # they end in the opposite order, so the last to write is published
-        publisher = stack.enter_context(_BackgroundTask("Publishing", store.publish).running())
-        others = (
-            _BackgroundTask("Compacting", lambda: _compact(store), pause=SECONDS_BETWEEN_COMPACTIONS),
-            _BackgroundTask("Indexing", index),
-            _BackgroundTask("Building numbers", numbers),
-        )
-        tasks = [publisher, *(stack.enter_context(task.running()) for task in others)]
+    with (  # they end in the opposite order, so the last to write is published
+        _in_background("Publishing", store.publish) as wake_publishing,
+        _in_background("Compacting", lambda: _compact(store), pause=SECONDS_BETWEEN_COMPACTIONS) as wake_compaction,
+        _in_background("Indexing", index) as wake_indexing,
+        _in_background("Building numbers", numbers) as wake_numbers,
+    ):
 
         def notify(companies: Collection[str]) -> None:
             with store.state.edit(STATE) as pending:
                 for company in companies:
                     pending.pop(company, None)
                     pending[company] = uuid4().hex
-            for task in tasks:
-                task.wake()
+            for wake in (wake_publishing, wake_compaction, wake_indexing, wake_numbers):
+                wake()
 
         yield notify
 
@@ -102,49 +100,37 @@ def _compact(store: Store) -> None:
         clean_up(store)
 
 
-@dataclass
-class _BackgroundTask:
-    """Runs an action in the background: at the start, once for any number of wakings, and at the end."""
+@contextmanager
+def _in_background(name: str, action: Callable[[], object], pause: float = 0) -> Iterator[Callable[[], None]]:
+    """Runs an action at the start, once for any number of calls of the yielded function, and at the end.
 
-    name: str
-    action: Callable[[], object]
-    pause: float = 0  # the least time between two runs
+    `pause` is the least time between two runs.
+    """
+    woken, ended = threading.Event(), threading.Event()
 
-    def __post_init__(self) -> None:
-        self._woken, self._ended = threading.Event(), threading.Event()
-
-    def wake(self) -> None:
-        self._woken.set()
-
-    @contextmanager
-    def running(self) -> Iterator["_BackgroundTask"]:
-        thread = threading.Thread(target=self._repeat, name=self.name, daemon=True)
-        thread.start()
-        self.wake()
-        try:
-            yield self
-        finally:
-            self._ended.set()
-            self.wake()
-            thread.join()
-
-    def _repeat(self) -> None:
+    def repeat() -> None:
         failures = 0
-        while self._woken.wait():
-            self._woken.clear()
-            is_last = self._ended.is_set()
-            failures = 0 if self._succeeds() else failures + 1
+        while woken.wait():
+            woken.clear()
+            is_last = ended.is_set()
+            try:
+                action()
+                failures = 0
+            except Exception as error:  # whatever went wrong, the next filing needs this thread
+                is_a_bug = not isinstance(error, EdgarAssetsError)
+                log.warning("%s failed, and will be tried again: %s", name, error, exc_info=is_a_bug)
+                failures += 1
+                woken.set()
             if is_last:
                 return
-            if failures:
-                self.wake()
-            self._ended.wait(RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1] if failures else self.pause)
+            ended.wait(RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1] if failures else pause)
 
-    def _succeeds(self) -> bool:
-        try:
-            self.action()
-        except Exception as error:  # whatever went wrong, the next filing needs this thread
-            is_a_bug = not isinstance(error, EdgarAssetsError)
-            log.warning("%s failed, and will be tried again: %s", self.name, error, exc_info=is_a_bug)
-            return False
-        return True
+    thread = threading.Thread(target=repeat, name=name, daemon=True)
+    thread.start()
+    woken.set()
+    try:
+        yield woken.set
+    finally:
+        ended.set()
+        woken.set()
+        thread.join()

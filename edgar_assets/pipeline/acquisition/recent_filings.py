@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 from edgar_assets.clock import end_of_day, now
-from edgar_assets.errors import MissingAtSourceError
+from edgar_assets.errors import BadReplyError, MissingAtSourceError
 from edgar_assets.sources.calendar import CLOSES, SAME_DAY_CUTOFF, Calendar, eastern, eastern_day, weekdays
 from edgar_assets.sources.indexes import IndexEntry, daily_index_path, read_daily_index, walk_feed
-from edgar_assets.sources.sec import BadReplyError, Sec
+from edgar_assets.sources.sec import Sec
 from edgar_assets.store import Store, Unit, digest_of
 from edgar_assets.store.tables.acquisition import INDEX_LISTED, INDEX_LISTINGS
 

@@ -9,13 +9,13 @@ from datetime import datetime
 from itertools import takewhile
 
 from edgar_assets.clock import now
-from edgar_assets.errors import ConfigurationError, SourceError, StoreError, ThrottledError
+from edgar_assets.errors import BadReplyError, ConfigurationError, SourceError, StoreError, ThrottledError
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.pipeline.outcome import Outcome
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.fred.bundles import Group, chosen_series
-from edgar_assets.sources.fred.client import Fred, Limits, NoVintagesError, UnavailableError
+from edgar_assets.sources.fred.client import Fred, Limits, NoVintagesError
 from edgar_assets.sources.fred.replies import Page, SeriesReply, Span, parse, revisions, vintage_spans
 from edgar_assets.store import Extract, Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
@@ -34,7 +34,7 @@ def fetch_series(store: Store, limits: Limits | None = None) -> Outcome:
         for series_id, group in chosen.items():
             try:
                 outcome.counts["fetched" if _fetch(store, fred, series_id, group) else "unchanged"] += 1
-            except (ConfigurationError, ThrottledError, UnavailableError) as error:  # the rest would fare no better
+            except (ConfigurationError, ThrottledError, BadReplyError) as error:  # the rest would fare no better
                 outcome.failures[f"Stopped at {series_id}"] = str(error)
                 break
             except SourceError as error:
@@ -83,7 +83,7 @@ def _fetch(store: Store, fred: Fred, series_id: str, group: Group) -> bool:
     try:
         pages, has_vintages = fred.vintages(series_id), True
     except NoVintagesError:
-        pages, has_vintages = fred.latest(series_id), False
+        pages, has_vintages = fred.observations(series_id), False
     fields = {"content_type": "application/json", "source_updated_at": last_updated}
     kept = [store.extracts.put(SOURCE, OBSERVATIONS, series_id, page.body, url=page.url, **fields) for page in pages]
     details = {"pages": [page.sha256 for page in kept], "has_vintages": has_vintages, **described}

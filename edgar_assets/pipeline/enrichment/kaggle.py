@@ -85,7 +85,10 @@ class DatasetBuilder(Builder):
     def build(self, batch: Batch) -> Rows:
         dataset, release, is_latest = self._releases[batch.keys[0]]
         try:
-            return _stored_rows(self.store, dataset, release)
+            with tempfile.TemporaryDirectory(prefix=".mapping-", dir=self.store.home) as folder:
+                self.store.raw.copy_to(release.sha256, path := Path(folder, "dataset.zip"))
+                with open_package(path) as package:
+                    return _rows(package, dataset, release)
         except (InputError, StoreError) as error:
             if is_latest:
                 batch.fail(release.key, error)
@@ -149,13 +152,6 @@ def _pull(store: Store, kaggle: "Kaggle", dataset: Dataset, stored: list[Extract
     )
     store.extracts.record([extract])
     return "republished" if same else "downloaded"
-
-
-def _stored_rows(store: Store, dataset: Dataset, release: Extract) -> Rows:
-    with tempfile.TemporaryDirectory(prefix=".mapping-", dir=store.home) as folder:
-        store.raw.copy_to(release.sha256, Path(folder, "dataset.zip"))
-        with open_package(Path(folder, "dataset.zip")) as package:
-            return _rows(package, dataset, release)
 
 
 def _rows(package: Package, dataset: Dataset, release: Extract) -> Rows:

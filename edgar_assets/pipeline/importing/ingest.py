@@ -44,7 +44,7 @@ class ImportResult:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _ImportedFile:
     path: Path
     kind: str
     arrivals: Sequence[Arrival] = ()
@@ -59,12 +59,12 @@ def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None
     files = find_files(paths, leave_out=[store.home, *([manifest_path.resolve()] if manifest_path else [])])
     imported, unrecorded = ImportResult(), []
     with progress("Importing files", None if any(map(is_archive, files)) else len(files)) as advance:
-        for outcome in _import_all(store, files, manifest):
-            imported.counts[outcome.kind] += 1
-            if manifest_path and outcome.kind == "documents" and not manifest.entry(outcome.path):
-                imported.unlisted.append(str(outcome.path))
-            imported.failures |= {str(outcome.path): each.failure for each in outcome.arrivals if each.failure}
-            unrecorded.append(outcome)
+        for file in _import_all(store, files, manifest):
+            imported.counts[file.kind] += 1
+            if manifest_path and file.kind == "documents" and not manifest.entry(file.path):
+                imported.unlisted.append(str(file.path))
+            imported.failures |= {str(file.path): each.failure for each in file.arrivals if each.failure}
+            unrecorded.append(file)
             if len(unrecorded) == FILES_PER_COMMIT:
                 _record(store, unrecorded)
                 unrecorded = []
@@ -73,10 +73,10 @@ def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None
     return imported
 
 
-def _import_all(store: Store, files: list[Path], manifest: Manifest) -> Iterator[_Outcome]:
+def _import_all(store: Store, files: list[Path], manifest: Manifest) -> Iterator[_ImportedFile]:
     """Threads are enough here: hashing and compression release the interpreter."""
     with ThreadPoolExecutor(store.settings.workers) as threads:
-        running: deque[Future[_Outcome]] = deque()
+        running: deque[Future[_ImportedFile]] = deque()
         for file in (file for path in files for file in unpack(path)):
             running.append(threads.submit(_import, store, file, manifest.entry(file.path) or Entry()))
             if len(running) > 2 * store.settings.workers:
@@ -84,27 +84,27 @@ def _import_all(store: Store, files: list[Path], manifest: Manifest) -> Iterator
         yield from (future.result() for future in running)
 
 
-def _import(store: Store, file: LocalFile, entry: Entry) -> _Outcome:
+def _import(store: Store, file: LocalFile, entry: Entry) -> _ImportedFile:
     accession, hints = entry.accession, entry.hints
     try:
         body = file.read()
         if not body or body.isspace():
             raise FilingError("The file is empty.")
         if _JSON.match(body) and b'"' in body[:1000]:
-            return _Outcome(file.path, _import_json(store, file.name, body))
+            return _ImportedFile(file.path, _import_json(store, file.name, body))
         header = read_header(body)
         if header.dialect == "document":
             with _document_id_lock:
-                return _Outcome(file.path, "documents", _import_document(store, file.name, body, entry))
+                return _ImportedFile(file.path, "documents", _import_document(store, file.name, body, entry))
         accession = header.accession or accession or hash_id(hashlib.sha256(body).hexdigest())
         hints = Hints(cik=header.company and header.company.cik, form=header.form)
         check_submission(body)
         arrival = Arrival(accession, hints.cik, hints.form, file.name)
-        return _Outcome(file.path, "submissions", [arrival], put_version(store, accession, body, Hints()))
+        return _ImportedFile(file.path, "submissions", [arrival], put_version(store, accession, body, Hints()))
     except (FilingError, InputError, SourceError) as error:
         named = re.match(ACCESSION, file.name)
         accession = accession or (named[0] if named else _failure_id(file.path))
-        return _Outcome(file.path, "failed", [Arrival(accession, hints.cik, hints.form, file.name, str(error))])
+        return _ImportedFile(file.path, "failed", [Arrival(accession, hints.cik, hints.form, file.name, str(error))])
 
 
 def _import_json(store: Store, name: str, body: bytes) -> str:
@@ -131,10 +131,10 @@ def _import_document(store: Store, name: str, body: bytes, entry: Entry) -> list
     return arrivals
 
 
-def _record(store: Store, outcomes: Sequence[_Outcome]) -> None:
-    note_versions(store, [each.version for each in outcomes if each.version])
-    accessions = [unit.key for unit in record_arrivals(store, [one for each in outcomes for one in each.arrivals])]
-    now_readable = [_failure_id(each.path) for each in outcomes if each.kind != "failed"]
+def _record(store: Store, files: Sequence[_ImportedFile]) -> None:
+    note_versions(store, [each.version for each in files if each.version])
+    accessions = [unit.key for unit in record_arrivals(store, [one for each in files for one in each.arrivals])]
+    now_readable = [_failure_id(each.path) for each in files if each.kind != "failed"]
     # Giving a file again is asking for another try, and a file that now reads is no longer a failure.
     for stage, keys in ((PARSED, accessions), (RAW, now_readable)):
         if failed := list(store.ledger.units(stage, keys, state="failed")):

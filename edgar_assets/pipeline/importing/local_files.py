@@ -23,7 +23,7 @@ _UNREADABLE = (OSError, EOFError, RuntimeError, tarfile.TarError, zipfile.BadZip
 @dataclass(frozen=True)
 class LocalFile:
     path: Path  # for a member of an archive, the archive's path followed by the member's name
-    _load: Callable[[], bytes]
+    member: bytes | Exception | None = None  # what an archive gave for it; None for a file on disk
 
     @property
     def name(self) -> str:
@@ -32,7 +32,12 @@ class LocalFile:
 
     def read(self) -> bytes:
         try:
-            return decompress(self._load())
+            if isinstance(self.member, Exception):
+                raise self.member
+            if self.member is not None:
+                return decompress(self.member)
+            check_size(self.path.stat().st_size)
+            return decompress(self.path.read_bytes())
         except _UNREADABLE as error:
             raise FilingError(f"The file cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
@@ -69,14 +74,14 @@ def is_archive(path: Path) -> bool:
 def unpack(path: Path) -> Iterator[LocalFile]:
     """The file itself or, for an archive, each member in turn. Nothing is written to disk."""
     if not is_archive(path):
-        yield LocalFile(path, partial(_load, path))
+        yield LocalFile(path)
         return
     try:
         for name, size, member in _zip_members(path) if path.suffix.lower() == ".zip" else _tar_members(path):
             if not any(map(_is_hidden, PurePosixPath(name).parts)):
                 yield _read_now(Path(f"{path}/{name}"), size, member)
     except _UNREADABLE as error:
-        yield LocalFile(path, partial(_raise, error))
+        yield LocalFile(path, error)
 
 
 def _zip_members(path: Path) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
@@ -97,18 +102,9 @@ def _read_now(path: Path, size: int, member: Callable[[], IO[bytes] | None]) -> 
     try:
         check_size(size)
         stream = member()
-        return LocalFile(path, partial(bytes, stream.read() if stream else b""))
+        return LocalFile(path, stream.read() if stream else b"")
     except (FilingError, *_UNREADABLE) as error:
-        return LocalFile(path, partial(_raise, error))
-
-
-def _load(path: Path) -> bytes:
-    check_size(path.stat().st_size)
-    return path.read_bytes()
-
-
-def _raise(error: Exception) -> bytes:
-    raise error
+        return LocalFile(path, error)
 
 
 def _is_hidden(name: str) -> bool:

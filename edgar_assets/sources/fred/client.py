@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import httpx
 
-from edgar_assets.errors import ConfigurationError, MissingAtSourceError, SourceError, ThrottledError
+from edgar_assets.errors import BadReplyError, ConfigurationError, MissingAtSourceError, SourceError, ThrottledError
 from edgar_assets.sources.fred.replies import FIRST_DAY, LAST_DAY, Page, error_message, parse
 from edgar_assets.sources.retries import retrying
 from edgar_assets.store import Store
@@ -19,10 +19,6 @@ from edgar_assets.store import Store
 BUDGET = "fred-budget"
 
 _KEY_IN_ADDRESS = re.compile(r"(?<=api_key=)[^&\s\"']+")
-
-
-class UnavailableError(SourceError):
-    """No reply, or a server's error. Asking again may cure it."""
 
 
 class TooManyVintagesError(SourceError):
@@ -69,14 +65,10 @@ class Fred(AbstractContextManager["Fred"]):
     def series(self, series_id: str) -> Reply:
         return self._get("series", series_id=series_id)
 
-    def latest(self, series_id: str) -> list[Reply]:
-        """The pages of today's values."""
-        return self._observations(series_id)
-
     def vintages(self, series_id: str) -> list[Reply]:
         """The pages of every value that the series has ever had."""
         try:
-            return self._observations(series_id, realtime_start=FIRST_DAY, realtime_end=LAST_DAY)
+            return self.observations(series_id, realtime_start=FIRST_DAY, realtime_end=LAST_DAY)
         except TooManyVintagesError:
             pages = self._pages("series/vintagedates", self.limits.dates_a_page, series_id=series_id)
             dates = [day for _, page in pages for day in page.vintage_dates]
@@ -85,10 +77,11 @@ class Fred(AbstractContextManager["Fred"]):
         return [
             reply
             for start, end in zip(starts, ends, strict=True)
-            for reply in self._observations(series_id, realtime_start=start, realtime_end=end)
+            for reply in self.observations(series_id, realtime_start=start, realtime_end=end)
         ]
 
-    def _observations(self, series_id: str, **period: date) -> list[Reply]:
+    def observations(self, series_id: str, **period: date) -> list[Reply]:
+        """The pages of the values that held in a period, or else of today's."""
         pages = self._pages("series/observations", self.limits.observations_a_page, series_id=series_id, **period)
         return [reply for reply, _ in pages]
 
@@ -105,7 +98,7 @@ class Fred(AbstractContextManager["Fred"]):
 
     def _get(self, path: str, **query: object) -> Reply:
         url = httpx.URL(self._base + path, params={name: str(value) for name, value in query.items()})
-        retry = retrying(UnavailableError, self.limits.attempts, self.limits.backoff_seconds)
+        retry = retrying(self.limits.attempts, self.limits.backoff_seconds)
         return retry(self._send, url.copy_add_param("file_type", "json"))
 
     def _send(self, url: httpx.URL) -> Reply:
@@ -113,7 +106,7 @@ class Fred(AbstractContextManager["Fred"]):
         try:
             response = self._http.get(url.copy_add_param("api_key", self._key))
         except httpx.HTTPError as error:
-            raise UnavailableError(f"FRED cannot be reached: {self._without_key(repr(error))}") from None
+            raise BadReplyError(f"FRED cannot be reached: {self._without_key(repr(error))}") from None
         if response.status_code != 200:
             raise self._error_for(response.status_code, self._without_key(error_message(response.content)))
         return Reply(str(url), response.content)
@@ -125,7 +118,7 @@ class Fred(AbstractContextManager["Fred"]):
                 budget["sent"] = [time.time()] * self.limits.requests
             return ThrottledError(answer)
         if status >= 500:
-            return UnavailableError(answer)
+            return BadReplyError(answer)
         if status == 400 and "api_key" in message:
             return ConfigurationError(f"FRED_API_KEY was refused. {answer}")
         if "number of vintage dates" in message:

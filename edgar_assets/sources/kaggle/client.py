@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from edgar_assets.errors import ConfigurationError, MissingAtSourceError, SourceError, ThrottledError
+from edgar_assets.errors import BadReplyError, ConfigurationError, MissingAtSourceError, SourceError, ThrottledError
 from edgar_assets.settings import Settings
 from edgar_assets.sources.retries import retrying
 
@@ -31,10 +31,6 @@ MAX_DOWNLOAD_BYTES = 8 << 30
 TIMEOUT_SECONDS = 300
 
 T = TypeVar("T")
-
-
-class _UnavailableError(SourceError):
-    """No reply, a reply that was cut short, or a server's error. Asking again may cure it."""
 
 
 @dataclass(frozen=True)
@@ -127,8 +123,7 @@ class Kaggle(AbstractContextManager["Kaggle"]):
         return str(blob.token)
 
     def _retrying(self, call: Callable[[Any], T], request: object) -> T:
-        retry = retrying(_UnavailableError, self.retries.attempts, self.retries.backoff_seconds)
-        return retry(lambda: _call(call, request))
+        return retrying(self.retries.attempts, self.retries.backoff_seconds)(lambda: _call(call, request))
 
 
 class _TimeoutAdapter(requests.adapters.HTTPAdapter):
@@ -143,7 +138,7 @@ def _call(call: Callable[[Any], T], request: object) -> T:
     except requests.RequestException as error:
         if isinstance(error, requests.HTTPError) and error.response is not None:
             raise _error_for(error.response) from None
-        raise _UnavailableError(f"Kaggle cannot be reached ({type(error).__name__}).") from None
+        raise BadReplyError(f"Kaggle cannot be reached ({type(error).__name__}).") from None
     except (ValueError, TypeError, KeyError):
         raise SourceError("Kaggle's reply cannot be read.") from None
 
@@ -162,7 +157,7 @@ def _error_for(response: requests.Response) -> Exception:
         return MissingAtSourceError(f"{answer} It does not exist, or these credentials do not reach it.")
     if code == 429:
         return ThrottledError(answer)
-    return _UnavailableError(answer) if code >= 500 else SourceError(answer)
+    return BadReplyError(answer) if code >= 500 else SourceError(answer)
 
 
 def _check_created(reply: Any) -> None:
@@ -181,7 +176,7 @@ def _save(response: requests.Response, target: Path) -> None:
     stated = response.headers.get("x-goog-hash", "")
     is_checkable = "md5=" in stated and "content-encoding" not in response.headers
     if is_checkable and f"md5={base64.b64encode(md5.digest()).decode()}" not in stated:
-        raise _UnavailableError("The download does not match its checksum.")
+        raise BadReplyError("The download does not match its checksum.")
 
 
 def _request_for(slug: str, kind: type, **fields: object) -> Any:

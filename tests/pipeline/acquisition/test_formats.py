@@ -5,11 +5,11 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from edgar_assets.errors import BadReplyError
 from edgar_assets.filings import decompress
 from edgar_assets.pipeline.acquisition.inventory import import_submissions
 from edgar_assets.sources.calendar import Calendar
 from edgar_assets.sources.indexes import read_daily_index, read_feed
-from edgar_assets.sources.sec import BadReplyError
 from edgar_assets.sources.submissions import read_submissions
 from tests.pipeline.acquisition.steps import column, list_filings, of
 
