@@ -46,9 +46,14 @@ class Identity:
         return None if number is None else f"{self.accession}|{number}"
 
     def source_url(self, filename: str | None) -> str | None:
-        if not filename or self.cik is None or self.accession.startswith(HASH_ID_PREFIX):
-            return None
-        return f"{ARCHIVES}/{self.cik}/{self.accession.replace('-', '')}/{quote(filename, safe='')}"
+        return archive_url(self.cik, self.accession, filename) if filename else None
+
+
+def archive_url(cik: int | None, accession: str, filename: str | None = None) -> str | None:
+    """The SEC's address of one file of a filing, or else of its index page."""
+    if cik is None or accession.startswith(HASH_ID_PREFIX):
+        return None
+    return f"{ARCHIVES}/{cik}/{accession.replace('-', '')}/{quote(filename or f'{accession}-index.htm', safe='')}"
 
 
 def hash_id(sha256: str) -> str:

@@ -27,10 +27,9 @@ class Arrival:
     failure: str | None = None
 
 
-def store_filing(store: Store, accession: str, body: bytes, hints: Hints, **fields: Any) -> Extract:
+def store_filing(store: Store, accession: str, body: bytes, hints: Hints, **fields: Any) -> None:
     """Keep one version of a filing: a `.txt`, an `.nc`, a correction header or a lone document."""
-    (extract,) = note_versions(store, [put_version(store, accession, body, hints, **fields)])
-    return extract
+    note_versions(store, [put_version(store, accession, body, hints, **fields)])
 
 
 def put_version(store: Store, accession: str, body: bytes, hints: Hints, **fields: Any) -> Extract:
@@ -38,12 +37,11 @@ def put_version(store: Store, accession: str, body: bytes, hints: Hints, **field
     return Extract(SOURCE, KIND, accession, store.raw.put(body), len(body), details=_details(hints), **fields)
 
 
-def note_versions(store: Store, new: Sequence[Extract]) -> list[Extract]:
+def note_versions(store: Store, new: Sequence[Extract]) -> None:
     """Each keeps what was known of its filing before, since noting the same bytes again replaces their record."""
     held = versions_of(store, [each.key for each in new])
     noted = [replace(each, details=_details(hints_of([*held.get(each.key, []), each]))) for each in new]
     store.extracts.record(noted)
-    return noted
 
 
 def versions_of(store: Store, accessions: Sequence[str]) -> dict[str, list[Extract]]:

@@ -16,10 +16,7 @@ from edgar_assets.filings.findings import Finding, storable
 from edgar_assets.filings.records import Fact, Filing
 from edgar_assets.pipeline.corpus.identity import Identity
 from edgar_assets.store.schema import Table
-from edgar_assets.store.tables.numbers.facts import (
-    BACKDATED_FILINGS,
-    FILING_FACTS,
-)
+from edgar_assets.store.tables.numbers.facts import BACKDATED_FILINGS, FILING_FACTS
 from edgar_assets.store.tables.numbers.quality import FILING_FINDINGS
 
 _Key = tuple[str, date | None, date | None, str | None, str]  # the first five of these
