@@ -1,13 +1,12 @@
 """How many of the filings that were asked for are held, and which failed."""
 
-from datetime import datetime
-from typing import cast
-
 import polars as pl
 
 from edgar_assets.dataset import Dataset
 from edgar_assets.queries.registry import RowSchema, query
 from edgar_assets.store.schema import Column
+
+LAST_UPDATE = "select max(committed_at) from changes"
 
 _COUNTS = {
     "listed": ("is_listed", "in a company's list at the SEC"),
@@ -34,7 +33,3 @@ def coverage_by_form(data: Dataset) -> pl.DataFrame:
 def failed_filings(data: Dataset) -> pl.DataFrame:
     """Each filing that could not be downloaded or read, with the reason."""
     return data.query(f"select {', '.join(_FAILURE_COLUMNS)} from coverage where status = 'failed' order by accession")
-
-
-def last_update(data: Dataset) -> datetime | None:
-    return cast(datetime | None, data.query("select max(committed_at) from changes").item())

@@ -1,6 +1,5 @@
 """Lists of filings, and everything that the reader shows of one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -14,6 +13,27 @@ from edgar_assets.user_values import as_list, code_key
 
 COLUMNS = "accession, cik, company_id, company_name, form, filed_at, period_end, items, document_id, source_url"
 NEWEST_FIRST = "order by filed_at desc nulls last, period_end desc nulls last, accession desc"
+
+# Each is run on the rows of a few filings or companies.
+FILINGS = f"select {COLUMNS} from filings {NEWEST_FIRST}"
+FILES = """
+    select accession, document_id, type, filename, description, format, note, source_url from documents
+    where format not in ('generated', 'xbrl', 'graphic') or document_id is not null
+    order by document_idx
+"""
+TEXTS = "select document_id, markdown from documents where document_id is not null"
+SECTIONS = """
+    select accession, section_idx, kind, part, item, title, spans[1].document_id as document_id,
+        spans[1].char_start as char_start
+    from filing_sections where len(spans) > 0 order by section_idx
+"""
+CHUNK_OFFSETS = "select accession, document_id, chunk_idx, char_start, char_end from filing_chunks"
+QUOTES = "select accession, document_id, mention_id, char_start, char_end, quote from extracted_mentions"
+CHANGED_ITEMS = "from item_changes order by section_idx"
+CHANGED_PARAGRAPHS = """
+    select accession, section_idx, change, text, prior_text from paragraph_changes
+    where accession in (select unnest(?::varchar[])) order by section_idx, change_idx
+"""
 
 
 @dataclass(frozen=True)
@@ -39,71 +59,11 @@ def list_filings(
 ) -> Rows:
     """Filings, the newest first."""
     ids, keys = CompanyFinder(data).find_all(company), set(map(code_key, as_list(form, "[^,]+")))
-    frame = of_companies(data, ids) if ids else count_by_form(data)
+    frame = data.query(FILINGS, companies=ids) if ids else count_by_form(data)
     forms = tuple(sorted(each for each in frame["form"].drop_nulls().unique() if code_key(each) in keys))
     frame = frame.filter(pl.col("form").is_in(forms)) if keys else frame
     return frame if ids else _AllFilings(data, forms if keys else None, int(frame["filings"].sum()))
 
 
-def of_companies(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return data.query(f"select {COLUMNS} from filings {NEWEST_FIRST}", companies=companies)
-
-
-def by_accession(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    return data.query(f"select {COLUMNS} from filings", accessions=accessions)
-
-
 def count_by_form(data: Dataset) -> pl.DataFrame:
     return data.query("select form, count(*) as filings from filings group by form order by filings desc, form")
-
-
-def files(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    return data.query(
-        """
-        select accession, document_id, type, filename, description, format, note, source_url from documents
-        where format not in ('generated', 'xbrl', 'graphic') or document_id is not null
-        order by document_idx
-        """,
-        accessions=accessions,
-    )
-
-
-def texts(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    sql = "select accession, document_id, markdown from documents where document_id is not null"
-    return data.query(sql, accessions=accessions)
-
-
-def sections(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    return data.query(
-        """
-        select accession, section_idx, kind, part, item, title, spans[1].document_id as document_id,
-            spans[1].char_start as char_start
-        from filing_sections where len(spans) > 0 order by section_idx
-        """,
-        accessions=accessions,
-    )
-
-
-def chunk_offsets(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    sql = "select accession, document_id, chunk_idx, char_start, char_end from filing_chunks"
-    return data.query(sql, accessions=accessions)
-
-
-def quotes(data: Dataset, accessions: Sequence[str]) -> pl.DataFrame:
-    sql = "select accession, document_id, mention_id, char_start, char_end, quote from extracted_mentions"
-    return data.query(sql, accessions=accessions)
-
-
-def changed_items(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return data.query("from item_changes order by section_idx", companies=companies)
-
-
-def changed_paragraphs(data: Dataset, companies: Sequence[str], accessions: Sequence[str]) -> pl.DataFrame:
-    return data.query(
-        """
-        select accession, section_idx, change, text, prior_text from paragraph_changes
-        where accession in (select unnest(?::varchar[])) order by section_idx, change_idx
-        """,
-        tuple(accessions),
-        companies=companies,
-    )

@@ -19,6 +19,41 @@ TRADES_SHOWN = 12
 _LINES = tomllib.loads(files("dbt_project").joinpath("lines.toml").read_text(encoding="utf-8"))
 STATEMENT_LINES = [metric for statement in _LINES.values() for metric in statement]  # in the order of the statements
 
+# For the pages, which run each on a batch of companies. They show only fiscal years and quarters.
+STATEMENT_FIGURES = """
+    select company_id, cik, metric, statement, period_start, period_end, value, unit, fiscal_year, fiscal_quarter,
+        fiscal_period, is_annual, is_quarterly, concept, is_derived, is_restated, revision, first_value,
+        share_basis, accession, document_id, chunk_idx
+    from fundamentals where (is_annual or is_quarterly) and value is not null
+    order by period_end desc, metric, period_start desc
+"""
+MARGINS = """
+    select company_id, metric, period_end, value, currency as unit, fiscal_year, fiscal_quarter, is_annual,
+        is_quarterly
+    from derived_metrics
+    where metric in ('gross_margin', 'operating_margin', 'net_margin') and (is_annual or is_quarterly)
+        and isfinite(value)
+    order by period_end desc, metric
+"""
+# For each theme, the closest passage in the latest report that has one.
+THEME_EVIDENCE = """
+    select company_id, factor, accession, form, period_end, evidence[1].document_id as document_id,
+        evidence[1].chunk_idx as chunk_idx
+    from filing_exposures where period_kind is not null and len(evidence) > 0
+    qualify row_number() over (
+        partition by company_id, factor order by period_kind, period_end desc, filed_at, accession
+    ) = 1
+"""
+LATEST_TRADES = f"""
+    select company_id, accession, form, owner_name, security_title, transaction_date, transaction_code,
+        acquired_disposed, shares, price_per_share, shares_owned_after,
+        row_number() over (
+            partition by company_id order by transaction_date desc, accession desc, is_derivative, row_idx
+        ) as position
+    from insider_transactions where not is_holding
+    qualify position <= {TRADES_SHOWN} order by position
+"""
+
 Metric = Annotated[str | None, described("Only these metrics, with commas.")]
 Period = Annotated[Literal["annual", "quarterly", "ttm"] | None, Field(description="Only periods of this kind.")]
 
@@ -54,61 +89,3 @@ def factors(
     # The whole panel is read, since each score is relative to other companies.
     frame = data.query("select * exclude (evidence) from factor_panel order by period_end desc, company_id, factor")
     return frame.filter(is_chosen(frame, "factor", factor, ()), is_of_companies(data, company))
-
-
-def statement_figures(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    """The part of `fundamentals` that pages show: fiscal years and quarters."""
-    return data.query(
-        """
-        select company_id, cik, metric, statement, period_start, period_end, value, unit, fiscal_year, fiscal_quarter,
-            fiscal_period, is_annual, is_quarterly, concept, is_derived, is_restated, revision, first_value,
-            share_basis, accession, document_id, chunk_idx
-        from fundamentals where (is_annual or is_quarterly) and value is not null
-        order by period_end desc, metric, period_start desc
-        """,
-        companies=companies,
-    )
-
-
-def margins(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return data.query(
-        """
-        select company_id, metric, period_end, value, currency as unit, fiscal_year, fiscal_quarter, is_annual,
-            is_quarterly
-        from derived_metrics
-        where metric in ('gross_margin', 'operating_margin', 'net_margin') and (is_annual or is_quarterly)
-            and isfinite(value)
-        order by period_end desc, metric
-        """,
-        companies=companies,
-    )
-
-
-def theme_evidence(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    """For each theme, the closest passage in the latest report that has one."""
-    return data.query(
-        """
-        select company_id, factor, accession, form, period_end, evidence[1].document_id as document_id,
-            evidence[1].chunk_idx as chunk_idx
-        from filing_exposures where period_kind is not null and len(evidence) > 0
-        qualify row_number() over (
-            partition by company_id, factor order by period_kind, period_end desc, filed_at, accession
-        ) = 1
-        """,
-        companies=companies,
-    )
-
-
-def latest_trades(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return data.query(
-        f"""
-        select company_id, accession, form, owner_name, security_title, transaction_date, transaction_code,
-            acquired_disposed, shares, price_per_share, shares_owned_after,
-            row_number() over (
-                partition by company_id order by transaction_date desc, accession desc, is_derivative, row_idx
-            ) as position
-        from insider_transactions where not is_holding
-        qualify position <= {TRADES_SHOWN} order by position
-        """,
-        companies=companies,
-    )

@@ -1,21 +1,23 @@
 """Projects, with their timelines and quotes."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import polars as pl
 from pydantic import Field
 
 from edgar_assets.dataset import Dataset
-from edgar_assets.errors import ConfigurationError, NotFoundError
+from edgar_assets.errors import NotFoundError
+from edgar_assets.project_definitions import taxonomy_of
 from edgar_assets.queries.parameters import Companies, Several, has_words, is_chosen, is_of_companies
 from edgar_assets.queries.registry import Row, RowSchema, described, query
 from edgar_assets.store.schema import Column
-from spid.errors import DefinitionError
 from spid.places import Gazetteer
-from spid.taxonomy import STATUSES, load_taxonomy
+from spid.taxonomy import STATUSES
 
 ProjectId = Annotated[str, described("An id that was merged away gives the project that took it in.")]
+
+TIMELINES = "from project_timeline order by project_id, event_idx"
+MENTIONS = "from project_mentions order by filed_at nulls last, reported_on, document_id, char_start, mention_id"
 
 _PROJECTS = "from projects order by last_reported_on desc nulls last, mentions desc, project_id"
 _SIMILAR_COLUMNS = ("project_id", "company_name", "title", "project_type", "status")
@@ -48,18 +50,11 @@ def list_projects(
     return frame.filter(
         has_words(q, "title", "company_name", "location"),
         is_of_companies(data, company),
-        is_chosen(frame, "project_type", project_type, _project_types(data) if project_type else ()),
+        is_chosen(frame, "project_type", project_type, taxonomy_of(data.store.settings).types if project_type else ()),
         is_chosen(frame, "status", status, STATUSES),
         pl.col("was_delayed") if slipped else True,
         _is_at(place.strip()) if place and place.strip() else True,
     )
-
-
-def _project_types(data: Dataset) -> list[str]:
-    try:
-        return list(load_taxonomy(data.store.settings.taxonomy_file).types)
-    except DefinitionError as error:
-        raise ConfigurationError(str(error)) from None
 
 
 def _is_at(place: str) -> pl.Expr:
@@ -72,8 +67,10 @@ def _is_at(place: str) -> pl.Expr:
 def get_project(data: Dataset, project_id: ProjectId) -> Row:
     """One project, with its timeline and quotes."""
     project = find_project(data, project_id)
-    history = {"timeline": timelines(data, [project["company_id"]]), "quotes": mentions(data, [project["company_id"]])}
-    return project | {name: rows.filter(project_id=project["project_id"]).to_dicts() for name, rows in history.items()}
+    for name, sql in (("timeline", TIMELINES), ("quotes", MENTIONS)):
+        rows = data.query(sql, companies=[project["company_id"]])
+        project[name] = rows.filter(project_id=project["project_id"]).to_dicts()
+    return project
 
 
 @query("/projects/{project_id}/similar", RowSchema("SimilarProject", "projects", [_SIMILARITY], _SIMILAR_COLUMNS))
@@ -90,12 +87,3 @@ def find_project(data: Dataset, project_id: str) -> Row:
     if len(merged := data.query("from project_redirects").filter(is_it)):
         return find_project(data, merged["merged_into"][0])
     raise NotFoundError(f"No project has the id {project_id!r}{data.as_of_phrase}.")
-
-
-def timelines(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return data.query("from project_timeline order by project_id, event_idx", companies=companies)
-
-
-def mentions(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    sql = "from project_mentions order by filed_at nulls last, reported_on, document_id, char_start, mention_id"
-    return data.query(sql, companies=companies)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 from urllib.parse import urlencode
 
-from edgar_assets.pipeline.corpus.identity import ARCHIVES, HASH_ID_PREFIX
+from edgar_assets.pipeline.corpus.identity import archive_url
 from edgar_assets.semantic.hits import Hit
 
 PASSAGE = "passage"  # in the reader, the id of what a link came to see
@@ -33,12 +33,6 @@ def unslug(segment: str, keys: Callable[[], Iterable[str]]) -> str:
 def external(url: str | None) -> str | None:
     """An address from the data, if it is one that a browser would only navigate to."""
     return url if url and url.startswith(("https://", "http://")) else None
-
-
-def _index_page(cik: int | None, accession: str) -> str | None:
-    if cik is None or accession.startswith(HASH_ID_PREFIX):
-        return None
-    return f"{ARCHIVES}/{cik}/{accession.replace('-', '')}/{accession}-index.htm"
 
 
 def document_path(accession: str, document_id: str | None = None) -> str:
@@ -67,12 +61,15 @@ class Links:
         **query: Any,
     ) -> str | None:
         """The filing's reader. `sec` is where to send people if this front end has no page for it."""
-        return self.to(document_path(accession, document_id), fragment, **query)
+        return self._reader(accession, document_path(accession, document_id), fragment, **query) or external(sec)
+
+    def _reader(self, accession: str, path: str, fragment: str, **query: Any) -> str | None:
+        return self.to(path, fragment, **query)
 
     def figure(self, row: Mapping[str, Any], held: Collection[str], is_demo: bool) -> str | None:
         """Where a row of `fundamentals` is printed. Companyfacts can cite a filing that is not among those `held`."""
         accession, chunk = row["accession"], row["chunk_idx"]
-        sec = None if is_demo else _index_page(row["cik"], accession)
+        sec = None if is_demo else archive_url(row["cik"], accession)
         if accession not in held:
             return sec
         if chunk is None:
@@ -128,20 +125,10 @@ class SiteLinks(Links):
     def other_front_end(self, path: str) -> str | None:
         return self.app_url and f"{self.app_url}/{path}"
 
-    def filing(
-        self,
-        accession: str,
-        document_id: str | None = None,
-        fragment: str = "",
-        *,
-        sec: str | None = None,
-        **query: Any,
-    ) -> str | None:
+    def _reader(self, accession: str, path: str, fragment: str, **query: Any) -> str | None:
         if accession in self.filings:
-            return self.to(document_path(accession, document_id), fragment)
-        if self.app_url:
-            return self.app_url + AppLinks().to(document_path(accession, document_id), fragment, **query)
-        return external(sec)
+            return self.to(path, fragment)
+        return self.app_url and self.app_url + AppLinks().to(path, fragment, **query)
 
 
 def file_of(path: str) -> str:

@@ -50,17 +50,15 @@ def redline(before: str, after: str) -> Markup:
     old, new = plain(before).split(), plain(after).split()
     edits = [("replace", 0, len(old), 0, len(new))]
     if max(len(old), len(new)) <= _MAX_REDLINE_WORDS:
-        edits = list(
-            SequenceMatcher(None, _without_punctuation(old), _without_punctuation(new), autojunk=False).get_opcodes()
-        )
+        matcher = SequenceMatcher(None, _without_punctuation(old), _without_punctuation(new), autojunk=False)
+        edits = list(matcher.get_opcodes())
     pieces = []
     for edit, old_start, old_end, new_start, new_end in edits:
         deleted, inserted = escape(" ".join(old[old_start:old_end])), escape(" ".join(new[new_start:new_end]))
-        pieces += (
-            [inserted]
-            if edit == "equal"
-            else [deleted and f"<del>{deleted}</del>", inserted and f"<ins>{inserted}</ins>"]
-        )
+        if edit == "equal":
+            pieces.append(inserted)
+        else:
+            pieces += [deleted and f"<del>{deleted}</del>", inserted and f"<ins>{inserted}</ins>"]
     return Markup(" ".join(filter(None, pieces)))
 
 

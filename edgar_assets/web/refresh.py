@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from edgar_assets.clock import now
 from edgar_assets.errors import InputError
-from edgar_assets.pipeline.acquisition.scope import Scope, skipped_stages
+from edgar_assets.pipeline.acquisition.scope import remembered_scope, skipped_stages
 from edgar_assets.queries.companies import get_company
 from edgar_assets.settings import PREFIX
 from edgar_assets.store import Store
@@ -37,16 +37,15 @@ class Refresher:
         self.store, self.settings = store, store.settings
         self.is_enabled = bool(self.settings.staff_token)
         self._lock = threading.Lock()
-        self._last: tuple[int, datetime, subprocess.Popen[bytes]] | None = None
+        self._last: tuple[Refresh, subprocess.Popen[bytes]] | None = None
 
     def last(self) -> Refresh | None:
         if self._last is None:
             return None
-        cik, started_at, process = self._last
-        status = process.poll()
-        return Refresh(
-            cik=cik, started_at=started_at, state="running" if status is None else "failed" if status else "succeeded"
-        )
+        refresh, process = self._last
+        if (status := process.poll()) is not None:
+            refresh.state = "failed" if status else "succeeded"
+        return refresh
 
     def start(self, cik: int) -> Refresh:
         with self._lock:
@@ -56,12 +55,12 @@ class Refresher:
             environment = os.environ | {f"{PREFIX}HOME": str(self.settings.home)}
             with (self.settings.home / LOG_FILE).open("wb") as log:
                 process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-            self._last = cik, (started_at := now()), process
-            return Refresh(cik=cik, started_at=started_at, state="running")
+            self._last = Refresh(cik=cik, started_at=now(), state="running"), process
+            return self._last[0]
 
     def _arguments(self, cik: int) -> list[str]:
         """Only the CIK comes from the request. The forms, first date and skipped stages are those of the last run."""
-        scope = Scope(**self.store.state.get("scope"))
+        scope = remembered_scope(self.store)
         arguments = ["run", f"--tickers={cik}", "--one-off", "--revalidate"]
         arguments += [f"--forms={','.join(scope.forms)}"] if scope.forms else []
         arguments += [f"--since={scope.since}"] if scope.since else []

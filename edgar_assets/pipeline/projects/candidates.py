@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from edgar_assets.pipeline.batch import Batch
-from edgar_assets.pipeline.projects.definitions import taxonomy_of
 from edgar_assets.pipeline.projects.filing_builder import FilingBuilder, Row, RowsByName
+from edgar_assets.project_definitions import taxonomy_of
 from edgar_assets.store import Store, Unit, digest_of
 from edgar_assets.store.batches import Rows
 from edgar_assets.store.catalog import in_slices

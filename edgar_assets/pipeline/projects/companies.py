@@ -10,7 +10,7 @@ import pyarrow as pa
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
-from edgar_assets.pipeline.projects.definitions import overrides_of, taxonomy_of
+from edgar_assets.project_definitions import overrides_of, taxonomy_of
 from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.store import Store, Unit, digest_of
 from edgar_assets.store.batches import Rows

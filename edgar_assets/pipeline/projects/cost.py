@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from edgar_assets.pipeline.projects.definitions import as_our_errors, taxonomy_of
 from edgar_assets.pipeline.projects.mentions import extraction_version, gated_filings, questions_of
+from edgar_assets.project_definitions import as_our_errors, taxonomy_of
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import in_slices
 from edgar_assets.store.tables.projects.extraction import EXTRACTED
 from spid.llm.prompt import Prompt
 from spid.llm.replies import ANSWERS
-from spid.llm.spending import REPLY_TOKENS_PER_TOKEN, Budget, estimate, prices_of
+from spid.llm.spending import REPLY_TOKENS_PER_TOKEN, estimate, prices_of
 
 # Mean tokens sent for a filing, by the start of its form, as the benchmarks measure them.
 TOKENS_PER_FILING = {"10-K": 7300, "10-Q": 3000, "8-K": 1300}
@@ -22,8 +22,6 @@ class ExtractionEstimate(NamedTuple):
     input_tokens: int
     output_tokens: int
     cost_usd: float
-    spent_usd: float  # by this dataset so far
-    cap_usd: float
 
 
 def estimate_extraction(
@@ -43,7 +41,6 @@ def estimate_extraction(
     taxonomy = taxonomy_of(settings)
     with as_our_errors():
         prices = prices_of(settings.openai_model, settings.openai_prices, batch=settings.openai_batch)
-    spent = 0.0
     if store:
         prompt, seen = Prompt(taxonomy, settings.openai_model), set[str]()
         for units in in_slices(store.ledger.pending(EXTRACTED, [extraction_version(settings, by_model=True)])):
@@ -54,6 +51,4 @@ def estimate_extraction(
             needed = estimate(prompt, {key: question for key, question in questions.items() if key not in seen})
             seen.update(questions)
             sent, received = sent + needed.input_tokens, received + needed.output_tokens
-        spent = Budget(store.state, settings.spending_cap_usd).used
-    cost = prices.cost(sent, received)
-    return ExtractionEstimate(settings.openai_model, sent, received, cost, spent, settings.spending_cap_usd)
+    return ExtractionEstimate(settings.openai_model, sent, received, prices.cost(sent, received))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.projects.companies import copy_resolved_mentions
-from edgar_assets.pipeline.projects.definitions import as_our_errors, taxonomy_of
 from edgar_assets.pipeline.projects.filing_builder import FilingBuilder
 from edgar_assets.pipeline.projects.mention_rows import GatedFiling, extract
+from edgar_assets.project_definitions import as_our_errors, taxonomy_of
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store, Unit, digest_of
 from edgar_assets.store.batches import Rows

@@ -1,6 +1,6 @@
 """A company's page and its downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from edgar_assets.dataset import Dataset
 from edgar_assets.queries import filings, numbers, projects
-from edgar_assets.queries.registry import Row
+from edgar_assets.queries.registry import Query, Row
 from edgar_assets.web import charts, formats
 from edgar_assets.web.charts import Point
 from edgar_assets.web.links import slug
@@ -48,48 +48,45 @@ class CompanyPages:
         self.data, self.companies = data, companies
         self._read: dict[object, Grouped] = {}
 
-    def _rows_of(self, company: Row, query: Callable[[Dataset, Sequence[str]], pl.DataFrame]) -> pl.DataFrame:
+    def _rows_of(self, company: Row, query: str | Query[..., pl.DataFrame]) -> pl.DataFrame:
+        """SQL is run on the batch alone. A declared query is of every company, and its result is cached."""
         if query not in self._read:
-            self._read[query] = Grouped(query(self.data, self.companies), "company_id")
+            if isinstance(query, str):
+                rows = self.data.query(query, companies=self.companies)
+            else:
+                rows = query.run(self.data).filter(pl.col("company_id").is_in(self.companies))
+            self._read[query] = Grouped(rows, "company_id")
         return self._read[query][company["company_id"]]
 
     def download(self, company: Row, name: str) -> pl.DataFrame:
         if name == "filings":
-            return self._rows_of(company, filings.of_companies)
-        return self._rows_of(company, numbers.statement_figures).select(_DOWNLOADED)
+            return self._rows_of(company, filings.FILINGS)
+        return self._rows_of(company, numbers.STATEMENT_FIGURES).select(_DOWNLOADED)
 
     def page(self, company: Row) -> Page:
-        figures, filed = self._rows_of(company, numbers.statement_figures), self._rows_of(company, filings.of_companies)
+        figures, filed = self._rows_of(company, numbers.STATEMENT_FIGURES), self._rows_of(company, filings.FILINGS)
         headline = rows_by(figures.select(_PLOTTED).filter(pl.col("metric").is_in(_HEADLINE)).to_dicts(), "metric")
         drawn = (
             _bar_chart(headline.get("revenue", [])),
             _bar_chart(headline.get("net_income", [])),
-            _margin_chart(self._rows_of(company, numbers.margins)),
+            _margin_chart(self._rows_of(company, numbers.MARGINS)),
         )
         context = {
             "company": company,
             "tiles": [tile for metric in _HEADLINE if (tile := _latest_year(headline.get(metric, [])))],
             "charts": [chart for chart in drawn if chart],
-            "themes": _themes(self._rows_of(company, _factors), self._rows_of(company, numbers.theme_evidence)),
+            "themes": _themes(self._rows_of(company, numbers.factors), self._rows_of(company, numbers.THEME_EVIDENCE)),
             "statements": {
                 name: laid_out
                 for name, columns in (("annual", 5), ("quarterly", 6))
                 if (laid_out := statements(figures, name, columns))
             },
             "held": set(filed["accession"]),
-            "trades": self._rows_of(company, numbers.latest_trades).to_dicts(),
+            "trades": self._rows_of(company, numbers.LATEST_TRADES).to_dicts(),
             "filings": filed.head(FILINGS_SHOWN).to_dicts(),
-            "projects": self._rows_of(company, _projects).head(PROJECTS_SHOWN).to_dicts(),
+            "projects": self._rows_of(company, projects.list_projects).head(PROJECTS_SHOWN).to_dicts(),
         }
         return Page(f"companies/{slug(company['company_id'])}", "company.html", company["name"], context)
-
-
-def _projects(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return projects.list_projects.run(data).filter(pl.col("company_id").is_in(companies))
-
-
-def _factors(data: Dataset, companies: Sequence[str]) -> pl.DataFrame:
-    return numbers.factors.run(data).filter(pl.col("company_id").is_in(companies))
 
 
 def _latest_year(rows: list[Row]) -> Row | None:

@@ -20,29 +20,30 @@ class FilingPages:
 
     def __init__(self, data: Dataset, accessions: Sequence[str]) -> None:
         self.data, self.accessions = data, accessions
-        self.filings = {row["accession"]: row for row in filings.by_accession(data, accessions).iter_rows(named=True)}
+        self.filings = {row["accession"]: row for row in data.query(filings.FILINGS, accessions=accessions).to_dicts()}
         if missing := set(accessions) - set(self.filings):
             raise data.not_found(f"filing {min(missing)!r}")
         self.companies = sorted({filing["company_id"] for filing in self.filings.values()})
-        self.files = Grouped(filings.files(data, accessions), "accession")
-        self.sections = Grouped(filings.sections(data, accessions), "accession")
-        self.changed_items = Grouped(filings.changed_items(data, self.companies), "accession")
+        self.files = Grouped(data.query(filings.FILES, accessions=accessions), "accession")
+        self.sections = Grouped(data.query(filings.SECTIONS, accessions=accessions), "accession")
+        self.changed_items = Grouped(data.query(filings.CHANGED_ITEMS, companies=self.companies), "accession")
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        return dict(filings.texts(self.data, self.accessions).select("document_id", "markdown").iter_rows())
+        return dict(self.data.query(filings.TEXTS, accessions=self.accessions).iter_rows())
 
     @cached_property
     def _chunks(self) -> Grouped:
-        return Grouped(filings.chunk_offsets(self.data, self.accessions), "document_id")
+        return Grouped(self.data.query(filings.CHUNK_OFFSETS, accessions=self.accessions), "document_id")
 
     @cached_property
     def _quotes(self) -> Grouped:
-        return Grouped(filings.quotes(self.data, self.accessions), "document_id")
+        return Grouped(self.data.query(filings.QUOTES, accessions=self.accessions), "document_id")
 
     @cached_property
     def _paragraphs(self) -> Grouped:
-        return Grouped(filings.changed_paragraphs(self.data, self.companies, self.accessions), "accession")
+        changed = self.data.query(filings.CHANGED_PARAGRAPHS, tuple(self.accessions), companies=self.companies)
+        return Grouped(changed, "accession")
 
     def all(self) -> Iterator[Page]:
         for accession, filing in self.filings.items():

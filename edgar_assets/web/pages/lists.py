@@ -4,7 +4,7 @@ import polars as pl
 
 from edgar_assets.dataset import Dataset
 from edgar_assets.queries.companies import list_companies
-from edgar_assets.queries.coverage import coverage_by_form, last_update
+from edgar_assets.queries.coverage import LAST_UPDATE, coverage_by_form
 from edgar_assets.queries.filings import count_by_form, list_filings
 from edgar_assets.queries.projects import list_projects
 from edgar_assets.web.pages.page import Listing, Page
@@ -20,7 +20,7 @@ def home(data: Dataset) -> Page:
         "companies": len(list_companies.run(data)),
         "filings": len(filings),
         "projects": len(projects),
-        "updated_at": last_update(data),
+        "updated_at": data.query(LAST_UPDATE).item(),
         "latest": filings.slice(0, LATEST).to_dicts(),
         "coverage": coverage.head(FORMS_SHOWN).to_dicts() + (others.to_dicts() if len(coverage) > FORMS_SHOWN else []),
         "recent_projects": projects.head(LATEST // 2).to_dicts(),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,8 +20,8 @@ _QUOTED = ("project_id", "mention_id", "accession", "document_id", "form", "quot
 
 class Change(NamedTuple):
     what: str
-    before: str | None
-    after: str | None
+    before: str | None = None
+    after: str | None = None
 
 
 class Step(NamedTuple):
@@ -36,9 +37,10 @@ class ProjectPages:
 
     def __init__(self, data: Dataset, companies: Sequence[str]) -> None:
         self.graph = load_graph(data)
-        self.events = rows_by(projects.timelines(data, companies).to_dicts(), "project_id")
-        self.mentions = rows_by(projects.mentions(data, companies).select(_QUOTED).to_dicts(), "project_id")
-        self.sec_urls = dict(filings.of_companies(data, companies).select("accession", "source_url").iter_rows())
+        read = partial(data.query, companies=companies)
+        self.events = rows_by(read(projects.TIMELINES).to_dicts(), "project_id")
+        self.mentions = rows_by(read(projects.MENTIONS).select(_QUOTED).to_dicts(), "project_id")
+        self.sec_urls = dict(read(filings.FILINGS).select("accession", "source_url").iter_rows())
 
     def page(self, project: Row) -> Page:
         project_id = project["project_id"]
@@ -65,18 +67,13 @@ def _distinct_quotes(mentions: Iterable[Row]) -> list[Row]:
 
 
 def _changes(event: Row) -> list[Change]:
-    if event["event"] == "first_reported":
-        return [Change("First reported", None, None)]
-    if event["event"] == "status":  # the step shows the new one
-        return (
-            [Change(f"Was {formats.label(event['old_value']).lower()}", None, None)]
-            if event["old_value"] != "unknown"
-            else []
-        )
-    before, after = (
-        _format_value(event[name], event["event"] in ("cost", "spent")) for name in ("old_value", "new_value")
-    )
-    return [Change("Completion by" if event["event"] == "completion" else formats.label(event["event"]), before, after)]
+    kind, old, new = event["event"], event["old_value"], event["new_value"]
+    if kind == "first_reported":
+        return [Change("First reported")]
+    if kind == "status":  # the step shows the new one
+        return [] if old == "unknown" else [Change(f"Was {formats.label(old).lower()}")]
+    what, is_money = "Completion by" if kind == "completion" else formats.label(kind), kind in ("cost", "spent")
+    return [Change(what, _format_value(old, is_money), _format_value(new, is_money))]
 
 
 def _format_value(value: str | None, is_money: bool) -> str | None:
