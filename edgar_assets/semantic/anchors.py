@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
 from edgar_assets.errors import ConfigurationError
 from edgar_assets.semantic.runtimes import Vectors
@@ -23,16 +23,12 @@ class Anchor(NamedTuple):
     threshold: float
 
 
-class _Theme(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Theme(BaseModel, extra="forbid"):
     sentences: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = Field(min_length=1)
     threshold: Threshold | None = None
 
 
-class _AnchorsFile(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
+class _AnchorsFile(BaseModel, extra="allow"):
     threshold: Threshold = 0.45
     __pydantic_extra__: dict[str, _Theme]  # every other name in the file
 

@@ -2,11 +2,11 @@
 
 import errno
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
@@ -31,15 +31,7 @@ FILINGS_PER_STEP = 200
 MAX_UNINDEXED = 2000  # vectors that a search may read one by one until `optimize_index` next runs
 
 OnStep = Callable[[int], None]
-
-
-class Index(Protocol):
-    def __len__(self) -> int: ...
-
-    def update(self, store: Store, batches: Iterable[Sequence[str]]) -> None: ...
-
-
-T = TypeVar("T", bound=Index)
+T = TypeVar("T", KeywordIndex, "VectorIndex")
 
 
 class Cursor(BaseModel):

@@ -115,7 +115,7 @@ class KeywordIndex:
     def _searcher(self) -> tantivy.Searcher:
         if os.access(self._folder, os.W_OK):
             return _searcher_in(self._folder)
-        with TemporaryDirectory() as links:  # even to read, Tantivy makes a lock file pool its own
+        with TemporaryDirectory() as links:  # even to read, Tantivy makes a lock file beside its own
             for path in self._folder.glob("[!.]*"):
                 Path(links, path.name).symlink_to(path)
             return _searcher_in(Path(links))

@@ -87,7 +87,7 @@ class Ranking:
             return {}, False
         found = self.passages.nearest(self.vector.result(), self.condition, depth)
         if self.mode == "hybrid":
-            found = [each for each in found if each.cosine >= MIN_COSINE]
+            found = [(id, cosine, span) for id, cosine, span in found if cosine >= MIN_COSINE]
         cosines: Scores = {}
         for id, cosine, span in remap_stale_passages(self.store, found):
             if id not in cosines:

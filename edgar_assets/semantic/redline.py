@@ -65,24 +65,24 @@ class _Version:
 
     def counterparts(self, other: "_Version") -> Iterator[tuple[int, int]]:
         """Each paragraph that is mostly in the other year too, and the paragraph there that has the most of it."""
-        for number, ranges in enumerate(self.ranges):
-            found = Counter([other.paragraph_of[self.matches[at]] for at in ranges if at in self.matches])
-            if 2 * found.total() > len(ranges):
+        for number, span in enumerate(self.ranges):
+            found = Counter([other.paragraph_of[self.matches[at]] for at in span if at in self.matches])
+            if 2 * found.total() > len(span):
                 yield number, found.most_common(1)[0][0]
 
-    def excerpt(self, ranges: range) -> str:
+    def excerpt(self, span: range) -> str:
         """Some words of one paragraph, as they are written."""
-        number = self.paragraph_of[ranges.start]
+        number = self.paragraph_of[span.start]
         text, first = self.paragraphs[number].text, self.ranges[number].start
-        if ranges == self.ranges[number]:
+        if span == self.ranges[number]:
             return text
         starts = [0, *[word.start() for word in WORD.finditer(text)][1:], len(text)]
-        return text[starts[ranges.start - first] : starts[ranges.stop - first]].strip()
+        return text[starts[span.start - first] : starts[span.stop - first]].strip()
 
-    def unmatched_sentences(self, ranges: range) -> Iterator[str]:
+    def unmatched_sentences(self, span: range) -> Iterator[str]:
         """The sentences in this range of words of which the other year has half or less."""
-        at = ranges.start
-        for sentence in split_sentences(self.excerpt(ranges)):
+        at = span.start
+        for sentence in split_sentences(self.excerpt(span)):
             words = range(at, at := at + len(WORD.findall(sentence)))
             if 2 * sum(map(self.matches.__contains__, words)) <= len(words):
                 yield sentence
@@ -91,12 +91,12 @@ class _Version:
 def _changes(new: _Version, old: _Version) -> Iterator[Change]:
     links = {*new.counterparts(old), *((to, at) for at, to in old.counterparts(new))}
     sources, removed = defaultdict(list), []
-    for number, ranges in enumerate(old.ranges):
+    for number, span in enumerate(old.ranges):
         pieces = _split_old(number, new, old, links)
         for successor, piece in pieces:
             sources[successor].append(piece)
         if not pieces:
-            removed.append(Change("removed", None, old.excerpt(ranges), None, _joined(old.unmatched_sentences(ranges))))
+            removed.append(Change("removed", None, old.excerpt(span), None, _joined(old.unmatched_sentences(span))))
     for number, (text, words) in enumerate(new.paragraphs):
         parts, added = sources[number], _joined(new.unmatched_sentences(new.ranges[number]))
         if not parts:
@@ -109,12 +109,12 @@ def _changes(new: _Version, old: _Version) -> Iterator[Change]:
 
 def _split_old(number: int, new: _Version, old: _Version, links: set[tuple[int, int]]) -> list[tuple[int, range]]:
     """An old paragraph, divided among the new ones that come from it. A dropped word goes with the one before it."""
-    ranges = old.ranges[number]
-    successors = ((new.paragraph_of[old.matches[at]], at) for at in ranges if at in old.matches)
+    span = old.ranges[number]
+    successors = ((new.paragraph_of[old.matches[at]], at) for at in span if at in old.matches)
     runs = groupby((each for each in successors if (each[0], number) in links), key=lambda each: each[0])
     firsts = [next(run) for _, run in runs]
-    edges = [ranges.start, *(at for _, at in firsts[1:]), ranges.stop]
-    return [(successor, range(*span)) for (successor, _), span in zip(firsts, pairwise(edges), strict=False)]
+    edges = [span.start, *(at for _, at in firsts[1:]), span.stop]
+    return [(successor, range(*ends)) for (successor, _), ends in zip(firsts, pairwise(edges), strict=False)]
 
 
 def _paragraphs(markdown: str) -> list[_Paragraph]:

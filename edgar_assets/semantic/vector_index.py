@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import lancedb
 import numpy as np
@@ -15,8 +15,8 @@ from lancedb.index import BTree, IvfRq, LabelList
 from edgar_assets.clock import now
 from edgar_assets.semantic.filters import Condition, eastern_day, midnight_micros, to_micros
 from edgar_assets.semantic.labels import LABELLED_CHUNKS
-from edgar_assets.semantic.query import Span
 from edgar_assets.semantic.runtimes import Vectors
+from edgar_assets.semantic.stale_passages import ScoredPassage
 from edgar_assets.semantic.vectors import to_column, to_matrix
 from edgar_assets.store import Store
 from edgar_assets.store.snapshot import literal
@@ -32,12 +32,6 @@ _PASSAGES = f"""
     from embeddings e join ({LABELLED_CHUNKS}) using (document_id, chunk_idx)
     where model = ?
 """
-
-
-class Neighbour(NamedTuple):
-    id: str  # of the passage's chunk
-    cosine: float
-    span: Span  # in the chunk's text
 
 
 class VectorIndex:
@@ -80,7 +74,7 @@ class VectorIndex:
             if "Retryable commit conflict" not in str(error):  # a correction came first; the next optimize will do it
                 raise
 
-    def nearest(self, vector: Vectors, condition: Condition, depth: int, *, exact: bool = False) -> list[Neighbour]:
+    def nearest(self, vector: Vectors, condition: Condition, depth: int, *, exact: bool = False) -> list[ScoredPassage]:
         search = self.table.search(vector).select(["id", "text_start", "text_end", "_distance"]).limit(depth)
         if where := _sql(condition):
             search = search.where(where, prefilter=True)
@@ -93,7 +87,7 @@ class VectorIndex:
             search = search.minimum_nprobes(round(probes)).search_effort(0).refine_factor(1)
         # Between vectors of length 1, the squared distance is 2 - 2 cos.
         return [
-            Neighbour(row["id"], 1 - row["_distance"] / 2, (row["text_start"], row["text_end"]))
+            (row["id"], 1 - row["_distance"] / 2, (row["text_start"], row["text_end"]))
             for row in search.to_arrow().to_pylist()
         ]
 
