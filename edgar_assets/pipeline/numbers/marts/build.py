@@ -54,7 +54,10 @@ class MartBuilder(Builder):
     def build(self, batch: Batch) -> Rows:
         companies = set(batch.keys)
         while companies:  # dbt skips whatever comes after a failed test, so the other companies are built again
-            marts, failures = self.runner.run(self.store, sorted(companies))
+            try:
+                marts, failures = self.runner.run(self.store, sorted(companies))
+            except (duckdb.DataError, duckdb.OutOfMemoryException) as error:
+                raise duckdb.DataError(f"Its marts cannot be computed: {str(error).splitlines()[0]}") from error
             if not failures:
                 return marts
             reasons: dict[str, list[str]] = {}

@@ -64,5 +64,5 @@ class Runner:
 def _exception_for(result: Any) -> Exception:
     """dbt passes on only the text of DuckDB's errors."""
     if found := _CAUSED_BY_DATA.search(result.message):
-        return duckdb.DataError(f"Its marts cannot be computed: {found[0]} (in {result.node.name})")
+        return duckdb.DataError(f"{found[0]} (in {result.node.name})")
     return RunError(f"The marts could not be built, and are as they were. {result.message}")
