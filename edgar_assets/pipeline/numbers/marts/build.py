@@ -43,6 +43,11 @@ class MartBuilder(Builder):
     def runner(self) -> Runner:
         return Runner(read_project(), self.stage)
 
+    def pending(self) -> list[Unit]:
+        """A held-back company keeps the version of its last rows, so it would look current once a change is undone."""
+        self.retry_failed |= any(unit.state == "done" for unit in self.store.ledger.failures(self.stage))
+        return super().pending()
+
     def batches(self, units: Sequence[Unit], weights: Mapping[str, int]) -> Iterator[Sequence[Unit]]:
         """As few as fit in memory, since planning the models' queries costs more than running them for one company."""
         tables = [each.name for each in needed_by(self.runner.sources) if isinstance(each, Table)]
@@ -54,7 +59,10 @@ class MartBuilder(Builder):
     def build(self, batch: Batch) -> Rows:
         companies = set(batch.keys)
         while companies:  # dbt skips whatever comes after a failed test, so the other companies are built again
-            marts, failures = self.runner.run(self.store, sorted(companies))
+            try:
+                marts, failures = self.runner.run(self.store, sorted(companies))
+            except (duckdb.DataError, duckdb.OutOfMemoryException) as error:
+                raise duckdb.DataError(f"Its marts cannot be computed: {str(error).splitlines()[0]}") from error
             if not failures:
                 return marts
             reasons: dict[str, list[str]] = {}
