@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from collections.abc import Iterator
+from dataclasses import replace
 
 import duckdb
 
@@ -13,9 +13,9 @@ from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import PLUGIN_BUILDERS, Builder
 from edgar_assets.pipeline.forms import FORMS, Form
 from edgar_assets.store.schema import Column, Relation, Stage, Table, View, scratch_database
-from edgar_assets.store.tables import RELATIONS, STAGES, add_relation, needed_by, tables_of
 from edgar_assets.store.snapshot import Snapshot
 from edgar_assets.store.storage import Storage
+from edgar_assets.store.tables import RELATIONS, STAGES, add_relation, needed_by, tables_of
 from edgar_assets.store.tables.columns import ACCESSION, CIK, COMPANY_ID, FILED_AT, FORM
 from edgar_assets.store.tables.corpus import PARSED
 
@@ -128,7 +128,11 @@ def _builder_problems(builder: type[Builder]) -> Iterator[str]:
 
 
 def _form_problems(form: Form) -> Iterator[str]:
-    if isinstance(form.types, str) or not form.types or any(name != name.upper().removesuffix("/A") for name in form.types):
+    if (
+        isinstance(form.types, str)
+        or not form.types
+        or any(name != name.upper().removesuffix("/A") for name in form.types)
+    ):
         yield 'its types must be a tuple, in capitals and without amendments, such as ("C", "C-U")'
     if taken := {name for each in FORMS for name in each.types}.intersection(form.types):
         yield f"{min(taken)} has a reader already"

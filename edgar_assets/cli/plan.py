@@ -55,7 +55,7 @@ def _list_filings(store: "Store", scope: "Scope") -> None:
 
     with open_sec(store) as sec, progress_bars():
         notices = resolve_universe(store, sec, scope).notices
-        notices += [f"CIK {cik}: {why}" for cik, why in refresh_inventory(store, sec, scope).failures.items()]
+        notices += refresh_inventory(store, sec, scope).problems
     store.publish()
     for notice in notices:
         click.echo(printable(notice), err=True)

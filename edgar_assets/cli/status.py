@@ -48,28 +48,32 @@ def status(verify: bool, repair: bool, output_format: str) -> None:
     click.echo(f"{summary}\n")
     print_rows(COLUMNS, rows)
     if failures:
-        click.echo("\nFailures (`edgar-assets coverage` lists them all; `reprocess` tries again):")
+        click.echo("\nFailures (`edgar-assets coverage` lists every filing that has no rows; `reprocess` tries again):")
     for failure in failures[:FAILURES_SHOWN]:
         click.echo(printable(failure))
 
 
 def _progress(store: "Store", stage: "Stage") -> tuple[tuple[str, int, int, int, int, int], list[str]]:
     """A stage's row of the table, and its failures."""
-    states, versions, problems = store.ledger.states(stage), None, []
+    states, failures, problems = store.ledger.states(stage), store.ledger.failures(stage), []
     try:
-        versions = _current_versions(store, stage) if states else None
+        waiting, stale = _backlog(store, stage) if states else store.ledger.backlog(stage)
     except ConfigurationError as error:
+        waiting, stale = store.ledger.backlog(stage)
         problems.append(f"{stage.name}: {error}")
-    waiting, stale = store.ledger.backlog(stage, versions)
-    problems += [f"{stage.name} {unit.key}: {unit.reason}" for unit in store.ledger.failures(stage)]
-    return (stage.name, states["done"], waiting, states["failed"], states["withdrawn"], stale), problems
+    problems += [f"{stage.name} {unit.key}: {unit.reason}" for unit in failures]
+    return (stage.name, states["done"], waiting, len(failures), states["withdrawn"], stale), problems
 
 
-def _current_versions(store: "Store", stage: "Stage") -> list[str] | None:
+def _backlog(store: "Store", stage: "Stage") -> tuple[int, int]:
+    """The waiting and the stale units, given today's code and settings."""
     from edgar_assets.pipeline.builders import builders  # which loads Polars
+    from edgar_assets.pipeline.corpus.parse import Parser, filings_of_new_forms
 
     builder = builders().get(stage)
-    return builder.versions(store) if builder else None
+    waiting, stale = store.ledger.backlog(stage, builder.versions(store) if builder else None)
+    unread = len(filings_of_new_forms(store)) if builder is Parser else 0
+    return waiting + unread, stale + unread
 
 
 def headline(store: "Store") -> str:

@@ -106,7 +106,3 @@ def launch_config(context: dg.AssetExecutionContext, asset: str) -> dict[str, An
 def failures(reasons: Mapping[str, str], notices: Sequence[str] = ()) -> dict[str, Any]:
     """The metadata that tells a command how many inputs failed, names the first few, and adds any notices."""
     return Outcome(Counter(failed=len(reasons)) if reasons else Counter(), dict(reasons), list(notices)).metadata
-
-
-def described(reasons: Mapping[str, str]) -> list[str]:
-    return Outcome(failures=dict(reasons)).problems

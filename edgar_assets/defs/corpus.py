@@ -30,9 +30,7 @@ def imported_files(store: StoreParam, config: ImportConfig) -> dg.MaterializeRes
         return report(store)
     manifest = Path(config.manifest) if config.manifest else None
     imported = import_files(store, [Path(path) for path in config.paths], manifest)
-    unlisted = imported.unlisted
-    notes = [f"The manifest has no row for {len(unlisted):,} document(s), such as {each}." for each in unlisted[:1]]
-    return report(store, **{**imported.counts, **failures(imported.failures, notes)})
+    return report(store, **{**imported.counts, **failures(imported.failures, imported.notices)})
 
 
 @dg.asset(

@@ -10,7 +10,6 @@ from edgar_assets.defs.common import (
     BY_SHARD,
     FETCHES,
     StoreParam,
-    described,
     failures,
     launch_config,
     note_downloads,
@@ -101,10 +100,9 @@ def inventory(
     """One row per filing that EDGAR lists for those companies, and each company's header."""
     scope, revalidate = _request(context, store, sec)
     found = refresh_inventory(store, sec, scope, revalidate=revalidate, local_zip=config.zip_path)
-    failed = {f"CIK {cik}": reason for cik, reason in found.failures.items()}
-    said = failures(failed, [*found.notices, *scope_notices(store, scope)])
-    note_downloads(store, "inventory", described(failed))
-    return report(store, *tables_of(LISTED), asked=found.asked, changed=found.changed, **said)
+    said = failures(found.failures, [*found.notices, *scope_notices(store, scope)])
+    note_downloads(store, "inventory", found.problems)
+    return report(store, *tables_of(LISTED), **{**found.counts, **said})
 
 
 @dg.asset(**BY_SHARD, group_name="sources", tags=FETCHES, deps=[inventory], kinds={"python"})
@@ -113,7 +111,7 @@ def raw_filings(context: dg.AssetExecutionContext, store: StoreParam, sec: SecPa
     scope, revalidate = _request(context, store, sec)
     acquired = acquire_filings(store, sec, scope, shards(context), revalidate=revalidate)
     said = failures(acquired.failures | acquired.unreadable)
-    note_downloads(store, "raw_filings", described(acquired.failures), context.partition_keys)
+    note_downloads(store, "raw_filings", acquired.problems, context.partition_keys)
     return report(store, FETCH_OUTCOMES, **{**acquired.counts, **said})
 
 
@@ -126,7 +124,7 @@ def raw_companyfacts(
     acquired = acquire_companyfacts(store, sec, scope, revalidate=revalidate, local_zip=config.zip_path)
     refused = acquired.counts["refused"]
     notices = [f"The SEC refused {refused:,} companyfacts file(s). The next run asks again."] if refused else []
-    note_downloads(store, "raw_companyfacts", [*described(acquired.failures), *notices])
+    note_downloads(store, "raw_companyfacts", [*acquired.problems, *notices])
     return report(store, **{**acquired.counts, **failures(acquired.failures, notices)})
 
 

@@ -83,10 +83,14 @@ def _as_table(form: Form, name: str, rows: list[Row], constants: Row) -> "tuple[
 
     table, given = TABLES.get(name), set[str]().union(*rows)
     if not table or table not in form.tables:
-        raise DeclarationError(f"The reader of {form.types[0]} gave rows for {name}, which is not a registered table of it.")
+        raise DeclarationError(
+            f"The reader of {form.types[0]} gave rows for {name}, which is not a registered table of it."
+        )
     if unknown := given - set(table.column_names):
         raise DeclarationError(f"The reader of {form.types[0]} gave {min(unknown)}, which is not a column of {name}.")
     try:
         return table, arrow_rows(table, {column: [row.get(column) for row in rows] for column in given}, constants)
     except (TypeError, ValueError) as error:
-        raise FilingError(f"The reader of its form gave a value that does not fit its column of {name}: {error}") from error
+        raise FilingError(
+            f"The reader of its form gave a value that does not fit its column of {name}: {error}"
+        ) from error

@@ -14,13 +14,13 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from edgar_assets.clock import now
-from edgar_assets.errors import DeclarationError, StoreError
+from edgar_assets.errors import DeclarationError, FilingError, StoreError
 from edgar_assets.store.catalog import UNMERGED, batches, files
 from edgar_assets.store.ledger import Unit, digest_of
 from edgar_assets.store.schema import Stage, Table, column_list, scratch_database
 from edgar_assets.store.snapshot import file_name
 from edgar_assets.store.storage import Storage
-from edgar_assets.store.tables import TABLES
+from edgar_assets.store.tables import LAYERS, TABLES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,6 +57,8 @@ def write_batch(storage: Storage, stage: Stage, units: Sequence[Unit], rows: Row
         if not len(frame):
             continue
         data = _conformed(table, frame)
+        if table in LAYERS.get("Plugins", ()) and len(data.group_by(list(table.key)).aggregate([])) < len(data):
+            raise FilingError(f"Its rows are refused: two rows of {table.name} have the same {', '.join(table.key)}.")
         if stage.unit:
             for key, row_hash in _hashes_by_unit(table, data):
                 hashes[key][table.name] = row_hash

@@ -122,10 +122,9 @@ class Ledger:
             if (key, digest) not in current
         ]
 
-    def make_stale(self, stage: Stage, keys: Sequence[str], version: str) -> None:
-        """Have those of the units that have this version built again."""
+    def make_stale(self, stage: Stage, keys: Sequence[str]) -> None:
         with self.catalog.writing() as db:
-            ours = units.update().where(units.c.stage == stage.name, units.c.version == version)
+            ours = units.update().where(units.c.stage == stage.name)
             for some in in_slices(keys):
                 db.execute(ours.where(units.c.key.in_(some)).values(version=""))
 
@@ -221,7 +220,10 @@ def _due(
     reasons = [built.c.key.is_(None), built.c.state == "retired", built.c.lost.is_not(None)]
     reasons.append(built.c.basis < source.c.seq)
     if versions is not None:
+        # A failed rebuild leaves the old version, which is current again once the change is undone. Only a filing's
+        # own reading has a revision, and its reason may be a mere note.
         reasons.append(built.c.version.not_in(versions))
+        reasons.append((built.c.state == "done") & built.c.reason.is_not(None) & (built.c.revision == ""))
     if retry_failed:
         reasons.append(built.c.reason.is_not(None) & (built.c.state != "withdrawn"))
     if rest and not stage.per_company:

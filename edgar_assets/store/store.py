@@ -13,7 +13,7 @@ import duckdb
 import sqlalchemy as sa
 
 from edgar_assets.clock import Moment, instant, now
-from edgar_assets.errors import InputError, StoreError
+from edgar_assets.errors import DeclarationError, InputError, StoreError
 from edgar_assets.settings import Settings, load_settings
 from edgar_assets.store import publish
 from edgar_assets.store.catalog import FORMAT_VERSION, UNMERGED, Catalog, batches, files, head, units
@@ -191,8 +191,9 @@ class Store:
     ) -> None:
         """Give a connection a view, at one commit, of each relation that `names` (or a query) mentions."""
         relations = needed_by(names, dated=as_of is not None)
-        if (accessions, companies) != (None, None) and any(isinstance(each, View) and each.whole for each in relations):
-            raise ValueError("a view that compares companies must be read whole, and filtered afterwards")
+        whole = [each.name for each in relations if isinstance(each, View) and each.whole]
+        if whole and (accessions, companies) != (None, None):
+            raise DeclarationError(f"The view {whole[-1]} must be read whole, so a batch cannot. Read its tables.")
         snapshot = self.snapshot(relations, accessions=accessions, companies=companies)
         publish.allow_reading(db, self.storage)
         for statement in snapshot.views(relations, None if as_of is None else instant(as_of), temporary=temporary):

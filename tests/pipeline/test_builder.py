@@ -32,8 +32,8 @@ def filled(store, monkeypatch):
     return store
 
 
-def run(store, build, **options):
-    attributes = {"stage": STAGE, "version": 1, "batch_size": 25, "build": lambda self, batch: build(batch)}
+def run(store, build, version=1, **options):
+    attributes = {"stage": STAGE, "version": version, "batch_size": 25, "build": lambda self, batch: build(batch)}
     return type("Measure", (Builder,), attributes).run(store, **options)
 
 
@@ -55,6 +55,12 @@ def test_bad_units_fail_alone_and_are_tried_again_only_on_request(filled):
     assert (len(measured(filled)), run(filled, measure).counts) == (58, {})
     assert run(filled, measure, retry_failed=True).counts == {"filings": 2}
     assert (len(measured(filled)), filled.ledger.failures(STAGE)) == (60, [])
+
+
+def test_a_failure_is_cleared_when_the_change_that_caused_it_is_undone(filled):
+    run(filled, measure)
+    assert run(filled, lambda batch: 1 / 0 if "00-1" in batch.keys else measure(batch), version=2).counts["failed"] == 1
+    assert (run(filled, measure).counts, filled.ledger.failures(STAGE)) == ({"filings": 60}, [])
 
 
 def test_the_rows_of_a_unit_that_is_marked_as_failed_are_left_out(filled):

@@ -9,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from edgar_assets.clock import instant
-from edgar_assets.errors import StoreError
+from edgar_assets.errors import DeclarationError, StoreError
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
 from edgar_assets.store.catalog import metadata
@@ -169,7 +169,7 @@ def test_reading_does_not_wait_for_a_writer(store):
 
 
 def test_a_view_that_compares_companies_cannot_be_narrowed(store):
-    with pytest.raises(ValueError, match="read whole"):
+    with pytest.raises(DeclarationError, match="read whole"):
         store.query("from factor_panel", companies=["1"])
 
 

@@ -1,5 +1,6 @@
 """Keeps each company's list of filings current, asking the SEC only about companies that have filed."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from edgar_assets.pipeline.acquisition.histories import History, commit_historie
 from edgar_assets.pipeline.acquisition.list_checks import all_filers_key, cheaper_by_index, checked_at, mark_checked
 from edgar_assets.pipeline.acquisition.recent_filings import filed_since, record_index_entries
 from edgar_assets.pipeline.acquisition.scope import Scope, form_key, members
+from edgar_assets.pipeline.outcome import Outcome
 from edgar_assets.sources.bulk import COMPANIES_FOR_BULK, BulkArchive, open_bulk
 from edgar_assets.sources.calendar import eastern_day
 from edgar_assets.sources.indexes import IndexEntry
@@ -27,14 +29,6 @@ COMPANIES_PER_COMMIT = 500
 
 # Gets one file by name: its body, what it says, and its fields for the extract catalog.
 FileGetter = Callable[[str], tuple[bytes, Submissions, dict[str, Any]]]
-
-
-@dataclass
-class InventoryResult:
-    asked: int = 0
-    changed: int = 0
-    failures: dict[int, str] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
 
 
 def import_submissions(store: Store, name: str, body: bytes) -> None:
@@ -53,14 +47,14 @@ def import_submissions(store: Store, name: str, body: bytes) -> None:
 
 def refresh_inventory(
     store: Store, sec: Sec, scope: Scope, *, revalidate: bool = False, local_zip: Path | None = None
-) -> InventoryResult:
+) -> Outcome:
     refresh = _InventoryRefresh(store, sec, scope)
     with store.leases.hold(f"inventory:{scope.id}"):
         if scope.is_all_filers:
             refresh.all_filers(revalidate, local_zip)
         else:
             refresh.companies(members(store, scope), revalidate, local_zip)
-    return refresh.inventory
+    return refresh.outcome
 
 
 @dataclass
@@ -68,7 +62,7 @@ class _InventoryRefresh:
     store: Store
     sec: Sec
     scope: Scope
-    inventory: InventoryResult = field(default_factory=InventoryResult)
+    outcome: Outcome = field(default_factory=lambda: Outcome(Counter(asked=0, changed=0)))
 
     def companies(self, ciks: set[int], revalidate: bool, local_zip: Path | None) -> None:
         checked = {} if revalidate else checked_at(self.store, self.scope, ciks)
@@ -103,13 +97,13 @@ class _InventoryRefresh:
         self._fetch_lists({row.cik for row in unlisted}, unlisted)
         mark_checked(self.store, self.scope, [name], started if is_complete else checked)
         if not is_complete:
-            self.inventory.notices.append(
+            self.outcome.notices.append(
                 f"The feed and the daily indexes leave a gap, so filings since {eastern_day(checked)} may be missing. "
                 "A later run fills it."
             )
 
     def _fetch_lists(self, ciks: Collection[int], unlisted: list[IndexEntry]) -> None:
-        self.inventory.asked += len(ciks)
+        self.outcome.counts["asked"] += len(ciks)
         self._import_lists(ciks, partial(_from_sec, self.sec), now())
         record_index_entries(self.store, self._unlisted(unlisted))
 
@@ -135,9 +129,10 @@ class _InventoryRefresh:
         failures: dict[int, str] = {}
 
         def commit() -> None:
-            self.inventory.changed += commit_histories(self.store, histories, failures)
+            self.outcome.counts["changed"] += commit_histories(self.store, histories, failures)
             if report_failures:
-                self.inventory.failures |= failures | {each.cik: each.error for each in histories if each.error}
+                reasons = failures | {each.cik: each.error for each in histories if each.error}
+                self.outcome.failures |= {f"CIK {cik}": reason for cik, reason in reasons.items()}
             mark_checked(self.store, self.scope, [each.cik for each in histories if not each.error], complete_at)
 
         fetch, rows = partial(self._history, get, only_in_scope), 0

@@ -63,6 +63,19 @@ def pending_filings(store: Store) -> list[Unit]:
     return store.ledger.pending(PARSED, Parser.versions(store))
 
 
+def filings_of_new_forms(store: Store) -> list[str]:
+    """Those that look current, but were read before their form had a reader."""
+    if not (new := sorted(_form_types().keys() - store.state.get(FORM_TYPES).keys())):
+        return []
+    query = "select accession from filings where list_contains(?, regexp_replace(form, '/A$', ''))"
+    held = store.ledger.units(PARSED, store.query(query, [new])["accession"].to_list())
+    return [key for key, unit in held.items() if unit.version == Parser.code_version()]
+
+
+def _form_types() -> dict[str, bool]:
+    return {name: True for form in FORMS for name in form.types}
+
+
 def status_of(unit: Unit) -> str:
     """What `parse_outcomes` says of a reading."""
     if unit.state == "withdrawn":
@@ -118,7 +131,11 @@ class Parser(Builder):
         return [cls.code_version(), *(f"{cls.code_version()}.{form.label}" for form in FORMS)]
 
     def pending(self) -> list[Unit]:
-        self._notice_new_forms()
+        if (types := _form_types()) != self.store.state.get(FORM_TYPES):
+            self.store.ledger.make_stale(PARSED, filings_of_new_forms(self.store))
+            with self.store.state.edit(FORM_TYPES) as state:
+                state.clear()
+                state |= types
         return self.store.ledger.pending(PARSED, ["none yet"], self.shards) if self.everything else super().pending()
 
     def parse(self, units: Sequence[Unit], on_each: Callable[[int], None] = lambda _: None) -> Outcome:
@@ -166,17 +183,6 @@ class Parser(Builder):
         if self.outcome.counts[WITHOUT_BYTES]:
             cure = "`status --repair`, then `run` or `ingest`, gets them again."
             self.outcome.notices.append(f"The filings without raw bytes keep their rows. {cure}")
-
-    def _notice_new_forms(self) -> None:
-        """Filings that were read before their form had a reader are read again."""
-        types = {name for form in FORMS for name in form.types}
-        if types != (known := set(self.store.state.get(FORM_TYPES))):
-            query = "select accession from filings where list_contains(?, regexp_replace(form, '/A$', ''))"
-            held = self.store.query(query, [sorted(types - known)])["accession"]
-            self.store.ledger.make_stale(PARSED, held.to_list(), self.code_version())
-            with self.store.state.edit(FORM_TYPES) as state:
-                state.clear()
-                state |= dict.fromkeys(types, True)
 
     def _jobs(self, units: Sequence[Unit]) -> Iterator[Job]:
         for some in in_slices(units):

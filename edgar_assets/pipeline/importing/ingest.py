@@ -3,10 +3,10 @@
 import hashlib
 import re
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from edgar_assets.errors import FilingError, InputError, SourceError
@@ -25,6 +25,7 @@ from edgar_assets.pipeline.corpus.intake import (
 from edgar_assets.pipeline.importing.local_files import LocalFile, find_files, is_archive, unpack
 from edgar_assets.pipeline.importing.manifest import Entry, Manifest
 from edgar_assets.pipeline.numbers.companyfacts import import_companyfacts
+from edgar_assets.pipeline.outcome import Outcome
 from edgar_assets.pipeline.progress import progress
 from edgar_assets.sources.archives import ACCESSION
 from edgar_assets.store import Extract, Store, digest_of
@@ -36,13 +37,6 @@ _document_id_lock = threading.Lock()  # two copies of a lone document must see e
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 
 
-@dataclass
-class ImportResult:
-    counts: Counter[str] = field(default_factory=Counter)  # by kind of file
-    failures: dict[str, str] = field(default_factory=dict)  # the reason, by path
-    unlisted: list[str] = field(default_factory=list)  # lone documents that the manifest has no row for
-
-
 @dataclass(frozen=True)
 class _ImportedFile:
     path: Path
@@ -51,18 +45,19 @@ class _ImportedFile:
     version: Extract | None = None  # stored, and not yet in the catalog
 
 
-def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None = None) -> ImportResult:
+def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None = None) -> Outcome:
+    """Counts files by kind, and names a failure by its path."""
     store.refuse_demo()
     if any(path.resolve() == store.home for path in paths):
         raise InputError(f"{store.home} is the data folder itself. Name a folder of filings, or set EDGAR_ASSETS_HOME.")
     manifest = Manifest(manifest_path)
     files = find_files(paths, leave_out=[store.home, *([manifest_path.resolve()] if manifest_path else [])])
-    imported, unrecorded = ImportResult(), []
+    imported, unrecorded, unlisted = Outcome(), [], []
     with progress("Importing files", None if any(map(is_archive, files)) else len(files)) as advance:
         for file in _import_all(store, files, manifest):
             imported.counts[file.kind] += 1
             if manifest_path and file.kind == "documents" and not manifest.entry(file.path):
-                imported.unlisted.append(str(file.path))
+                unlisted.append(file.path)
             imported.failures |= {str(file.path): each.failure for each in file.arrivals if each.failure}
             unrecorded.append(file)
             if len(unrecorded) == FILES_PER_COMMIT:
@@ -70,6 +65,8 @@ def import_files(store: Store, paths: Sequence[Path], manifest_path: Path | None
                 unrecorded = []
             advance(1)
     _record(store, unrecorded)
+    if unlisted:
+        imported.notices.append(f"The manifest has no row for {len(unlisted):,} document(s), such as {unlisted[0]}.")
     return imported
 
 

@@ -72,7 +72,7 @@ def test_a_missing_page_is_reported_and_asked_for_again(store, sec, edgar):
     edgar.recent_rows = 1
     _, recent = edgar.file(1), edgar.file(1)
     edgar.faults["-submissions-"].append("missing")
-    assert "older filings" in list_filings(store, sec, of(1)).failures[1]
+    assert "older filings" in list_filings(store, sec, of(1)).failures["CIK 1"]
     assert listed(store) == {recent.accession}
     assert not list_filings(store, sec, of(1)).failures
     assert (listed(store), store.ledger.failures(LISTED)) == (set(edgar.filings), [])
@@ -80,7 +80,7 @@ def test_a_missing_page_is_reported_and_asked_for_again(store, sec, edgar):
 
 def test_an_unknown_cik_is_a_failure_and_the_rest_are_listed(store, sec, edgar):
     edgar.file(1)
-    assert list(list_filings(store, sec, of(1, 2)).failures) == [2]
+    assert list(list_filings(store, sec, of(1, 2)).failures) == ["CIK 2"]
     assert listed(store) == set(edgar.filings)
 
 
@@ -105,7 +105,7 @@ def test_a_late_index_is_not_taken_for_an_empty_day(store, sec, edgar, wide):
     edgar.file(3, accepted=eastern(day, time(9)), on_feed=False)
     for _ in range(5200):  # more than the feed holds
         edgar.file(98, accepted=now())
-    assert list_filings(store, sec, WIDE).asked == 20
+    assert list_filings(store, sec, WIDE).counts["asked"] == 20
     assert len(listed(store)) == 21
 
 
@@ -113,7 +113,7 @@ def test_an_unchanged_company_writes_nothing(store, sec, edgar):
     edgar.file(1)
     list_filings(store, sec, of(1))
     seq = store.ledger.last_change(LISTED)
-    assert list_filings(store, sec, of(1), revalidate=True).changed == 0
+    assert list_filings(store, sec, of(1), revalidate=True).counts["changed"] == 0
     assert store.ledger.last_change(LISTED) == seq
 
 

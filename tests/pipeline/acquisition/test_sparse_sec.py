@@ -58,7 +58,7 @@ def test_an_empty_feed_does_not_show_that_nobody_filed(store, sec, edgar, monkey
         edgar.file(cik)
     list_filings(store, sec, of(*range(1, 7)))
     edgar.file(3)
-    assert list_filings(store, sec, of(*range(1, 7))).changed == 1
+    assert list_filings(store, sec, of(*range(1, 7))).counts["changed"] == 1
 
 
 def test_a_gap_in_following_all_filers_is_said(store, sec, edgar):

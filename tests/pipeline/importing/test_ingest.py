@@ -223,7 +223,9 @@ def test_real_filings_never_join_the_demo(store, ingest):
 def test_two_copies_of_a_lone_document_are_one_filing(store, ingest):
     imported = ingest({"a.htm": LONE, "a copy.htm": LONE}, f"path,accession\na.htm,{ACCESSION}")
     assert store.query("select accession from filings").rows() == [(ACCESSION,)]
-    assert [path.rpartition("/")[2] for path in imported.unlisted] == ["a copy.htm"]
+    (notice,) = imported.notices
+    assert notice.startswith("The manifest has no row for 1 document(s)")
+    assert notice.endswith("/a copy.htm.")
 
 
 def test_linked_folders_are_followed_once_and_the_store_is_not_read(store, tmp_path):

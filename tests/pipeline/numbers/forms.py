@@ -21,5 +21,3 @@ def table(filing, name):
 
 def findings(filing):
     return [row["finding"] for row in table(filing, "filing_findings")]
-
-

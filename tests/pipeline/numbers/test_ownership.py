@@ -8,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edgar_assets import read_filing
-from edgar_assets.filings.records import Document, Filing, Header
 from edgar_assets.pipeline.corpus.identity import Hints, identify
 from edgar_assets.pipeline.forms import form_rows
 from edgar_assets.settings import Settings
 from edgar_assets.store import Store
-from tests.pipeline.filed import commit, identity
+from tests.pipeline.filed import commit
 from tests.pipeline.numbers.forms import filed, findings, table
 
 

@@ -43,11 +43,6 @@ class MartBuilder(Builder):
     def runner(self) -> Runner:
         return Runner(read_project(), self.stage)
 
-    def pending(self) -> list[Unit]:
-        """A held-back company keeps the version of its last rows, so it would look current once a change is undone."""
-        self.retry_failed |= any(unit.state == "done" for unit in self.store.ledger.failures(self.stage))
-        return super().pending()
-
     def batches(self, units: Sequence[Unit], weights: Mapping[str, int]) -> Iterator[Sequence[Unit]]:
         """As few as fit in memory, since planning the models' queries costs more than running them for one company."""
         tables = [each.name for each in needed_by(self.runner.sources) if isinstance(each, Table)]
