@@ -104,7 +104,7 @@ def _table_problems(table: Table, builders: list[type[Builder]], forms: list[For
 
 def _view_problems(view: View) -> Iterator[str]:
     """Every reader creates every view, so a mistake in one would break them all."""
-    empty = Snapshot(0, Storage("."), defaultdict(list), {}, {})
+    empty = Snapshot(Storage("."), defaultdict(list), {}, {})
     try:
         with scratch_database().cursor() as db:
             db.execute(";".join([*empty.views([*needed_by(view.sql), view], temporary=True), f"describe {view.name}"]))
