@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
 
 from edgar_assets import demo
@@ -94,7 +95,7 @@ print([key.path[0] for key in (*sorted(node.child_keys), *sorted(node.parent_key
     )
     built.run("snapshot", "--out", "snapshot")
     assert "The number of words in Item 1A." in (built.path / "snapshot" / "data_dictionary.md").read_text()
-    exported = duckdb.read_parquet(str(built.path / "snapshot" / "risk_words.parquet"))
+    exported = pq.read_table(built.path / "snapshot" / "risk_words.parquet")
     assert len(exported) == len(built.rows("from risk_words"))
 
 
