@@ -6,6 +6,7 @@ import pytest
 
 from edgar_assets.pipeline.numbers.marts import definitions
 
+PER_COMPANY = "{{ config(tags='per_company') }} "
 SOURCE_TEST = """
 sources:
   - name: store

@@ -1,3 +1,4 @@
+{{ config(tags="per_company") }}
 {{ config(meta={"dagster": {"ref": {"name": "fundamentals"}}}) }}
 
 select company_id, metric, period_end, input.accession

@@ -9,9 +9,9 @@ import duckdb
 
 from edgar_assets.errors import DeclarationError
 from edgar_assets.store import Store, Unit
-from edgar_assets.store.schema import Stage
+from edgar_assets.store.schema import Relation, Stage, View
 from edgar_assets.store.store import Scope
-from edgar_assets.store.tables import named_in, stages_under
+from edgar_assets.store.tables import named_in, read_by, stages_under
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,22 +31,26 @@ class Batch:
     def query(self, sql: str, parameters: Sequence[Any] | None = None) -> "pl.DataFrame":
         """Run SQL on the rows of these filings or companies alone.
 
-        It sees only tables of the stage's inputs, since a change in any other would not rebuild the result.
+        It sees only what the stage's inputs made, since a change in anything else would not rebuild the result.
         """
-        allowed = {self.stage, *self.stage.inputs}
-        missing = {each.name: stages_under(each) - allowed for each in named_in(sql)}
+        refused = {each.name: self._why_unreadable(each) for each in named_in(sql)}
         scope = Scope(accessions=self.keys) if self.stage.per_filing else Scope(companies=self.keys)
-        with self.store.reading(" ".join(name for name in missing if not missing[name]), **scope) as db:
+        with self.store.reading(" ".join(name for name in refused if not refused[name]), **scope) as db:
             try:
                 return cast("pl.DataFrame", db.sql(sql, params=parameters).pl())
-            except duckdb.CatalogException as error:
-                for name, stages in missing.items():
-                    if stages and f"name {name} does not exist" in str(error).lower():
-                        raise DeclarationError(
-                            f"The stage {self.stage.name} reads {name}, which comes from a stage that is not among "
-                            f"its inputs: {', '.join(sorted(stage.name for stage in stages))}."
-                        ) from None
+            except duckdb.CatalogException as error:  # a name in the SQL may be only a column's, so DuckDB decides
+                for name, reason in refused.items():
+                    if reason and f"name {name} does not exist" in str(error).lower():
+                        raise DeclarationError(f"The stage {self.stage.name} reads {name}, which {reason}.") from None
                 raise
+
+    def _why_unreadable(self, relation: Relation) -> str | None:
+        if others := sorted(stage.name for stage in stages_under(relation) - {self.stage, *self.stage.inputs}):
+            return f"comes from a stage that is not among its inputs: {', '.join(others)}"
+        if isinstance(relation, View) and (self.stage.per_filing or relation.whole):  # as where an amendment counts
+            tables = ", ".join(each.name for each in read_by(relation))
+            return f"is a view whose rows depend on filings outside the batch. Read what it is made from: {tables}"
+        return None
 
     def update(self, key: str, **fields: Any) -> None:
         """Change what the ledger will record of a unit."""

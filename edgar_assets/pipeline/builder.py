@@ -176,9 +176,9 @@ class Builder:
             self._record(batch, self.build(batch))
             self._crashed.clear()
         except Exception as error:
-            if isinstance(error, duckdb.ProgrammingError):
-                raise RunError(f"The stage {self.stage.name} cannot be built. {error}") from error
             if not isinstance(error, self.unit_errors) and _would_fail_any_unit(error):
+                if isinstance(error, duckdb.ProgrammingError):
+                    raise RunError(f"The stage {self.stage.name} cannot be built. {error}") from error
                 raise
             if len(units) == 1:
                 return self._record_failure(units[0], error)
@@ -228,6 +228,8 @@ PLUGIN_BUILDERS: list[type[Builder]] = []
 
 def _would_fail_any_unit(error: Exception) -> bool:
     """Whether the fault is with a setting, the store or the machine, or the user pressed Ctrl-C."""
+    if isinstance(error, duckdb.InvalidInputException):  # a value that a function refuses, or a damaged file
+        return ".parquet" in str(error)
     if isinstance(error, duckdb.Error):
         return not isinstance(error, duckdb.DataError | duckdb.OutOfMemoryException)
     return (

@@ -19,6 +19,7 @@ CANDIDATES_SHOWN = 8
 _CATALOG_LOOKUPS = 20  # past this many companies, reading them all is quicker
 
 _CIK = re.compile(r"(?:cik)?[\s:]*0*(\d{1,10})", re.ASCII | re.IGNORECASE)
+_INITIALS = re.compile(r"\w(?:[&. ]+\w)+\.?")
 # Commas separate companies, except in "Tesla, Inc." The ticker SA has no stops.
 _LIST_ITEM = r"(?i)[^,]+(?:,\s*(?:inc|incorporated|corp|ltd|limited|llc|plc|l\.?p|n\.[av]|s\.a)\b[^,]*)*"
 # Tickers are reused, and one that is in use means its present holder.
@@ -52,8 +53,10 @@ class CompanyFinder:
         """The company_id of each. A string may list several, with commas."""
         texts = []
         for text in as_list(companies):
-            is_one_name = ", " in text and self._by_name(text)[0] >= Likeness.NAME  # "Sears, Roebuck & Co"
-            texts += [text] if is_one_name else as_list(text, _LIST_ITEM)
+            parts = as_list(text, _LIST_ITEM)
+            # "Sears, Roebuck & Co" is one name, but "MS, CI" is not MSCI.
+            is_list = ", " not in text or all(_ticker_key(part) in self._tickers for part in parts)
+            texts += parts if is_list or self._by_name(text)[0] < Likeness.NAME else [text]
         return list(dict.fromkeys(map(self.find, texts)))
 
     def find(self, company: str) -> str:
@@ -76,7 +79,9 @@ class CompanyFinder:
             return held or holders
         if text in self._held:  # the id of a company that has no CIK
             return [text]
-        named = self._by_name(text)[1]
+        likeness, named = self._by_name(text)
+        if named and likeness < Likeness.NAME and _INITIALS.fullmatch(text):  # "P&G" is as much PG as a part of PG&E
+            return list(dict.fromkeys(self._tickers.get(re.sub(r"\W", "", text).upper(), []) + named))
         return held if set(held) & set(named) else held + named or holders
 
     def _by_name(self, text: str) -> tuple[Likeness, list[str]]:

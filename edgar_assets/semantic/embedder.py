@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from edgar_assets.errors import RunError
 from edgar_assets.semantic.runtimes import RUNTIMES, Runtime, Vectors
 from edgar_assets.settings import Settings
 
@@ -52,8 +53,11 @@ class Embedder:
         """One row of length 1 for each text. Whatever is past the window is not read."""
         if not texts:
             return np.empty((0, 0), np.float32)
-        with self._lock:
-            vectors = self._runtime.embed(texts)
+        try:
+            with self._lock:
+                vectors = self._runtime.embed(texts)
+        except (MemoryError, RuntimeError) as error:  # the machine is at fault, and no filing should be blamed
+            raise RunError(f"The embedding model failed: {type(error).__name__}: {error}") from error
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         # Half precision loses less than the runtimes differ by, and lets the cache and the index keep exact copies.
         return vectors.astype(np.float16).astype(np.float32)

@@ -191,9 +191,8 @@ class Store:
     ) -> None:
         """Give a connection a view, at one commit, of each relation that `names` (or a query) mentions."""
         relations = needed_by(names, dated=as_of is not None)
-        whole = [each.name for each in relations if isinstance(each, View) and each.whole]
-        if whole and (accessions, companies) != (None, None):
-            raise DeclarationError(f"The view {whole[-1]} must be read whole, so a batch cannot. Read its tables.")
+        if (accessions, companies) != (None, None) and any(isinstance(each, View) and each.whole for each in relations):
+            raise DeclarationError("A view that compares companies must be read whole, and filtered afterwards.")
         snapshot = self.snapshot(relations, accessions=accessions, companies=companies)
         publish.allow_reading(db, self.storage)
         for statement in snapshot.views(relations, None if as_of is None else instant(as_of), temporary=temporary):

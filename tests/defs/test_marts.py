@@ -4,7 +4,7 @@ from pathlib import Path
 import dagster as dg
 
 from edgar_assets.defs import marts
-from tests.dbt_projects import SOURCE_TEST, edit_project_fixture  # noqa: F401
+from tests.dbt_projects import PER_COMPANY, SOURCE_TEST, edit_project_fixture  # noqa: F401
 from tests.pipeline.filed import commit, lines, report
 
 
@@ -37,7 +37,7 @@ def materialize(store):
 def test_a_new_test_that_always_fails_is_run_on_what_was_built_and_fails(store, edit_project):
     commit(store, report(1, 1, "10-K", "2024-02-01", lines("2023-01-01 2023-12-31", Revenues=5)))
     materialize(store)
-    edit_project("tests/always_fails.sql", "select 1 from {{ ref('chosen_lines') }}")
+    edit_project("tests/always_fails.sql", PER_COMPANY + "select 1 from {{ ref('chosen_lines') }}")
     metadata, checks = materialize(store)
     assert checks["always_fails"] is False
     assert "fundamentals_key_is_unique" not in checks  # dbt skipped it
@@ -49,6 +49,7 @@ def test_what_needs_the_whole_dataset_is_named_as_not_run_and_is_neither_asset_n
         "models/no_table.sql": "select rank() over (order by value) as place from {{ ref('fundamentals') }}",
         "tests/of_no_table.sql": "from {{ ref('no_table') }}",
         "tests/of_a_source.sql": "from {{ source('store', 'filings') }}",
+        "tests/of_peers.sql": "select count(*) as n from {{ ref('fundamentals') }} having n < 1000000",
         "tests/of_nothing.sql": "select 1",
         "tests/only_warns.sql": "{{ config(severity='warn') }} from {{ ref('fundamentals') }}",
     }

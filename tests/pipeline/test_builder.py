@@ -57,6 +57,11 @@ def test_bad_units_fail_alone_and_are_tried_again_only_on_request(filled):
     assert (len(measured(filled)), filled.ledger.failures(STAGE)) == (60, [])
 
 
+def test_a_value_that_a_function_refuses_fails_only_its_unit(filled):
+    query = QUERY.replace("1", "year(strptime(if(accession = '04-4', 'never', '2020'), '%Y'))")
+    assert list(run(filled, lambda batch: {MEASURES: batch.query(query)}).failures) == ["04-4"]
+
+
 def test_a_failure_is_cleared_when_the_change_that_caused_it_is_undone(filled):
     run(filled, measure)
     assert run(filled, lambda batch: 1 / 0 if "00-1" in batch.keys else measure(batch), version=2).counts["failed"] == 1
@@ -88,6 +93,7 @@ def fail_with(error):
     ("build", "error", "message"),
     [
         (lambda batch: batch.query("select nothing from filings"), RunError, "measures cannot be built.*nothing"),
+        (lambda batch: batch.query("from holdings"), DeclarationError, "outside the batch.*holding_lines"),
         (lambda batch: batch.query("from embeddings"), DeclarationError, "not among its inputs: embeddings"),
         (lambda batch: {MEASURES: batch.query("from filings")}, DeclarationError, "lack the column value"),
         (lambda batch: batch.query(QUERY), DeclarationError, "must give its rows as"),

@@ -1,11 +1,13 @@
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from edgar_assets.errors import ConfigurationError
+from edgar_assets.errors import ConfigurationError, RunError
 from edgar_assets.pipeline.semantic.embed import EmbeddingBuilder
 from edgar_assets.pipeline.semantic.factors import ExposureBuilder, ScoreBuilder
+from edgar_assets.semantic.embedder import load_embedder
 from edgar_assets.semantic.search import search
 from edgar_assets.store import Shards
 from edgar_assets.store.ledger import shard_of
@@ -79,3 +81,18 @@ def test_a_mistyped_model_costs_no_vectors(store, tmp_path):
     with with_settings(store, embedding_model=str(tmp_path / "typo")) as other, pytest.raises(ConfigurationError):
         EmbeddingBuilder.run(other)
     assert len(store.query("from embeddings")) == 1
+
+
+@pytest.mark.parametrize("broken", ["runtime", "splitter"])
+def test_a_new_model_that_fails_costs_no_vectors(store, model_copy, monkeypatch, broken):
+    add(store, submission(1, 1, {"1": [AI]}))
+    EmbeddingBuilder.run(store)
+    failing = Mock(side_effect=RuntimeError("out of memory"))
+    with with_settings(store, embedding_model=str(model_copy)) as other:
+        if broken == "runtime":
+            monkeypatch.setattr(load_embedder(other.settings)._runtime, "embed", failing)
+        else:
+            monkeypatch.setattr("edgar_assets.pipeline.semantic.embed._cut", failing)
+        with pytest.raises(RunError, match="out of memory"):
+            EmbeddingBuilder.run(other)
+    assert (models(store), store.ledger.failures(EMBEDDED)) == ({store.settings.embedding_model}, [])

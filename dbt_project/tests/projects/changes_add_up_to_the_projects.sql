@@ -1,3 +1,4 @@
+{{ config(tags="per_company") }}
 {{ config(meta={"dagster": {"ref": {"name": "project_count_changes"}}}) }}
 -- Companies whose changes do not add up to the number of projects that they have.
 

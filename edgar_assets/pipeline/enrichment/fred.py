@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import takewhile
 
 from edgar_assets.clock import now
-from edgar_assets.errors import BadReplyError, ConfigurationError, SourceError, StoreError, ThrottledError
+from edgar_assets.errors import BadReplyError, ConfigurationError, DamageError, SourceError, ThrottledError
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.pipeline.outcome import Outcome
@@ -51,7 +51,6 @@ class FredBuilder(Builder):
     version = 1
     batch_size = 1
     activity = "Loading FRED series"
-    unit_errors = (SourceError, StoreError)
     sharded = False
     after = ("raw_fred",)
 
@@ -67,8 +66,12 @@ class FredBuilder(Builder):
     def build(self, batch: Batch) -> Rows:
         (series_id,) = batch.keys
         fetches = self._fetches[series_id]
-        description = _description(self.store, fetches[-1], self._groups[series_id])
-        rows = [(series_id, *revision) for revision in revisions(_spans(self.store, fetches))]
+        try:
+            description = _description(self.store, fetches[-1], self._groups[series_id])
+            rows = [(series_id, *revision) for revision in revisions(_spans(self.store, fetches))]
+        except (SourceError, DamageError) as error:
+            batch.fail(series_id, error)
+            return {}
         return {FRED_SERIES: FRED_SERIES.from_dicts([description]), FRED_REVISIONS: FRED_REVISIONS.from_tuples(rows)}
 
 

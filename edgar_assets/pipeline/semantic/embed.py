@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import polars as pl
 import pyarrow as pa
 
+from edgar_assets.errors import RunError
 from edgar_assets.pipeline.batch import Batch
 from edgar_assets.pipeline.builder import Builder
 from edgar_assets.semantic.embedder import Embedder, load_embedder
@@ -88,6 +89,10 @@ class EmbeddingBuilder(Builder):
     def commit(self, units: Sequence[Unit], rows: Rows) -> None:
         stored = stored_model(self.store)  # another run may have changed it meanwhile
         if self._changes_model and stored != self.embedder.model:
+            if failed := [unit for unit in units if unit.state == "failed"]:
+                raise RunError(
+                    f"The old vectors stay, since the new model failed on {failed[0].key}. {failed[0].reason}"
+                )
             self.store.write(EMBEDDED, units, rows, hold=True)
         else:
             require_model(stored, self.embedder.model)
@@ -98,7 +103,7 @@ class EmbeddingBuilder(Builder):
         if self._changes_model and not store.ledger.pending(EMBEDDED, versions):
             store.merge(list(store.ledger.unmerged_batches(EMBEDDED)))
             done = store.ledger.units(EMBEDDED, state="done").values()
-            store.retire(EMBEDDED, [unit.key for unit in done if unit.version not in versions])  # they failed
+            store.retire(EMBEDDED, [unit.key for unit in done if unit.version not in versions])  # their chunks are lost
             self._record_model()
 
     def _record_model(self) -> None:

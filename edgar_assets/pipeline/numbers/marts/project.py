@@ -55,7 +55,7 @@ class Project:
         ids = [key for key, node in nodes.items() if node["resource_type"] == "model" and node["alias"] in tables]
         for key in ids:  # grows as it goes
             ids += parents[key].difference(ids)
-        tests = [key for key, node in nodes.items() if _is_strict_test(node) and set() < parents[key] <= set(ids)]
+        tests = [key for key, node in nodes.items() if _is_company_test(node) and set() < parents[key] <= set(ids)]
         return {key: nodes[key] for key in TopologicalSorter(parents).static_order() if key in ids + tests}
 
     @cached_property
@@ -129,9 +129,14 @@ def selector(nodes: list[Node]) -> str:
     return " ".join("fqn:" + ".".join(node["fqn"]) for node in nodes)
 
 
-def _is_strict_test(node: Node) -> bool:
+def _is_company_test(node: Node) -> bool:
+    """A test written in SQL may compare companies, unless its tag promises otherwise."""
     config = node["config"]
-    return node["resource_type"] == "test" and (config["severity"].lower(), config["error_if"]) == ("error", "!= 0")
+    is_strict = node["resource_type"] == "test" and (config["severity"].lower(), config["error_if"]) == (
+        "error",
+        "!= 0",
+    )
+    return is_strict and ("test_metadata" in node or "per_company" in node["tags"])
 
 
 def _invoke(folder: Path, arguments: list[str], parsed: Any = None) -> Any:

@@ -1,8 +1,10 @@
 """One `dbt build` of a stage's marts, in a private database whose sources show only some companies."""
 
+import json
 import re
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import duckdb
@@ -12,11 +14,12 @@ from edgar_assets.errors import RunError
 from edgar_assets.pipeline.numbers.marts.project import DBT_LOCK, Project
 from edgar_assets.pipeline.numbers.marts.sources import DATABASE, attach_dataset
 from edgar_assets.store import Store
-from edgar_assets.store.schema import Stage, Table
+from edgar_assets.store.schema import Stage, Table, scratch_database
 from edgar_assets.store.tables import needed_by, tables_of
 
 MEMORY_LIMIT = "2GB"  # beyond it, work spills to a temporary folder
 _CAUSED_BY_DATA = re.compile(r"(Conversion|Out of Range|Out of Memory|Invalid Input) Error: .*")
+_OF_ONE_COMPANY = {"company_id", "cik", "accession", "project_id"}  # columns whose every value is one company's
 
 Marts = dict[Table, pa.Table]
 
@@ -54,11 +57,27 @@ class Runner:
             results = self.project.build(self.nodes).values()
             if errors := [result for result in results if result.status == "error"]:
                 raise _exception_for(errors[0])
+            for node in (result.node for result in results if getattr(result.node, "compiled_code", None)):
+                if _has_window_across_companies(node.compiled_code):
+                    raise RunError(
+                        f"The dbt node {node.name} ranks or compares companies, and here it sees only some of them. "
+                        "Partition each window by company_id, or put it in a model that `dbt build` builds."
+                    )
             if failed := [result.node for result in results if result.status == "fail"]:
                 return {}, {test.name: db.sql(test.compiled_code).to_arrow_table() for test in failed}
             return {
                 table: db.sql(f"from {node['relation_name']}").to_arrow_table() for table, node in self.marts.items()
             }, {}
+
+
+@cache
+def _has_window_across_companies(sql: str) -> bool:
+    nodes: list[dict[str, Any]] = []
+    with scratch_database().cursor() as db:
+        ((tree,),) = db.execute("select json_serialize_sql(?)", [sql]).fetchall()
+    json.loads(tree, object_hook=lambda node: nodes.append(node) or node)  # type: ignore[func-returns-value]
+    windows = (node["partitions"] for node in nodes if node.get("class") == "WINDOW")
+    return any(_OF_ONE_COMPANY.isdisjoint(each.get("column_names", [""])[-1] for each in keys) for keys in windows)
 
 
 def _exception_for(result: Any) -> Exception:

@@ -9,7 +9,7 @@ from edgar_assets.pipeline.numbers.marts.build import StatementMartBuilder
 from edgar_assets.pipeline.numbers.marts.project import MART_STAGES, read_project
 from edgar_assets.store import Store
 from edgar_assets.store.tables.numbers.marts import MARTS
-from tests.dbt_projects import edit_project_fixture  # noqa: F401
+from tests.dbt_projects import PER_COMPANY, edit_project_fixture  # noqa: F401
 from tests.pipeline.filed import commit, lines, report
 
 FY23, FY24 = "2023-01-01 2023-12-31", "2024-01-01 2024-12-31"
@@ -81,8 +81,13 @@ def test_the_users_own_dbt_variables_change_nothing(store, monkeypatch):
 
 @pytest.mark.parametrize("columns", ["company_id", "metric"], ids=["named by the test", "found by halving"])
 def test_bad_figures_hold_back_only_their_company(store, edit_project, columns):
-    edit_project("tests/is_small.sql", f"select {columns} from {{{{ ref('fundamentals') }}}} where value::int1 > 10")
-    edit_project("tests/is_not_20.sql", "select company_id from {{ ref('fundamentals') }} where value = 20")
+    edit_project(
+        "tests/is_small.sql",
+        PER_COMPANY + f"select {columns} from {{{{ ref('fundamentals') }}}} where value::int1 > 10",
+    )
+    edit_project(
+        "tests/is_not_20.sql", PER_COMPANY + "select company_id from {{ ref('fundamentals') }} where value = 20"
+    )
     file_revenues(store, 1, 2, 20, 300)
     outcome = StatementMartBuilder.run(store)
     assert outcome.failures.keys() == {"20", "300"}
@@ -95,7 +100,7 @@ def test_bad_figures_hold_back_only_their_company(store, edit_project, columns):
 def test_a_company_held_back_by_a_test_returns_when_the_test_is_removed(store, edit_project):
     file_revenues(store, 1, 20)
     StatementMartBuilder.run(store)
-    test = edit_project("tests/is_small.sql", "from {{ ref('fundamentals') }} where value > 10")
+    test = edit_project("tests/is_small.sql", PER_COMPANY + "from {{ ref('fundamentals') }} where value > 10")
     file_revenues(store, 30)
     assert StatementMartBuilder.run(store).failures.keys() == {"20", "30"}
     assert revenues(store) == [1, 20]
@@ -126,7 +131,8 @@ def test_a_broken_model_commits_nothing_and_blames_no_company(store, edit_projec
 def test_a_source_has_every_row_and_column_of_its_companies(store, edit_project):
     edit_project(
         "tests/is_whole.sql",
-        """-- depends_on: {{ ref('fundamentals') }}
+        PER_COMPANY
+        + """-- depends_on: {{ ref('fundamentals') }}
         select company_id, concept, decimals, source from {{ source('store', 'facts') }}""",
     )
     commit(store, report(1, 1, "10-K", "2024-02-01", lines(FY23, Revenues=1, NoStandardLineUsesThis=2)))
@@ -144,6 +150,18 @@ def test_a_mart_that_batches_of_companies_could_get_wrong_is_refused(store, edit
     edit_project("models/marts/statement_findings.sql", sql)
     file_revenues(store, 1, 2, 3)
     with pytest.raises(RunError, match=refusal):
+        StatementMartBuilder.run(store)
+    assert not store.ledger.units(MARTS)
+
+
+def test_a_ranking_above_a_tagged_mart_is_refused(store, edit_project):
+    edit_project(
+        "models/staging/stg_facts.sql",
+        "select * replace (rank() over everyone as value) from {{ source('store', 'facts') }}"
+        " window everyone as (partition by concept order by value)",
+    )
+    file_revenues(store, 1)
+    with pytest.raises(RunError, match="stg_facts ranks or compares companies"):
         StatementMartBuilder.run(store)
     assert not store.ledger.units(MARTS)
 
