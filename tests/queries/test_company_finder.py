@@ -179,5 +179,5 @@ def test_the_sp500s_everyday_names_find_the_right_company_among_all_listed_or_no
     ciks = {ticker: str(cik) for cik, _, ticker in listed}
     for pair in (("T", "KO"), ("MS", "CI"), ("LIN", "DE"), ("BA", "LLY")):  # not TKO, MSCI, Linde or Bally's
         assert finder.find_all(", ".join(pair)) == [ciks[ticker] for ticker in pair]
-    with pytest.raises(EdgarAssetsError, match="(?i)procter"):
+    with pytest.raises(EdgarAssetsError, match=r"(?i)procter"):
         finder.find_all("P&G")
