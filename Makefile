@@ -11,7 +11,7 @@ demo: $(UV)
 	@echo "  (first, to put edgar-assets on your PATH: source .venv/bin/activate)"
 
 test: $(UV)
-	$(UV) run --locked pytest -n 3 --dist loadfile --no-loadscope-reorder -ra
+	$(UV) run --locked pytest -n 4 --dist loadfile --no-loadscope-reorder -ra
 
 lint: $(UV)
 	$(UV) run --locked ruff check .

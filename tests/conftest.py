@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from tests.servers import S3, Postgres
 
 CORPUS = Path(os.environ.get("EDGAR_CORPUS", Path(__file__).parents[2] / "shared" / "corpus"))
 NOWHERE = "http://127.0.0.1:9"
+QUICK_FOLDERS = {"filings", "items", "tickers", "spid", "queries", "semantic", "enrichment", "corpus", "numbers"}
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -32,7 +34,13 @@ def pytest_configure():
     for service in ("SEC", "SEC_DATA", "ISHARES", "FRED", "KAGGLE"):
         os.environ[f"{PREFIX}{service}_URL"] = NOWHERE
     os.environ |= {"OPENAI_BASE_URL": NOWHERE, "AWS_ENDPOINT_URL": NOWHERE, "AWS_EC2_METADATA_DISABLED": "true"}
+    gc.set_threshold(100_000)  # as the command does; Dagster and dbt make each full collection slow
     edgar_assets_settings.FILE = Path(__file__).with_name("no-such-settings.toml")
+
+
+def pytest_collection_modifyitems(items):
+    """Quick files last, so that no test process is left with a long one while the others are idle."""
+    items.sort(key=lambda item: item.path.parent.name in QUICK_FOLDERS)
 
 
 @pytest.hookimpl(wrapper=True)
