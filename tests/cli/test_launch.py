@@ -19,7 +19,7 @@ from edgar_assets.errors import EdgarAssetsError
 from tests.commands import edgar_assets, environment, sql
 from tests.servers import free_port
 
-WITH_OWN_EVENT_LOG = "4b9380c"  # this release wrote Dagster's event log through a subclass
+WITH_OWN_EVENT_LOG = "2551f09"  # this release wrote Dagster's event log through a subclass
 SKIP = ["--skip", "embeddings", "--skip", "projects"]
 CLUSTER_INSTANCE = """
 telemetry: {enabled: false}
